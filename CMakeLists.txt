@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+# C is enabled for FindHDF5, which compiles a C probe.
+project(Lutra VERSION 0.1.0 LANGUAGES C CXX)
+
+option(LUTRA_WINDOW "Build the window, which needs Qt" ON)
+option(LUTRA_TESTS "Build the tests and benchmarks" ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")
+include(Toolchain)
+include(Dependencies)
+include(Targets)
+
+add_subdirectory(core)
+if(LUTRA_WINDOW)
+    add_subdirectory(widgets)
+endif()
+add_subdirectory(app)
+if(LUTRA_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

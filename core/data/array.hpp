@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/base/hash.hpp"
+#include "core/model/shape.hpp"
+
+#include <memory>
+#include <span>
+
+namespace lutra {
+
+/// Immutable samples of one shape, row-major, in memory or mapped from a file. Copies share their values.
+class Array {
+public:
+    enum class Element { Float64, Float32, Int64, Int32, Int16, Int8, UInt64, UInt32, UInt16, UInt8 };
+
+    /// No samples.
+    Array() = default;
+    /// `values` holds whole samples.
+    Array(Shape sampleShape, std::vector<double> values);
+    /// A view of aligned elements in this machine's byte order, which `data` keeps alive.
+    Array(Shape sampleShape, std::size_t samples, Element element, std::shared_ptr<const void> data);
+
+    std::size_t samples() const { return samples_; }
+    const Shape& sampleShape() const { return sampleShape_; }
+    int sampleSize() const { return elementCount(sampleShape_); }
+    Element element() const { return element_; }
+    const void* data() const { return data_.get(); }
+    /// All values of a Float64 array, such as a model's outputs.
+    std::span<const double> doubles() const;
+
+    /// Converts `count` samples, from `first` on, into `out`.
+    void read(std::size_t first, std::size_t count, double* out) const;
+    std::vector<double> toVector() const;
+
+    /// A view of `count` samples.
+    Array slice(std::size_t first, std::size_t count) const;
+    /// A copy of the given samples.
+    Array taken(std::span<const std::size_t> rows) const;
+    /// A view with another shape of the same size.
+    Array reshaped(Shape sampleShape) const;
+    /// Of the sample count and the values; it reads them all.
+    Hash hash() const;
+
+private:
+    Shape sampleShape_;
+    std::size_t samples_ = 0;
+    Element element_ = Element::Float64;
+    std::shared_ptr<const void> data_;
+};
+
+std::size_t bytesOf(Array::Element element);
+
+} // namespace lutra

@@ -1,0 +1,69 @@
+# Tests are compiled unoptimised: they build much faster, and the work is done in the libraries.
+set(LUTRA_TEST_OPTIONS -O0)
+
+lutra_library(test_support support USES lutra_model GTest::gmock)
+target_compile_options(lutra_test_support PRIVATE ${LUTRA_TEST_OPTIONS})
+
+# lutra_test(NAME FOLDER [OWN_MAIN] USES target...)
+# The program NAME_test, made of every source file under FOLDER.
+function(lutra_test name folder)
+    cmake_parse_arguments(ARG "OWN_MAIN" "" "USES" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(${name}_test ${sources})
+    target_compile_options(${name}_test PRIVATE ${LUTRA_TEST_OPTIONS})
+    target_link_libraries(${name}_test PRIVATE lutra_test_support ${ARG_USES})
+    if(NOT ARG_OWN_MAIN)
+        target_link_libraries(${name}_test PRIVATE GTest::gtest_main)
+    endif()
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    # Paths reach the tests at run time, so that compiled objects are the same in every checkout.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1500 ENVIRONMENT
+        "LUTRA_SOURCE_DIR=${PROJECT_SOURCE_DIR};LUTRA_BUILD_DIR=${PROJECT_BINARY_DIR};QT_QPA_PLATFORM=offscreen")
+endfunction()
+
+lutra_test(base core/base USES lutra_base)
+
+lutra_test(number core/number USES lutra_number)
+
+lutra_test(model core/model USES lutra_model)
+
+lutra_test(containers core/containers USES lutra_containers)
+
+lutra_test(keras core/keras USES lutra_import lutra_lower lutra_reference lutra_emulator)
+
+lutra_test(onnx core/onnx USES lutra_import lutra_lower lutra_reference onnx_proto)
+
+lutra_test(data core/data USES lutra_data)
+
+lutra_test(design core/design USES lutra_design)
+
+lutra_test(lower core/lower USES lutra_lower lutra_reference lutra_emulator)
+
+lutra_test(reference core/reference USES lutra_lower lutra_reference)
+
+lutra_test(emulator core/emulator USES lutra_lower lutra_emulator)
+
+lutra_test(metrics core/metrics USES lutra_metrics lutra_containers)
+
+lutra_test(schedule core/schedule USES lutra_lower lutra_schedule)
+
+lutra_test(config core/config USES lutra_config lutra_import lutra_emulator)
+
+lutra_test(reports core/reports USES lutra_reports)
+
+lutra_test(estimate core/estimate USES lutra_lower lutra_estimate)
+
+lutra_test(evaluation core/evaluation USES lutra_evaluation)
+
+lutra_test(diagnosis core/diagnosis USES lutra_diagnosis lutra_config lutra_import)
+
+lutra_test(hls core/hls USES lutra_hls lutra_import)
+
+lutra_test(store core/store USES lutra_store)
+
+lutra_test(explore core/explore USES lutra_explore)
+
+lutra_test(cluster core/cluster USES lutra_cluster)
