@@ -1,0 +1,73 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/data/array.hpp"
+#include "core/design/design.hpp"
+#include "core/diagnosis/distribution.hpp"
+#include "core/diagnosis/type_key.hpp"
+
+#include <optional>
+
+namespace lutra {
+
+struct Model;
+
+/// What one type has to hold.
+struct Demand {
+    Distribution values;
+    /// If the values are known to lie on a grid, as weights and whole-numbered inputs do: its fractional bits.
+    std::optional<int> exactFraction;
+    /// No other data can give other values.
+    bool constant = false;
+    /// The values select rows of a table, so none may be rounded or clipped, whatever the width.
+    bool indexes = false;
+    /// The integer bits that the layers after it want at least.
+    std::optional<int> leastInteger;
+};
+
+/// The values of every type of a model on some data, in float. Measured once, they serve every width.
+struct Ranges {
+    std::map<TypeKey, Demand> demands;
+    std::size_t samples = 0;
+};
+
+/// Runs the model over one array an input. Of `design`, only what changes the lowering matters, such as folding.
+Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job = {});
+
+inline constexpr int leastFitBits = 2;
+inline constexpr int mostFitBits = 32;
+
+struct FitOptions {
+    int weightBits = 16;
+    int valueBits = 16;
+
+    static FitOptions ofWidth(int bits) { return {bits, bits}; }
+};
+
+/// The rounding, saturating type of at most this width that loses least of these values, and of others like them.
+FixedType fittedType(const Demand& demand, int width);
+
+/// `design` with every type of weights and values fitted, and accumulators and tables left to follow them.
+/// Trained quantisers and all that affects only the hardware stay. Throws an Error for a width out of range.
+Design fitDesign(const Model& model, const Design& design, const Ranges& ranges, const FitOptions& options = {});
+
+/// The types that fitDesign sets, in the order of the layers.
+std::vector<TypeKey> fittableTypes(const Model& model, const Design& design, const Ranges& ranges);
+/// `design` with one of those types fitted at another width.
+Design refitType(const Model& model, Design design, const Ranges& ranges, const TypeKey& type, int width);
+
+/// A knob of one layer whose effective value differs between two designs.
+struct Change {
+    int layer = 0;
+    std::string knob;
+    /// Empty where the layer has no such knob under that design.
+    std::optional<Setting> before;
+    std::optional<Setting> after;
+    /// The new value follows from other settings.
+    bool automatic = false;
+};
+
+/// What going from one design to another does to the numbers, in the order of the layers.
+std::vector<Change> changesBetween(const Model& model, const Design& before, const Design& after);
+
+} // namespace lutra
