@@ -1,0 +1,23 @@
+#pragma once
+
+#include "core/data/array.hpp"
+
+#include <filesystem>
+
+namespace lutra {
+
+/// The numbers of a data file in any format that Lutra reads, with samples on axis 0. For `selector` see ArraySource.
+Array readArray(const std::filesystem::path& path, const std::string& selector = {});
+
+/// Writes NumPy's .npy, with samples on axis 0.
+void writeNpy(const std::filesystem::path& path, const Array& array);
+
+struct NamedArray {
+    std::string name;
+    Array array;
+};
+
+/// Writes NumPy's .npz. Names may hold slashes.
+void writeNpz(const std::filesystem::path& path, const std::vector<NamedArray>& arrays);
+
+} // namespace lutra
