@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/base/files.hpp"
+
+#include <memory>
+#include <vector>
+
+struct zip;
+
+namespace lutra {
+
+inline constexpr int maxZipEntries = 100000;
+
+/// Whether the bytes start as a zip archive does.
+bool looksLikeZip(std::string_view bytes);
+
+/// A zip archive in memory, such as a .keras or .npz file. Errors give the cause; the caller adds the file's name.
+class ZipReader {
+public:
+    /// The bytes must outlive the reader.
+    explicit ZipReader(std::string_view bytes);
+
+    /// In the archive's order.
+    const std::vector<std::string>& names() const { return names_; }
+    bool contains(std::string_view name) const;
+    /// Unpacks an entry and checks its checksum. Refuses one that is larger than `limit`, or that is both large and
+    /// packed more tightly than real data is.
+    std::string read(std::string_view name, std::uintmax_t limit = maxFileBytes) const;
+
+private:
+    std::unique_ptr<zip, void (*)(zip*)> archive_;
+    std::size_t archiveBytes_;
+    std::vector<std::string> names_;
+};
+
+struct ZipEntry {
+    std::string name;
+    std::string bytes;
+};
+
+/// The bytes of an archive of at least one entry. The same entries always give the same bytes.
+std::string writeZip(const std::vector<ZipEntry>& entries, bool compress = false);
+
+} // namespace lutra
