@@ -1,7 +1,7 @@
 # One library a stage. A stage uses only those listed before it.
 
 lutra_library(base base USES fmt::fmt Threads::Threads)
-lutra_embed(lutra_base hls/* estimator/* parts/*)
+lutra_embed(lutra_base hls/* estimator/* parts/* icons/*)
 
 lutra_library(number number USES lutra_base)
 

@@ -37,8 +37,7 @@ bool flushToDisk(std::FILE* file) {
 
 std::error_code writeWhole(const fs::path& path, std::string_view content) {
     const File file(std::fopen(path.string().c_str(), "wb"));
-    const bool written = file &&
-                         (content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1) &&
+    const bool written = file && (content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1) &&
                          flushToDisk(file.get());
     return written ? std::error_code() : lastError();
 }

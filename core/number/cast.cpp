@@ -46,7 +46,8 @@ bool nearBoundary(double value, int fraction) {
 
 double throughDecimalText(double value, int decimals) {
     std::array<char, 1024> text;
-    const auto printed = std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, decimals);
+    const auto printed =
+        std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::fixed, decimals);
     std::from_chars(text.data(), printed.ptr, value);
     return value;
 }
