@@ -67,3 +67,11 @@ lutra_test(store core/store USES lutra_store)
 lutra_test(explore core/explore USES lutra_explore)
 
 lutra_test(cluster core/cluster USES lutra_cluster)
+
+if(LUTRA_WINDOW)
+    lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)
+
+    foreach(folder plot graph design data estimate diagnose explore code)
+        lutra_test(${folder}_widgets widgets/${folder} OWN_MAIN USES lutra_qt_main lutra_${folder}_widgets lutra_evaluation)
+    endforeach()
+endif()

@@ -29,3 +29,10 @@ function(lutra_embed target)
         VERBATIM)
     target_sources(${target} PRIVATE "${output}")
 endfunction()
+
+# lutra_use_qt(TARGET)
+# Runs moc on the target's headers. Interface code gains nothing from -O2 but a longer build.
+function(lutra_use_qt target)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+endfunction()
