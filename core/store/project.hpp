@@ -63,7 +63,8 @@ public:
     void saveAs(const std::filesystem::path& path, const ProjectState& state);
 
     /// Keeps edits in the user's state folder against a crash; closing the project drops them. Call it after edits.
-    void keepUnsaved(const ProjectState& state);
+    /// False if that folder cannot be written.
+    bool keepUnsaved(const ProjectState& state);
     /// The edits that a program which crashed had kept for this file, if any. They become this program's kept edits.
     std::optional<ProjectState> recoverUnsaved();
 

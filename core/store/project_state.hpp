@@ -23,8 +23,10 @@ struct ProjectState {
     bool operator==(const ProjectState&) const = default;
 };
 
+/// The inputs, the labels and the targets, as far as they are given.
+std::vector<ArraySource*> arraysOf(DataSource& source);
 /// The files that a data set is read from, each once.
-std::vector<std::filesystem::path> filesOf(const DataSource& source);
+std::vector<std::filesystem::path> filesOf(DataSource source);
 
 /// `source` with a file that the user has found at a new place. Other missing files are looked for beside it.
 DataSource relocated(DataSource source, const std::filesystem::path& missing, const std::filesystem::path& found);

@@ -20,7 +20,7 @@ struct MarkedDesign {
     bool operator==(const MarkedDesign&) const = default;
 };
 
-/// Metric ids with their values.
+/// Metric ids with their values, sorted by id. A metric that has no value is left out.
 using MetricValues = std::vector<std::pair<std::string, double>>;
 std::optional<double> findValue(const MetricValues& values, std::string_view metric);
 

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/import/model_source.hpp"
+#include "core/store/database.hpp"
+#include "core/store/project_state.hpp"
+
+namespace lutra {
+
+void embedModel(Database& database, const ModelSource& source);
+ModelSource embeddedModel(Database& database);
+
+/// Makes the embedded data files follow a change of the saved state.
+/// Refuses to drop the copy of a file that exists nowhere else while the project still uses it.
+void updateEmbeddedData(Database& database, const ProjectState& before, const ProjectState& after);
+
+/// The embedded data files, written to a temporary folder that lives as long as this does.
+class ExtractedData {
+public:
+    ExtractedData();
+    ~ExtractedData();
+    ExtractedData(const ExtractedData&) = delete;
+    ExtractedData& operator=(const ExtractedData&) = delete;
+
+    /// Writes the files, and returns the saved `source` pointing at them.
+    DataSource extract(Database& database, DataSource source) const;
+
+private:
+    std::filesystem::path folder_;
+};
+
+} // namespace lutra

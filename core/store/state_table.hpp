@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/store/database.hpp"
+#include "core/store/project_state.hpp"
+
+namespace lutra {
+
+/// Replaces the rows of the table `state`. `folder` is the project's; data paths are stored relative to it.
+void writeState(Database& database, const ProjectState& state, const std::filesystem::path& folder);
+ProjectState readState(Database& database, const Model& model, const std::filesystem::path& folder);
+
+} // namespace lutra
