@@ -1,0 +1,16 @@
+#include "app/cli/commands.hpp"
+
+namespace lutra::cli {
+
+// Each is defined in the file of its name under commands/.
+Command inspectCommand();
+Command predictCommand();
+
+std::vector<Command> allCommands() {
+    std::vector<Command> commands;
+    commands.push_back(inspectCommand());
+    commands.push_back(predictCommand());
+    return commands;
+}
+
+} // namespace lutra::cli

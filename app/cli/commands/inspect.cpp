@@ -1,0 +1,145 @@
+#include "app/cli/source.hpp"
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+#include "core/lower/lower.hpp"
+#include "core/schedule/schedule.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace lutra::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+/// For each layer, the settings that act on it.
+using LayerSettings = std::vector<std::vector<EffectiveSetting>>;
+
+LayerSettings effectiveSettings(const Source& source, Console& console) {
+    const Plan plan = compile(*source.model, source.design);
+    const Schedule scheduled = schedule(*source.model, plan, source.design);
+    console.notices(plan.notices);
+    console.notices(scheduled.notices);
+    LayerSettings byLayer(source.model->layers.size());
+    for (const auto* settings : {&plan.settings, &scheduled.settings}) {
+        for (const EffectiveSetting& setting : *settings) {
+            if (!setting.dormant) {
+                byLayer[setting.layer].push_back(setting);
+            }
+        }
+    }
+    return byLayer;
+}
+
+std::vector<std::string> layersRead(const Model& model, const std::vector<Operand>& operands) {
+    std::vector<std::string> names;
+    for (const Operand& operand : operands) {
+        if (operand.layer != noLayer) {
+            names.push_back(model.layers[operand.layer].name);
+        }
+    }
+    return names;
+}
+
+Json toJson(const Setting& setting) {
+    return std::visit(Overloaded{[](int number) { return Json(number); }, [](double number) { return Json(number); },
+                                 [&](const auto&) { return Json(toString(setting)); }},
+                      setting);
+}
+
+Json toJson(const Model& model, const Layer& layer, const std::vector<EffectiveSetting>& settings) {
+    Json knobs = Json::object();
+    for (const EffectiveSetting& setting : settings) {
+        knobs[setting.knob] = {
+            {"value", toJson(setting.value)}, {"origin", nameOf(setting.origin)}, {"automatic", setting.automatic}};
+        if (!setting.legalValues.empty()) {
+            knobs[setting.knob]["legal"] = setting.legalValues;
+        }
+    }
+    return {{"name", layer.name},
+            {"kind", layer.kind},
+            {"activation", layer.activation.name},
+            {"inputs", layersRead(model, layer.operands)},
+            {"shape", layer.outputShapes.front()},
+            {"shapes", layer.outputShapes},
+            {"note", layer.note},
+            {"settings", knobs}};
+}
+
+Json toJson(const Source& source, const LayerSettings& settings) {
+    const Model& model = *source.model;
+    Json result{{"name", model.name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
+    for (const LayerId input : model.inputs) {
+        const Layer& layer = model.layers[input];
+        result["inputs"].push_back({{"name", layer.name}, {"shape", layer.outputShapes.front()}});
+    }
+    for (const Operand& output : model.outputs) {
+        result["outputs"].push_back({{"name", model.layers[output.layer].name}, {"shape", model.shapeOf(output)}});
+    }
+    for (const Knob& knob : allKnobs()) {
+        if (knob.modelWide) {
+            result["settings"][knob.name] = toJson(source.design.resolve(knob.name).value);
+        }
+    }
+    for (std::size_t id = 0; id < model.layers.size(); ++id) {
+        result["layers"].push_back(toJson(model, model.layers[id], settings[id]));
+    }
+    return result;
+}
+
+std::string headingOf(const Model& model, const Layer& layer) {
+    std::vector<std::string> shapes;
+    for (const Shape& shape : layer.outputShapes) {
+        shapes.push_back(toString(shape));
+    }
+    const std::string activation = layer.activation.isIdentity() ? "" : ", " + layer.activation.name;
+    const std::string inputs = join(layersRead(model, layer.operands), ", ");
+    return fmt::format("{}: {}{} {}{}{}", layer.name, layer.kind, activation, join(shapes, ", "),
+                       inputs.empty() ? "" : " from ", inputs);
+}
+
+void printText(const Source& source, const LayerSettings& settings, Console& console) {
+    const Model& model = *source.model;
+    console.print("{}: {} layers, giving {}", model.name, model.layers.size(),
+                  join(layersRead(model, model.outputs), ", "));
+    std::vector<std::vector<std::string>> rows;
+    for (const Knob& knob : allKnobs()) {
+        if (knob.modelWide) {
+            const ResolvedSetting setting = source.design.resolve(knob.name);
+            rows.push_back({"", knob.name, toString(setting.value), std::string(nameOf(setting.origin))});
+        }
+    }
+    console.printTable("llll", rows);
+    for (std::size_t id = 0; id < model.layers.size(); ++id) {
+        console.print("\n{}", headingOf(model, model.layers[id]));
+        if (!model.layers[id].note.empty()) {
+            console.print("  {}", model.layers[id].note);
+        }
+        rows.clear();
+        for (const EffectiveSetting& setting : settings[id]) {
+            rows.push_back({"", setting.knob, toString(setting.value),
+                            fmt::format("{}{}", nameOf(setting.origin), setting.automatic ? ", automatic" : "")});
+        }
+        console.printTable("llll", rows);
+    }
+}
+
+void inspect(const Arguments& arguments, Console& console) {
+    const Source source = loadSource(arguments, console);
+    const LayerSettings settings = effectiveSettings(source, console);
+    if (arguments.has("--json")) {
+        console.printJson(toJson(source, settings));
+    } else {
+        printText(source, settings, console);
+    }
+}
+
+} // namespace
+
+Command inspectCommand() {
+    return {.name = "inspect",
+            .summary = "List the layers, their shapes and their effective settings",
+            .example = "lutra-cli inspect model.h5 --config design.json",
+            .options = sourceOptions(),
+            .run = inspect};
+}
+
+} // namespace lutra::cli

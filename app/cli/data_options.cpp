@@ -1,0 +1,105 @@
+#include "app/cli/data_options.hpp"
+
+#include "core/base/text.hpp"
+
+#include <limits>
+
+namespace lutra::cli {
+namespace {
+
+constexpr int largestInt = std::numeric_limits<int>::max();
+
+Options inDataGroup(Options options) {
+    for (Option& option : options) {
+        option.group = "Data";
+    }
+    return options;
+}
+
+std::vector<std::string> commaSeparated(const Arguments& arguments, std::string_view option) {
+    std::vector<std::string> items;
+    for (const std::string& list : arguments.all(option)) {
+        for (const std::string_view item : split(list, ',')) {
+            items.emplace_back(trimmed(item));
+        }
+    }
+    return items;
+}
+
+std::optional<ArraySource> arraySourceOf(const Arguments& arguments, std::string_view option) {
+    return arguments.has(option) ? std::optional(parseArraySource(arguments.text(option))) : std::nullopt;
+}
+
+} // namespace
+
+Options inputOptions() {
+    return inDataGroup({
+        {.name = "--input",
+         .value = "FILE[:PART]",
+         .help = "Samples in .npy, .npz, HDF5, CSV or .dat; PART is an array's name or columns. One for each input",
+         .repeats = true},
+        {"--random", "N", "Use N seeded random samples in place of --input"},
+        {"--seed", "N", "The seed of all that is random (default: 1)"},
+    });
+}
+
+Options truthOptions() {
+    return inDataGroup({
+        {"--labels", "FILE[:PART]", "One-hot rows, class indices, class names or regression targets"},
+        {"--targets", "FILE[:PART]", "What the output should be, for regression or anomaly detection"},
+        {"--classes", "A,B,...", "The names of the classes, in the order of the model's scores"},
+        {"--scored-output", "N", "Which output, from 1, the labels describe (default: the first that they fit)"},
+        {"--background-rate", "SHARE", "The share of background that may pass, for efficiencies (default: 0.01)"},
+    });
+}
+
+std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source& source) {
+    DataSource data;
+    for (const std::string& input : arguments.all("--input")) {
+        data.inputs.push_back(parseArraySource(input));
+    }
+    data.labels = arraySourceOf(arguments, "--labels");
+    data.targets = arraySourceOf(arguments, "--targets");
+    if (data.inputs.empty() && (data.labels || data.targets)) {
+        throw UsageError("--labels and --targets need --input");
+    }
+    if (arguments.has("--input") && arguments.has("--random")) {
+        throw UsageError("give either --input or --random");
+    }
+    if (!arguments.has("--input") && !arguments.has("--random")) {
+        return std::nullopt;
+    }
+    data.random.samples = arguments.integer("--random", 1, largestInt).value_or(data.random.samples);
+    data.random.seed = arguments.integer("--seed", 0, largestInt).value_or(data.random.seed);
+    data.classNames = commaSeparated(arguments, "--classes");
+    if (const auto output = arguments.integer("--scored-output", 1, static_cast<int>(source.model->outputs.size()))) {
+        data.output = *output - 1;
+    }
+    return data;
+}
+
+std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source& source, Console& console) {
+    const std::optional<DataSource> dataSource = dataSourceOf(arguments, source);
+    if (!dataSource) {
+        return std::nullopt;
+    }
+    DataSet data = loadDataSet(*dataSource, *source.model, console.job("Reading data"));
+    console.notices(data.notices);
+    return data;
+}
+
+DataSet loadData(const Arguments& arguments, const Source& source, Console& console) {
+    std::optional<DataSet> data = loadOptionalData(arguments, source, console);
+    if (!data) {
+        throw UsageError("--input FILE is needed, or --random N for seeded random samples");
+    }
+    return std::move(*data);
+}
+
+ScoreOptions scoreOptionsOf(const Arguments& arguments) {
+    ScoreOptions options{.metrics = commaSeparated(arguments, "--metric")};
+    options.backgroundRate = arguments.real("--background-rate", 0, 1).value_or(options.backgroundRate);
+    return options;
+}
+
+} // namespace lutra::cli

@@ -1,0 +1,127 @@
+#include "app/cli/source.hpp"
+
+#include "core/base/text.hpp"
+#include "core/config/config_file.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace lutra::cli {
+namespace {
+
+constexpr const char* designGroup = "Design";
+
+/// A flag that sets one knob for all layers.
+struct KnobFlag {
+    const char* option;
+    const char* value;
+    const char* knob;
+    const char* help;
+};
+
+constexpr std::array knobFlags{
+    KnobFlag{"--precision", "TYPE", knobs::precision, "The type of all weights and values, such as 'ap_fixed<12,4>'"},
+    KnobFlag{"--reuse", "N", knobs::reuse, "The reuse factor of all layers"},
+    KnobFlag{"--strategy", "latency|resource", knobs::strategy, "The strategy of all layers"},
+    KnobFlag{"--io", "parallel|stream", knobs::ioType, "How layers pass values on"},
+    KnobFlag{"--part", "PART", knobs::part, "The FPGA, such as xcvu13p-flga2577-2-e"},
+    KnobFlag{"--clock", "NS", knobs::clock, "The clock period in nanoseconds"},
+};
+
+/// A malformed type is a refused input, as it is in a config file; any other bad value is wrong usage.
+Setting settingOf(std::string_view option, std::string_view knob, std::string_view text) {
+    try {
+        return parseSetting(knob, text);
+    } catch (const Error& error) {
+        const std::string message = fmt::format("{}: {}", option, error.what());
+        if (const Knob* declared = findKnob(knob); declared && declared->form == Knob::Form::Type) {
+            throw Error(message);
+        }
+        throw UsageError(message);
+    }
+}
+
+Scope scopeNamed(const std::string& name, const Model& model) {
+    if (model.find(name) != noLayer) {
+        return Scope::layer(name);
+    }
+    std::vector<std::string> names;
+    for (const Layer& layer : model.layers) {
+        if (layer.kind == name) {
+            return Scope::kind(name);
+        }
+        names.insert(names.end(), {layer.name, layer.kind});
+    }
+    fail("--set: the model has no layer or kind of layer '{}'{}", name, didYouMean(name, names));
+}
+
+void setEverywhere(Source& source, std::string_view knob, Setting value) {
+    source.design.setEverywhere(knob, std::move(value));
+    source.pinnedKnobs.emplace_back(knob);
+}
+
+/// Applies [LAYER:]KNOB=VALUE. A layer's name may hold colons and equals signs; knobs and values do not.
+void applyAssignment(const std::string& text, Source& source) {
+    const std::size_t equals = text.rfind('=');
+    if (equals == std::string::npos) {
+        throw UsageError(fmt::format("--set takes [LAYER:]KNOB=VALUE, not '{}'", text));
+    }
+    const std::size_t colon = text.rfind(':', equals);
+    const std::size_t knobStart = colon == std::string::npos ? 0 : colon + 1;
+    const std::string knob = text.substr(knobStart, equals - knobStart);
+    Setting value = settingOf("--set", knob, text.substr(equals + 1));
+    if (colon == std::string::npos) {
+        setEverywhere(source, knob, std::move(value));
+    } else {
+        source.design.set(scopeNamed(text.substr(0, colon), *source.model), knob, std::move(value));
+    }
+}
+
+void applyDesignOptions(const Arguments& arguments, Console& console, Source& source) {
+    if (arguments.has("--config")) {
+        LoadedConfig config = readConfig(arguments.text("--config"), *source.model);
+        console.notices(config.notices);
+        source.design = std::move(config.design);
+    }
+    for (const KnobFlag& flag : knobFlags) {
+        if (arguments.has(flag.option)) {
+            setEverywhere(source, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
+        }
+    }
+    for (const std::string& assignment : arguments.all("--set")) {
+        applyAssignment(assignment, source);
+    }
+}
+
+} // namespace
+
+Options sourceOptions() {
+    Options options{
+        {.name = "SOURCE", .help = "A Keras or ONNX model, or a .lutra project", .required = true},
+        {"--weights", "FILE", "The weights of a JSON model (default: NAME_weights.h5 beside it)"},
+        {.name = "--config",
+         .value = "FILE",
+         .help = "A design, as JSON or YAML in hls4ml's vocabulary",
+         .group = designGroup},
+    };
+    for (const KnobFlag& flag : knobFlags) {
+        options.push_back({.name = flag.option, .value = flag.value, .help = flag.help, .group = designGroup});
+    }
+    options.push_back({.name = "--set",
+                       .value = "[LAYER:]KNOB=VALUE",
+                       .help = "Any setting that `inspect` lists, for a layer, a kind of layer or the model; repeats",
+                       .repeats = true,
+                       .group = designGroup});
+    return options;
+}
+
+Source loadSource(const Arguments& arguments, Console& console) {
+    Source source;
+    source.files = readModelSource(arguments.text("SOURCE"), arguments.text("--weights"));
+    source.model = std::make_shared<const Model>(importModel(source.files));
+    console.notices(source.model->notices);
+    applyDesignOptions(arguments, console, source);
+    return source;
+}
+
+} // namespace lutra::cli

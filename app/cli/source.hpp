@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/cli/command.hpp"
+#include "core/design/design.hpp"
+#include "core/import/model_source.hpp"
+
+namespace lutra::cli {
+
+/// What SOURCE and the design options come to.
+struct Source {
+    ModelSource files;
+    std::shared_ptr<const Model> model;
+    /// The source's design or that of --config, with the flags on top.
+    Design design;
+    /// The knobs that a flag has set for the whole model, which a sweep or a search must leave alone.
+    std::vector<std::string> pinnedKnobs;
+};
+
+/// SOURCE, --weights, --config, --precision, --reuse, --strategy, --io, --part, --clock and --set.
+Options sourceOptions();
+
+/// Reads them, and passes on the notices of importer and config file.
+Source loadSource(const Arguments& arguments, Console& console);
+
+} // namespace lutra::cli
