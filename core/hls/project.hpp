@@ -1,0 +1,60 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/data/array.hpp"
+#include "core/schedule/schedule.hpp"
+
+namespace lutra {
+
+struct ProjectFile {
+    /// Relative to the project's folder, with forward slashes.
+    std::string path;
+    std::string content;
+};
+
+/// The file that holds the layers and the top function.
+inline constexpr const char* networkSourcePath = "firmware/network.cpp";
+
+/// Where a layer is in networkSourcePath: its types, its settings and its function.
+struct LayerCode {
+    LayerId layer = noLayer;
+    /// Vendor reports name the layer's module after it.
+    std::string function;
+    /// Counted from 1; both are included.
+    int firstLine = 0;
+    int lastLine = 0;
+};
+
+/// A Vitis HLS project in memory. Equal arguments give equal bytes.
+struct HlsProject {
+    std::string topFunction;
+    std::vector<ProjectFile> files;
+    /// One for each layer that takes hardware.
+    std::vector<LayerCode> layers;
+    /// Where hls4ml will refuse the project's hls4ml config, or give other bits.
+    Notices notices;
+
+    const ProjectFile* findFile(std::string_view path) const;
+    const LayerCode* findLayer(LayerId layer) const;
+    /// The layer behind a module of a vendor report, or noLayer.
+    LayerId layerOfModule(std::string_view module) const;
+};
+
+inline constexpr std::size_t defaultTestSamples = 16;
+
+/// What the test bench runs on.
+struct TestInputs {
+    /// One array an input of the model; none at all means seeded random inputs.
+    std::vector<Array> arrays;
+    /// How many to take from the start.
+    std::size_t samples = defaultTestSamples;
+};
+
+/// Only the files under firmware/. It runs no sample, and so is quick enough to follow each edit.
+HlsProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+
+/// The firmware, its test bench with the emulator's outputs, the scripts, the README and the hls4ml config.
+HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
+                           const Job& job = {});
+
+} // namespace lutra
