@@ -1,0 +1,116 @@
+#include "core/estimate/product_cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lutra {
+namespace {
+
+using circuit::Flow;
+using circuit::Product;
+
+double weightCount(const Product& product) {
+    return static_cast<double>(product.inputs) * product.outputs;
+}
+
+/// Most adders of a tree are near its leaves, where a sum is hardly wider than a product.
+double termBits(const Product& product) {
+    return std::min(product.accumulatorBits, product.inputBits + product.weightBits);
+}
+
+/// Adding `terms` products into the sums, `perSum` of them into each.
+Cost summing(const Product& product, double terms, double perSum, const Fabric& fabric) {
+    const CostConstants& c = fabric.constants();
+    const Cost adder = fabric.adder(termBits(product));
+    Cost cost{.depth = adder.depth * std::log2(perSum + 1)};
+    if (product.saturatesTerms) {
+        // Such sums cannot be reordered into a tree.
+        cost.depth = fabric.logicCycles(c.saturatingAdderDelay) * perSum;
+        cost.lut = terms * c.saturatingTermLutPerBit * product.accumulatorBits;
+        cost.ff = terms * c.saturatingTermFfPerBit * product.accumulatorBits;
+    } else if (product.roundsTerms) {
+        cost.depth += fabric.logicCycles(c.castDelay);
+        cost.lut = terms * c.roundLut;
+    }
+    return cost;
+}
+
+/// Every term has its own adder, and only multipliers are shared.
+Cost unrolledCost(const Product& product, const Fabric& fabric) {
+    const CostConstants& c = fabric.constants();
+    const double terms = product.constants ? product.constants->nonZero : weightCount(product);
+    const double limit = std::ceil(terms / product.reuse);
+    const WeightStatistics variables{.nonZero = terms, .hardByWidth = {{product.weightBits, terms}}};
+    Cost cost = fabric.constantProducts(product.inputBits, product.constants ? *product.constants : variables, limit);
+
+    const Cost sums = summing(product, terms, terms / product.outputs, fabric);
+    const Cost adder = fabric.adder(termBits(product));
+    cost.addResources(sums);
+    cost.addResources(adder, terms);
+    cost.depth += sums.depth;
+    // Logic that fits into one cycle has no registers inside it.
+    cost.ff += terms * termBits(product) * c.treeFfPerBit * std::pow(5 * adder.depth, c.treeFfExponent) *
+               std::clamp(2 * cost.depth - 1, 0.0, 1.0) * (product.reuse > 1 ? c.sharedTreeFf : 1);
+    cost.depth += cost.interval - 1;
+    // The reuse factor is only a limit: a product that is done sooner takes its next input sooner.
+    cost.interval = std::clamp<double>(cost.depth + 0.5, 1, product.reuse);
+    if (!product.constants && product.storedMatrices > 0) {
+        cost.addResources(fabric.memory(weightCount(product) * product.weightBits, product.storedMatrices));
+    }
+    return cost;
+}
+
+/// A loop over the reuse factor reads one row of weights a cycle.
+Cost rolledCost(const Product& product, const Fabric& fabric) {
+    const CostConstants& c = fabric.constants();
+    const double multipliers = std::ceil(weightCount(product) / product.reuse);
+    const Cost multiplier = fabric.multiplier(product.inputBits, product.weightBits);
+    Cost cost = summing(product, multipliers, std::max(1.0, multipliers / product.outputs), fabric);
+    cost.depth += product.reuse + c.loopCycles + multiplier.depth;
+    cost.interval = product.reuse;
+    cost.addResources(multiplier, multipliers);
+    cost.addResources(fabric.memory(multipliers * product.weightBits, 1.0 * product.reuse * product.storedMatrices));
+
+    cost.lut += multipliers * c.storedTermLutPerBit * termBits(product) + product.outputs * c.heldOutputLut +
+                product.inputs * (product.window ? c.windowInputLut : c.heldInputLut);
+    if (product.reuse > product.inputs) {
+        const double choices = std::exp2(std::ceil(std::log2(product.outputs)));
+        cost.lut += multipliers * choices * product.accumulatorBits * c.sumChoiceLutPerBit;
+    }
+    cost.ff += multipliers * c.storedTermFfPerBit * termBits(product) +
+               c.heldOutputFfPerBit * product.outputs * product.accumulatorBits;
+    if (!product.window && (fabric.flow() == Flow::Stream || product.reuse <= product.inputs)) {
+        cost.ff += c.heldInputFfPerBit * product.inputs * product.inputBits;
+    }
+    return cost;
+}
+
+/// The cycles from one pixel to the next. Only an unrolled product under Vivado HLS overlaps them.
+double cyclesPerPixel(const Product& product, const Cost& matrix, const Fabric& fabric) {
+    if (product.reuse > 1) {
+        return matrix.depth + fabric.constants().windowCycles;
+    }
+    return fabric.isVitis() ? std::max(1.0, matrix.depth + fabric.constants().vitisWindowCycles) : 1;
+}
+
+} // namespace
+
+Cost productCost(const Product& product, int passes, const Fabric& fabric) {
+    const CostConstants& c = fabric.constants();
+    const bool rolled = product.strategy == Strategy::Resource && product.reuse > 1;
+    const Cost matrix = rolled ? rolledCost(product, fabric) : unrolledCost(product, fabric);
+    const double pace = product.window ? cyclesPerPixel(product, matrix, fabric) : matrix.interval;
+
+    Cost cost{.depth = matrix.depth, .interval = pace * passes, .span = pace * (passes - 1)};
+    cost.addResources(matrix, product.copies);
+    if (product.window) {
+        cost.addResources(fabric.window(*product.window));
+    } else if (passes > 1 && fabric.flow() != Flow::Stream) {
+        const double positions = static_cast<double>(passes) * product.copies;
+        cost.lut += c.passLutPerBit * positions * product.inputs * product.inputBits;
+        cost.ff += c.passFfPerBit * positions * product.outputs * termBits(product);
+    }
+    return cost;
+}
+
+} // namespace lutra
