@@ -23,9 +23,11 @@ lutra_library(program program USES lutra_design)
 
 lutra_library(lower lower USES lutra_program)
 
-lutra_library(reference reference USES lutra_program lutra_data PRIVATE hwy::hwy)
+lutra_library(block block USES lutra_program lutra_data PRIVATE hwy::hwy)
 
-lutra_library(emulator emulator USES lutra_program lutra_data PRIVATE hwy::hwy)
+lutra_library(reference reference USES lutra_block PRIVATE hwy::hwy)
+
+lutra_library(emulator emulator USES lutra_block PRIVATE hwy::hwy)
 
 lutra_library(metrics metrics USES lutra_data)
 
