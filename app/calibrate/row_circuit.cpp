@@ -125,10 +125,14 @@ private:
                         .accumulatorBits = sum.width,
                         .strategy = layer_.strategy,
                         .reuse = std::min(reuse, weights),
+                        .multipliers = ceilDivide(weights, reuse),
                         .roundsTerms = sum.rounding != Rounding::Trn,
                         .saturatesTerms = sum.overflow != Overflow::Wrap};
         if (product.strategy == Strategy::Latency || product.reuse == 1) {
             product.constants = rowWeights(layer_, 1.0 * weights / perInput, perInput, inputs);
+            // hls4ml lowers its limit on multipliers by the share of the zeros.
+            const int zeros = std::max(0, weights - static_cast<int>(product.constants->nonZero));
+            product.multipliers = std::max(1, product.multipliers - zeros / reuse);
         }
         return product;
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 namespace lutra::calibrate {
@@ -33,7 +34,12 @@ struct Pairs {
     std::vector<double> reported;
 };
 
-template <typename Filter>
+using Filter = std::function<bool(const Sample&)>;
+
+bool anySample(const Sample& /*sample*/) {
+    return true;
+}
+
 Pairs pairsOf(const std::vector<HeldOut>& heldOut, Figure figure, bool afterSynthesis, const Filter& wanted) {
     Pairs pairs;
     for (const auto& [sample, estimate] : heldOut) {
@@ -96,14 +102,12 @@ std::string errorCell(const Pairs& pairs) {
                        rankCorrelation(pairs.estimated, pairs.reported));
 }
 
-/// An empty family means all.
-std::string errorLine(const std::vector<HeldOut>& heldOut, std::string_view title, std::string_view family,
-                      bool afterSynthesis) {
+std::string errorLine(const std::vector<HeldOut>& heldOut, std::string_view title, bool afterSynthesis,
+                      const Filter& wanted) {
     std::string cells;
     std::size_t designs = 0;
     for (const Figure figure : allFigures) {
-        const Pairs pairs = pairsOf(heldOut, figure, afterSynthesis,
-                                    [&](const Sample& s) { return family.empty() || s.row.family == family; });
+        const Pairs pairs = pairsOf(heldOut, figure, afterSynthesis, wanted);
         designs = std::max(designs, pairs.samples.size());
         cells += fmt::format(" {} |", errorCell(pairs));
     }
@@ -146,8 +150,7 @@ Calibration calibrate(const std::vector<Sample>& samples, const std::vector<Held
             spreadOf(pairsOf(heldOut, figure, false, [](const Sample& s) { return isDenseOnly(s.circuit); }));
         calibration.otherSpread[figure] =
             spreadOf(pairsOf(heldOut, figure, false, [](const Sample& s) { return !isDenseOnly(s.circuit); }));
-        calibration.synthesisSpread[figure] =
-            spreadOf(pairsOf(heldOut, figure, true, [](const Sample&) { return true; }));
+        calibration.synthesisSpread[figure] = spreadOf(pairsOf(heldOut, figure, true, anySample));
     }
     return calibration;
 }
@@ -166,9 +169,12 @@ std::string errorTable(const std::vector<HeldOut>& heldOut) {
     }
     families.erase("");
     for (const std::string& family : families) {
-        table += errorLine(heldOut, family, family, false);
+        table += errorLine(heldOut, family, false, [&](const Sample& s) { return s.row.family == family; });
     }
-    return table + errorLine(heldOut, "all", "", false) + errorLine(heldOut, "all, after synthesis", "", true);
+    return table + errorLine(heldOut, "all", false, anySample) +
+           errorLine(heldOut, "all on released kernels", false,
+                     [](const Sample& s) { return !s.row.hasForeignKernels; }) +
+           errorLine(heldOut, "all, after synthesis", true, anySample);
 }
 
 double rankCorrelation(const std::vector<double>& a, const std::vector<double>& b) {

@@ -27,6 +27,8 @@ struct Product {
     int accumulatorBits = 16;
     Strategy strategy = Strategy::Latency;
     int reuse = 1;
+    /// The most that it may have.
+    int multipliers = 1;
     /// Given if the weights are constants in the logic.
     std::optional<WeightStatistics> constants;
     /// Otherwise they come from a memory of this many matrices, or with 0 from another unit.

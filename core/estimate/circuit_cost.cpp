@@ -11,8 +11,8 @@ namespace {
 
 using namespace circuit;
 
-/// A FIFO up to this depth is a shift register, whatever its width.
-constexpr int shiftRegisterWords = 32;
+/// A FIFO up to this size is a shift register, as is a shallow one of any width.
+constexpr double largestShiftFifo = 512;
 
 /// Reports count the clock edges inside a path, which on average are half a cycle fewer than its length.
 double edgesIn(double cycles) {
@@ -26,7 +26,9 @@ ExactFigures resourcesOf(const Cost& cost) {
 Cost fifoCost(const Link& link, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
     Cost cost{.lut = fabric.isVitis() ? c.vitisFifoLut : c.fifoLut, .ff = fabric.isVitis() ? c.vitisFifoFf : c.fifoFf};
-    cost.bram18 = link.depth > shiftRegisterWords ? fabric.memory(link.bits, link.depth).bram18 : 0;
+    if (link.depth > shiftRegisterWords && link.bits * link.depth > largestShiftFifo) {
+        cost.bram18 = blockRams(link.bits, link.depth);
+    }
     cost.lut += c.fifoLutPerBit * link.bits * (cost.bram18 > 0 ? 1 : ceilDivide(link.depth, shiftRegisterWords));
     if (cost.bram18 > 0 || fabric.isVitis()) {
         cost.ff += c.fifoFfPerBit * link.bits;
@@ -80,9 +82,12 @@ double longestPath(const Circuit& circuit, const Time& timeOf) {
     return longest;
 }
 
-void addLatency(const Circuit& circuit, const std::vector<Cost>& blocks, double handover, CircuitCost& cost) {
+void addLatency(const Circuit& circuit, const std::vector<Cost>& blocks, const CostConstants& c, CircuitCost& cost) {
+    const double handover = c.handoverCycles;
     if (circuit.flow == Flow::Pipeline) {
-        cost.total.latency = edgesIn(longestPath(circuit, [&](int block) { return blocks[block].depth; }));
+        cost.total.latency = edgesIn(longestPath(circuit, [&](int block) {
+            return blocks[block].depth + c.callCycles * std::clamp(2 * blocks[block].depth - 1, 0.0, 1.0);
+        }));
     } else if (circuit.flow == Flow::Dataflow) {
         cost.total.latency = longestPath(circuit, [&](int block) { return cost.blocks[block].latency + handover; });
     } else {
@@ -124,7 +129,7 @@ CircuitCost costOf(const Circuit& circuit, const CostConstants& constants) {
             cost.total[figure] += cost.blocks.back()[figure] + cost.inputs.back()[figure];
         }
     }
-    addLatency(circuit, blocks, constants.handoverCycles, cost);
+    addLatency(circuit, blocks, constants, cost);
     return cost;
 }
 

@@ -18,10 +18,10 @@ struct CostConstants {
     double selectDelay = 0.9;
     /// Rounding, or saturating, a result.
     double castDelay = 0.5;
-    /// A multiply in a DSP block.
+    /// A 16 x 16 multiply in a DSP block.
     double dspDelay = 2.5;
-    /// A multiply in LUTs.
-    double fabricMultiplyDelay = 1.7;
+    /// The same in LUTs.
+    double fabricMultiplyDelay = 2.5;
     /// Reading a table.
     double memoryDelay = 2;
     /// How many times slower logic is in 7 series.
@@ -33,6 +33,8 @@ struct CostConstants {
 
     // Cycles.
 
+    /// Lost in one pipeline at the two ends of a function that takes more than a cycle.
+    double callCycles = 0.5;
     /// From one task to the next.
     double handoverCycles = 0.7;
     /// Entering and leaving the loop over the reuse factor.
@@ -103,10 +105,12 @@ struct CostConstants {
 
     // Flip-flops.
 
-    /// Pipeline registers of one term of an adder tree, when an adder takes a fifth of a cycle.
-    double treeFfPerBit = 0.4;
-    /// How fast they grow with the share of a cycle that an adder takes.
-    double treeFfExponent = 1.3;
+    /// Pipeline registers of one adder of a tree, at a clock so fast that every level has them.
+    double treeFfPerBit = 1.5;
+    /// The share of a cycle that an adder takes when half of them are needed.
+    double treeFfKnee = 0.4;
+    /// How steeply they grow around that point.
+    double treeFfExponent = 2.5;
     /// The share of them that remains if inputs come less often than every cycle.
     double sharedTreeFf = 0.7;
     /// Each further pipeline stage of a multiplier, for each operand bit.

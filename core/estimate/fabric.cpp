@@ -18,7 +18,6 @@ constexpr int widestTrivialOperand = 4;
 /// Memories up to this size are made of LUTs.
 constexpr double largestLutMemory = 1024;
 constexpr double lutMemoryWords = 64;
-constexpr double shiftRegisterWords = 32;
 
 /// Each further block takes the bits of an operand that did not fit, less the sign.
 int dspBlocks(int wide, int narrow, DspPorts ports) {
@@ -26,6 +25,12 @@ int dspBlocks(int wide, int narrow, DspPorts ports) {
 }
 
 } // namespace
+
+double blockRams(double bits, double words) {
+    // A block is 36 bits by 512 words, or 18 by 1024, or 9 by 2048.
+    const double blockWords = bits > 18 ? 512 : (bits > 9 ? 1024 : 2048);
+    return std::ceil(bits / 36) * std::ceil(words / blockWords);
+}
 
 void Cost::addResources(const Cost& other, double times) {
     lut += other.lut * times;
@@ -51,7 +56,7 @@ double Fabric::logicCycles(double delayNs) const {
 }
 
 Cost Fabric::adder(double bits) const {
-    // Carry chains are fast: four times the bits take about twice the time.
+    // Carry chains are fast: four times the bits take twice the time.
     return {.depth = logicCycles(constants_.adderDelay * (2 + bits / 16) / 3),
             .lut = (constants_.adderLutPerBit * bits + constants_.adderLut) * (isVitis_ ? constants_.vitisLogic : 1)};
 }
@@ -69,14 +74,15 @@ bool Fabric::takesDsp(int bits, int factorBits) const {
 }
 
 Cost Fabric::multiplier(int bits, int factorBits) const {
+    const double size = (1 + (bits + factorBits) / 16.0) / 3;
     Cost cost;
     if (takesDsp(bits, factorBits)) {
         cost.dsp = std::min(dspBlocks(bits, factorBits, ports_), dspBlocks(factorBits, bits, ports_));
         cost.lut = constants_.dspLut * cost.dsp;
-        cost.depth = cycles(constants_.dspDelay * (isSeries7_ ? constants_.series7Dsp : 1));
+        cost.depth = cycles(size * constants_.dspDelay * (isSeries7_ ? constants_.series7Dsp : 1));
     } else {
         cost.lut = constants_.fabricLutPerBitPair * bits * factorBits;
-        cost.depth = logicCycles(constants_.fabricMultiplyDelay);
+        cost.depth = logicCycles(size * constants_.fabricMultiplyDelay);
     }
     cost.ff = constants_.dspFfPerBit * (bits + factorBits) * std::max(0.0, cost.depth - 1);
     return cost;
@@ -103,9 +109,7 @@ Cost Fabric::memory(double bits, double words) const {
     if (bits * words <= largestLutMemory) {
         return {.lut = bits * std::ceil(words / lutMemoryWords)};
     }
-    // A block is 36 bits by 512 words, or 18 by 1024, or 9 by 2048.
-    const double blockWords = bits > 18 ? 512 : (bits > 9 ? 1024 : 2048);
-    return {.bram18 = std::ceil(bits / 36) * std::ceil(words / blockWords)};
+    return {.bram18 = blockRams(bits, words)};
 }
 
 Cost Fabric::window(const circuit::WindowBuffer& buffer) const {

@@ -21,6 +21,12 @@ struct Cost {
     void addResources(const Cost& other, double times = 1);
 };
 
+/// The words that one LUT holds as a shift register.
+inline constexpr int shiftRegisterWords = 32;
+
+/// The 18-kbit blocks that hold a memory.
+double blockRams(double bits, double words);
+
 /// The price of single operators on a circuit's target.
 class Fabric {
 public:

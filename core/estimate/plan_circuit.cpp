@@ -114,6 +114,7 @@ private:
                         .accumulatorBits = sum.width,
                         .strategy = scheduled.strategy,
                         .reuse = scheduled.reuse,
+                        .multipliers = scheduled.multipliers,
                         .storedMatrices = 0,
                         .roundsTerms =
                             sum.rounding != Rounding::Trn &&

@@ -39,18 +39,23 @@ Cost summing(const Product& product, double terms, double perSum, const Fabric& 
 Cost unrolledCost(const Product& product, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
     const double terms = product.constants ? product.constants->nonZero : weightCount(product);
-    const double limit = std::ceil(terms / product.reuse);
-    const WeightStatistics variables{.nonZero = terms, .hardByWidth = {{product.weightBits, terms}}};
-    Cost cost = fabric.constantProducts(product.inputBits, product.constants ? *product.constants : variables, limit);
 
-    const Cost sums = summing(product, terms, terms / product.outputs, fabric);
+    const WeightStatistics variables{.nonZero = terms, .hardByWidth = {{product.weightBits, terms}}};
+    Cost cost = fabric.constantProducts(product.inputBits, product.constants ? *product.constants : variables,
+                                        product.multipliers);
+
+    // Pruning is uneven, and the longest sum sets the depth.
+    const Cost sums = summing(product, terms, std::min<double>(product.inputs, 3 * terms / product.outputs), fabric);
     const Cost adder = fabric.adder(termBits(product));
     cost.addResources(sums);
     cost.addResources(adder, terms);
     cost.depth += sums.depth;
     // Logic that fits into one cycle has no registers inside it.
-    cost.ff += terms * termBits(product) * c.treeFfPerBit * std::pow(5 * adder.depth, c.treeFfExponent) *
-               std::clamp(2 * cost.depth - 1, 0.0, 1.0) * (product.reuse > 1 ? c.sharedTreeFf : 1);
+    const double pipelined =
+        std::clamp(2 * cost.depth - 1, 0.0, 1.0) / (1 + std::pow(c.treeFfKnee / adder.depth, c.treeFfExponent));
+    const double adderBits =
+        terms * termBits(product) + (product.constants ? product.constants->shiftAdds * product.inputBits : 0);
+    cost.ff += c.treeFfPerBit * adderBits * pipelined * (product.reuse > 1 ? c.sharedTreeFf : 1);
     cost.depth += cost.interval - 1;
     // The reuse factor is only a limit: a product that is done sooner takes its next input sooner.
     cost.interval = std::clamp<double>(cost.depth + 0.5, 1, product.reuse);
@@ -63,7 +68,7 @@ Cost unrolledCost(const Product& product, const Fabric& fabric) {
 /// A loop over the reuse factor reads one row of weights a cycle.
 Cost rolledCost(const Product& product, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
-    const double multipliers = std::ceil(weightCount(product) / product.reuse);
+    const double multipliers = product.multipliers;
     const Cost multiplier = fabric.multiplier(product.inputBits, product.weightBits);
     Cost cost = summing(product, multipliers, std::max(1.0, multipliers / product.outputs), fabric);
     cost.depth += product.reuse + c.loopCycles + multiplier.depth;
@@ -90,7 +95,7 @@ double cyclesPerPixel(const Product& product, const Cost& matrix, const Fabric& 
     if (product.reuse > 1) {
         return matrix.depth + fabric.constants().windowCycles;
     }
-    return fabric.isVitis() ? std::max(1.0, matrix.depth + fabric.constants().vitisWindowCycles) : 1;
+    return fabric.isVitis() ? std::max(2.0, matrix.depth + fabric.constants().vitisWindowCycles) : 1;
 }
 
 } // namespace
