@@ -52,7 +52,7 @@ lutra_test(schedule core/schedule USES lutra_lower lutra_schedule)
 
 lutra_test(config core/config USES lutra_config lutra_import lutra_emulator)
 
-lutra_test(reports core/reports USES lutra_reports)
+lutra_test(reports core/reports USES lutra_reports lutra_containers)
 
 lutra_test(estimate core/estimate USES lutra_lower lutra_estimate)
 
