@@ -1,0 +1,146 @@
+#include "core/onnx/onnx_import.hpp"
+
+#include "core/onnx/operators/operators.hpp"
+#include "core/onnx/rewrite/rewrite.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace onnx {
+namespace {
+
+constexpr int oldestOpset = 7;
+constexpr int newestOpset = 21;
+
+void checkInput(const Port& port) {
+    if (!port.shape) {
+        fail("the input '{}' has no shape; export the model with fixed shapes", port.name);
+    }
+    const Shape& shape = *port.shape;
+    const auto open = std::ranges::find(shape, Port::open) - shape.begin();
+    const auto openAxes = std::ranges::count(shape, Port::open);
+    // The batch axis comes first, or second in a time-major input. In (1, ?, features) it is the length that is open.
+    if (openAxes > 1 || (openAxes == 1 && (open > 1 || (open == 1 && shape.size() < 3)))) {
+        fail("the input '{}' leaves an axis open that is not the batch axis. Hardware needs fixed sizes: export the "
+             "model with every other axis fixed",
+             port.name);
+    }
+}
+
+/// An input's axis of samples: the open one, or else one of the batch's size, by preference `batch.axis`.
+int batchAxisOf(const Shape& shape, const Batch& batch) {
+    if (const auto open = std::ranges::find(shape, Port::open); open != shape.end()) {
+        return static_cast<int>(open - shape.begin());
+    }
+    for (const int axis : {batch.axis, 1 - batch.axis}) {
+        if (batch.axis != Batch::nowhere && axis < sizeOf(shape) && shape[axis] == batch.size) {
+            return axis;
+        }
+    }
+    return Batch::nowhere;
+}
+
+Value addInput(Emitter& emitter, const Port& port, const Batch& batch) try {
+    const TypeTraits traits = traitsOf(port.type);
+    Value value{.shape = *port.shape, .type = traits.type, .batch = {batch.size, batchAxisOf(*port.shape, batch)}};
+    if (value.batch.axis != Batch::nowhere) {
+        value.shape[value.batch.axis] = 1;
+    } else if (batch.size > 1) {
+        fail("it has no axis for a batch of {}", batch.size);
+    }
+    emitter.setOrigin(port.name, "Input");
+    value.source = emitter.add(layers::Input{value.sampleShape(), traits.isWhole}, {});
+    return value;
+} catch (const Error& error) {
+    fail("input '{}': {}", port.name, error.what());
+}
+
+Operand addOutput(Emitter& emitter, const std::string& name, Value value) {
+    if (value.isConstant()) {
+        fail("the output '{}' does not depend on the model's inputs", name);
+    }
+    emitter.setOrigin(name, "Output");
+    return emitter.laidOut(value, value.sampleShape());
+}
+
+Model convert(const Graph& graph, const Batch& batch) {
+    Emitter emitter(graph.name);
+    Values inputs;
+    for (const Port& port : graph.inputs) {
+        inputs.push_back(addInput(emitter, port, batch));
+    }
+    const Values results = Interpreter(emitter, graph).run(graph, inputs);
+    std::vector<Operand> outputs;
+    for (int i = 0; i < sizeOf(results); ++i) {
+        outputs.push_back(addOutput(emitter, graph.outputs[i], results[i]));
+    }
+    return std::move(emitter.builder()).finish(std::move(outputs));
+}
+
+/// Following two samples through the graph shows where they lie in every tensor, and that they stay apart.
+Model convertOpenBatch(const Graph& graph) {
+    try {
+        return convert(graph, {2, 0});
+    } catch (const MixesSamples&) {
+        throw;
+    } catch (const Error&) {
+        // Many files leave the batch open on their inputs, and have a 1 for it in their constants.
+        return convert(graph, {1, 0});
+    }
+}
+
+/// The file does not say which axis is the batch. It is the first, or else the second, that keeps samples apart.
+Model convertFixedBatch(const Graph& graph) {
+    const Shape& shape = *graph.inputs.front().shape;
+    for (int axis = 0; axis < 2 && sizeOf(shape) > axis + 1; ++axis) {
+        try {
+            return convert(graph, {shape[axis], axis});
+        } catch (const Error&) {
+            if (shape[axis] == 1) {
+                throw;
+            }
+        }
+    }
+    Model model = convert(graph, {});
+    model.notices.push_back(fmt::format("The input '{}' has no batch axis, so one sample has the whole shape {}.",
+                                        graph.inputs.front().name, toString(shape)));
+    return model;
+}
+
+void check(const Graph& graph) {
+    if (graph.opset < oldestOpset) {
+        fail("the model uses ONNX opset {}; export it with an opset from {} to {}", graph.opset, oldestOpset,
+             newestOpset);
+    }
+    requireSupported(graph);
+    if (graph.inputs.empty() || graph.outputs.empty()) {
+        fail("the model has no {}", graph.inputs.empty() ? "inputs" : "outputs");
+    }
+    std::ranges::for_each(graph.inputs, checkInput);
+}
+
+Model importGraph(const Graph& graph) {
+    check(graph);
+    const bool isOpen = std::ranges::any_of(
+        graph.inputs, [](const Port& port) { return std::ranges::count(*port.shape, Port::open) > 0; });
+    Model model = rewritten(isOpen ? convertOpenBatch(graph) : convertFixedBatch(graph));
+    nameLayers(model, graph);
+    if (graph.opset > newestOpset) {
+        model.notices.push_back(fmt::format("The model uses ONNX opset {}. Its operators are read as in opset {}.",
+                                            graph.opset, newestOpset));
+    }
+    return model;
+}
+
+} // namespace
+} // namespace onnx
+
+std::vector<std::string> onnxExternalFiles(std::string_view bytes) {
+    return onnx::externalFilesOf(bytes);
+}
+
+Model importOnnx(std::string_view bytes, const std::function<std::string(const std::string&)>& readExternal) {
+    return onnx::importGraph(onnx::readGraph(bytes, readExternal));
+}
+
+} // namespace lutra
