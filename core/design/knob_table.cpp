@@ -80,9 +80,10 @@ std::vector<Knob> declareKnobs() {
         whole("table_range", "Variance range", "TableRangePower2", Numbers, 0, 0, 30,
               "In hls4ml's form of LayerNormalization, the table covers variances up to 2 to the minus this power."),
         choice(knobs::softmaxForm, "Softmax form", "Implementation", Numbers,
-               {"auto", "stable", "latency", "argmax", "precise"},
+               {"auto", "stable", "latency", "argmax", "precise", "skip"},
                "Stable subtracts the maximum first; latency does not; argmax gives 1 at the maximum; precise is stable "
-               "with tables fitted to the values. Auto is stable where that is accurate, and else precise."),
+               "with tables fitted to the values; skip passes the logits on. Auto is stable where that is accurate, "
+               "and else precise."),
         choice(knobs::fold, "Fold", "Fold", Numbers, {"no", "yes"},
                "Merges this normalisation into the weights of the layer before it, whose types then apply."),
         whole(knobs::reuse, "Reuse factor", "ReuseFactor", Hardware, 1, 1, mostReuse,

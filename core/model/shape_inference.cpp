@@ -374,6 +374,9 @@ std::vector<Shape> inferShapes(const Layer& layer, const std::vector<Shape>& ope
     for (const Shape& shape : shapes) {
         elementCount(shape);
     }
+    if (std::holds_alternative<Input>(layer.operation) && !layer.activation.isIdentity()) {
+        fail("an input cannot have an activation");
+    }
     checkActivation(layer.activation, shapes.front());
     return shapes;
 }

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "core/model/model.hpp"
+
+namespace lutra {
+
+/// What a layer's neighbours mean for its lowering.
+class ModelTraits {
+public:
+    explicit ModelTraits(const Model& model);
+
+    /// The model was trained with quantisers.
+    bool isQuantised() const { return quantised_; }
+    /// All that the layer passes on reaches a trained quantiser before any other weights do.
+    bool feedsQuantiser(LayerId layer) const { return feedsQuantiser_[layer]; }
+    /// The dense or convolutional layer that this normalisation can be folded into, or noLayer.
+    LayerId foldTarget(LayerId normalisation) const;
+    /// The normalisation that can be folded into this layer, or noLayer.
+    LayerId foldSource(LayerId layer) const;
+    /// The type that an input's readers dictate: that of their quantiser, or of an index into their embeddings.
+    std::optional<FixedType> dictatedType(LayerId input) const;
+    /// The order in which to store an input's axes, so that the first layer with a window finds channels last.
+    std::vector<int> portAxes(LayerId input) const;
+
+private:
+    LayerId soleConsumer(LayerId layer) const;
+
+    const Model& model_;
+    std::vector<std::vector<LayerId>> consumers_;
+    std::vector<bool> feedsQuantiser_;
+    bool quantised_ = false;
+};
+
+/// The kernel of a dense or convolutional layer (a separable one's pointwise kernel), or null.
+const Weights* kernelOf(const Layer& layer);
+
+} // namespace lutra
