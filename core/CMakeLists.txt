@@ -13,7 +13,7 @@ lutra_library(keras keras USES lutra_model PRIVATE lutra_containers)
 
 lutra_library(onnx onnx USES lutra_model PRIVATE onnx_proto)
 
-lutra_library(import import USES lutra_model PRIVATE lutra_keras lutra_onnx)
+lutra_library(import import USES lutra_model PRIVATE lutra_containers lutra_keras lutra_onnx)
 
 lutra_library(data data USES lutra_model PRIVATE lutra_containers)
 
