@@ -83,12 +83,14 @@ Array Array::slice(std::size_t first, std::size_t count) const {
 }
 
 Array Array::taken(std::span<const std::size_t> rows) const {
-    const std::size_t size = sampleSize();
-    std::vector<double> values(rows.size() * size);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        read(rows[i], 1, values.data() + i * size);
+    const std::size_t rowBytes = sampleSize() * bytesOf(element_);
+    const auto bytes = std::make_shared<std::vector<char>>();
+    bytes->reserve(rows.size() * rowBytes);
+    for (const std::size_t row : rows) {
+        const char* first = static_cast<const char*>(data()) + row * rowBytes;
+        bytes->insert(bytes->end(), first, first + rowBytes);
     }
-    return {sampleShape_, std::move(values)};
+    return {sampleShape_, rows.size(), element_, {bytes, bytes->data()}};
 }
 
 Array Array::reshaped(Shape sampleShape) const {

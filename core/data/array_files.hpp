@@ -12,6 +12,9 @@ Array readArray(const std::filesystem::path& path, const std::string& selector =
 /// Writes NumPy's .npy, with samples on axis 0.
 void writeNpy(const std::filesystem::path& path, const Array& array);
 
+/// Writes text that reads back exactly, a sample a line, if the name ends in .csv, .tsv, .dat or .txt, and else .npy.
+void writeArray(const std::filesystem::path& path, const Array& array);
+
 struct NamedArray {
     std::string name;
     Array array;

@@ -18,6 +18,9 @@ struct Labels {
         Anomalies
     };
 
+    /// The index of a pixel that is not scored.
+    static constexpr std::int32_t unlabelled = -1;
+
     Kind kind = Kind::Classes;
     /// Int32 indices into `names`.
     Array classes;
@@ -25,6 +28,21 @@ struct Labels {
     std::vector<std::string> names;
 
     std::span<const std::int32_t> indices() const;
+};
+
+/// Where one sample's output keeps its class scores.
+struct ClassLayout {
+    /// 1 for a classifier, and else the pixels or steps.
+    int positions = 1;
+    /// At each position. A single score tells two classes apart.
+    int scores = 1;
+    int stride = 1;
+
+    /// An axis beyond the shape's last means a single score at each position.
+    static ClassLayout of(const Shape& shape, int classAxis);
+    int offsetOf(int position, int score) const {
+        return (position / stride * scores + score) * stride + position % stride;
+    }
 };
 
 /// Samples that fit a model, with what is known to be true of them. Copies share their values.

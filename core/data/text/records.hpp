@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace lutra {
+
+/// Stands for any run of blanks and tabs as the delimiter.
+inline constexpr char blankDelimiter = ' ';
+
+/// One row of delimited text.
+struct Record {
+    /// From 1.
+    std::size_t line = 0;
+    /// Without surrounding blanks and quotes, and without the empty cells at the end. Inner quotes stay doubled.
+    std::vector<std::string_view> cells;
+    /// The line starts with #, which is not part of the first cell.
+    bool isComment = false;
+};
+
+/// Splits text into records, skipping those whose cells are all empty. Lines end in LF, CRLF or CR.
+class RecordReader {
+public:
+    RecordReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+
+    /// False at the end of the text.
+    bool next(Record& record);
+    double shareRead() const { return static_cast<double>(at_) / static_cast<double>(text_.size()); }
+
+private:
+    void readLine(Record& record);
+    std::string_view readCell();
+    bool readQuoted(std::string_view& cell);
+    void skipBlanks();
+    bool endsLine(std::size_t at) const { return at >= text_.size() || text_[at] == '\n' || text_[at] == '\r'; }
+    bool endsCell(std::size_t at) const;
+
+    std::string_view text_;
+    char delimiter_;
+    std::size_t at_ = 0;
+    std::size_t line_ = 1;
+};
+
+} // namespace lutra
