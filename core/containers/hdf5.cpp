@@ -371,6 +371,18 @@ std::vector<double> Hdf5File::readNumbers(const std::string& path, const Hdf5Sel
     return values;
 }
 
+std::optional<Hdf5Extent> Hdf5File::plainReals(const std::string& path) const {
+    const auto lock = lockLibrary();
+    const Handle dataSet = openObject(file_->id, path, H5I_DATASET);
+    const Handle type(H5Dget_type(dataSet));
+    const haddr_t offset = H5Dget_offset(dataSet);
+    const bool isNative = H5Tequal(type, H5T_NATIVE_FLOAT) > 0 || H5Tequal(type, H5T_NATIVE_DOUBLE) > 0;
+    if (!isNative || offset == HADDR_UNDEF || H5Dget_storage_size(dataSet) == 0) {
+        return std::nullopt;
+    }
+    return Hdf5Extent{offset, H5Tget_size(type)};
+}
+
 std::vector<std::string> Hdf5File::readStrings(const std::string& path) const {
     const auto lock = lockLibrary();
     const Handle dataSet = openObject(file_->id, path, H5I_DATASET);

@@ -39,6 +39,12 @@ struct Hdf5Selection {
     std::string field;
 };
 
+/// Where a data set's elements lie in the file.
+struct Hdf5Extent {
+    std::size_t offset = 0;
+    std::size_t elementBytes = 0;
+};
+
 /// A read-only HDF5 file that any thread may use. It never reads another file: external links, virtual data sets and
 /// external storage are refused. Paths run from the root, which is "". Errors give the cause; the caller adds the
 /// file's name.
@@ -58,6 +64,8 @@ public:
 
     /// In row-major order.
     std::vector<double> readNumbers(const std::string& path, const Hdf5Selection& selection = {}) const;
+    /// Nothing unless the elements are this machine's floats or doubles, in one uncompressed piece.
+    std::optional<Hdf5Extent> plainReals(const std::string& path) const;
     std::vector<std::string> readStrings(const std::string& path) const;
     /// The strings of an attribute, be it one or a list, or nothing if the object has no such attribute.
     std::optional<std::vector<std::string>> textAttribute(const std::string& path, const std::string& name) const;

@@ -15,6 +15,7 @@ constexpr std::uintmax_t harmlessBytes = std::uintmax_t{64} << 20;
 constexpr std::uintmax_t maxInflation = 200;
 
 using Source = std::unique_ptr<zip_source_t, void (*)(zip_source_t*)>;
+using EntryFile = std::unique_ptr<zip_file_t, int (*)(zip_file_t*)>;
 using Archive = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
 Source sourceOf(std::string_view bytes) {
@@ -105,7 +106,7 @@ std::string ZipReader::read(std::string_view name, std::uintmax_t limit) const {
     if (status.size > limit) {
         fail("the zip entry '{}' unpacks to {} bytes, and the limit for this archive is {}", name, status.size, limit);
     }
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), index, 0), zip_fclose);
+    const EntryFile file(zip_fopen_index(archive_.get(), index, 0), zip_fclose);
     if (!file) {
         fail("cannot unpack the zip entry '{}' ({})", name, zip_strerror(archive_.get()));
     }
@@ -116,6 +117,13 @@ std::string ZipReader::read(std::string_view name, std::uintmax_t limit) const {
         zip_fread(file.get(), &beyond, 1) != 0) {
         fail("the zip entry '{}' is damaged: its content does not match its size or checksum", name);
     }
+    return bytes;
+}
+
+std::string ZipReader::readStart(const std::string& name, std::size_t count) const {
+    const EntryFile file(zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
+    std::string bytes(count, '\0');
+    bytes.resize(file ? std::max<zip_int64_t>(zip_fread(file.get(), bytes.data(), count), 0) : 0);
     return bytes;
 }
 

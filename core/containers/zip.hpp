@@ -26,6 +26,8 @@ public:
     /// Unpacks an entry and checks its checksum. Refuses one that is larger than `limit`, or that is both large and
     /// packed more tightly than real data is.
     std::string read(std::string_view name, std::uintmax_t limit = maxFileBytes) const;
+    /// Up to `count` bytes from the start of an entry, unchecked; none if it cannot be unpacked.
+    std::string readStart(const std::string& name, std::size_t count) const;
 
 private:
     std::unique_ptr<zip, void (*)(zip*)> archive_;
