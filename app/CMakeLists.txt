@@ -1,3 +1,10 @@
+lutra_library(cli cli USES lutra_evaluation lutra_config lutra_import nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+# Optimising CLI11 takes long, and gains nothing on one command line.
+set_source_files_properties(cli/parser.cpp PROPERTIES
+    COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS LUTRA_VERSION="${PROJECT_VERSION}")
+
+add_executable(lutra-cli cli_main.cpp)
+target_link_libraries(lutra-cli PRIVATE lutra_cli)
 
 # A maintainer's program, which is not installed.
 lutra_library(calibration calibrate USES lutra_estimate PRIVATE lutra_containers)

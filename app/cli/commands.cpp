@@ -5,11 +5,13 @@ namespace lutra::cli {
 // Each is defined in the file of its name under commands/.
 Command inspectCommand();
 Command predictCommand();
+Command evaluateCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
     commands.push_back(inspectCommand());
     commands.push_back(predictCommand());
+    commands.push_back(evaluateCommand());
     return commands;
 }
 

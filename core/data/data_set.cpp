@@ -30,7 +30,8 @@ ClassLayout ClassLayout::of(const Shape& shape, int classAxis) {
     if (classAxis >= sizeOf(shape)) {
         return {.positions = elementCount(shape)};
     }
-    return {elementCount(shape) / shape[classAxis], shape[classAxis], elementCount(shape, classAxis + 1, sizeOf(shape))};
+    return {elementCount(shape) / shape[classAxis], shape[classAxis],
+            elementCount(shape, classAxis + 1, sizeOf(shape))};
 }
 
 DataSet DataSet::slice(std::size_t first, std::size_t count) const {

@@ -97,7 +97,9 @@ public:
 private:
     /// The output has at most one axis that is longer than 1.
     bool isVector() const { return size_ == 1 || size_ == *std::max_element(shape_.begin(), shape_.end()); }
-    int longestAxis() const { return static_cast<int>(std::max_element(shape_.begin(), shape_.end()) - shape_.begin()); }
+    int longestAxis() const {
+        return static_cast<int>(std::max_element(shape_.begin(), shape_.end()) - shape_.begin());
+    }
     bool endsInSoftmax() const {
         return layer_.activation.function == Function::Softmax || layer_.activation.function == Function::LogSoftmax;
     }
@@ -123,8 +125,8 @@ private:
         if (endsInSoftmax() && layer_.activation.axes.size() <= 1 && !shape_.empty()) {
             return possibleClassAxes().front();
         }
-        const bool scoresClasses = size_ == 1 ? layer_.activation.function == Function::Sigmoid
-                                              : isVector() && !reconstructedInput();
+        const bool scoresClasses =
+            size_ == 1 ? layer_.activation.function == Function::Sigmoid : isVector() && !reconstructedInput();
         return scoresClasses && !data_.targets ? std::optional(longestAxis()) : std::nullopt;
     }
 
@@ -161,9 +163,7 @@ private:
         }
     }
 
-    bool mayDetectAnomalies() const {
-        return size_ > 2 && !endsInSoftmax() && (data_.targets || reconstructedInput());
-    }
+    bool mayDetectAnomalies() const { return size_ > 2 && !endsInSoftmax() && (data_.targets || reconstructedInput()); }
 
     void readNames(const Sheet& sheet) {
         const std::vector<std::string>& words = sheet.words.at(0);
@@ -219,7 +219,8 @@ private:
         if (shape_.size() == 2 && layer_.activation.function == Function::Sigmoid) {
             setClasses(Labels::Kind::Pixels, sizeOf(shape_), fromNumbers(sheet, 2, false), {});
         } else {
-            setClasses(Labels::Kind::Pixels, axes.front(), fromOneHot(sheet, ClassLayout::of(shape_, axes.front())), {});
+            setClasses(Labels::Kind::Pixels, axes.front(), fromOneHot(sheet, ClassLayout::of(shape_, axes.front())),
+                       {});
         }
         return true;
     }
@@ -291,10 +292,9 @@ private:
         }
         if (!absent.empty()) {
             const bool oneLeft = absent.size() + 1 == present.size() && labels.kind != Labels::Kind::Pixels;
-            data_.notices.push_back(fmt::format("{}: class {} is absent from the labels, so {}", truth_.labels->name,
-                                                excerpt(join(absent, ", ")),
-                                                oneLeft ? "there is no AUC or efficiency"
-                                                        : "averages and worst cases are of the other classes"));
+            data_.notices.push_back(fmt::format(
+                "{}: class {} is absent from the labels, so {}", truth_.labels->name, excerpt(join(absent, ", ")),
+                oneLeft ? "there is no AUC or efficiency" : "averages and worst cases are of the other classes"));
         }
     }
 

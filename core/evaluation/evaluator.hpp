@@ -26,7 +26,10 @@ struct Evaluation {
 /// only in hardware settings share their Plan and scores. Any thread may call any method.
 class Evaluator {
 public:
-    explicit Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data = {});
+    /// After an edit, only the first changed layer and those after it are emulated. `layerCacheBytes` replaces the
+    /// emulator's budget for that; 0 suits a single design. Background jobs read this cache but add nothing to it.
+    explicit Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data = {},
+                       std::optional<std::size_t> layerCacheBytes = {});
     ~Evaluator();
     Evaluator(const Evaluator&) = delete;
     Evaluator& operator=(const Evaluator&) = delete;
@@ -53,6 +56,9 @@ public:
 
 private:
     struct Caches;
+
+    Evaluation planned(const Design& design) const;
+    void addScores(Evaluation& evaluation, const Job& job, const ScoreOptions& options) const;
 
     std::shared_ptr<const Model> model_;
     std::optional<DataSet> data_;

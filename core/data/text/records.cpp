@@ -44,7 +44,8 @@ void RecordReader::readLine(Record& record) {
     skipBlanks();
     // A spreadsheet's error values, such as #N/A and #DIV/0!, are cells.
     const std::string_view rest = text_.substr(at_);
-    const std::string_view word = rest.substr(0, std::min(rest.substr(0, 10).find_first_of(",;| \t\r\n"), std::size_t{10}));
+    const std::string_view word =
+        rest.substr(0, std::min(rest.substr(0, 10).find_first_of(",;| \t\r\n"), std::size_t{10}));
     record.isComment = word.starts_with('#') && word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
     at_ += record.isComment ? 1 : 0;
     while (true) {

@@ -1,0 +1,127 @@
+#include "app/cli/data_options.hpp"
+#include "core/evaluation/evaluator.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace lutra::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Metrics = std::vector<const Metric*>;
+using Row = std::vector<std::string>;
+
+/// Those that were computed, in the order of their declaration.
+Metrics metricsIn(const Scores& scores) {
+    Metrics metrics;
+    for (const Metric& metric : allMetrics()) {
+        if (scores.contains(metric.id)) {
+            metrics.push_back(&metric);
+        }
+    }
+    return metrics;
+}
+
+/// A worst case repeats the classes of its average, so these are listed only if that is missing.
+bool listsClasses(const Metric& metric, const Scores& scores) {
+    constexpr std::string_view worst = "worst_";
+    return !scores.at(metric.id).perClass.empty() &&
+           !(metric.id.starts_with(worst) && scores.contains(metric.id.substr(worst.size())));
+}
+
+Json toJson(const Scores& scores) {
+    Json result = Json::object();
+    for (const Metric* metric : metricsIn(scores)) {
+        result[metric->id] = scores.at(metric->id).value;
+        if (listsClasses(*metric, scores)) {
+            result[metric->id + "_per_class"] = scores.at(metric->id).perClass;
+        }
+    }
+    return result;
+}
+
+Json toJson(const Evaluation& evaluation, const DataSet& data, const ScoreOptions& options) {
+    Json result{{"samples", data.samples()},
+                {"classes", data.labels ? data.labels->names : std::vector<std::string>()},
+                {"background_rate", options.backgroundRate},
+                {"float", toJson(evaluation.floatScores)},
+                {"fixed", toJson(evaluation.fixedScores)}};
+    for (const Metric* metric : metricsIn(evaluation.fixedScores)) {
+        const Loss& loss = evaluation.losses.at(metric->id);
+        Json& entry = result["loss"][metric->id] = {{"value", loss.value}};
+        if (loss.margin) {
+            entry["low"] = loss.value - *loss.margin;
+            entry["high"] = loss.value + *loss.margin;
+            entry["significant"] = loss.isSignificant();
+        }
+    }
+    return result;
+}
+
+std::string toText(double value) {
+    if (std::isnan(value)) {
+        return "-";
+    }
+    const bool readsWell = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e6);
+    return readsWell ? fmt::format("{:.4f}", value) : fmt::format("{:.1e}", value);
+}
+
+void printText(const Evaluation& evaluation, const DataSet& data, const ScoreOptions& options, Console& console) {
+    std::vector<Row> rows{{"metric", "float", "fixed", "loss", "95% interval"}};
+    bool hasEfficiency = false;
+    for (const Metric* metric : metricsIn(evaluation.fixedScores)) {
+        const Score& exact = evaluation.floatScores.at(metric->id);
+        const Score& fixed = evaluation.fixedScores.at(metric->id);
+        const Loss& loss = evaluation.losses.at(metric->id);
+        rows.push_back({metric->id, toText(exact.value), toText(fixed.value), toText(loss.value)});
+        if (loss.margin) {
+            rows.back().push_back(toText(loss.value - *loss.margin) + " to " + toText(loss.value + *loss.margin));
+            // Any difference from float is beyond noise, so saying so of those metrics would only alarm.
+            const bool usesTruth =
+                metric->needs != Metric::Needs::Nothing && metric->needs != Metric::Needs::ClassScores;
+            rows.back().emplace_back(usesTruth && loss.isSignificant() ? "beyond noise" : "");
+        }
+        for (std::size_t i = 0; listsClasses(*metric, evaluation.fixedScores) && i < fixed.perClass.size(); ++i) {
+            const Loss classLoss = lossOf(*metric, {exact.perClass[i]}, {fixed.perClass[i]});
+            rows.push_back({"  class " + data.labels->names[i], toText(exact.perClass[i]), toText(fixed.perClass[i]),
+                            toText(classLoss.value)});
+        }
+        hasEfficiency = hasEfficiency || metric->id.ends_with("efficiency");
+    }
+    console.print("{} samples; fixed point is emulated{}", data.samples(),
+                  hasEfficiency ? fmt::format("; efficiencies are at {:g}% background", 100 * options.backgroundRate)
+                                : "");
+    console.printTable("lrrrrl", rows);
+}
+
+void evaluate(const Arguments& arguments, Console& console) {
+    ScoreOptions options = scoreOptionsOf(arguments);
+    options.intervals = true;
+    const Source source = loadSource(arguments, console);
+    const Evaluator evaluator(source.model, loadData(arguments, source, console), 0);
+    const Evaluation evaluation = evaluator.scoreOnly(source.design, console.job("Evaluating"), options);
+    console.notices(evaluation.notices);
+    if (arguments.has("--json")) {
+        console.printJson(toJson(evaluation, *evaluator.data(), options));
+    } else {
+        printText(evaluation, *evaluator.data(), options, console);
+    }
+}
+
+} // namespace
+
+Command evaluateCommand() {
+    const Options own{
+        {.name = "--metric",
+         .value = "ID",
+         .help = "Compute only this metric, such as auc or mae; repeats (default: all that the data allows)",
+         .repeats = true}};
+    return {.name = "evaluate",
+            .summary = "Score the design against float: AUC, accuracy, efficiency, errors",
+            .example = "lutra-cli evaluate model.h5 --input x.npy --labels y.npy --precision 'ap_fixed<10,4>'",
+            .options = sourceOptions() + inputOptions() + truthOptions() + own,
+            .run = evaluate};
+}
+
+} // namespace lutra::cli
