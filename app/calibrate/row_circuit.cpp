@@ -128,7 +128,7 @@ private:
                         .multipliers = ceilDivide(weights, reuse),
                         .roundsTerms = sum.rounding != Rounding::Trn,
                         .saturatesTerms = sum.overflow != Overflow::Wrap};
-        if (product.strategy == Strategy::Latency || product.reuse == 1) {
+        if (!product.isRolled()) {
             product.constants = rowWeights(layer_, 1.0 * weights / perInput, perInput, inputs);
             // hls4ml lowers its limit on multipliers by the share of the zeros.
             const int zeros = std::max(0, weights - static_cast<int>(product.constants->nonZero));
@@ -261,6 +261,12 @@ private:
     std::vector<Unit> units_;
 };
 
+/// hls4ml gives up its single pipeline for these, even where they have no loop.
+bool asksForDataflow(const RowLayer& layer) {
+    return (layer.weight && layer.strategy == Strategy::Resource && !mentions(layer.kind, "norm")) ||
+           mentions(layer.kind, "conv");
+}
+
 /// hls4ml's FIFOs hold a whole tensor. Vivado HLS makes one for each channel, and Vitis HLS one for the pixel.
 Link linkOf(const Pixels& pixels, const Target& target, int producer, int consumer) {
     Link link{.producer = producer, .consumer = consumer, .fifos = pixels.elements(), .bits = 1.0 * pixels.type.width};
@@ -288,6 +294,9 @@ Circuit circuitOf(const Row& row) {
     }
     result.links.push_back(linkOf(pixels, row.target, last, noTask));
     result.flow = flowOf(result.blocks, row.target.io);
+    if (result.flow == Flow::Pipeline && std::any_of(row.layers.begin(), row.layers.end(), asksForDataflow)) {
+        result.flow = Flow::Dataflow;
+    }
     return result;
 }
 

@@ -6,12 +6,14 @@ namespace lutra::cli {
 Command inspectCommand();
 Command predictCommand();
 Command evaluateCommand();
+Command estimateCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
     commands.push_back(inspectCommand());
     commands.push_back(predictCommand());
     commands.push_back(evaluateCommand());
+    commands.push_back(estimateCommand());
     return commands;
 }
 

@@ -47,7 +47,7 @@ Extent extentOf(const Circuit& circuit) {
     Extent extent{.shortestClockNs = circuit.target.clockNs, .longestClockNs = circuit.target.clockNs};
     for (const circuit::Unit* unit : allUnits(circuit)) {
         if (const auto* product = std::get_if<circuit::Product>(&unit->work)) {
-            const double turns = product->strategy == Strategy::Resource ? product->reuse : 1;
+            const double turns = product->isRolled() ? product->reuse : 1;
             extent.operandBits = std::max({extent.operandBits, 1.0 * product->inputBits, 1.0 * product->weightBits});
             extent.parallelTerms = std::max(extent.parallelTerms, 1.0 * product->inputs * product->outputs / turns);
         }

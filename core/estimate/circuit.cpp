@@ -25,7 +25,7 @@ Flow flowOf(const std::vector<Block>& blocks, IoType io) {
         for (const Unit& unit : block.units) {
             const auto* product = std::get_if<Product>(&unit.work);
             const bool loops = unit.passes > 1 || std::holds_alternative<Loop>(unit.work);
-            if (loops || (product != nullptr && (product->strategy == Strategy::Resource || product->copies > 1))) {
+            if (loops || (product != nullptr && product->isRolled())) {
                 return Flow::Dataflow;
             }
         }

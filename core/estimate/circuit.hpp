@@ -39,6 +39,9 @@ struct Product {
     /// hls4ml saturates after every addition, which Lutra never does.
     bool saturatesTerms = false;
     std::optional<WindowBuffer> window;
+
+    /// Whether it loops over its reuse factor; a loop of one trip is no loop.
+    bool isRolled() const { return strategy == Strategy::Resource && reuse > 1; }
 };
 
 /// One operator for each lane.

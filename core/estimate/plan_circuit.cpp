@@ -121,7 +121,7 @@ private:
                             sum.fraction() < plan_.typeOf(input).fraction() + plan_.typeOf(weights).fraction()};
         if (program_.isConstant(weights)) {
             product.storedMatrices = ceilDivide(program_.sizeOf(weights), product.inputs * product.outputs);
-            if (perInput > 0 && (product.strategy == Strategy::Latency || product.reuse == 1)) {
+            if (perInput > 0 && !product.isRolled()) {
                 product.constants = weightStatistics(plan_.codesOf(weights), perInput);
             }
         }

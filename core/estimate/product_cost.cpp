@@ -102,8 +102,7 @@ double cyclesPerPixel(const Product& product, const Cost& matrix, const Fabric& 
 
 Cost productCost(const Product& product, int passes, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
-    const bool rolled = product.strategy == Strategy::Resource && product.reuse > 1;
-    const Cost matrix = rolled ? rolledCost(product, fabric) : unrolledCost(product, fabric);
+    const Cost matrix = product.isRolled() ? rolledCost(product, fabric) : unrolledCost(product, fabric);
     const double pace = product.window ? cyclesPerPixel(product, matrix, fabric) : matrix.interval;
 
     Cost cost{.depth = matrix.depth, .interval = pace * passes, .span = pace * (passes - 1)};

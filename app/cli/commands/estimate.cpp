@@ -1,0 +1,104 @@
+#include "app/cli/source.hpp"
+#include "core/estimate/correction.hpp"
+#include "core/estimate/estimate_json.hpp"
+#include "core/estimate/summary.hpp"
+#include "core/lower/lower.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace lutra::cli {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+Budget budgetOf(const Arguments& arguments) {
+    try {
+        return parseBudget(arguments.text("--budget"));
+    } catch (const Error& error) {
+        throw UsageError(fmt::format("--budget: {}", error.what()));
+    }
+}
+
+void printTotals(const Estimate& result, bool afterSynthesis, const Budget& budget, Console& console) {
+    console.print("\n{}", describeStage(result, afterSynthesis));
+    Rows rows{{"", "Estimate", "Likely range", "Of part", budget == Budget{} ? "" : "Of budget"}};
+    for (const FigureSummary& line : summarise(afterSynthesis ? result.synthesis : result.hls, result.target, budget)) {
+        rows.push_back({std::string(labelOf(line.figure)), line.value, line.range, line.shareOfPart, line.shareOfBudget,
+                        line.verdict});
+    }
+    console.printTable("lrrrrl", rows);
+}
+
+void printLayers(const Model& model, const Estimate& result, Console& console) {
+    Rows rows{{"Layer"}};
+    for (const Figure figure : allFigures) {
+        rows.back().emplace_back(labelOf(figure));
+    }
+    for (const LayerEstimate& layer : result.layers) {
+        rows.push_back({model.layers[layer.layer].name});
+        for (const Figure figure : allFigures) {
+            rows.back().push_back(std::to_string(layer.figures[figure]));
+        }
+        if (layer.layer == result.limitingLayer) {
+            rows.back().emplace_back("sets the II");
+        }
+    }
+    console.printTable("lrrrrrrl", rows);
+}
+
+void printText(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
+    console.print("{} on {}\n", model.name, describe(result.target));
+    printLayers(model, result, console);
+    printTotals(result, false, budget, console);
+    printTotals(result, true, budget, console);
+    console.print("\n{}", estimateBasis());
+}
+
+void printJson(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
+    std::vector<std::string> names;
+    for (const Layer& layer : model.layers) {
+        names.push_back(layer.name);
+    }
+    nlohmann::ordered_json json = toJson(result, names);
+    const Part& part = result.target.part;
+    json["part"] = part.name;
+    json["clock_ns"] = result.target.clockNs;
+    for (const Figure figure : resourceFigures) {
+        json["share"][std::string(nameOf(figure))] =
+            part.hasCapacity() ? nlohmann::ordered_json(shareOf(result.hls.total, part, figure)) : nullptr;
+    }
+    json["area"] = areaOf(result.hls.total, part);
+    json["over_budget"] = nlohmann::ordered_json::array();
+    for (const Figure figure : overBudget(result.hls.total, budget, result.target)) {
+        json["over_budget"].push_back(nameOf(figure));
+    }
+    console.printJson(json);
+}
+
+void runEstimate(const Arguments& arguments, Console& console) {
+    const Budget budget = budgetOf(arguments);
+    const Source source = loadSource(arguments, console);
+    const Model& model = *source.model;
+    const Plan plan = compile(model, source.design);
+    const Schedule scheduled = schedule(model, plan, source.design);
+    const Estimate result = estimate(model, plan, scheduled);
+    console.notices(plan.notices);
+    console.notices(scheduled.notices);
+    console.notices(result.notes);
+    (arguments.has("--json") ? printJson : printText)(model, result, budget, console);
+}
+
+} // namespace
+
+Command estimateCommand() {
+    return {.name = "estimate",
+            .summary = "Estimate latency, II and resources, in all and for each layer",
+            .example = "lutra-cli estimate model.h5 --strategy resource --reuse 4 --budget latency=200ns,dsp=30%",
+            .options =
+                sourceOptions() + Options{{.name = "--budget",
+                                           .value = "LIMITS",
+                                           .help = "Compare with limits such as latency=100ns,lut=30%,dsp=1200"}},
+            .run = runEstimate};
+}
+
+} // namespace lutra::cli

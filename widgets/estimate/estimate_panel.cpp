@@ -1,0 +1,234 @@
+#include "widgets/estimate/estimate_panel.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+#include "core/estimate/summary.hpp"
+#include "widgets/estimate/report_plot.hpp"
+#include "widgets/plot/plot.hpp"
+#include "widgets/theme/labels.hpp"
+#include "widgets/theme/theme.hpp"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QEvent>
+#include <QHeaderView>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+#include <QTableWidget>
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+constexpr int layerRole = Qt::UserRole;
+/// How much of the accent colour lies behind a layer that takes the whole of a total.
+constexpr double strongestTint = 0.45;
+
+QTableWidget* makeTable(const char* name, const QStringList& headings) {
+    auto* table = new QTableWidget(0, static_cast<int>(headings.size()));
+    table->setObjectName(name);
+    table->setHorizontalHeaderLabels(headings);
+    table->setEditTriggers(QAbstractItemView::NoEditTriggers);
+    table->setSelectionBehavior(QAbstractItemView::SelectRows);
+    table->setShowGrid(false);
+    table->setWordWrap(false);
+    table->setTabKeyNavigation(false);
+    table->verticalHeader()->hide();
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+    table->horizontalHeader()->setHighlightSections(false);
+    return table;
+}
+
+QStringList layerHeadings() {
+    QStringList headings{QObject::tr("Layer")};
+    for (const Figure figure : allFigures) {
+        headings.append(toQString(labelOf(figure)));
+    }
+    return headings;
+}
+
+QTableWidgetItem* putCell(QTableWidget* table, int row, int column, const QVariant& value,
+                          Qt::Alignment alignment = Qt::AlignRight) {
+    auto* item = new QTableWidgetItem;
+    item->setData(Qt::DisplayRole, value);
+    item->setTextAlignment(alignment | Qt::AlignVCenter);
+    table->setItem(row, column, item);
+    return item;
+}
+
+} // namespace
+
+EstimatePanel::EstimatePanel(QWidget* parent)
+    : QWidget(parent), stage_(new QComboBox), heading_(hintLabel()),
+      totals_(makeTable("totals", {"", tr("Estimate"), tr("Likely range"), tr("Of part"), tr("Of budget"), ""})),
+      layers_(makeTable("layers", layerHeadings())), notes_(plainLabel()), plot_(new Plot) {
+    heading_->setObjectName("heading");
+    notes_->setObjectName("notes");
+    notes_->setWordWrap(true);
+
+    totals_->setToolTip(plainToolTip(toQString(estimateBasis())));
+    totals_->setSelectionMode(QAbstractItemView::NoSelection);
+    totals_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    totals_->horizontalHeader()->setStretchLastSection(true);
+    totals_->setFixedHeight(totals_->horizontalHeader()->sizeHint().height() + 2 * totals_->frameWidth() +
+                            sizeOf(allFigures) * totals_->verticalHeader()->defaultSectionSize());
+    totals_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+
+    layers_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
+    layers_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    layers_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
+    layers_->horizontalHeader()->setSortIndicatorClearable(true);
+    layers_->setToolTip(tr("As the HLS report would give them, with the FIFOs that each layer reads"));
+    connect(layers_, &QTableWidget::itemSelectionChanged, this, &EstimatePanel::readSelection);
+
+    auto* tables = new QWidget;
+    auto* column = new QVBoxLayout(tables);
+    column->setContentsMargins({});
+    column->addWidget(totals_);
+    column->addWidget(notes_);
+    column->addWidget(layers_, 1);
+    auto* splitter = new QSplitter;
+    splitter->addWidget(tables);
+    splitter->addWidget(plot_);
+    splitter->setSizes({6000, 4000});
+
+    auto* layout = new QVBoxLayout(this);
+    layout->addLayout(makeToolRow());
+    layout->addWidget(splitter, 1);
+    setComparisons({});
+    showTotals();
+}
+
+QLayout* EstimatePanel::makeToolRow() {
+    stage_->setObjectName("stage");
+    stage_->setAccessibleName(tr("Stage"));
+    stage_->addItems({tr("HLS report"), tr("After synthesis")});
+    stage_->setToolTip(tr("HLS reports usually give about twice the LUTs that remain after logic synthesis"));
+    connect(stage_, &QComboBox::currentIndexChanged, this, &EstimatePanel::showTotals);
+    auto* budget = new QPushButton(tr("Budget…"));
+    budget->setObjectName("budget");
+    connect(budget, &QPushButton::clicked, this, &EstimatePanel::budgetRequested);
+    auto* part = new QPushButton(tr("Add Part…"));
+    part->setObjectName("addPart");
+    connect(part, &QPushButton::clicked, this, &EstimatePanel::newPartRequested);
+
+    auto* row = new QHBoxLayout;
+    row->addWidget(stage_);
+    row->addWidget(heading_, 1);
+    row->addWidget(budget);
+    row->addWidget(part);
+    return row;
+}
+
+void EstimatePanel::setEstimate(std::shared_ptr<const Model> model, std::shared_ptr<const Estimate> estimate) {
+    model_ = std::move(model);
+    estimate_ = model_ ? std::move(estimate) : nullptr;
+    showTotals();
+    showLayers();
+}
+
+void EstimatePanel::setBudget(const Budget& budget) {
+    budget_ = budget;
+    showTotals();
+}
+
+void EstimatePanel::setComparisons(const std::vector<Comparison>& comparisons) {
+    plot_->setPlot(reportPlot(comparisons));
+}
+
+void EstimatePanel::setStale(bool stale) {
+    totals_->setEnabled(!stale);
+    layers_->setEnabled(!stale);
+    notes_->setEnabled(!stale);
+}
+
+void EstimatePanel::setSelection(const std::vector<LayerId>& layers) {
+    if (layers != selection_) {
+        selection_ = layers;
+        showSelection();
+    }
+}
+
+void EstimatePanel::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange) {
+        showTotals();
+        showLayers();
+    }
+    QWidget::changeEvent(event);
+}
+
+void EstimatePanel::showTotals() {
+    totals_->setRowCount(estimate_ ? sizeOf(allFigures) : 0);
+    notes_->setText(estimate_ ? toQString(join(estimate_->notes, "\n")) : QString());
+    notes_->setHidden(notes_->text().isEmpty());
+    if (!estimate_) {
+        heading_->setText(tr("No estimate"));
+        return;
+    }
+    const bool afterSynthesis = stage_->currentIndex() == 1;
+    heading_->setText(
+        toQString(fmt::format("{}: {}", describeStage(*estimate_, afterSynthesis), describe(estimate_->target))));
+    int row = 0;
+    for (const FigureSummary& summary :
+         summarise(afterSynthesis ? estimate_->synthesis : estimate_->hls, estimate_->target, budget_)) {
+        putCell(totals_, row, 0, toQString(labelOf(summary.figure)), Qt::AlignLeft);
+        putCell(totals_, row, 1, toQString(summary.value));
+        putCell(totals_, row, 2, toQString(summary.range))->setForeground(theme::mutedText());
+        putCell(totals_, row, 3, toQString(summary.shareOfPart));
+        putCell(totals_, row, 4, toQString(summary.shareOfBudget));
+        QTableWidgetItem* verdict = putCell(totals_, row, 5, toQString(summary.verdict), Qt::AlignLeft);
+        if (summary.fit != FigureSummary::Fit::Fits) {
+            verdict->setForeground(summary.fit == FigureSummary::Fit::Over ? theme::danger() : theme::warning());
+        } else if (summary.figure == Figure::Ii && estimate_->limitingLayer != noLayer) {
+            verdict->setText(tr("set by %1").arg(toQString(model_->layers[estimate_->limitingLayer].name)));
+        }
+        ++row;
+    }
+}
+
+void EstimatePanel::showLayers() {
+    const QSignalBlocker quiet(layers_);
+    layers_->setSortingEnabled(false);
+    layers_->setRowCount(estimate_ ? sizeOf(estimate_->layers) : 0);
+    for (int row = 0; row < layers_->rowCount(); ++row) {
+        const LayerEstimate& layer = estimate_->layers[row];
+        putCell(layers_, row, 0, toQString(model_->layers[layer.layer].name), Qt::AlignLeft)
+            ->setData(layerRole, layer.layer);
+        for (const Figure figure : allFigures) {
+            QTableWidgetItem* item =
+                putCell(layers_, row, 1 + static_cast<int>(figure), qlonglong{layer.figures[figure]});
+            const auto total = static_cast<double>(std::max<std::int64_t>(1, estimate_->hls.total[figure]));
+            double share = std::min(1.0, static_cast<double>(layer.figures[figure]) / total);
+            if (figure == Figure::Ii) {
+                share = layer.layer == estimate_->limitingLayer ? 1 : 0;
+            }
+            item->setBackground(theme::blend(palette().base().color(), theme::accent(), strongestTint * share));
+        }
+    }
+    layers_->setSortingEnabled(true);
+    showSelection();
+}
+
+void EstimatePanel::showSelection() {
+    const QSignalBlocker quiet(layers_);
+    QItemSelection rows;
+    for (int row = 0; row < layers_->rowCount(); ++row) {
+        const QModelIndex index = layers_->model()->index(row, 0);
+        if (std::find(selection_.begin(), selection_.end(), index.data(layerRole).toInt()) != selection_.end()) {
+            rows.select(index, index);
+        }
+    }
+    layers_->selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
+}
+
+void EstimatePanel::readSelection() {
+    selection_.clear();
+    for (const QModelIndex& index : layers_->selectionModel()->selectedRows()) {
+        selection_.push_back(index.data(layerRole).toInt());
+    }
+    emit selectionEdited(std::vector(selection_));
+}
+
+} // namespace lutra
