@@ -184,11 +184,13 @@ std::size_t preambleLength(const Records& records, TableLayout& layout) {
 }
 
 /// The header is the fullest row above the data; of equals, names come before units but after a title or a comment.
-void findHeader(std::span<const Record> preamble, TableLayout& layout) {
+void findHeader(std::span<const Record> preamble, const Record& firstSample, TableLayout& layout) {
+    const bool mayHaveRowNames = !layout.numeric.front() || parseInteger(firstSample.cells.front());
     const Record* header = nullptr;
     for (const Record& record : preamble) {
         // R writes no heading above the row names.
-        const bool fits = record.cells.size() + (record.isComment ? 0 : 1) >= layout.width() &&
+        const bool mayBeShort = mayHaveRowNames && !record.isComment && numbersIn(record) == 0;
+        const bool fits = record.cells.size() + (mayBeShort ? 1 : 0) >= layout.width() &&
                           2 * filledCells(record) >= layout.numeric.size();
         const bool yields = header && (header->isComment || layout.numeric.size() == 1);
         if (fits && (!header || filledCells(record) + (yields ? 1 : 0) > filledCells(*header))) {
@@ -258,7 +260,7 @@ TableLayout detectLayout(std::string_view text) {
         fail("the file holds no samples");
     }
     layout.firstDataLine = records[preamble].line;
-    findHeader(std::span(records).first(preamble), layout);
+    findHeader(std::span(records).first(preamble), records[preamble], layout);
     layout.decimalMark = decimalMarkOf(text, layout);
     return layout;
 }
