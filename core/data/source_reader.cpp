@@ -70,6 +70,9 @@ public:
         }
         for (std::size_t i = 0; i < shapes.size(); ++i) {
             result.inputs.push_back(inputOf(inputs[i], elementCount(shapes[i])));
+            if (inputs[i].columns.empty()) {
+                noteColumnOrder(result.inputs.back());
+            }
         }
         result.notices = std::move(notices_);
         return result;
@@ -167,8 +170,8 @@ private:
         return columns;
     }
 
-    /// Without named columns, an input is all that is not labels or targets, less an index or a column of labels if
-    /// that makes it fit.
+    /// Without named columns, an input is all that is not labels or targets, less an index, labels and words if that
+    /// makes it fit.
     Sheet inputOf(const Part& part, int size) {
         const Sheet& sheet = *part.sheet;
         if (!part.columns.empty()) {
@@ -183,10 +186,24 @@ private:
         if (startsWithIndex(sheet) && (sizeOf(columns) > size || sheet.columnNames.front().empty())) {
             leaveOut(sheet, columns, 0);
         }
+        for (const auto& wordy : sheet.words) {
+            if (sizeOf(columns) > size) {
+                leaveOut(sheet, columns, wordy.first);
+            }
+        }
         if (const auto label = labelColumn(sheet); label && sizeOf(columns) == size + 1) {
             leaveOut(sheet, columns, *label);
         }
         return columns.empty() || sizeOf(columns) == sheet.columns() ? sheet : sheet.withColumns(columns);
+    }
+
+    /// A model does not know the names of its features, so only the user can tell whether their order is right.
+    void noteColumnOrder(const Sheet& sheet) {
+        const std::vector<std::string>& names = sheet.columnNames;
+        if (names.size() > 1 && !parseInteger(names.front())) {
+            notices_.push_back(fmt::format("{}: the model gets the columns in the file's order: {}", sheet.name,
+                                           excerpt(join(names, ", "))));
+        }
     }
 
     void leaveOut(const Sheet& sheet, std::vector<int>& columns, int column) {

@@ -291,10 +291,14 @@ private:
             fail("{}: every pixel is marked as unlabelled", truth_.labels->name);
         }
         if (!absent.empty()) {
-            const bool oneLeft = absent.size() + 1 == present.size() && labels.kind != Labels::Kind::Pixels;
-            data_.notices.push_back(fmt::format(
-                "{}: class {} is absent from the labels, so {}", truth_.labels->name, excerpt(join(absent, ", ")),
-                oneLeft ? "there is no AUC or efficiency" : "averages and worst cases are of the other classes"));
+            const char* consequence = "averages and worst cases are of the other classes";
+            if (labels.kind == Labels::Kind::Pixels) {
+                consequence = "it counts in the mIoU only if the model predicts it";
+            } else if (absent.size() + 1 == present.size()) {
+                consequence = "there is no AUC or efficiency";
+            }
+            data_.notices.push_back(fmt::format("{}: class {} is absent from the labels, so {}", truth_.labels->name,
+                                                excerpt(join(absent, ", ")), consequence));
         }
     }
 

@@ -163,9 +163,9 @@ bool isHeaderOfWords(const Record& first, std::span<const Record> others) {
         return std::any_of(rows.begin(), rows.end(),
                            [&](const Record& other) { return other.cells.back() == row.cells.back(); });
     };
-    return !others.empty() && !recurs(first, others) &&
+    return !recurs(first, others) &&
            (std::any_of(first.cells.begin(), first.cells.end(), isLabelName) ||
-            (first.cells.size() > 1 && recurs(others.front(), others.subspan(1))));
+            (first.cells.size() > 1 && !others.empty() && recurs(others.front(), others.subspan(1))));
 }
 
 /// The number of records above the first sample.
@@ -199,6 +199,10 @@ void findHeader(std::span<const Record> preamble, const Record& firstSample, Tab
     }
     if (!header || (header->cells.size() == 1 && layout.width() == 2)) {
         return;
+    }
+    if (header != &preamble.back() && !preamble.back().isComment) {
+        layout.notices.push_back(
+            fmt::format("line {} is below the header but is not a sample, and was left out", preamble.back().line));
     }
     layout.header = header->cells;
     std::vector<std::string_view> cells = header->cells;
@@ -271,9 +275,12 @@ bool isRemark(const Record& record, const TableLayout& layout) {
     }
     std::size_t words = 0;
     std::size_t numbers = 0;
+    // Among numbers a dash is a missing one; in a row of units it is a column that has none.
+    const bool hasNumber = numbersIn(record) > 0;
     for (std::size_t i = layout.margin; i < std::min(record.cells.size(), layout.width()); ++i) {
         if (layout.numeric[i - layout.margin] && !record.cells[i].empty()) {
-            ++(isNumber(record.cells[i]) || isMissing(record.cells[i]) ? numbers : words);
+            const std::string_view cell = record.cells[i];
+            ++(isNumber(cell) || (isMissing(cell) && (hasNumber || cell != "-")) ? numbers : words);
         }
     }
     // Such as "Exported; 2024": it opens with a word and fills little of the row.

@@ -160,6 +160,13 @@ TEST_F(Sources, LabelsMayBeAColumnOfTheInputFile) {
     EXPECT_THAT(load(path, "").notices, Contains(HasSubstr("column 2 ('kind') was left out")));
 }
 
+TEST_F(Sources, SurplusWordsAreLeftOutAndTheOrderIsSaid) {
+    const DataSet data = load(file("x.csv", "c,note,a,b,label\n1,good,2,3,0\n4,poor,5,6,1\n"), "");
+    EXPECT_THAT(data.inputs[0].toVector(), ElementsAre(1, 2, 3, 4, 5, 6));
+    EXPECT_THAT(data.notices, ElementsAre(HasSubstr("('note') was left out"), HasSubstr("('label') was left out"),
+                                          HasSubstr("in the file's order: c, a, b")));
+}
+
 TEST_F(Sources, ColumnsAreNotGuessed) {
     const std::string path = file("x.csv", "1,2,3,0\n4,5,6,1\n");
     EXPECT_THAT(errorOf([&] { load(path, ""); }), HasSubstr("choose the columns"));

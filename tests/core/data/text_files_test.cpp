@@ -76,6 +76,7 @@ TEST(TextFiles, FindsTheHeaderBelowTitlesAndAboveUnits) {
         "Jets, second run\n\npt,eta,phi\n" + body,
         "Jets,,\nMade on 1 May 2024,,\n,,\npt,eta,phi\n" + body,
         "pt,eta,phi\nGeV,rad,rad\n" + body,
+        "pt,eta,phi\nGeV,-,-\n" + body,
         "pt,eta,phi\n1.5,-2,0.25\npt,eta,phi\n1234.5,0,-0.125\n",
         "sep=;\npt;eta;phi\n1,5;-2;0,25\n1234,5;0;-0,125\n",
         utf16("pt,eta,phi\r\n" + body, false),
@@ -132,6 +133,7 @@ TEST(TextFiles, AFaultIsReportedWithItsLineAndNeverSkipped) {
         {"0,5;1\n0.5;2\n", "line 2, column 1: '0.5' does not use the decimal mark ','"},
         {"1,234\t5\n6\t7\n", "line 1: in '1,234' the comma may mark decimals or thousands"},
         {"\n \n", "holds no samples"},
+        {"a,b,label\n", "holds no samples"},
     };
     for (const auto& [file, message] : cases) {
         EXPECT_THAT(faultOf(file), HasSubstr(message)) << file;
