@@ -68,6 +68,8 @@ lutra_test(explore core/explore USES lutra_explore)
 
 lutra_test(cluster core/cluster USES lutra_cluster)
 
+lutra_test(cli app/cli USES lutra_cli)
+
 if(LUTRA_WINDOW)
     lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)
 
