@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Checks sources with clang-format, clang-tidy, ruff and mypy. What passed is remembered by content, across checkouts.
+
+clang-tidy reads the compile commands of build/, or of LUTRA_BUILD_DIR. packaging/test.sh makes them.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("LUTRA_BUILD_DIR") or ROOT / "build")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lutra"
+INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^(\S+?):\d+:\d+: (?:fatal )?error: .*\[([^\]]+)\]$", re.MULTILINE)
+
+# Returns its findings, which are empty if all is well.
+Check = Callable[[], str]
+Flags = tuple[str, ...]
+
+
+@cache
+def tool(name: str) -> str:
+    found = shutil.which(name, path=CACHE / "venv" / "bin") or shutil.which(name)
+    if found is None:
+        sys.exit(f"{name} is not installed; packaging/test.sh installs it")
+    return found
+
+
+def run(name: str, *arguments: str | Path) -> str:
+    """A tool's output if it fails, and nothing if it succeeds."""
+    result = subprocess.run([tool(name), *arguments], cwd=ROOT, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        return ""
+    return result.stdout + result.stderr or f"{name} ended with status {result.returncode}\n"
+
+
+@cache
+def version(name: str) -> str:
+    return subprocess.check_output([tool(name), "--version"], text=True).splitlines()[0]
+
+
+@cache
+def content(path: Path) -> bytes:
+    return (ROOT / path).read_bytes()
+
+
+def stamp(name: str, files: Iterable[Path], flags: Flags = ()) -> Path:
+    """The file whose existence says that a tool has passed these contents."""
+    digest = hashlib.sha256(repr((name, version(name), flags)).replace(str(ROOT), "").encode())
+    for path in sorted(files):
+        digest.update(hashlib.sha256(bytes(path) + b"\0" + content(path)).digest())
+    return CACHE / "lint" / digest.hexdigest()
+
+
+def check_once(passed: Path, name: str, *arguments: str | Path) -> str:
+    findings = "" if passed.exists() else run(name, *arguments)
+    if not findings:
+        passed.touch()
+    return findings
+
+
+def tracked_files(paths: list[Path]) -> list[Path]:
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *map(str, paths)]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
+    return sorted({Path(name) for name in names if (ROOT / name).is_file()})
+
+
+def format_checks(files: list[Path]) -> list[Check]:
+    name = "clang-format-19"
+    return [
+        partial(check_once, stamp(name, [path, Path(".clang-format")]), name, "--dry-run", "--Werror", path)
+        for path in files
+        if path.suffix in {".cpp", ".hpp", ".h"}
+    ]
+
+
+def python_checks(files: list[Path]) -> list[Check]:
+    scripts = [path for path in files if path.suffix == ".py"]
+    if not scripts:
+        return []
+    checks: list[Check] = [
+        partial(run, "ruff", "check", "--no-cache", *scripts),
+        partial(run, "ruff", "format", "--no-cache", "--diff", *scripts),
+    ]
+    # Scripts import only their neighbours, and names repeat between folders.
+    for folder in sorted({path.parent for path in scripts}):
+        modules = sorted(path.relative_to(ROOT) for path in (ROOT / folder).glob("*.py"))
+        in_tests = folder.parts[:1] == ("tests",)
+        flags = ("--allow-untyped-defs", "--allow-incomplete-defs", "--allow-untyped-calls") if in_tests else ()
+        passed = stamp("mypy", [*modules, Path("pyproject.toml")], flags)
+        checks.append(partial(check_once, passed, "mypy", f"--cache-dir={CACHE / 'mypy' / folder}", *flags, *modules))
+    return checks
+
+
+def with_headers(source: Path) -> set[Path]:
+    """A source file and all of the project's headers that it includes."""
+    found = {source}
+    pending = [source]
+    while pending:
+        for name in INCLUDE.findall(content(pending.pop())):
+            header = Path(name.decode())
+            if header not in found and (ROOT / header).is_file():
+                found.add(header)
+                pending.append(header)
+    return found
+
+
+def compile_flags() -> dict[Path, Flags]:
+    """Each source file's flags, without those for warnings and output, which are the compiler's business."""
+    database = BUILD / "compile_commands.json"
+    if not database.is_file():
+        sys.exit(f"{database} is missing; packaging/test.sh makes it")
+    # Lists the files that were added since the last build.
+    run("cmake", "--build", BUILD, "--target", "build.ninja")
+    flags = {}
+    for entry in json.loads(database.read_text()):
+        words = shlex.split(entry["command"])
+        source = Path(entry["file"]).resolve()
+        if source.is_relative_to(ROOT):
+            flags[source.relative_to(ROOT)] = tuple(w for w in words[1 : words.index("-o")] if not w.startswith("-W"))
+    return flags
+
+
+def tidy_stamp(source: Path, flags: Flags) -> Path:
+    return stamp("clang-tidy-19", with_headers(source) | {Path(".clang-tidy")}, flags)
+
+
+def run_tidy(sources: list[Path], flags: Flags) -> str:
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{ROOT / path}" // NOLINT(bugprone-suspicious-include)\n' for path in sources)
+        unit.flush()
+        main_file = unit.name if len(sources) > 1 else ROOT / sources[0]
+        options = ("--quiet", "--config-file=.clang-tidy")
+        return run("clang-tidy-19", *options, main_file, "--", *flags, "-w", "-ferror-limit=0")
+
+
+def tidy(sources: list[Path], flags: Flags) -> str:
+    """Checks sources as one translation unit, since nearly all of clang-tidy's time goes into system headers."""
+    findings = run_tidy(sources, flags)
+    diagnostics = [(Path(os.path.relpath(path, ROOT)), check) for path, check in DIAGNOSTIC.findall(findings)]
+    broken = {path for path, check in diagnostics if check == "clang-diagnostic-error"}
+    if broken and len(sources) > 1:
+        # Private names of different files clash, so those files go into a unit of their own.
+        apart = [path for path in sources if path in broken]
+        if len(apart) in {0, len(sources)}:
+            apart = sources[::2]
+        return tidy([path for path in sources if path not in apart], flags) + tidy(apart, flags)
+    blamed = {path for path, _ in diagnostics}
+    if not findings or (blamed and not broken and blamed <= set(sources)):
+        for path in set(sources) - blamed:
+            tidy_stamp(path, flags).touch()
+    return findings
+
+
+def tidy_checks(files: list[Path]) -> list[Check]:
+    sources = [path for path in files if path.suffix == ".cpp" and path.parts[0] != "resources"]
+    flags = compile_flags() if sources else {}
+    units: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
+    for path in sources:
+        if path not in flags:
+            print(f"{path} is not in this build, so clang-tidy skips it", file=sys.stderr)
+        elif not tidy_stamp(path, flags[path]).exists():
+            # Highway includes such a file again for each instruction set.
+            stands_alone = b"foreach_target.h" in content(path)
+            units[path if stands_alone else path.parent, flags[path]].append(path)
+    return [partial(tidy, members, unit_flags) for (_, unit_flags), members in units.items()]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("paths", nargs="*", type=Path, help="files or folders; all sources if none is given")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="tools to run at once")
+    arguments = parser.parse_args()
+    for path in arguments.paths:
+        if not path.exists():
+            parser.error(f"{path} does not exist")
+
+    (CACHE / "lint").mkdir(parents=True, exist_ok=True)
+    files = tracked_files([path.resolve() for path in arguments.paths])
+    failures = 0
+    with ThreadPoolExecutor(arguments.jobs) as pool:
+        for findings in pool.map(
+            lambda check: check(), format_checks(files) + python_checks(files) + tidy_checks(files)
+        ):
+            print(findings, end="", flush=True)
+            failures += bool(findings)
+    print(f"lint: {failures} checks failed" if failures else "lint: all checks passed")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
