@@ -12,7 +12,7 @@ using primitives::Move;
 using primitives::Scan;
 
 bool onlyCopies(const Node& node) {
-    return std::holds_alternative<Move>(node.primitive) || std::holds_alternative<Scan>(node.primitive);
+    return std::visit([]<typename Kind>(const Kind&) { return isCopy<Kind>; }, node.primitive);
 }
 
 /// The values that exist only inside a Scan, accumulators included.
@@ -144,7 +144,7 @@ Slot RoutineBuilder::slotOf(ValueId value) {
     Slot& slot = routine_.slots[value];
     if (slot.rows == 0 && program_.isConstant(value)) {
         slot = reserve(program_.sizeOf(value), laneBytesOf(value));
-        routine_.setUp.push_back(fillConstant(value, slot));
+        addSetUp(fillConstant(value, slot));
     } else if (slot.rows == 0) {
         const int rows = program_.sizeOf(value);
         // A trace may fill a value from outside and run any one layer, whose scratch must then not overlap it.

@@ -16,6 +16,10 @@ struct RoutineOptions {
     std::map<ValueId, std::function<void(Workspace&, const Slot&)>> given;
 };
 
+/// Whether a primitive only copies rows, and so is the same in every arithmetic.
+template <typename Kind>
+inline constexpr bool isCopy = std::is_same_v<Kind, primitives::Move> || std::is_same_v<Kind, primitives::Scan>;
+
 /// Which nodes have to run, given the options.
 std::vector<const Node*> neededNodes(const Program& program, const RoutineOptions& options);
 
@@ -37,6 +41,7 @@ public:
     Slot scratch(int rows, int laneBytes);
     /// Rows that start as zeros, and that no other slot ever overlaps.
     Slot reserve(int rows, int laneBytes);
+    void addSetUp(Step step) { routine_.setUp.push_back(std::move(step)); }
 
 protected:
     /// A node, then the nodes fused into it. Only the last one's output has a slot.

@@ -60,6 +60,9 @@ inline bool Gt(Vector a, Vector b) {
 inline bool Eq(Vector a, Vector b) {
     return a.code == b.code;
 }
+inline Vector IfThenZeroElse(bool condition, Vector no) {
+    return {condition ? 0 : no.code};
+}
 inline Vector IfThenElse(bool condition, Vector yes, Vector no) {
     return condition ? yes : no;
 }

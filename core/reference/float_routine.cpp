@@ -43,13 +43,18 @@ private:
     }
 
     Step compute(Group group) override {
-        const Slot out = slotOf(group.front()->output);
-        const Shape& shape = program().shapeOf(group.front()->output);
-        return std::visit(Overloaded{[&](const Elementwise& node) { return makeStep(node, shape, out); },
-                                     [](const Move&) -> Step { throw std::logic_error("a Move only copies"); },
-                                     [](const Scan&) -> Step { throw std::logic_error("a Scan only copies"); },
-                                     [&](const auto& node) { return makeStep(node, out); }},
-                          group.front()->primitive);
+        const Node& node = *group.front();
+        return std::visit(
+            [&]<typename Kind>(const Kind& primitive) -> Step {
+                if constexpr (isCopy<Kind>) {
+                    throw std::logic_error("a copy has no arithmetic");
+                } else if constexpr (std::is_same_v<Kind, Elementwise>) {
+                    return makeStep(primitive, program().shapeOf(node.output), slotOf(node.output));
+                } else {
+                    return makeStep(primitive, slotOf(node.output));
+                }
+            },
+            node.primitive);
     }
 
     std::span<const double> valuesOf(ValueId constant) const { return program().values[constant].constant->values(); }
