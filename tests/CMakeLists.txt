@@ -1,7 +1,7 @@
 # Tests are compiled unoptimised: they build much faster, and the work is done in the libraries.
 set(LUTRA_TEST_OPTIONS -O0)
 
-lutra_library(test_support support USES lutra_model GTest::gmock)
+lutra_library(test_support support USES lutra_lower lutra_data GTest::gmock)
 target_compile_options(lutra_test_support PRIVATE ${LUTRA_TEST_OPTIONS})
 
 # lutra_test(NAME FOLDER [OWN_MAIN] USES target...)
