@@ -1,5 +1,8 @@
 #pragma once
 
+#include "core/block/block.hpp"
+#include "core/number/fixed_type.hpp"
+
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -16,7 +19,9 @@ public:
     static constexpr int binsPerOctave = 4;
     static constexpr int binCount = (mostExponent - leastExponent) * binsPerOctave;
 
+    /// Values that are not finite are left out.
     void add(std::span<const double> values);
+    void add(const BlockValues& block);
     void merge(const Distribution& other);
 
     std::uint64_t count() const { return count_; }
@@ -25,11 +30,14 @@ public:
     double low() const { return count_ > 0 ? low_ : 0; }
     double high() const { return count_ > 0 ? high_ : 0; }
     double largestMagnitude() const;
+    /// Judged from the bins, so good to a few per cent.
     double rms() const;
 
     /// The number of values other than zero whose magnitude is from edgeOf(bin) up to edgeOf(bin + 1).
     std::uint64_t inBin(int bin) const { return bins_[bin]; }
     static double edgeOf(int bin);
+    /// The magnitude that stands for a bin's values.
+    double typicalOf(int bin) const;
     /// The number of values whose magnitude is from 2^exponent up to twice that.
     std::uint64_t inOctave(int exponent) const;
 
@@ -38,8 +46,15 @@ private:
     std::uint64_t zeros_ = 0;
     double low_ = std::numeric_limits<double>::infinity();
     double high_ = -std::numeric_limits<double>::infinity();
-    double squares_ = 0;
     std::array<std::uint64_t, binCount> bins_{};
 };
+
+/// The RMS error to expect if values are cast to a type, by cause.
+struct CastError {
+    double rounding = 0;
+    double overflow = 0;
+};
+
+CastError expectedError(const Distribution& values, const FixedType& type);
 
 } // namespace lutra

@@ -27,6 +27,8 @@ struct Fix {
 struct Finding {
     enum class Kind {
         Overflow,
+        /// An overflow that is clamped and does no harm.
+        Saturation,
         InputRange,
         CoarseType,
         WeightsClipped,
@@ -49,7 +51,7 @@ struct Finding {
     std::string knob;
     /// The cause and its numbers, without the layer's name.
     std::string message;
-    /// The error that it causes, as a share of the signal where it arises.
+    /// The error that it causes, in the model's outputs, as a share of their RMS.
     double harm = 0;
     std::optional<Fix> fix;
 };
@@ -58,6 +60,13 @@ struct Finding {
 std::string_view nameOf(Finding::Kind kind);
 /// "note", "warning" or "critical".
 std::string_view nameOf(Finding::Severity severity);
+
+/// A share as findings write it: "3.1%", "100%", "0.004%".
+std::string percentText(double share);
+
+/// The harm from which a finding is a warning, and critical.
+inline constexpr double warningHarm = 0.02;
+inline constexpr double criticalHarm = 0.1;
 
 /// What a trace of the model shows, the most harmful first.
 std::vector<Finding> diagnose(const Model& model, const Trace& trace);

@@ -15,14 +15,16 @@ struct Model;
 /// What one type has to hold.
 struct Demand {
     Distribution values;
-    /// If the values are known to lie on a grid, as weights and whole-numbered inputs do: its fractional bits.
+    /// No data can give values beyond these.
+    double lowest = -std::numeric_limits<double>::infinity();
+    double highest = std::numeric_limits<double>::infinity();
+    /// If all values lie on a coarse grid, as whole numbers do: its fractional bits.
     std::optional<int> exactFraction;
-    /// No other data can give other values.
-    bool constant = false;
-    /// The values select rows of a table, so none may be rounded or clipped, whatever the width.
-    bool indexes = false;
-    /// The integer bits that the layers after it want at least.
-    std::optional<int> leastInteger;
+    /// They are the model's outputs, whose order a clip would lose.
+    bool isOutput = false;
+    bool feedsSoftmax = false;
+    /// If they select rows of a table, how many it has. They then get the bits for that, whatever the width.
+    int rows = 0;
 };
 
 /// The values of every type of a model on some data, in float. Measured once, they serve every width.
@@ -30,6 +32,9 @@ struct Ranges {
     std::map<TypeKey, Demand> demands;
     std::size_t samples = 0;
 };
+
+/// `design` without the settings that a fit replaces: types, and the sizes and forms of tables.
+Design withoutPrecision(Design design);
 
 /// Runs the model over one array an input. Of `design`, only what changes the lowering matters, such as folding.
 Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job = {});
