@@ -1,0 +1,106 @@
+#include "core/diagnosis/fit.hpp"
+
+#include "app/cli/data_options.hpp"
+#include "core/base/files.hpp"
+#include "core/config/config_file.hpp"
+#include "core/diagnosis/findings.hpp"
+#include "core/diagnosis/trace.hpp"
+#include "core/lower/lower.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace lutra::cli {
+namespace {
+
+/// The fitted design is tried on this many samples at most.
+constexpr std::size_t triedSamples = 2048;
+
+FitOptions fitOptionsOf(const Arguments& arguments) {
+    FitOptions options;
+    options.valueBits = arguments.integer("--bits", leastFitBits, mostFitBits).value_or(options.valueBits);
+    options.weightBits = arguments.integer("--weight-bits", leastFitBits, mostFitBits).value_or(options.valueBits);
+    return options;
+}
+
+std::string textOf(const std::optional<Setting>& setting) {
+    return setting ? toString(*setting) : "-";
+}
+
+void printChanges(const Model& model, const std::vector<Change>& changes, Console& console) {
+    std::vector<std::vector<std::string>> rows{{"Layer", "Setting", "Before", "After"}};
+    for (const Change& change : changes) {
+        rows.push_back({model.layers[change.layer].name, knobLabel(change.knob), textOf(change.before),
+                        textOf(change.after) + (change.automatic && change.after ? " (auto)" : "")});
+    }
+    console.printTable("llll", rows);
+}
+
+nlohmann::ordered_json toJson(const Model& model, const std::vector<Change>& changes) {
+    const auto value = [](const std::optional<Setting>& setting) {
+        return setting ? nlohmann::ordered_json(toString(*setting)) : nlohmann::ordered_json();
+    };
+    auto list = nlohmann::ordered_json::array();
+    for (const Change& change : changes) {
+        list.push_back({{"layer", model.layers[change.layer].name},
+                        {"knob", change.knob},
+                        {"before", value(change.before)},
+                        {"after", value(change.after)},
+                        {"automatic", change.automatic}});
+    }
+    return list;
+}
+
+void fit(const Arguments& arguments, Console& console) {
+    if (arguments.has("--precision")) {
+        throw UsageError("a fit chooses the precision itself; give the width with --bits");
+    }
+    const FitOptions options = fitOptionsOf(arguments);
+    const Source source = loadSource(arguments, console);
+    const Model& model = *source.model;
+    const DataSet data = loadData(arguments, source, console);
+    const Ranges ranges = measureRanges(model, source.design, data.inputs, console.job("Measuring ranges"));
+    Design design = fitDesign(model, source.design, ranges, options);
+    for (const std::string& knob : source.pinnedKnobs) {
+        design.setEverywhere(knob, source.design.resolve(knob).value);
+    }
+    const Trace trace = traceModel(model, std::make_shared<const Plan>(compile(model, design)),
+                                   data.slice(0, triedSamples).inputs, {}, console.job("Trying the design"));
+    const std::vector<Change> changes = changesBetween(model, source.design, design);
+    const std::string path = arguments.text("--output");
+    writeFileAtomically(path, toConfigText(design, syntaxOf(path)));
+
+    console.notices(trace.plan->notices);
+    if (const auto findings = diagnose(model, trace); !findings.empty() && findings[0].harm >= warningHarm) {
+        console.notice(
+            fmt::format("layer '{}' needs more bits. {}", model.layers[findings[0].layer].name, findings[0].message));
+    }
+    if (arguments.has("--json")) {
+        console.printJson({{"file", path},
+                           {"samples", ranges.samples},
+                           {"bits", options.valueBits},
+                           {"weight_bits", options.weightBits},
+                           {"output_error", trace.outputError()},
+                           {"changes", toJson(model, changes)}});
+        return;
+    }
+    printChanges(model, changes, console);
+    console.print("\n{}: fitted to {} samples. Emulated, the outputs differ from float by {} of their RMS.", path,
+                  ranges.samples, percentText(trace.outputError()));
+}
+
+} // namespace
+
+Command fitCommand() {
+    const Options own{
+        {"--bits", "N", "The width of weights and values (default 16)"},
+        {"--weight-bits", "N", "Another width for the weights"},
+        {.name = "--output", .value = "FILE", .help = "Where to write the design, as .json or .yml", .required = true},
+    };
+    return {.name = "fit",
+            .summary = "Fit every type's integer bits and sign to the data, at a chosen width",
+            .example = "lutra-cli fit model.h5 --input x.npy --bits 10 --output design.json",
+            .options = sourceOptions() + inputOptions() + own,
+            .run = fit};
+}
+
+} // namespace lutra::cli
