@@ -56,11 +56,6 @@ bool isReplacedByFit(const Design::Key& key, const Setting& value) {
     return knob.affects == Knob::Affects::Numbers && knob.name != knobs::fold && !isArgmax;
 }
 
-std::optional<Setting> valueIn(const Plan& plan, const EffectiveSetting& setting) {
-    const EffectiveSetting* found = plan.findSetting(setting.layer, setting.knob);
-    return found != nullptr && !found->dormant ? std::optional(found->value) : std::nullopt;
-}
-
 } // namespace
 
 Design withoutPrecision(Design design) {
@@ -121,24 +116,6 @@ Design refitType(const Model& model, Design design, const Ranges& ranges, const 
     requireWidth(width);
     design.set(Scope::layer(model.layers[type.layer].name), type.knob, fittedType(ranges.demands.at(type), width));
     return design;
-}
-
-std::vector<Change> changesBetween(const Model& model, const Design& before, const Design& after) {
-    const Plan old = compile(model, before);
-    const Plan fresh = compile(model, after);
-    std::vector<Change> changes;
-    for (const EffectiveSetting& setting : fresh.settings) {
-        if (const auto previous = valueIn(old, setting); !setting.dormant && previous != setting.value) {
-            changes.push_back({setting.layer, setting.knob, previous, setting.value, setting.automatic});
-        }
-    }
-    for (const EffectiveSetting& setting : old.settings) {
-        if (!setting.dormant && !valueIn(fresh, setting)) {
-            changes.push_back({setting.layer, setting.knob, setting.value, std::nullopt, setting.automatic});
-        }
-    }
-    std::ranges::stable_sort(changes, {}, &Change::layer);
-    return changes;
 }
 
 } // namespace lutra

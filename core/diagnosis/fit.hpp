@@ -61,18 +61,4 @@ std::vector<TypeKey> fittableTypes(const Model& model, const Design& design, con
 /// `design` with one of those types fitted at another width.
 Design refitType(const Model& model, Design design, const Ranges& ranges, const TypeKey& type, int width);
 
-/// A knob of one layer whose effective value differs between two designs.
-struct Change {
-    int layer = 0;
-    std::string knob;
-    /// Empty where the layer has no such knob under that design.
-    std::optional<Setting> before;
-    std::optional<Setting> after;
-    /// The new value follows from other settings.
-    bool automatic = false;
-};
-
-/// What going from one design to another does to the numbers, in the order of the layers.
-std::vector<Change> changesBetween(const Model& model, const Design& before, const Design& after);
-
 } // namespace lutra

@@ -1,19 +1,13 @@
-#include "core/diagnosis/fit.hpp"
-
 #include "app/cli/data_options.hpp"
 #include "core/base/files.hpp"
 #include "core/config/config_file.hpp"
 #include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/trace.hpp"
-#include "core/lower/lower.hpp"
+#include "core/diagnosis/fit_preview.hpp"
 
 #include <nlohmann/json.hpp>
 
 namespace lutra::cli {
 namespace {
-
-/// The fitted design is tried on this many samples at most.
-constexpr std::size_t triedSamples = 2048;
 
 FitOptions fitOptionsOf(const Arguments& arguments) {
     FitOptions options;
@@ -63,29 +57,24 @@ void fit(const Arguments& arguments, Console& console) {
     for (const std::string& knob : source.pinnedKnobs) {
         design.setEverywhere(knob, source.design.resolve(knob).value);
     }
-    const Trace trace = traceModel(model, std::make_shared<const Plan>(compile(model, design)),
-                                   data.slice(0, triedSamples).inputs, {}, console.job("Trying the design"));
-    const std::vector<Change> changes = changesBetween(model, source.design, design);
     const std::string path = arguments.text("--output");
+    const FitPreview preview = previewFit(model, source.design, design, data.inputs, console.job("Trying the design"));
     writeFileAtomically(path, toConfigText(design, syntaxOf(path)));
-
-    console.notices(trace.plan->notices);
-    if (const auto findings = diagnose(model, trace); !findings.empty() && findings[0].harm >= warningHarm) {
-        console.notice(
-            fmt::format("layer '{}' needs more bits. {}", model.layers[findings[0].layer].name, findings[0].message));
+    if (!preview.warning.empty()) {
+        console.notice(preview.warning);
     }
     if (arguments.has("--json")) {
         console.printJson({{"file", path},
                            {"samples", ranges.samples},
                            {"bits", options.valueBits},
                            {"weight_bits", options.weightBits},
-                           {"output_error", trace.outputError()},
-                           {"changes", toJson(model, changes)}});
+                           {"output_error", preview.errorAfter},
+                           {"changes", toJson(model, preview.changes)}});
         return;
     }
-    printChanges(model, changes, console);
+    printChanges(model, preview.changes, console);
     console.print("\n{}: fitted to {} samples. Emulated, the outputs differ from float by {} of their RMS.", path,
-                  ranges.samples, percentText(trace.outputError()));
+                  ranges.samples, percentText(preview.errorAfter));
 }
 
 } // namespace

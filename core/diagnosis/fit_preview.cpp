@@ -1,0 +1,56 @@
+#include "core/diagnosis/fit_preview.hpp"
+
+#include "core/diagnosis/findings.hpp"
+#include "core/diagnosis/trace.hpp"
+#include "core/lower/lower.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+constexpr std::size_t previewSamples = 1024;
+
+std::optional<Setting> valueIn(const Plan& plan, const EffectiveSetting& setting) {
+    const EffectiveSetting* found = plan.findSetting(setting.layer, setting.knob);
+    return found != nullptr && !found->dormant ? std::optional(found->value) : std::nullopt;
+}
+
+std::vector<Change> changesBetween(const Plan& old, const Plan& fresh) {
+    std::vector<Change> changes;
+    for (const EffectiveSetting& setting : fresh.settings) {
+        if (const auto previous = valueIn(old, setting); !setting.dormant && previous != setting.value) {
+            changes.push_back({setting.layer, setting.knob, previous, setting.value, setting.automatic});
+        }
+    }
+    for (const EffectiveSetting& setting : old.settings) {
+        if (!setting.dormant && !valueIn(fresh, setting)) {
+            changes.push_back({setting.layer, setting.knob, setting.value, std::nullopt, setting.automatic});
+        }
+    }
+    std::ranges::stable_sort(changes, {}, &Change::layer);
+    return changes;
+}
+
+} // namespace
+
+FitPreview previewFit(const Model& model, const Design& before, Design fitted, std::vector<Array> inputs,
+                      const Job& job) {
+    for (Array& input : inputs) {
+        input = input.slice(0, std::min(input.samples(), previewSamples));
+    }
+    const auto trace = [&](const Design& design, const Job& part) {
+        return traceModel(model, std::make_shared<const Plan>(compile(model, design)), inputs, {}, part);
+    };
+    const Trace old = trace(before, job.part(0, 0.5));
+    const Trace fresh = trace(fitted, job.part(0.5, 1));
+    FitPreview preview{std::move(fitted), changesBetween(*old.plan, *fresh.plan), old.outputError(),
+                       fresh.outputError()};
+    if (const auto findings = diagnose(model, fresh); !findings.empty() && findings.front().harm >= warningHarm) {
+        preview.warning = fmt::format("Layer '{}' needs more bits. {}", model.layers[findings.front().layer].name,
+                                      findings.front().message);
+    }
+    return preview;
+}
+
+} // namespace lutra

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/diagnosis/fit.hpp"
+
+namespace lutra {
+
+/// A knob of one layer whose effective value differs between two designs.
+struct Change {
+    int layer = 0;
+    std::string knob;
+    /// Empty where the layer has no such knob under that design.
+    std::optional<Setting> before;
+    std::optional<Setting> after;
+    /// The new value follows from other settings.
+    bool automatic = false;
+};
+
+/// What going to a fitted design would do.
+struct FitPreview {
+    Design design;
+    /// In the order of the layers.
+    std::vector<Change> changes;
+    /// How far the outputs are from float, as a share of their RMS, on the first samples.
+    double errorBefore = 0;
+    double errorAfter = 0;
+    /// A sentence on the layer that the width is too narrow for, if there is one.
+    std::string warning;
+};
+
+FitPreview previewFit(const Model& model, const Design& before, Design fitted, std::vector<Array> inputs,
+                      const Job& job = {});
+
+} // namespace lutra
