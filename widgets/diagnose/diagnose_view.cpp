@@ -1,0 +1,208 @@
+#include "widgets/diagnose/diagnose_view.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/diagnosis/diagnosis.hpp"
+#include "core/model/model.hpp"
+#include "widgets/diagnose/range_chart.hpp"
+#include "widgets/diagnose/sensitivity_view.hpp"
+#include "widgets/diagnose/trace_views.hpp"
+#include "widgets/plot/plot.hpp"
+#include "widgets/plot/roc_plot.hpp"
+#include "widgets/theme/labels.hpp"
+
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QDoubleSpinBox>
+#include <QEvent>
+#include <QGraphicsOpacityEffect>
+#include <QLabel>
+#include <QPushButton>
+#include <QScrollArea>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace lutra {
+namespace {
+
+QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* second) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->addWidget(first);
+    splitter->addWidget(second);
+    splitter->setSizes({1100, 1000});
+    return splitter;
+}
+
+QString summaryOf(const Diagnosis& diagnosis) {
+    const Trace& trace = diagnosis.trace;
+    const auto first = trace.firstDivergingLayer();
+    return DiagnoseView::tr("On %1 samples the outputs differ from float by %2.")
+               .arg(trace.samples)
+               .arg(toQString(percentText(trace.outputError()))) +
+           (first ? DiagnoseView::tr(" %1 diverges first.").arg(toQString(diagnosis.model->layers[*first].name))
+                  : DiagnoseView::tr(" No layer diverges."));
+}
+
+} // namespace
+
+DiagnoseView::DiagnoseView(QWidget* parent)
+    : QWidget(parent), summary_(plainLabel()), threshold_(new QDoubleSpinBox), reference_(new QPushButton),
+      export_(new QPushButton(tr("Export trace…"))), errors_(new Plot), scatter_(new Plot), roc_(new Plot),
+      ranges_(new RangeChart), selectedOnly_(new QCheckBox(tr("Only the selected layers"))),
+      errorRows_(new LayerRows(errorColumns())), typeRows_(new LayerRows(typeColumns())),
+      sensitivity_(new SensitivityView), pages_(new QTabWidget) {
+    pages_->setDocumentMode(true);
+    pages_->addTab(makePlots(), tr("Plots"));
+    pages_->addTab(makeTables(), tr("Numbers"));
+    pages_->addTab(sensitivity_, tr("Sensitivity"));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(6, 6, 6, 0);
+    layout->setSpacing(2);
+    layout->addLayout(makeBar());
+    layout->addWidget(pages_, 1);
+    connect(sensitivity_, &SensitivityView::layerChosen, this, &DiagnoseView::layerChosen);
+    setReferenceName({});
+    clear({});
+}
+
+QLayout* DiagnoseView::makeBar() {
+    summary_->setObjectName("diagnoseSummary");
+    summary_->setWordWrap(true);
+    threshold_->setPrefix(tr("Threshold "));
+    threshold_->setAccessibleName(tr("Threshold"));
+    threshold_->setToolTip(tr("Values that are off by more than this are counted"));
+    threshold_->setDecimals(5);
+    threshold_->setRange(0, 9999);
+    threshold_->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
+    threshold_->setValue(TraceOptions().threshold);
+    threshold_->setKeyboardTracking(false);
+    export_->setToolTip(tr("Save each layer's outputs, in float and in fixed point, as .npz"));
+    connect(threshold_, &QDoubleSpinBox::valueChanged, this, &DiagnoseView::thresholdChanged);
+    connect(export_, &QPushButton::clicked, this, &DiagnoseView::exportRequested);
+    connect(reference_, &QPushButton::clicked, this,
+            [this] { hasReference_ ? emit referenceDropped() : emit referenceRequested(); });
+    auto* bar = new QHBoxLayout;
+    bar->setSpacing(6);
+    bar->addWidget(summary_, 1);
+    bar->addWidget(threshold_);
+    bar->addWidget(reference_);
+    bar->addWidget(export_);
+    return bar;
+}
+
+QWidget* DiagnoseView::makePlots() {
+    errors_->setObjectName("errorPlot");
+    scatter_->setObjectName("scatterPlot");
+    roc_->setObjectName("rocPlot");
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(ranges_);
+    scroller->setWidgetResizable(true);
+    scroller->setFrameShape(QFrame::NoFrame);
+    auto* ranges = new QWidget;
+    auto* layout = new QVBoxLayout(ranges);
+    layout->setContentsMargins(0, 0, 0, 2);
+    layout->setSpacing(2);
+    layout->addWidget(scroller, 1);
+    layout->addWidget(selectedOnly_);
+    connect(errors_, &Plot::pointClicked, this, [this](int /*series*/, int layer) { emit layerChosen(layer); });
+    connect(ranges_, &RangeChart::layerChosen, this, &DiagnoseView::layerChosen);
+    connect(selectedOnly_, &QCheckBox::toggled, this, &DiagnoseView::redrawSelection);
+    return splitterOf(Qt::Horizontal, splitterOf(Qt::Vertical, errors_, ranges),
+                      splitterOf(Qt::Vertical, scatter_, roc_));
+}
+
+QWidget* DiagnoseView::makeTables() {
+    connect(errorRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
+    connect(typeRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
+    return splitterOf(Qt::Vertical, errorRows_, typeRows_);
+}
+
+void DiagnoseView::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis) {
+    diagnosis_ = std::move(diagnosis);
+    summary_->setText(summaryOf(*diagnosis_));
+    pages_->show();
+    setCurrent(true);
+    redraw();
+}
+
+void DiagnoseView::setOutdated(const QString& reason) {
+    summary_->setText(reason);
+    setCurrent(false);
+}
+
+void DiagnoseView::clear(const QString& reason) {
+    diagnosis_.reset();
+    pages_->hide();
+    setOutdated(reason);
+}
+
+void DiagnoseView::setCurrent(bool isCurrent) {
+    export_->setEnabled(isCurrent);
+    reference_->setEnabled(diagnosis_ != nullptr || hasReference_);
+    threshold_->setEnabled(diagnosis_ != nullptr);
+    for (QWidget* page : {pages_->widget(0), pages_->widget(1)}) {
+        auto* fade = isCurrent ? nullptr : new QGraphicsOpacityEffect;
+        if (fade != nullptr) {
+            fade->setOpacity(0.5);
+        }
+        page->setGraphicsEffect(fade);
+    }
+}
+
+void DiagnoseView::setSelection(const std::vector<int>& layers) {
+    selection_ = layers;
+    isDrawn_ = isDrawn_ && isVisible();
+    redrawSelection();
+}
+
+void DiagnoseView::setReferenceName(const QString& name) {
+    hasReference_ = !name.isEmpty();
+    reference_->setText(hasReference_ ? tr("Drop reference") : tr("Load reference…"));
+    reference_->setToolTip(plainToolTip(
+        hasReference_ ? tr("Compare with Lutra's float again, not with %1").arg(name)
+                      : tr("Compare with your framework's own outputs: an .npz file with arrays named after layers")));
+}
+
+double DiagnoseView::threshold() const {
+    return threshold_->value();
+}
+
+void DiagnoseView::redraw() {
+    isDrawn_ = diagnosis_ && isVisible();
+    if (isDrawn_) {
+        roc_->setPlot(rocPlot(diagnosis_->floatCurves, diagnosis_->fixedCurves));
+        errorRows_->setRows(errorRows(*diagnosis_));
+        typeRows_->setRows(typeRows(*diagnosis_));
+        redrawSelection();
+    }
+}
+
+int DiagnoseView::scatteredLayer() const {
+    if (!selection_.empty() && selection_.back() < sizeOf(diagnosis_->trace.layers)) {
+        return selection_.back();
+    }
+    return diagnosis_->trace.firstDivergingLayer().value_or(diagnosis_->model->outputs.front().layer);
+}
+
+void DiagnoseView::redrawSelection() {
+    if (diagnosis_ && isDrawn_) {
+        errors_->setPlot(errorPlot(*diagnosis_, selection_));
+        scatter_->setPlot(scatterPlot(*diagnosis_, scatteredLayer()));
+        ranges_->setDiagnosis(diagnosis_, selectedOnly_->isChecked() ? selection_ : std::vector<int>());
+    }
+}
+
+void DiagnoseView::showEvent(QShowEvent* event) {
+    QWidget::showEvent(event);
+    if (!isDrawn_) {
+        redraw();
+    }
+}
+
+void DiagnoseView::changeEvent(QEvent* event) {
+    QWidget::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange) {
+        redraw();
+    }
+}
+
+} // namespace lutra
