@@ -51,9 +51,9 @@ FixedType indexType(const Demand& demand, int width) {
 
 bool isReplacedByFit(const Design::Key& key, const Setting& value) {
     const Knob& knob = knobOf(key.knob);
-    // An argmax or a folding changes what is computed, not how finely.
-    const bool isArgmax = knob.name == knobs::softmaxForm && value == Setting(std::string("argmax"));
-    return knob.affects == Knob::Affects::Numbers && knob.name != knobs::fold && !isArgmax;
+    // These change what is computed, not how finely.
+    const bool changesMeaning = knob.name == knobs::fold || value == Setting("argmax") || value == Setting("skip");
+    return knob.affects == Knob::Affects::Numbers && !changesMeaning;
 }
 
 } // namespace

@@ -10,31 +10,6 @@
 namespace lutra {
 namespace {
 
-using GridsByLayer = std::map<int, std::vector<FixedType*>>;
-
-void collectGrids(std::vector<Node>& nodes, GridsByLayer& grids) {
-    for (Node& node : nodes) {
-        auto* elementwise = std::get_if<primitives::Elementwise>(&node.primitive);
-        if (elementwise != nullptr && elementwise->op == primitives::Elementwise::Op::Quantise) {
-            grids[node.layer].push_back(&elementwise->grid);
-        } else if (auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-            collectGrids(scan->body, grids);
-        }
-    }
-}
-
-void restoreGrids(Program& program, Program& exact) {
-    GridsByLayer designed;
-    GridsByLayer trained;
-    collectGrids(program.nodes, designed);
-    collectGrids(exact.nodes, trained);
-    for (const auto& [layer, grids] : designed) {
-        for (std::size_t i = 0; trained[layer].size() == grids.size() && i < grids.size(); ++i) {
-            *grids[i] = *trained[layer][i];
-        }
-    }
-}
-
 std::set<ValueId> exportedValues(const Program& program, const std::vector<int>& producers) {
     std::set<ValueId> exported;
     for (const std::vector<Port>& ports : program.layerOutputs) {
@@ -55,10 +30,9 @@ std::set<ValueId> exportedValues(const Program& program, const std::vector<int>&
 } // namespace
 
 TraceLayout::TraceLayout(const Model& model, const Plan& tracedPlan)
-    : plan(tracedPlan), exact(lowerExactly(model)), lossless(plan.program), producers(producersOf(plan.program)),
+    : plan(tracedPlan), exact(lowerExactly(model)), producers(producersOf(plan.program)),
       layers(model.layers.size()) {
     const Program& program = plan.program;
-    restoreGrids(lossless, exact);
     const std::set<ValueId> exported = exportedValues(program, producers);
     for (const Node* node : allNodesOf(program)) {
         Layer& layer = layers[node->layer];

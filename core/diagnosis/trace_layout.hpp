@@ -26,8 +26,6 @@ struct TraceLayout {
     const Plan& plan;
     /// The model as its framework computes it.
     Program exact;
-    /// The Plan's Program with the quantisers as they were trained, even where the design overrides them.
-    Program lossless;
     std::vector<int> producers;
     std::vector<Layer> layers;
     /// The Plan's Table nodes.

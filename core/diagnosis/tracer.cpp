@@ -99,7 +99,7 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 Tracer::Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, const TraceOptions& options)
-    : layout_(layout), inputs_(inputs), options_(options), exact_(layout.exact), lossless_(layout.lossless),
+    : layout_(layout), inputs_(inputs), options_(options), exact_(layout.exact), lossless_(layout.plan.program),
       fixed_(layout.plan), tally_(layout) {}
 
 std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
@@ -217,7 +217,7 @@ std::vector<std::vector<double>> Tracer::runInFloatFrom(int first) {
         lossless_.runLayer(layer, source);
     }
     std::vector<std::vector<double>> outputs;
-    for (const Port& port : layout_.lossless.outputs) {
+    for (const Port& port : layout_.plan.program.outputs) {
         const std::span<const double> lanes = source(port.value).lanes();
         outputs.emplace_back(lanes.begin(), lanes.end());
     }
@@ -232,7 +232,7 @@ Tracer::Impact Tracer::impactOf(int layer, std::size_t block) {
     const auto after = runInFloatFrom(layer + 1);
     Impact impact;
     for (std::size_t i = 0; i < clean.size(); ++i) {
-        const BlockValues form = lossless_.valueOf(layout_.lossless.outputs[i].value);
+        const BlockValues form = lossless_.valueOf(layout_.plan.program.outputs[i].value);
         const auto view = [&](const std::vector<double>& lanes) {
             return PortValues{{lanes.data(), form.rows, form.samples}};
         };

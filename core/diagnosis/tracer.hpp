@@ -69,6 +69,7 @@ private:
     const std::vector<Array>& inputs_;
     const TraceOptions& options_;
     FloatTrace exact_;
+    /// The Plan's own Program in float.
     FloatTrace lossless_;
     FixedTrace fixed_;
     Tally tally_;
