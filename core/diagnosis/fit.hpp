@@ -27,9 +27,17 @@ struct Demand {
     int rows = 0;
 };
 
+/// The RMS error that an activation's table of some size makes, as a share of its results.
+struct TableDemand {
+    int size = 0;
+    double error = 0;
+};
+
 /// The values of every type of a model on some data, in float. Measured once, they serve every width.
 struct Ranges {
     std::map<TypeKey, Demand> demands;
+    /// By the knob of their size.
+    std::map<TypeKey, TableDemand> tables;
     std::size_t samples = 0;
 };
 
@@ -52,7 +60,8 @@ struct FitOptions {
 /// The rounding, saturating type of at most this width that loses least of these values, and of others like them.
 FixedType fittedType(const Demand& demand, int width);
 
-/// `design` with every type of weights and values fitted, and accumulators and tables left to follow them.
+/// `design` with every type of weights and values, and the size of each activation's table, fitted;
+/// accumulators and the entries of tables are left to follow them.
 /// Trained quantisers and all that affects only the hardware stay. Throws an Error for a width out of range.
 Design fitDesign(const Model& model, const Design& design, const Ranges& ranges, const FitOptions& options = {});
 

@@ -51,11 +51,6 @@ int integerBitsUsed(const TypeTrace& type) {
     return typeCovering(low, high, widestFix, type.type.isSigned).integer;
 }
 
-/// The id of another knob of the same part of the layer: "activation.table_size" beside "activation.exp_table".
-std::string sibling(const std::string& knob, std::string_view name) {
-    return knob.substr(0, knob.rfind('.') + 1).append(name);
-}
-
 } // namespace
 
 Design Fix::appliedTo(Design design) const {
@@ -116,7 +111,7 @@ std::optional<Fix> tableFix(const Model& model, const Trace& trace, const TableT
                             double harm) {
     Fix fix;
     const auto change = [&](std::string_view name, const Setting& value) {
-        const std::string knob = sibling(table.knob, name);
+        const std::string knob = TypeKey{table.layer, table.knob}.sibling(name).knob;
         const EffectiveSetting* setting = trace.plan->findSetting(table.layer, knob);
         const bool differs = setting != nullptr && setting->value != value &&
                              !(setting->automatic && std::holds_alternative<Automatic>(value));

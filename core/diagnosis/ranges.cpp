@@ -75,7 +75,7 @@ struct Use {
 };
 
 /// What becomes of each value, followed back through copies.
-std::vector<Use> usesOf(const Program& program) {
+std::vector<Use> usesOf(const Model& model, const Program& program) {
     std::vector<Use> uses(program.values.size());
     for (const Port& port : program.outputs) {
         uses[port.value].isOutput = true;
@@ -83,6 +83,10 @@ std::vector<Use> usesOf(const Program& program) {
     for (auto node = program.nodes.rbegin(); node != program.nodes.rend(); ++node) {
         if (const auto* gather = std::get_if<primitives::Gather>(&node->primitive)) {
             Use{.rows = program.shapeOf(gather->rows).front()}.addTo(uses[gather->input]);
+        }
+        if (const auto* reduce = std::get_if<primitives::Reduce>(&node->primitive);
+            reduce != nullptr && model.layers[node->layer].activation.function == Function::Softmax) {
+            uses[reduce->input].feedsSoftmax = true;
         }
         for (const ValueId source : copiedBy(*node)) {
             uses[node->output].addTo(uses[source]);
@@ -141,6 +145,43 @@ void record(Ranges& ranges, const Plan& plan, ValueId id, const Observed& observ
     use.addTo(demand);
 }
 
+/// The tables of activations that have evenly spaced cells. The others suit themselves to their inputs.
+std::vector<const primitives::Table*> sizedTables(const Plan& plan) {
+    std::vector<const primitives::Table*> tables;
+    for (const Node* node : allNodesOf(plan.program)) {
+        const auto* table = std::get_if<primitives::Table>(&node->primitive);
+        if (table != nullptr && table->index.mantissaBits == 0) {
+            const TypeKey form =
+                TypeKey{node->layer, plan.program.values[table->entries].knob}.sibling(knobs::tableForm);
+            if (plan.findSetting(form.layer, form.knob) != nullptr) {
+                tables.push_back(table);
+            }
+        }
+    }
+    return tables;
+}
+
+void recordTable(Ranges& ranges, const Program& program, const primitives::Table& table, const Distribution& inputs) {
+    const double cell = std::ldexp(1.0 / std::abs(table.index.multiplier), -table.index.shift);
+    const auto f = [&](double x) { return evaluate(table.function, x); };
+    double errors = 0;
+    double results = 0;
+    for (int bin = 0; bin < Distribution::binCount; ++bin) {
+        const auto count = static_cast<double>(inputs.inBin(bin));
+        for (const double x : {-inputs.typicalOf(bin), inputs.typicalOf(bin)}) {
+            if (count > 0 && x >= inputs.low() && x <= inputs.high()) {
+                errors += count * std::pow(f(x + cell / 2) - f(x - cell / 2), 2) / 3;
+                results += count * f(x) * f(x);
+            }
+        }
+    }
+    const Value& entries = program.values[table.entries];
+    TableDemand& demand = ranges.tables[TypeKey{entries.layer, entries.knob}.sibling(knobs::tableSize)];
+    if (const double error = results > 0 ? std::sqrt(errors / results) : 0; error >= demand.error) {
+        demand = {table.index.size, error};
+    }
+}
+
 } // namespace
 
 Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job) {
@@ -150,7 +191,7 @@ Ranges measureRanges(const Model& model, const Design& design, const std::vector
     const Design plain = withoutPrecision(design);
     const Plan plan = compileUnconstrained(model, plain, compile(model, plain));
     const Program& program = plan.program;
-    const std::vector<Use> uses = usesOf(program);
+    const std::vector<Use> uses = usesOf(model, program);
     Ranges ranges{.samples = inputs.front().samples()};
     std::vector<ValueId> watched;
     for (ValueId id = 0; id < sizeOf(program.values); ++id) {
@@ -164,8 +205,14 @@ Ranges measureRanges(const Model& model, const Design& design, const std::vector
             watched.push_back(id);
         }
     }
+    const std::size_t typed = watched.size();
+    const std::vector<const primitives::Table*> tables = sizedTables(plan);
+    std::ranges::transform(tables, std::back_inserter(watched), &primitives::Table::input);
     const std::vector<Observed> observed = observe(program, watched, inputs, job);
-    for (std::size_t i = 0; i < watched.size(); ++i) {
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        recordTable(ranges, program, *tables[i], observed[typed + i].values);
+    }
+    for (std::size_t i = 0; i < typed; ++i) {
         record(ranges, plan, watched[i], observed[i], uses[watched[i]]);
     }
     return ranges;

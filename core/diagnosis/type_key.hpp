@@ -11,6 +11,8 @@ struct TypeKey {
     int layer = 0;
     std::string knob;
 
+    /// Another knob of the same part of the layer: "activation.table_size" beside "activation.exp_table".
+    TypeKey sibling(std::string_view name) const { return {layer, knob.substr(0, knob.rfind('.') + 1).append(name)}; }
     auto operator<=>(const TypeKey&) const = default;
 };
 
