@@ -7,6 +7,7 @@ Command inspectCommand();
 Command predictCommand();
 Command evaluateCommand();
 Command estimateCommand();
+Command traceCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
@@ -14,6 +15,7 @@ std::vector<Command> allCommands() {
     commands.push_back(predictCommand());
     commands.push_back(evaluateCommand());
     commands.push_back(estimateCommand());
+    commands.push_back(traceCommand());
     return commands;
 }
 
