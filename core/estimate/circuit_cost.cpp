@@ -29,7 +29,7 @@ Cost fifoCost(const Link& link, const Fabric& fabric) {
     if (link.depth > shiftRegisterWords && link.bits * link.depth > largestShiftFifo) {
         cost.bram18 = blockRams(link.bits, link.depth);
     }
-    cost.lut += c.fifoLutPerBit * link.bits * (cost.bram18 > 0 ? 1 : ceilDivide(link.depth, shiftRegisterWords));
+    cost.lut += c.fifoLutPerBit * link.bits;
     if (cost.bram18 > 0 || fabric.isVitis()) {
         cost.ff += c.fifoFfPerBit * link.bits;
     }

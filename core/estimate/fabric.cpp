@@ -15,9 +15,8 @@ constexpr double vivadoClockMargin = 0.125;
 constexpr int widestFabricOperands = 10;
 constexpr int widestTrivialOperand = 4;
 
-/// Memories up to this size are made of LUTs.
+/// Memories up to this size merge into the logic that reads them.
 constexpr double largestLutMemory = 1024;
-constexpr double lutMemoryWords = 64;
 
 /// Each further block takes the bits of an operand that did not fit, less the sign.
 int dspBlocks(int wide, int narrow, DspPorts ports) {
@@ -106,10 +105,7 @@ Cost Fabric::constantProducts(int bits, const WeightStatistics& constants, doubl
 }
 
 Cost Fabric::memory(double bits, double words) const {
-    if (bits * words <= largestLutMemory) {
-        return {.lut = bits * std::ceil(words / lutMemoryWords)};
-    }
-    return {.bram18 = blockRams(bits, words)};
+    return {.bram18 = bits * words > largestLutMemory ? blockRams(bits, words) : 0};
 }
 
 Cost Fabric::window(const circuit::WindowBuffer& buffer) const {

@@ -8,15 +8,22 @@ namespace {
 
 using namespace circuit;
 
+/// The words of each stream that a task reads or writes, by the elements of its value.
+using Streams = std::map<int, int>;
+
 /// Turns the nodes of a task, or of a Scan's body, into units.
 class UnitBuilder {
 public:
-    /// `words` is the most words that a sample takes on any of the task's streams; 1 if it has none.
-    UnitBuilder(const Plan& plan, const Schedule& schedule, int words)
-        : plan_(plan), program_(plan.program), schedule_(schedule), words_(words) {}
+    UnitBuilder(const Plan& plan, const Schedule& schedule, Streams streams)
+        : plan_(plan), program_(plan.program), schedule_(schedule), streams_(std::move(streams)) {
+        for (const auto& [elements, words] : streams_) {
+            words_ = std::max(words_, words);
+        }
+    }
 
     std::vector<Unit> unitsOf(std::span<const Node> nodes) const {
-        std::vector<Unit> units;
+        // The first unit stands for reading the streams.
+        std::vector<Unit> units{{.work = Map{}, .passes = words_, .resultBits = 0}};
         std::map<ValueId, int> makers;
         for (const Node& node : nodes) {
             Unit unit =
@@ -25,6 +32,9 @@ public:
                 if (const auto maker = makers.find(input); maker != makers.end()) {
                     unit.after.push_back(maker->second);
                 }
+            }
+            if (unit.passes == 1 && !std::holds_alternative<Loop>(unit.work)) {
+                unit.after.push_back(0);
             }
             for (const ValueId output : outputsOf(node)) {
                 makers[output] = sizeOf(units);
@@ -39,6 +49,9 @@ private:
     double sizeInBits(ValueId value) const { return static_cast<double>(program_.sizeOf(value)) * bitsOf(value); }
 
     int wordsOf(ValueId value) const {
+        if (const auto stream = streams_.find(program_.sizeOf(value)); stream != streams_.end()) {
+            return stream->second;
+        }
         const Shape& shape = program_.shapeOf(value);
         return std::min(words_, shape.empty() ? 1 : program_.sizeOf(value) / shape.back());
     }
@@ -203,7 +216,7 @@ private:
 
     Unit unitOf(const primitives::Scan& scan, ValueId output) const {
         Loop loop{.steps = program_.shapeOf(scan.sequence).front(),
-                  .body = UnitBuilder(plan_, schedule_, 1).unitsOf(scan.body)};
+                  .body = UnitBuilder(plan_, schedule_, {}).unitsOf(scan.body)};
         for (const auto& state : scan.states) {
             loop.stateBits += sizeInBits(state.current);
         }
@@ -219,7 +232,9 @@ private:
     const Plan& plan_;
     const Program& program_;
     const Schedule& schedule_;
-    int words_;
+    Streams streams_;
+    /// The most words of any of them.
+    int words_ = 1;
 };
 
 Link linkOf(const Channel& channel, IoType io) {
@@ -238,12 +253,13 @@ Link linkOf(const Channel& channel, IoType io) {
 
 Circuit circuitOf(const Plan& plan, const Schedule& schedule) {
     Circuit result{.target = schedule.target};
-    std::vector<int> words(schedule.tasks.size(), 1);
+    std::vector<Streams> streams(schedule.tasks.size());
     for (const Channel& channel : schedule.channels) {
         result.links.push_back(linkOf(channel, schedule.target.io));
         for (const int task : {channel.producer, channel.consumer}) {
             if (task != noTask && schedule.target.io == IoType::Stream) {
-                words[task] = std::max(words[task], channel.words);
+                int& words = streams[task][plan.program.sizeOf(channel.value)];
+                words = std::max(words, channel.words);
             }
         }
     }
@@ -251,7 +267,7 @@ Circuit circuitOf(const Plan& plan, const Schedule& schedule) {
         const Task& task = schedule.tasks[index];
         const auto nodes = std::span(plan.program.nodes).subspan(task.firstNode, task.endNode - task.firstNode);
         result.blocks.push_back(
-            {.layer = task.layer, .units = UnitBuilder(plan, schedule, words[index]).unitsOf(nodes)});
+            {.layer = task.layer, .units = UnitBuilder(plan, schedule, streams[index]).unitsOf(nodes)});
     }
     result.flow = flowOf(result.blocks, schedule.target.io);
     return result;

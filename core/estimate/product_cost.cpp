@@ -18,21 +18,15 @@ double termBits(const Product& product) {
     return std::min(product.accumulatorBits, product.inputBits + product.weightBits);
 }
 
-/// Adding `terms` products into the sums, `perSum` of them into each.
-Cost summing(const Product& product, double terms, double perSum, const Fabric& fabric) {
+/// Rounding and saturating `terms` products on their way into the sums.
+Cost termCasts(const Product& product, double terms, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
-    const Cost adder = fabric.adder(termBits(product));
-    Cost cost{.depth = adder.depth * std::log2(perSum + 1)};
     if (product.saturatesTerms) {
-        // Such sums cannot be reordered into a tree.
-        cost.depth = fabric.logicCycles(c.saturatingAdderDelay) * perSum;
-        cost.lut = terms * c.saturatingTermLutPerBit * product.accumulatorBits;
-        cost.ff = terms * c.saturatingTermFfPerBit * product.accumulatorBits;
-    } else if (product.roundsTerms) {
-        cost.depth += fabric.logicCycles(c.castDelay);
-        cost.lut = terms * c.roundLut;
+        return {.depth = fabric.logicCycles(c.saturatingAdderDelay),
+                .lut = terms * c.saturatingTermLutPerBit * product.accumulatorBits,
+                .ff = terms * c.saturatingTermFfPerBit * product.accumulatorBits};
     }
-    return cost;
+    return product.roundsTerms ? Cost{.depth = fabric.logicCycles(c.castDelay), .lut = terms * c.roundLut} : Cost{};
 }
 
 /// Every term has its own adder, and only multipliers are shared.
@@ -45,11 +39,14 @@ Cost unrolledCost(const Product& product, const Fabric& fabric) {
                                         product.multipliers);
 
     // Pruning is uneven, and the longest sum sets the depth.
-    const Cost sums = summing(product, terms, std::min<double>(product.inputs, 3 * terms / product.outputs), fabric);
+    const double longestSum = std::min<double>(product.inputs, 3 * terms / product.outputs);
+    const Cost casts = termCasts(product, terms, fabric);
     const Cost adder = fabric.adder(termBits(product));
-    cost.addResources(sums);
+    cost.addResources(casts);
     cost.addResources(adder, terms);
-    cost.depth += sums.depth;
+    // Saturating additions cannot be reordered into a tree.
+    cost.depth +=
+        product.saturatesTerms ? casts.depth * longestSum : casts.depth + adder.depth * std::log2(longestSum + 1);
     // Logic that fits into one cycle has no registers inside it.
     const double pipelined =
         std::clamp(2 * cost.depth - 1, 0.0, 1.0) / (1 + std::pow(c.treeFfKnee / adder.depth, c.treeFfExponent));
@@ -70,8 +67,11 @@ Cost rolledCost(const Product& product, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
     const double multipliers = product.multipliers;
     const Cost multiplier = fabric.multiplier(product.inputBits, product.weightBits);
-    Cost cost = summing(product, multipliers, std::max(1.0, multipliers / product.outputs), fabric);
-    cost.depth += product.reuse + c.loopCycles + multiplier.depth;
+    const double levels = std::log2(std::max(1.0, multipliers / product.outputs) + 1);
+    Cost cost = termCasts(product, multipliers, fabric);
+    // The loop adds into its sums every cycle, so no adder may take longer than that.
+    cost.depth +=
+        product.reuse + c.loopCycles + multiplier.depth + levels * std::min(fabric.adder(termBits(product)).depth, 1.0);
     cost.interval = product.reuse;
     cost.addResources(multiplier, multipliers);
     cost.addResources(fabric.memory(multipliers * product.weightBits, 1.0 * product.reuse * product.storedMatrices));
