@@ -68,6 +68,8 @@ lutra_test(explore core/explore USES lutra_explore)
 
 lutra_test(cluster core/cluster USES lutra_cluster)
 
+lutra_test(calibrate app/calibrate USES lutra_calibration lutra_lower lutra_containers)
+
 lutra_test(cli app/cli USES lutra_cli)
 
 if(LUTRA_WINDOW)

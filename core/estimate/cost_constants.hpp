@@ -100,7 +100,7 @@ struct CostConstants {
     double fifoLut = 28;
     /// The same in Vitis HLS.
     double vitisFifoLut = 50;
-    /// The storage of a FIFO in LUTs, for each 32 words.
+    /// The shift register of a shallow FIFO, or the bypass of a deep one.
     double fifoLutPerBit = 0.7;
 
     // Flip-flops.
