@@ -16,3 +16,9 @@ target_link_libraries(lutra-cli PRIVATE lutra_cli)
 lutra_library(calibration calibrate USES lutra_estimate PRIVATE lutra_containers)
 add_executable(lutra-calibrate calibrate_main.cpp)
 target_link_libraries(lutra-calibrate PRIVATE lutra_calibration)
+
+if(LUTRA_WINDOW)
+    lutra_library(window window USES lutra_store lutra_graph_widgets lutra_design_widgets lutra_data_widgets
+        lutra_estimate_widgets lutra_diagnose_widgets lutra_explore_widgets lutra_code_widgets lutra_cluster)
+    lutra_use_qt(lutra_window)
+endif()

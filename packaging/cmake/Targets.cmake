@@ -33,6 +33,6 @@ endfunction()
 # lutra_use_qt(TARGET)
 # Runs moc on the target's headers. Interface code gains nothing from -O2 but a longer build.
 function(lutra_use_qt target)
-    set_target_properties(${target} PROPERTIES AUTOMOC ON)
+    set_target_properties(${target} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
 endfunction()

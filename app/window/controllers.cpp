@@ -1,0 +1,7 @@
+#include "app/window/shell.hpp"
+
+namespace lutra {
+
+void installControllers([[maybe_unused]] Shell& shell) {}
+
+} // namespace lutra

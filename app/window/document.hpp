@@ -1,0 +1,120 @@
+#pragma once
+
+#include "core/estimate/correction.hpp"
+#include "core/evaluation/evaluator.hpp"
+#include "core/store/project_state.hpp"
+
+#include <QObject>
+
+class QTimer;
+class QUndoStack;
+
+namespace lutra {
+
+class JobRunner;
+class Project;
+
+/// The open project as the window sees it: its state, the undo stack, the selection and the latest evaluation.
+/// Panels listen to it and never to each other. It lives as long as the window, while projects come and go.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    /// What differs from before. Opening or closing a project sets them all.
+    struct Change {
+        bool project = false;
+        bool design = false;
+        /// The design changed in a way that can change bits.
+        bool numbers = false;
+        /// There is a new evaluator().
+        bool data = false;
+        bool budget = false;
+        bool metric = false;
+    };
+    /// How much of evaluation() is of the current design and data.
+    enum class Freshness { Stale, Hardware, Current };
+
+    explicit Document(QObject* parent = nullptr);
+    ~Document() override;
+
+    /// `data` is what `state.data` describes, if it could be loaded. A null project closes the document.
+    void open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data);
+    bool isOpen() const { return project_ != nullptr; }
+    /// These three need an open project.
+    const std::shared_ptr<Project>& project() const { return project_; }
+    const std::shared_ptr<const Evaluator>& evaluator() const { return current_.evaluator; }
+    const Model& model() const { return current_.evaluator->model(); }
+    bool hasData() const { return isOpen() && current_.evaluator->data().has_value(); }
+
+    const ProjectState& state() const { return current_.state; }
+    const Design& design() const { return current_.state.design; }
+    /// The chosen metric if the data allows it, and else the data's first. Null without data.
+    const Metric* headlineMetric() const;
+    /// Whether closing would lose anything.
+    bool isModified() const;
+    /// Call it after saving the state.
+    void markSaved();
+    QUndoStack& undoStack() const { return *undoStack_; }
+
+    /// Each edit is one undo step. Quick edits in a row with the same `gesture`, such as a drag's, merge into one.
+    void setDesign(const Design& design, const QString& text, const QString& gesture = {});
+    void setBudget(const Budget& budget);
+    void setHeadlineMetric(const std::string& id);
+    void setEmbedsData(bool embeds);
+    /// `hash` is data.hash(), which is better worked out in the background with the loading.
+    void attachData(const DataSource& source, DataSet data, Hash hash);
+
+    /// In the order of the model. None stands for the whole model.
+    const std::vector<LayerId>& selection() const { return selection_; }
+    void select(std::vector<LayerId> layers);
+
+    /// The latest that is known, with its estimate corrected by reports. Its pointers are null until there is one.
+    const Evaluation& evaluation() const { return evaluation_; }
+    const std::shared_ptr<const Estimate>& uncorrectedEstimate() const { return uncorrected_; }
+    Freshness freshness() const { return freshness_; }
+    /// Why the current design could not be evaluated, or nothing.
+    const QString& evaluationError() const { return evaluationError_; }
+    JobRunner& evaluationRunner() const { return *runner_; }
+    void evaluateAgain();
+
+    /// The imported reports that correct the estimates.
+    const std::vector<Comparison>& comparisons() const { return comparisons_; }
+    void setComparisons(std::vector<Comparison> comparisons);
+
+signals:
+    void changed(const lutra::Document::Change& change);
+    /// The evaluation, its freshness or its error has changed.
+    void evaluated();
+    void selectionChanged();
+    void saved();
+    /// Emit it after adding a report to the project or removing one.
+    void reportsChanged();
+
+private:
+    /// What undo and redo swap.
+    struct Snapshot {
+        ProjectState state;
+        std::shared_ptr<const Evaluator> evaluator;
+    };
+    class Edit;
+
+    void push(Snapshot next, const QString& text, const QString& gesture = {});
+    void swap(Snapshot& other);
+    void accept(Evaluation evaluation, Freshness freshness);
+
+    std::shared_ptr<Project> project_;
+    Snapshot current_;
+    /// What the state would be if the document were opened anew.
+    ProjectState savedState_;
+    std::vector<LayerId> selection_;
+    std::vector<Comparison> comparisons_;
+    Evaluation evaluation_;
+    std::shared_ptr<const Estimate> uncorrected_;
+    Freshness freshness_ = Freshness::Stale;
+    QString evaluationError_;
+    QUndoStack* undoStack_;
+    QTimer* keepTimer_;
+    std::unique_ptr<JobRunner> runner_;
+};
+
+} // namespace lutra
