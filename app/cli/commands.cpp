@@ -8,6 +8,7 @@ Command predictCommand();
 Command evaluateCommand();
 Command estimateCommand();
 Command traceCommand();
+Command fitCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
@@ -16,6 +17,7 @@ std::vector<Command> allCommands() {
     commands.push_back(evaluateCommand());
     commands.push_back(estimateCommand());
     commands.push_back(traceCommand());
+    commands.push_back(fitCommand());
     return commands;
 }
 
