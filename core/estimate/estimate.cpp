@@ -24,6 +24,20 @@ void setRange(StageEstimate& stage, Figure figure, double spread) {
     stage.high[figure] = whole(shifted * spread - 1);
 }
 
+ExactFigures spreadOf(const Circuit& circuit, std::int64_t ii, const Calibration& calibration) {
+    ExactFigures spread = isDenseOnly(circuit) ? calibration.denseSpread : calibration.otherSpread;
+    // Most dense networks have an II that is simply a reuse factor. Any other II is as uncertain as a convolution's.
+    const std::vector<const circuit::Unit*> units = allUnits(circuit);
+    const bool isReuseFactor = std::any_of(units.begin(), units.end(), [&](const circuit::Unit* unit) {
+        const auto* product = std::get_if<circuit::Product>(&unit->work);
+        return product != nullptr && product->reuse == ii;
+    });
+    if (ii > 1 && !isReuseFactor) {
+        spread.ii = std::max(spread.ii, calibration.otherSpread.ii);
+    }
+    return spread;
+}
+
 void addLayers(const Circuit& circuit, const CircuitCost& cost, Estimate& result) {
     double slowest = 1;
     for (std::size_t block = 0; block < circuit.blocks.size(); ++block) {
@@ -113,7 +127,7 @@ Estimate estimate(const Circuit& circuit, const Calibration& calibration) {
                         result.synthesis.total.latency));
     }
 
-    const ExactFigures& spread = isDenseOnly(circuit) ? calibration.denseSpread : calibration.otherSpread;
+    const ExactFigures spread = spreadOf(circuit, result.hls.total.ii, calibration);
     for (const Figure figure : allFigures) {
         setRange(result.hls, figure, spread[figure]);
         setRange(result.synthesis, figure, std::max(spread[figure], calibration.synthesisSpread[figure]));
