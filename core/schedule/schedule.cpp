@@ -1,6 +1,7 @@
 #include "core/schedule/schedule.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/schedule/fifo_depths.hpp"
 #include "core/schedule/products.hpp"
 
 #include <algorithm>
@@ -107,6 +108,7 @@ Schedule schedule(const Model& model, const Plan& plan, const Design& design) {
                         result.target.part.name, userPartsFile().string()));
     }
     result.channels = channelsOf(plan, result.tasks);
+    sizeChannels(plan, result);
     return result;
 }
 
