@@ -32,13 +32,22 @@ struct HlsProject {
     /// One for each layer that takes hardware.
     std::vector<LayerCode> layers;
     /// Where hls4ml will refuse the project's hls4ml config, or give other bits.
-    Notices notices;
+    Notices hls4mlWarnings;
 
     const ProjectFile* findFile(std::string_view path) const;
     const LayerCode* findLayer(LayerId layer) const;
     /// The layer behind a module of a vendor report, or noLayer.
     LayerId layerOfModule(std::string_view module) const;
 };
+
+/// The design, in a config file of Lutra's own.
+inline constexpr const char* designFilePath = "lutra_design.json";
+
+/// Where C synthesis leaves its reports.
+inline constexpr const char* reportFolderPath = "vitis/solution/syn/report";
+
+/// The model's name, made safe, with "_top" after it.
+std::string topFunctionOf(const Model& model);
 
 inline constexpr std::size_t defaultTestSamples = 16;
 
@@ -54,6 +63,9 @@ struct TestInputs {
 HlsProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
 
 /// The firmware, its test bench with the emulator's outputs, the scripts, the README and the hls4ml config.
+HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs = {},
+                           const Job& job = {});
+/// The same, for a design that has not been compiled.
 HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
                            const Job& job = {});
 

@@ -2,6 +2,7 @@
 
 #include "core/hls/process.hpp"
 #include "core/reports/report.hpp"
+#include "core/schedule/schedule.hpp"
 
 namespace lutra {
 
@@ -23,6 +24,6 @@ std::filesystem::path synthesiseProject(const std::filesystem::path& folder, con
                                         const LineSink& log, const Job& job = {});
 
 /// Signs that a report was made from another design: its top function, part or clock differs.
-Notices reportMismatches(const Report& report, std::string_view topFunction, std::string_view part, double clockNs);
+Notices reportMismatches(const Report& report, std::string_view topFunction, const Target& target);
 
 } // namespace lutra
