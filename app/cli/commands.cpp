@@ -9,6 +9,10 @@ Command evaluateCommand();
 Command estimateCommand();
 Command traceCommand();
 Command fitCommand();
+Command exportCommand();
+Command verifyCommand();
+Command synthesiseCommand();
+Command importReportCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
@@ -18,6 +22,10 @@ std::vector<Command> allCommands() {
     commands.push_back(estimateCommand());
     commands.push_back(traceCommand());
     commands.push_back(fitCommand());
+    commands.push_back(exportCommand());
+    commands.push_back(verifyCommand());
+    commands.push_back(synthesiseCommand());
+    commands.push_back(importReportCommand());
     return commands;
 }
 

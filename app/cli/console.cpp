@@ -77,6 +77,12 @@ void Console::notices(const Notices& texts) {
     }
 }
 
+void Console::log(std::string_view line) {
+    const std::scoped_lock lock(mutex_);
+    clearProgress();
+    messages_ << printable(line) << '\n';
+}
+
 void Console::error(std::string_view text) {
     const std::scoped_lock lock(mutex_);
     clearProgress();

@@ -35,6 +35,8 @@ public:
     /// Each sentence is said once.
     void notice(const std::string& text);
     void notices(const Notices& texts);
+    /// A line that another program printed.
+    void log(std::string_view line);
     void error(std::string_view text);
     /// Removes the progress line. Returns whether all results were written.
     bool finish();

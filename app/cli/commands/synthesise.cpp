@@ -1,0 +1,30 @@
+#include "app/cli/hls_steps.hpp"
+#include "core/hls/vendor_tools.hpp"
+
+namespace lutra::cli {
+namespace {
+
+void synthesise(const Arguments& arguments, Console& console) {
+    const Source source = loadSource(arguments, console);
+    const std::filesystem::path tool = findSynthesisTool(arguments.text("--vitis"));
+    const std::string folder = arguments.text("--output");
+    exportTo(folder, arguments, source, console);
+    takeReport(synthesiseProject(folder, tool, logTo(console), console.job("Synthesising")), arguments, source,
+               console);
+}
+
+} // namespace
+
+Command synthesiseCommand() {
+    const Options own{
+        {.name = "--output", .value = "FOLDER", .help = "Where to write and build the project", .required = true},
+        {"--vitis", "PROGRAM", "vitis-run or vitis_hls, if it is not on the PATH"},
+    };
+    return {.name = "synthesise",
+            .summary = "Export, run C synthesis in Vitis HLS, and set its report beside the estimate",
+            .example = "lutra-cli synthesise tagger.lutra --output hls",
+            .options = exportOptions() + own,
+            .run = synthesise};
+}
+
+} // namespace lutra::cli
