@@ -15,7 +15,7 @@ using Form = SavedLayer::Form;
 /// Options of any layer that mean nothing at inference, or that only restate shapes.
 constexpr std::string_view inertOptions =
     "name trainable dtype autocast dynamic seed input_dtype input_dim input_shape input_length batch_size batch_shape "
-    "batch_input_shape implementation dropout recurrent_dropout";
+    "batch_input_shape implementation dropout recurrent_dropout enable_caching_device";
 
 bool isInert(const std::string& key) {
     return listsWord(inertOptions, key) || key.ends_with("_initializer") || key.ends_with("_regularizer") ||

@@ -181,8 +181,13 @@ void loadTree(SavedLayer& model, const Hdf5File& file, Framework framework) {
     for (const Hdf5DataSet& dataSet : file.dataSets()) {
         paths.emplace(canonicalPath(dataSet.path), dataSet.path);
     }
+    const std::vector<Slot> slots = slotsOf(model, "", framework);
     std::map<std::string, int> filled;
-    for (const Slot& slot : slotsOf(model, "", framework)) {
+    // A pruning wrapper's variables start with a copy of each weight that it prunes.
+    for (const Slot& slot : slots) {
+        filled[slot.group] += slot.isMask ? 1 : 0;
+    }
+    for (const Slot& slot : slots) {
         const auto path = paths.find(fmt::format("{}/vars/{}", slot.group, filled[slot.group]++));
         if (path == paths.end()) {
             fail("layer '{}' ({}): the file has no {} for it under '{}'", slot.owner->name, slot.owner->className,

@@ -230,8 +230,9 @@ LayerKinds linearKinds() {
     constexpr std::string_view windowed =
         "filters kernel_size strides padding data_format dilation_rate groups "
         "depth_multiplier output_padding activation use_bias rank lora_rank lora_alpha";
-    constexpr std::string_view quantisers = "kernel_quantizer depthwise_quantizer pointwise_quantizer bias_quantizer "
-                                            "axis epsilon center scale momentum ema_freeze_delay folding_mode";
+    constexpr std::string_view quantisers =
+        "kernel_quantizer depthwise_quantizer pointwise_quantizer bias_quantizer "
+        "axis epsilon center scale momentum renorm_momentum ema_freeze_delay folding_mode";
     return {
         {"Dense QDense QDenseBatchnorm", dense, "units activation use_bias lora_rank lora_alpha", linearRoles,
          quantisers},
