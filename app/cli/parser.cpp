@@ -23,9 +23,7 @@ void declare(CLI::App& parser, const Option& option) {
         declared = parser.add_option(option.name)->type_name(option.value);
     }
     declared->description(option.help)->required(option.required);
-    if (option.repeats) {
-        declared->take_all();
-    }
+    declared->take_all();
     if (!option.group.empty()) {
         declared->group(option.group);
     }
@@ -57,7 +55,7 @@ void refuseLeftovers(const CLI::App& parser, const Command& command) {
 
 ParsedLine parseCommand(const Command& command, const std::vector<std::string>& words) {
     CLI::App parser(command.summary, "lutra-cli " + command.name);
-    parser.allow_extras()->footer(command.example.empty() ? "" : "Example:\n  " + command.example);
+    parser.allow_extras()->footer(command.example.empty() ? "" : "Example:\n  " + command.example + '\n');
     for (const Option& option : command.options) {
         declare(parser, option);
     }
@@ -73,7 +71,11 @@ ParsedLine parseCommand(const Command& command, const std::vector<std::string>& 
 
     ParsedLine line{.command = &command};
     for (const Option& option : command.options) {
-        for (const std::string& value : parser.get_option(option.name)->results()) {
+        const std::vector<std::string>& values = parser.get_option(option.name)->results();
+        if (values.size() > 1 && !option.repeats) {
+            throw UsageError(fmt::format("{} may be given only once", option.name));
+        }
+        for (const std::string& value : values) {
             line.arguments.add(option.name, value);
         }
     }

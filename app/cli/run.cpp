@@ -2,11 +2,31 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/parser.hpp"
+#include "core/data/data_source.hpp"
 
 namespace lutra::cli {
 namespace {
 
 constexpr int maxThreads = 4096;
+
+/// A slip of the hand must not replace the model or the data, nor one output by another.
+void refuseOverwriting(const Arguments& arguments) {
+    std::error_code ignored;
+    std::set<std::filesystem::path> written;
+    for (const std::string& output : arguments.all("--output")) {
+        if (!written.insert(std::filesystem::path(output).lexically_normal()).second &&
+            !std::filesystem::is_other(output, ignored)) {
+            throw UsageError(fmt::format("--output {} is given twice", output));
+        }
+        for (const char* option : {"SOURCE", "--weights", "--input", "--labels", "--targets"}) {
+            for (const std::string& input : arguments.all(option)) {
+                if (std::filesystem::equivalent(output, parseArraySource(input).path, ignored)) {
+                    throw UsageError(fmt::format("--output {} would replace the file given as {}", output, option));
+                }
+            }
+        }
+    }
+}
 
 void dispatch(const std::vector<std::string>& words, Console& console) {
     std::vector<Command> commands = allCommands();
@@ -19,6 +39,7 @@ void dispatch(const std::vector<std::string>& words, Console& console) {
         console.write(line.text);
         return;
     }
+    refuseOverwriting(line.arguments);
     console.setThreads(line.arguments.integer("--threads", 0, maxThreads).value_or(0));
     line.command->run(line.arguments, console);
 }

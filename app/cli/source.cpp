@@ -2,6 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/config/config_file.hpp"
+#include "core/lower/lower.hpp"
+#include "core/schedule/schedule.hpp"
 
 #include <algorithm>
 #include <array>
@@ -61,7 +63,7 @@ void setEverywhere(Source& source, std::string_view knob, Setting value) {
 }
 
 /// Applies [LAYER:]KNOB=VALUE. A layer's name may hold colons and equals signs; knobs and values do not.
-void applyAssignment(const std::string& text, Source& source) {
+Design::Key applyAssignment(const std::string& text, Source& source) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) {
         throw UsageError(fmt::format("--set takes [LAYER:]KNOB=VALUE, not '{}'", text));
@@ -72,8 +74,39 @@ void applyAssignment(const std::string& text, Source& source) {
     Setting value = settingOf("--set", knob, text.substr(equals + 1));
     if (colon == std::string::npos) {
         setEverywhere(source, knob, std::move(value));
-    } else {
-        source.design.set(scopeNamed(text.substr(0, colon), *source.model), knob, std::move(value));
+        return {Scope::model(), knob};
+    }
+    const Scope scope = scopeNamed(text.substr(0, colon), *source.model);
+    source.design.set(scope, knob, std::move(value));
+    return {scope, knob};
+}
+
+/// Says so if an assignment names a knob that its layers do not have.
+void noteIdleAssignments(std::vector<Design::Key> keys, const Source& source, Console& console) {
+    std::erase_if(keys, [](const Design::Key& key) {
+        return key.scope.level == Scope::Level::Model || key.knob == knobs::precision;
+    });
+    if (keys.empty()) {
+        return;
+    }
+    const std::vector<EffectiveSetting> settings = effectiveSettings(source, console);
+    for (const auto& [scope, knob] : keys) {
+        const bool ofLayer = scope.level == Scope::Level::Layer;
+        std::set<std::string> offered;
+        bool used = false;
+        for (const EffectiveSetting& setting : settings) {
+            const Layer& layer = source.model->layers[setting.layer];
+            if (scope.name == (ofLayer ? layer.name : layer.kind)) {
+                offered.insert(setting.knob);
+                used =
+                    used || setting.knob == knob ||
+                    (setting.knob.ends_with('.' + knob) && setting.origin == (ofLayer ? Origin::Layer : Origin::Kind));
+            }
+        }
+        if (!used) {
+            console.notice(fmt::format("--set {}:{} has no effect; {} has {}", scope.name, knob, scope.name,
+                                       offered.empty() ? "no settings" : join({offered.begin(), offered.end()}, ", ")));
+        }
     }
 }
 
@@ -93,9 +126,11 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Source& so
             setEverywhere(source, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
         }
     }
+    std::vector<Design::Key> assigned;
     for (const std::string& assignment : arguments.all("--set")) {
-        applyAssignment(assignment, source);
+        assigned.push_back(applyAssignment(assignment, source));
     }
+    noteIdleAssignments(std::move(assigned), source, console);
 }
 
 } // namespace
@@ -118,6 +153,16 @@ Options sourceOptions() {
                        .repeats = true,
                        .group = designGroup});
     return options;
+}
+
+std::vector<EffectiveSetting> effectiveSettings(const Source& source, Console& console) {
+    const Plan plan = compile(*source.model, source.design);
+    const Schedule scheduled = schedule(*source.model, plan, source.design);
+    console.notices(plan.notices);
+    console.notices(scheduled.notices);
+    std::vector<EffectiveSetting> settings = plan.settings;
+    settings.insert(settings.end(), scheduled.settings.begin(), scheduled.settings.end());
+    return settings;
 }
 
 Source loadSource(const Arguments& arguments, Console& console) {

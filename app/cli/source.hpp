@@ -22,4 +22,7 @@ Options sourceOptions();
 /// Reads them, and passes on the notices of importer and config file.
 Source loadSource(const Arguments& arguments, Console& console);
 
+/// What the design comes to for every layer. Passes on the notices of Plan and Schedule.
+std::vector<EffectiveSetting> effectiveSettings(const Source& source, Console& console);
+
 } // namespace lutra::cli

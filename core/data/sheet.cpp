@@ -10,7 +10,7 @@
 namespace lutra {
 namespace {
 
-std::optional<int> findColumn(const Sheet& sheet, std::string_view word) {
+std::optional<int> namedColumn(const Sheet& sheet, std::string_view word) {
     word = trimmed(word);
     const std::vector<std::string>& names = sheet.columnNames;
     if (std::count(names.begin(), names.end(), word) > 1) {
@@ -24,11 +24,20 @@ std::optional<int> findColumn(const Sheet& sheet, std::string_view word) {
     if (found != names.end() && !word.empty()) {
         return static_cast<int>(found - names.begin());
     }
+    return std::nullopt;
+}
+
+std::optional<int> numberedColumn(const Sheet& sheet, std::string_view word) {
     const auto number = parseInteger(word);
     if (number && *number >= 1 && *number <= sheet.columns()) {
         return static_cast<int>(*number - 1);
     }
     return std::nullopt;
+}
+
+std::optional<int> findColumn(const Sheet& sheet, std::string_view word) {
+    const auto named = namedColumn(sheet, word);
+    return named ? named : numberedColumn(sheet, word);
 }
 
 /// The first and last column of "NAME" or "FIRST-LAST". Names may hold hyphens themselves.
@@ -37,10 +46,13 @@ std::pair<int, int> findRange(const Sheet& sheet, std::string_view item) {
         return {*column, *column};
     }
     for (std::size_t dash = item.find('-'); dash != std::string_view::npos; dash = item.find('-', dash + 1)) {
-        const auto first = findColumn(sheet, item.substr(0, dash));
-        const auto last = findColumn(sheet, item.substr(dash + 1));
-        if (first && last && *first <= *last) {
-            return {*first, *last};
+        // Where columns are named 0, 1, 2, a range must not start at a name and end at a number.
+        for (const auto find : {namedColumn, numberedColumn, findColumn}) {
+            const auto first = find(sheet, item.substr(0, dash));
+            const auto last = find(sheet, item.substr(dash + 1));
+            if (first && last && *first <= *last) {
+                return {*first, *last};
+            }
         }
     }
     const std::string suggestion = didYouMean(item, sheet.columnNames);

@@ -1,8 +1,6 @@
 #include "app/cli/source.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
-#include "core/lower/lower.hpp"
-#include "core/schedule/schedule.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -13,17 +11,11 @@ using Json = nlohmann::ordered_json;
 /// For each layer, the settings that act on it.
 using LayerSettings = std::vector<std::vector<EffectiveSetting>>;
 
-LayerSettings effectiveSettings(const Source& source, Console& console) {
-    const Plan plan = compile(*source.model, source.design);
-    const Schedule scheduled = schedule(*source.model, plan, source.design);
-    console.notices(plan.notices);
-    console.notices(scheduled.notices);
+LayerSettings settingsByLayer(const Source& source, Console& console) {
     LayerSettings byLayer(source.model->layers.size());
-    for (const auto* settings : {&plan.settings, &scheduled.settings}) {
-        for (const EffectiveSetting& setting : *settings) {
-            if (!setting.dormant) {
-                byLayer[setting.layer].push_back(setting);
-            }
+    for (const EffectiveSetting& setting : effectiveSettings(source, console)) {
+        if (!setting.dormant) {
+            byLayer[setting.layer].push_back(setting);
         }
     }
     return byLayer;
@@ -124,7 +116,7 @@ void printText(const Source& source, const LayerSettings& settings, Console& con
 
 void inspect(const Arguments& arguments, Console& console) {
     const Source source = loadSource(arguments, console);
-    const LayerSettings settings = effectiveSettings(source, console);
+    const LayerSettings settings = settingsByLayer(source, console);
     if (arguments.has("--json")) {
         console.printJson(toJson(source, settings));
     } else {

@@ -155,6 +155,10 @@ TEST(Columns, AreChosenByNameNumberOrRange) {
     EXPECT_THAT(sheet.findColumns("1-2,phi"), ElementsAre(0, 1, 2));
     EXPECT_THAT(errorOf([&] { sheet.findColumns("pht"); }), HasSubstr("did you mean"));
     EXPECT_THAT(errorOf([&] { sheet.findColumns("0-3"); }), HasSubstr("count from 1"));
+
+    const Sheet counted = tableOf("0,1,2\n0.5,0.5,0.5\n");
+    EXPECT_THAT(counted.findColumns("0-2"), ElementsAre(0, 1, 2));
+    EXPECT_THAT(counted.findColumns("1-3"), ElementsAre(0, 1, 2));
 }
 
 } // namespace
