@@ -3,12 +3,6 @@ lutra_library(cli cli USES lutra_diagnosis lutra_hls lutra_store lutra_config lu
 set_source_files_properties(cli/parser.cpp PROPERTIES
     COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS LUTRA_VERSION="${PROJECT_VERSION}")
 
-# Until core/config has its sources, --config is refused.
-file(GLOB config_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/core/config/*.cpp")
-if(NOT config_sources)
-    set_source_files_properties(cli/source.cpp PROPERTIES COMPILE_DEFINITIONS LUTRA_WITHOUT_CONFIG)
-endif()
-
 add_executable(lutra-cli cli_main.cpp)
 target_link_libraries(lutra-cli PRIVATE lutra_cli)
 

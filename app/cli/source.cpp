@@ -112,12 +112,7 @@ void noteIdleAssignments(std::vector<Design::Key> keys, const Source& source, Co
 
 void applyDesignOptions(const Arguments& arguments, Console& console, Source& source) {
     if (arguments.has("--config")) {
-#ifdef LUTRA_WITHOUT_CONFIG
-        LoadedConfig config;
-        fail("this build cannot read config files");
-#else
         LoadedConfig config = readConfig(arguments.text("--config"), *source.model);
-#endif
         console.notices(config.notices);
         source.design = std::move(config.design);
     }

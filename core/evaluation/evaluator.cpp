@@ -1,6 +1,6 @@
 #include "core/evaluation/evaluator.hpp"
 
-#include "core/emulator/emulator.hpp"
+#include "core/emulator/caching_emulator.hpp"
 #include "core/evaluation/memo.hpp"
 #include "core/lower/lower.hpp"
 #include "core/reference/reference.hpp"
@@ -80,12 +80,18 @@ struct Evaluator::Caches {
     Memo<std::shared_ptr<const Plan>> plans{plansKept};
     Memo<std::vector<Array>> fixedOutputs{outputsKept};
     Memo<Comparisons> comparisons{comparisonsKept};
+    std::optional<CachingEmulator> emulator;
     std::atomic<bool> hasRunFloat = false;
     std::atomic<std::size_t> emulations = 0;
 };
 
-Evaluator::Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data, std::optional<std::size_t>)
-    : model_(std::move(model)), data_(std::move(data)), caches_(std::make_unique<Caches>()) {}
+Evaluator::Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data,
+                     std::optional<std::size_t> layerCacheBytes)
+    : model_(std::move(model)), data_(std::move(data)), caches_(std::make_unique<Caches>()) {
+    if (data_) {
+        caches_->emulator.emplace(data_->inputs, layerCacheBytes.value_or(CachingEmulator::defaultBudget));
+    }
+}
 
 Evaluator::~Evaluator() = default;
 
@@ -159,7 +165,9 @@ std::vector<Array> Evaluator::floatOutputs(const Job& job) const {
 std::vector<Array> Evaluator::fixedOutputs(const Design& design, const Job& job) const {
     required(data_);
     return caches_->fixedOutputs.get(design.numericHash(), job, [&] {
-        std::vector<Array> outputs = emulate(*plan(design), data_->inputs, job);
+        // The points of a sweep would push out the layers of the design that the user is editing.
+        const auto keep = job.background ? CachingEmulator::Keep::Nothing : CachingEmulator::Keep::Layers;
+        std::vector<Array> outputs = caches_->emulator->run(*plan(design), job, keep).outputs;
         ++caches_->emulations;
         return outputs;
     });
