@@ -33,7 +33,7 @@ public:
         double squares = 0;
         for (const TypeTrace& type : trace.types) {
             const EffectiveSetting* setting = type.key.layer == layer ? settingOf(type) : nullptr;
-            if (setting != nullptr && setting->origin != Origin::Trained) {
+            if (setting != nullptr && setting->origin != Origin::Trained && !holdsEntries(type)) {
                 types_.push_back(&type);
                 squares += std::pow(type.error.rounding, 2) + std::pow(type.error.overflow, 2);
             }
@@ -66,6 +66,10 @@ private:
         return trace_.plan->findSetting(type.key.layer, type.key.knob);
     }
     bool holdsWeights(const TypeTrace& type) const { return knobOf(type.key.knob).holds == Knob::Holds::Weights; }
+    /// A table is judged by its lookups, since many of its entries are never read.
+    bool holdsEntries(const TypeTrace& type) const {
+        return trace_.plan->program.isConstant(type.value) && !holdsWeights(type);
+    }
     bool isInput(const TypeTrace& type) const {
         return std::ranges::count(trace_.plan->program.inputs, type.value, &Port::value) > 0;
     }
@@ -79,8 +83,11 @@ private:
     void checkRange(const TypeTrace& type) {
         const double harm = harmPerError_ * type.error.overflow;
         const bool harmless = harm < warningHarm && type.type.overflow != Overflow::Wrap;
-        // An automatic type saturates only where that is the intention.
-        if (type.counts.overflowed == 0 || (settingOf(type)->automatic && harmless)) {
+        // An automatic type saturates only on purpose, and a 1 that becomes 0.9999 is merely rounded.
+        const double excess =
+            std::max(type.counts.highest - type.type.highest(), type.type.lowest() - type.counts.lowest);
+        if (type.counts.overflowed == 0 ||
+            (harmless && (settingOf(type)->automatic || excess <= 2 * type.type.step()))) {
             return;
         }
         Kind kind = harmless ? Kind::Saturation : Kind::Overflow;

@@ -12,6 +12,7 @@ namespace {
 /// What a fix aims to leave of a finding's harm.
 constexpr double negligibleHarm = 0.002;
 constexpr int widestFix = 48;
+constexpr int usualTableSize = 1024;
 constexpr int largestTableFix = 1 << 16;
 /// One spare integer bit is prudent, and one more is not worth a word.
 constexpr int spareBits = 1;
@@ -87,7 +88,9 @@ Fix resolutionFix(const Model& model, const TypeTrace& type, double harm) {
     if (hasSoundAutomatic(type.key)) {
         return typeFix(model, type.key, Automatic());
     }
-    const double target = expectedError(type.values, type.type).rounding * std::min(negligibleHarm / harm, 0.5);
+    // An error beyond the size of the values can do no more harm than one of that size.
+    const double error = std::min(expectedError(type.values, type.type).rounding, type.values.rms());
+    const double target = error * std::min(negligibleHarm / harm, 0.5);
     FixedType finer{type.type.width, std::min(type.type.integer, integerBitsUsed(type) + spareBits), type.type.isSigned,
                     Rounding::Rnd, Overflow::Sat};
     while (finer.width < widestFix && expectedError(type.values, finer).rounding > target) {
@@ -109,7 +112,7 @@ std::optional<FixedType> withoutUnusedBits(const TypeTrace& type) {
 
 std::optional<Fix> tableFix(const Model& model, const Trace& trace, const TableTrace& table, bool isCoarse,
                             double harm) {
-    Fix fix;
+    Fix fix{.label = "Use automatic entries"};
     const auto change = [&](std::string_view name, const Setting& value) {
         const std::string knob = TypeKey{table.layer, table.knob}.sibling(name).knob;
         const EffectiveSetting* setting = trace.plan->findSetting(table.layer, knob);
@@ -125,9 +128,12 @@ std::optional<Fix> tableFix(const Model& model, const Trace& trace, const TableT
     } else if (change(knobs::tableForm, std::string("covering"))) {
         fix.label = "Use a covering table";
     }
+    for (const char* name : {knobs::table, "exp_table", "inv_table", "inv_inp"}) {
+        change(name, Automatic());
+    }
     if (!fix.edits.empty()) {
-        for (const char* name : {knobs::tableSize, knobs::table, "exp_table", "inv_table", "inv_inp"}) {
-            change(name, Automatic());
+        if (table.size < usualTableSize) {
+            change(knobs::tableSize, Automatic());
         }
         return fix;
     }
