@@ -1,5 +1,6 @@
 #include "core/diagnosis/fit.hpp"
 
+#include "core/diagnosis/table_fit.hpp"
 #include "core/lower/lower.hpp"
 
 #include <algorithm>
@@ -17,11 +18,6 @@ constexpr std::uint64_t enoughToTrustSign = 1000;
 /// From this width on, logits can spare the integer bits that let a softmax take hls4ml's form.
 constexpr int wideEnoughForStableSoftmax = 14;
 constexpr int stableSoftmaxIntegerBits = 4;
-
-/// Tables are not made finer than this error, or than the values are; and they stay within these sizes.
-constexpr double tableErrorAim = 0.005;
-constexpr int smallestTable = 64;
-constexpr int largestTable = 4096;
 
 void requireWidth(int width) {
     if (width < leastFitBits || width > mostFitBits) {
@@ -52,15 +48,6 @@ FixedType indexType(const Demand& demand, int width) {
     const int integer = std::clamp(typeCovering(demand.values.low(), largest, 64, isSigned).integer, 1, 64);
     const bool whole = demand.exactFraction && *demand.exactFraction <= 0;
     return {whole ? integer : std::max(width, integer), integer, isSigned, Rounding::Trn, Overflow::Sat};
-}
-
-int fittedTableSize(const TableDemand& table, int width) {
-    const double aim = std::max(tableErrorAim, std::ldexp(1.0, 1 - width));
-    int size = smallestTable;
-    while (size < largestTable && table.error * table.size / size > aim) {
-        size *= 2;
-    }
-    return size;
 }
 
 bool isReplacedByFit(const Design::Key& key, const Setting& value) {
@@ -113,10 +100,7 @@ Design fitDesign(const Model& model, const Design& design, const Ranges& ranges,
         fitted.set(Scope::layer(model.layers[type.layer].name), type.knob,
                    fittedType(demand, holdsWeights ? options.weightBits : options.valueBits));
     }
-    for (const auto& [size, table] : ranges.tables) {
-        fitted.set(Scope::layer(model.layers[size.layer].name), size.knob, fittedTableSize(table, options.valueBits));
-    }
-    return fitted;
+    return withFittedTables(model, std::move(fitted), ranges, options.valueBits);
 }
 
 std::vector<TypeKey> fittableTypes(const Model& model, const Design& design, const Ranges& ranges) {

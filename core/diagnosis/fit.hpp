@@ -5,6 +5,7 @@
 #include "core/design/design.hpp"
 #include "core/diagnosis/distribution.hpp"
 #include "core/diagnosis/type_key.hpp"
+#include "core/program/table.hpp"
 
 #include <optional>
 
@@ -27,17 +28,11 @@ struct Demand {
     int rows = 0;
 };
 
-/// The RMS error that an activation's table of some size makes, as a share of its results.
-struct TableDemand {
-    int size = 0;
-    double error = 0;
-};
-
 /// The values of every type of a model on some data, in float. Measured once, they serve every width.
 struct Ranges {
     std::map<TypeKey, Demand> demands;
-    /// By the knob of their size.
-    std::map<TypeKey, TableDemand> tables;
+    /// For activations' tables, by the knob of their size: the RMS slope of the function over the RMS of its results.
+    std::map<std::pair<TypeKey, TableFunction>, double> steepness;
     std::size_t samples = 0;
 };
 

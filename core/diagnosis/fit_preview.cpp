@@ -47,7 +47,7 @@ FitPreview previewFit(const Model& model, const Design& before, Design fitted, s
     FitPreview preview{std::move(fitted), changesBetween(*old.plan, *fresh.plan), old.outputError(),
                        fresh.outputError()};
     if (const auto findings = diagnose(model, fresh); !findings.empty() && findings.front().harm >= warningHarm) {
-        preview.warning = fmt::format("Layer '{}' needs more bits. {}", model.layers[findings.front().layer].name,
+        preview.warning = fmt::format("Layer '{}' loses most. {}", model.layers[findings.front().layer].name,
                                       findings.front().message);
     }
     return preview;

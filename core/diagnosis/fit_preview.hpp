@@ -23,7 +23,7 @@ struct FitPreview {
     /// How far the outputs are from float, as a share of their RMS, on the first samples.
     double errorBefore = 0;
     double errorAfter = 0;
-    /// A sentence on the layer that the width is too narrow for, if there is one.
+    /// The top finding of the fitted design, if it is alarming.
     std::string warning;
 };
 

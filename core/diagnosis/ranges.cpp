@@ -1,6 +1,5 @@
 #include "core/base/utility.hpp"
-#include "core/diagnosis/fit.hpp"
-#include "core/diagnosis/program_walk.hpp"
+#include "core/diagnosis/table_fit.hpp"
 #include "core/lower/lower.hpp"
 #include "core/number/cast.hpp"
 #include "core/reference/float_trace.hpp"
@@ -143,43 +142,6 @@ void record(Ranges& ranges, const Plan& plan, ValueId id, const Observed& observ
         demand.exactFraction.reset();
     }
     use.addTo(demand);
-}
-
-/// The tables of activations that have evenly spaced cells. The others suit themselves to their inputs.
-std::vector<const primitives::Table*> sizedTables(const Plan& plan) {
-    std::vector<const primitives::Table*> tables;
-    for (const Node* node : allNodesOf(plan.program)) {
-        const auto* table = std::get_if<primitives::Table>(&node->primitive);
-        if (table != nullptr && table->index.mantissaBits == 0) {
-            const TypeKey form =
-                TypeKey{node->layer, plan.program.values[table->entries].knob}.sibling(knobs::tableForm);
-            if (plan.findSetting(form.layer, form.knob) != nullptr) {
-                tables.push_back(table);
-            }
-        }
-    }
-    return tables;
-}
-
-void recordTable(Ranges& ranges, const Program& program, const primitives::Table& table, const Distribution& inputs) {
-    const double cell = std::ldexp(1.0 / std::abs(table.index.multiplier), -table.index.shift);
-    const auto f = [&](double x) { return evaluate(table.function, x); };
-    double errors = 0;
-    double results = 0;
-    for (int bin = 0; bin < Distribution::binCount; ++bin) {
-        const auto count = static_cast<double>(inputs.inBin(bin));
-        for (const double x : {-inputs.typicalOf(bin), inputs.typicalOf(bin)}) {
-            if (count > 0 && x >= inputs.low() && x <= inputs.high()) {
-                errors += count * std::pow(f(x + cell / 2) - f(x - cell / 2), 2) / 3;
-                results += count * f(x) * f(x);
-            }
-        }
-    }
-    const Value& entries = program.values[table.entries];
-    TableDemand& demand = ranges.tables[TypeKey{entries.layer, entries.knob}.sibling(knobs::tableSize)];
-    if (const double error = results > 0 ? std::sqrt(errors / results) : 0; error >= demand.error) {
-        demand = {table.index.size, error};
-    }
 }
 
 } // namespace

@@ -133,6 +133,26 @@ void followErrors(Trace& trace, const Tally& tally, const TraceLayout& layout, T
     });
 }
 
+/// The gates of a recurrent layer, for one, look up the same function under the same settings.
+std::vector<TableTrace> mergedByFunction(const std::vector<TableTrace>& lookups) {
+    std::vector<TableTrace> tables;
+    for (const TableTrace& lookup : lookups) {
+        const auto same = std::ranges::find_if(tables, [&](const TableTrace& table) {
+            return table.layer == lookup.layer && table.knob == lookup.knob && table.function == lookup.function;
+        });
+        if (same == tables.end()) {
+            tables.push_back(lookup);
+            continue;
+        }
+        same->size = std::max(same->size, lookup.size);
+        same->inputs.merge(lookup.inputs);
+        same->beyond += lookup.beyond;
+        same->within += lookup.within;
+        same->outside += lookup.outside;
+    }
+    return tables;
+}
+
 double shareOfCasts(std::uint64_t count, const CastCounts& counts) {
     return counts.casts > 0 ? static_cast<double>(count) / static_cast<double>(counts.casts) : 0;
 }
@@ -194,6 +214,7 @@ Trace traceModel(const Model& model, std::shared_ptr<const Plan> plan, const std
     const Tally tally = tracers.tally();
     takeTally(trace, tally, layout);
     followErrors(trace, tally, layout, tracers, job.part(0.9, 1));
+    trace.tables = mergedByFunction(trace.tables);
     return trace;
 }
 

@@ -30,7 +30,7 @@ struct TypeTrace {
     double vanishedShare() const;
 };
 
-/// One lookup in a table.
+/// A layer's lookups of one function.
 struct TableTrace {
     int layer = 0;
     /// The knob that types the entries.

@@ -121,8 +121,17 @@ TEST(Fit, SizesTablesToTheWidthAndTheInputs) {
     };
     const int usual = sizeAt(16);
     EXPECT_LT(sizeAt(6), usual);
-    bench.inputs = normalInputs(bench.model, 100, 0.1);
-    EXPECT_GT(sizeAt(16), usual);
+    bench.inputs = normalInputs(bench.model, 100, 0.01);
+    EXPECT_LT(bench.fit().error(), 0.01);
+}
+
+TEST(Fit, KeepsSmallSignalsThroughStackedRecurrentLayers) {
+    Chain chain({12, 4});
+    layers::Recurrent small{.directions = {{chain.normalWeights({4, 16}, 0.15), chain.normalWeights({4, 16}, 0.15)}},
+                            .returnsSequences = true};
+    Bench bench{chain.add("first", small).add("second", small).add("third", small).finish()};
+    EXPECT_GT(bench.error(), 0.2);
+    EXPECT_LT(bench.fit().error(), 0.02);
 }
 
 TEST(Fit, RefitsOneTypeAndPreviewsThatChange) {
