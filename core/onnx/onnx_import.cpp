@@ -20,7 +20,8 @@ void checkInput(const Port& port) {
     const auto open = std::ranges::find(shape, Port::open) - shape.begin();
     const auto openAxes = std::ranges::count(shape, Port::open);
     // The batch axis comes first, or second in a time-major input. In (1, ?, features) it is the length that is open.
-    if (openAxes > 1 || (openAxes == 1 && (open > 1 || (open == 1 && shape.size() < 3)))) {
+    const bool isTimeMajor = open == 1 && shape.size() >= 3 && shape.front() > 1;
+    if (openAxes > 1 || (openAxes == 1 && open > 0 && !isTimeMajor)) {
         fail("the input '{}' leaves an axis open that is not the batch axis. Hardware needs fixed sizes: export the "
              "model with every other axis fixed",
              port.name);
@@ -55,9 +56,13 @@ Value addInput(Emitter& emitter, const Port& port, const Batch& batch) try {
     fail("input '{}': {}", port.name, error.what());
 }
 
-Operand addOutput(Emitter& emitter, const std::string& name, Value value) {
+Operand addOutput(Emitter& emitter, const std::string& name, Value value, const Batch& batch) {
     if (value.isConstant()) {
         fail("the output '{}' does not depend on the model's inputs", name);
+    }
+    // A batch of one may have been squeezed away on the way, and put back.
+    if (batch.size == 1 && batch.axis != Batch::nowhere && value.rank() > 0 && value.shape.front() == 1) {
+        value.batch.axis = 0;
     }
     emitter.setOrigin(name, "Output");
     return emitter.laidOut(value, value.sampleShape());
@@ -72,7 +77,7 @@ Model convert(const Graph& graph, const Batch& batch) {
     const Values results = Interpreter(emitter, graph).run(graph, inputs);
     std::vector<Operand> outputs;
     for (int i = 0; i < sizeOf(results); ++i) {
-        outputs.push_back(addOutput(emitter, graph.outputs[i], results[i]));
+        outputs.push_back(addOutput(emitter, graph.outputs[i], results[i], batch));
     }
     return std::move(emitter.builder()).finish(std::move(outputs));
 }
@@ -91,20 +96,30 @@ Model convertOpenBatch(const Graph& graph) {
 
 /// The file does not say which axis is the batch. It is the first, or else the second, that keeps samples apart.
 Model convertFixedBatch(const Graph& graph) {
-    const Shape& shape = *graph.inputs.front().shape;
-    for (int axis = 0; axis < 2 && sizeOf(shape) > axis + 1; ++axis) {
+    const Port& first = graph.inputs.front();
+    std::vector<Batch> candidates;
+    for (int axis = 0; axis < std::min(sizeOf(*first.shape) - 1, 2); ++axis) {
+        candidates.push_back({(*first.shape)[axis], axis});
+    }
+    candidates.emplace_back();
+    std::string cause;
+    for (const Batch& batch : candidates) {
         try {
-            return convert(graph, {shape[axis], axis});
-        } catch (const Error&) {
-            if (shape[axis] == 1) {
-                throw;
+            Model model = convert(graph, batch);
+            if (batch.axis != 0) {
+                model.notices.push_back(fmt::format("The input '{}' of shape {} has {}; one sample has the shape {}.",
+                                                    first.name, toString(*first.shape),
+                                                    batch.axis == 1 ? "its batch on axis 1" : "no batch axis",
+                                                    toString(model.inputShapes().front())));
             }
+            return model;
+        } catch (const MixesSamples&) {
+            continue;
+        } catch (const Error& error) {
+            cause = cause.empty() ? error.what() : cause;
         }
     }
-    Model model = convert(graph, {});
-    model.notices.push_back(fmt::format("The input '{}' has no batch axis, so one sample has the whole shape {}.",
-                                        graph.inputs.front().name, toString(shape)));
-    return model;
+    throw Error(cause);
 }
 
 void check(const Graph& graph) {

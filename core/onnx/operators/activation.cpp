@@ -202,12 +202,14 @@ Value clamped(const Call& call, const Value& value, std::optional<double> low, s
     if (low && high) {
         low = std::min(*low, *high);
     }
+    return applied(call, value, clip(low, high));
+}
+
+Activation clip(std::optional<double> low, std::optional<double> high) {
     if (low == 0.0) {
-        return applied(call, value,
-                       {.function = Function::Relu, .name = high == 6.0 ? "relu6" : "relu", .ceiling = high});
+        return {.function = Function::Relu, .name = high == 6.0 ? "relu6" : "relu", .ceiling = high};
     }
-    return applied(call, value,
-                   {.function = Function::Clamp, .name = "clip", .slope = 1, .floor = low, .ceiling = high});
+    return {.function = Function::Clamp, .name = "clip", .slope = 1, .floor = low, .ceiling = high};
 }
 
 Operators activationOperators() {

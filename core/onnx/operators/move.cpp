@@ -11,10 +11,9 @@ using Positions = std::vector<std::vector<int>>;
 
 Value picked(const Call& call, const Value& value, int axis, std::vector<int> positions) {
     if (positions.empty()) {
-        if (!value.isConstant()) {
-            fail("its result has no elements");
-        }
-        return taken(value, axis, {});
+        Shape shape = value.fullShape();
+        shape[axis] = 0;
+        return Value::of(Literal{.shape = shape, .type = value.type});
     }
     Positions all(value.rank());
     all[axis] = std::move(positions);
@@ -97,6 +96,7 @@ Value embedded(const Call& call, const Value& table, int axis) {
         fail("indices that depend on the model's inputs are supported only with axis=0");
     }
     const Weights rows = kernelOf(reshaped(table, {table.shape[0], elementCount(table.shape, 1, table.rank())}));
+    call.emitter().setOrigin(call.node.name, "Embedding");
     Shape shape = ids.shape;
     shape.insert(shape.end(), table.shape.begin() + 1, table.shape.end());
     Value result =

@@ -80,7 +80,9 @@ bool isDense(const Term& a, const Term& b, const std::string& result) {
            a.value.shape.back() == b.value.shape.front();
 }
 
-Operand addDense(Emitter& emitter, const Value& x, const Value& kernel) {
+Operand addDense(const Call& call, const Value& x, const Value& kernel) {
+    Emitter& emitter = call.emitter();
+    emitter.setOrigin(call.node.name, "Dense");
     // The rows keep the axes that they are stored with, so the reshapes around a product cost no layers.
     const Shape storage = emitter.shapeOf(x.source);
     const bool fits = x.order.isStraight() && !storage.empty() && storage.back() == x.shape.back();
@@ -141,7 +143,7 @@ Value contracted(const Call& call, Term a, Term b, const std::string& letters) {
     }
     result.value = stored({}, shape, {.type = a.value.type, .batch = batch});
     result.value.source =
-        isDense(a, b, letters) ? addDense(call.emitter(), a.value, b.value) : addEinsum(call.emitter(), a, b, result);
+        isDense(a, b, letters) ? addDense(call, a.value, b.value) : addEinsum(call.emitter(), a, b, result);
     return result.value;
 }
 

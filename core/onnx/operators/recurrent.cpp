@@ -164,9 +164,12 @@ Values convertRecurrent(const Call& call) {
     const int units = call.input(R).shape[2];
     layer.returnsSequences = call.isRead(0);
     layer.returnsState = call.isRead(2) || (call.isRead(1) && layer.returnsSequences);
+    emitter.setOrigin(call.node.name, "Slice");
     std::vector<Operand> operands = initialStates(call, x, form.states, directions, units);
     operands.insert(operands.begin(), emitter.laidOut(x, {x.shape[0], x.shape[2]}));
+    emitter.setOrigin(call.node.name, call.node.op);
     const Operand output = emitter.add(layer, std::move(operands));
+    emitter.setOrigin(call.node.name, "Concat");
 
     const Value like{.type = x.type, .batch = {x.batch.size, 1}};
     const int steps = layer.returnsSequences ? x.shape[0] : 1;

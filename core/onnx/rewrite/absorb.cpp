@@ -147,13 +147,27 @@ std::optional<Layer> absorbPadding(const Surroundings& model, const Layer& layer
     return joined;
 }
 
-std::optional<Layer> absorbSteps(const Surroundings& model, const Layer& layer) {
-    if (std::optional<Layer> joined = oneWay(&layer);
-        joined && reversesSteps(model, model.absorbable(layer.operands[0]))) {
-        joined->operands[0] = model.layerOf(layer.operands[0])->operands[0];
-        std::get<Recurrent>(joined->operation).directions[0].readsBackwards ^= true;
-        return joined;
+std::optional<Layer> dropUnreadStates(const Surroundings& model, const Layer& layer) {
+    if (as<Recurrent>(&layer) == nullptr || !as<Recurrent>(&layer)->returnsState || model.readsLaterOutputs(layer)) {
+        return std::nullopt;
     }
+    Layer plain = layer;
+    std::get<Recurrent>(plain.operation).returnsState = false;
+    return plain;
+}
+
+std::optional<Layer> absorbReversal(const Surroundings& model, const Layer& layer) {
+    std::optional<Layer> joined = oneWay(&layer);
+    if (!joined || !reversesSteps(model, model.absorbable(layer.operands[0]))) {
+        return std::nullopt;
+    }
+    joined->operands[0] = model.layerOf(layer.operands[0])->operands[0];
+    bool& readsBackwards = std::get<Recurrent>(joined->operation).directions[0].readsBackwards;
+    readsBackwards = !readsBackwards;
+    return joined;
+}
+
+std::optional<Layer> absorbSteps(const Surroundings& model, const Layer& layer) {
     const std::optional<std::vector<int>> steps = stepsPickedBy(&layer);
     std::optional<Layer> joined = steps ? oneWay(model.absorbable(layer.operands[0])) : std::nullopt;
     if (!joined) {

@@ -1,3 +1,4 @@
+#include "core/model/einsum.hpp"
 #include "core/onnx/rewrite/rewrite.hpp"
 #include "core/onnx/value.hpp"
 
@@ -18,47 +19,18 @@ struct Trace {
     double factor = 1;
 };
 
-Tensor indicesOf(const Shape& shape) {
-    const std::vector<int> indices = countingTo(elementCount(shape));
-    return {shape, {indices.begin(), indices.end()}};
-}
-
-/// Moves a trace forward through one layer; whether the layer only moves or scales.
-bool advance(const Surroundings& model, const Layer& layer, Trace& trace) {
-    if (const auto* rearrange = as<Rearrange>(&layer); rearrange != nullptr && !rearrange->axes.empty()) {
-        trace.indices = trace.indices.transposed(rearrange->axes);
-    } else if (const auto* reindex = as<Reindex>(&layer)) {
-        for (int axis = 0; axis < sizeOf(reindex->positions); ++axis) {
-            const std::vector<int>& positions = reindex->positions[axis];
-            if (std::ranges::count(positions, -1) > 0) {
-                return false;
-            }
-            trace.indices = positions.empty() ? trace.indices : trace.indices.taken(axis, positions);
-        }
-    } else if (const std::optional<AffineForm> affine = affineFormOf(model, &layer)) {
-        trace.factor *= affine->scale[0];
-        return affine->scale.size() == 1 && Value::of(affine->bias).uniform() == 0.0;
-    }
-    trace.indices = trace.indices.reshaped(layer.outputShapes[0]);
-    return true;
-}
-
-/// Goes back through the layers that move or scale elements.
-Trace traced(const Surroundings& model, Operand operand) {
-    constexpr int maxDepth = 8;
-    std::vector<const Layer*> path;
+/// Goes back through the layers that move elements, or scale them all alike.
+Trace traced(const Surroundings& model, const Operand& operand, int depthLeft = 8) {
     const Layer* layer = model.layerOf(operand);
-    while (sizeOf(path) < maxDepth && (as<Rearrange>(layer) != nullptr || as<Reindex>(layer) != nullptr ||
-                                       (isMerge(layer, Merge::Kind::Multiply) && affineFormOf(model, layer)))) {
-        path.insert(path.begin(), layer);
-        operand = layer->operands[0];
-        layer = model.layerOf(operand);
+    const std::optional<AffineForm> affine = affineFormOf(model, layer);
+    const bool scales = affine && affine->scale.size() == 1 && affine->isProduct();
+    if (depthLeft == 0 || (!scales && !isMove(layer))) {
+        return {layer, indicesOf(model.shapeOf(operand))};
     }
-    if (as<Dense>(layer) == nullptr && as<Einsum>(layer) == nullptr) {
-        return {};
-    }
-    Trace trace{layer, indicesOf(model.shapeOf(operand))};
-    return std::ranges::all_of(path, [&](const Layer* step) { return advance(model, *step, trace); }) ? trace : Trace{};
+    Trace trace = traced(model, scales ? affine->input : layer->operands[0], depthLeft - 1);
+    trace.factor *= scales ? affine->scale[0] : 1;
+    trace.indices = scales ? trace.indices : moved(*layer, trace.indices);
+    return trace;
 }
 
 /// A product's two operands and its result, by their letters.
@@ -68,16 +40,14 @@ struct Product {
     std::string result;
 };
 
-std::optional<Product> productOf(const Layer* layer) {
+std::optional<Product> productOf(const Surroundings& model, const Layer* layer) {
     const auto* einsum = as<Einsum>(layer);
-    if (einsum == nullptr || einsum->bias || layer->operands[1].constant) {
+    if (einsum == nullptr || layer->operands[1].constant) {
         return std::nullopt;
     }
-    const std::string& equation = einsum->equation;
-    const std::size_t comma = equation.find(',');
-    const std::size_t arrow = equation.find("->");
-    return Product{
-        layer, {equation.substr(0, comma), equation.substr(comma + 1, arrow - comma - 1)}, equation.substr(arrow + 2)};
+    const EinsumEquation equation(einsum->equation, model.shapeOf(layer->operands[0]),
+                                  model.shapeOf(layer->operands[1]));
+    return Product{layer, {equation.left, equation.right}, equation.output};
 }
 
 std::string without(std::string letters, std::string_view others) {
@@ -193,11 +163,14 @@ std::optional<Layer> scoringOf(const Surroundings& model, const Layer& softmax, 
     while (const std::optional<AffineForm> step = affineFormOf(model, model.absorbable(between.input))) {
         between = between.after(*step);
     }
-    const std::optional<Product> product = productOf(model.absorbable(between.input));
+    const std::optional<Product> product = productOf(model, model.absorbable(between.input));
     const std::vector<int> spanned =
         softmax.activation.axes.empty() ? std::vector{sizeOf(shape) - 1} : softmax.activation.axes;
     if (!product || spanned != std::vector{order.back()}) {
         return std::nullopt;
+    }
+    if (const std::optional<Weights>& mask = as<Einsum>(product->layer)->bias) {
+        between = between.after({.bias = mask->values});
     }
     const std::string keys(1, product->result[order.back()]);
     const int first = without(keys, product->operands[0]).empty() ? 1 : 0;
@@ -224,35 +197,57 @@ std::optional<Layer> scoringOf(const Surroundings& model, const Layer& softmax, 
                  .sourceName = softmax.sourceName};
 }
 
-} // namespace
-
-std::optional<Layer> recogniseAttention(const Surroundings& model, const Layer& layer) {
-    const bool isProjection = as<Dense>(&layer) != nullptr && layer.outputShapes[0].size() == 2;
-    const Trace mixed = isProjection ? traced(model, layer.operands[0]) : Trace{};
-    const std::optional<Product> product = productOf(mixed.origin);
-    const Layer* softmax = product ? model.layerOf(product->layer->operands[0]) : nullptr;
-    const std::optional<Roles> roles = product ? rolesOf(*product, 0) : std::nullopt;
-    if (!roles || as<Identity>(softmax) == nullptr || softmax->activation.function != Function::Softmax) {
+/// The attention layer, without values and output, whose weights are an operand of a product.
+std::optional<Layer> weightingOf(const Surroundings& model, const Product& product, int operand, const Roles& roles) {
+    const Trace trace = traced(model, product.layer->operands[operand]);
+    if (as<Identity>(trace.origin) == nullptr || trace.origin->activation.function != Function::Softmax ||
+        trace.factor != 1) {
         return std::nullopt;
     }
-    const Tensor joinedHeads = *ordered(indicesOf(product->layer->outputShapes[0]), product->result,
-                                        roles->rows + roles->heads + roles->columns);
-    std::vector<int> order;
-    for (const char letter : roles->heads + roles->rows + roles->depth) {
-        order.push_back(static_cast<int>(product->operands[0].find(letter)));
+    const Tensor read = *ordered(trace.indices, product.operands[operand], roles.heads + roles.rows + roles.depth);
+    const Tensor written = indicesOf(trace.origin->outputShapes[0]);
+    std::vector<int> order = countingTo(read.rank());
+    for (bool isNew = written.rank() == read.rank(); isNew; isNew = std::ranges::next_permutation(order).found) {
+        if (permuted(written.shape(), order) == read.shape() &&
+            std::ranges::equal(written.transposed(order).values(), read.values())) {
+            return scoringOf(model, *trace.origin, order);
+        }
     }
-    std::optional<Layer> result = scoringOf(model, *softmax, order);
-    auto value = projectionOf(model, *product, 1, roles->depth + roles->heads + roles->columns);
-    if (!result || !value || joinedHeads.shape()[0] != layer.outputShapes[0][0] ||
+    return std::nullopt;
+}
+
+/// The attention layer that ends in `output`, where `mixed` leads to a product whose operand `first` has the weights.
+std::optional<Layer> attentionOf(const Surroundings& model, const Layer& output, const Trace& mixed, int first) {
+    const std::optional<Product> product = productOf(model, mixed.origin);
+    const std::optional<Roles> roles = product ? rolesOf(*product, first) : std::nullopt;
+    std::optional<Layer> result = roles ? weightingOf(model, *product, first, *roles) : std::nullopt;
+    if (!result || as<Einsum>(mixed.origin)->bias) {
+        return std::nullopt;
+    }
+    auto value = projectionOf(model, *product, 1 - first, roles->depth + roles->heads + roles->columns);
+    const Tensor joinedHeads = *ordered(indicesOf(mixed.origin->outputShapes[0]), product->result,
+                                        roles->rows + roles->heads + roles->columns);
+    if (!value || joinedHeads.shape()[0] != output.outputShapes[0][0] ||
         !std::ranges::equal(joinedHeads.values(), mixed.indices.values()) ||
         !scale(value->dense, value->factor * mixed.factor)) {
         return std::nullopt;
     }
     auto& attention = std::get<Attention>(result->operation);
     attention.value = value->dense;
-    attention.output = *as<Dense>(&layer);
+    attention.output = *as<Dense>(&output);
     result->operands.push_back(value->input);
     return result;
+}
+
+} // namespace
+
+std::optional<Layer> recogniseAttention(const Surroundings& model, const Layer& layer) {
+    if (as<Dense>(&layer) == nullptr || layer.outputShapes[0].size() != 2) {
+        return std::nullopt;
+    }
+    const Trace mixed = traced(model, layer.operands[0]);
+    std::optional<Layer> attention = attentionOf(model, layer, mixed, 0);
+    return attention ? attention : attentionOf(model, layer, mixed, 1);
 }
 
 } // namespace lutra::onnx

@@ -33,11 +33,11 @@ std::string layerOfPath(std::string_view name) {
     return parts.empty() ? "" : std::string(parts[parts.size() > 1 ? 1 : 0]);
 }
 
-/// Whether an exporter made the name up from the operator, as in "Gemm_12", "node_relu_1" or "LSTM__30".
+/// Whether an exporter made the name up from the operator, as in "Gemm_12", "node_relu_1", "n3" or "LSTM__30".
 bool isMadeUp(std::string_view name, std::string_view op) {
     const std::size_t last = name.find_last_not_of("_0123456789");
     return last == std::string_view::npos || name.starts_with("node_") || name.starts_with('_') ||
-           name.substr(0, last + 1) == op;
+           name.substr(0, last + 1) == op || name.substr(0, last + 1) == "n";
 }
 
 /// What the user called the layer that a node belongs to, or nothing.
@@ -99,13 +99,26 @@ int rankOf(const Layer& layer) {
     return as<Rearrange>(&layer) != nullptr ? 3 : 2;
 }
 
+std::string stemOf(const std::string& owner, const std::string& kind, bool isBare) {
+    if (owner.empty()) {
+        return kind;
+    }
+    // The members of an nn.Sequential are only numbered.
+    if (owner.find_first_not_of(digits) == std::string::npos) {
+        return fmt::format("{}_{}", kind, owner);
+    }
+    return isBare ? owner : fmt::format("{}_{}", owner, kind);
+}
+
 } // namespace
 
 void nameLayers(Model& model, const Graph& graph) {
     std::map<std::string, std::string> owners;
     collectOwners(graph, owners);
     std::vector<Layer*> ranked;
+    std::map<std::string, int> members;
     for (Layer& layer : model.layers) {
+        members[owners[layer.sourceName]] += rankOf(layer) == 3 ? 0 : 1;
         ranked.push_back(&layer);
     }
     std::ranges::stable_sort(ranked, {}, [](const Layer* layer) { return rankOf(*layer); });
@@ -113,9 +126,9 @@ void nameLayers(Model& model, const Graph& graph) {
     std::map<std::string, int> numbers;
     for (Layer* layer : ranked) {
         const std::string owner = rankOf(*layer) == 0 ? inputName(layer->sourceName) : owners[layer->sourceName];
-        const std::string kind = lowered(layer->kind);
-        const bool isBare = !owner.empty() && (rankOf(*layer) == 0 || !taken.contains(owner));
-        const std::string stem = isBare ? owner : fmt::format("{}{}{}", owner, owner.empty() ? "" : "_", kind);
+        const bool standsForOwner = rankOf(*layer) <= 1 || members[owner] <= 1;
+        const std::string stem =
+            stemOf(owner, lowered(layer->kind), rankOf(*layer) == 0 || (standsForOwner && !taken.contains(owner)));
         for (layer->name = stem; !taken.insert(layer->name).second;) {
             layer->name = fmt::format("{}_{}", stem, ++numbers[stem]);
         }

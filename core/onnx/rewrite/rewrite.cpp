@@ -7,10 +7,20 @@ namespace lutra::onnx {
 namespace {
 
 Model withoutUnusedLayers(Model model) {
+    const auto bypassIdentities = [&](std::vector<Operand>& operands, const std::vector<Layer>& earlier) {
+        for (Operand& operand : operands) {
+            const Layer* layer = operand.constant ? nullptr : &earlier[operand.layer];
+            if (as<layers::Identity>(layer) != nullptr && layer->activation.isIdentity()) {
+                operand = layer->operands[0];
+            }
+        }
+    };
     ModelBuilder builder(model.name, model.framework);
     for (Layer& layer : model.layers) {
+        bypassIdentities(layer.operands, builder.model().layers);
         builder.add(std::move(layer));
     }
+    bypassIdentities(model.outputs, builder.model().layers);
     for (std::string& notice : model.notices) {
         builder.notice(std::move(notice));
     }
@@ -38,9 +48,19 @@ Tensor zippedTensors(const Tensor& a, const Tensor& b, const std::function<doubl
 } // namespace
 
 Surroundings::Surroundings(const Model& model) : model_(model), uses_(model.layers.size()) {
-    const std::vector<std::vector<LayerId>> consumers = model.consumers();
-    for (LayerId id = 0; id < sizeOf(consumers); ++id) {
-        uses_[id] = sizeOf(consumers[id]) + (model.isOutput(id) ? 1 : 0);
+    const auto count = [&](const std::vector<Operand>& operands) {
+        for (const Operand& operand : operands) {
+            if (!operand.constant) {
+                ++uses_[operand.layer];
+            }
+            if (operand.output > 0) {
+                withLaterOutputs_.insert(&model.layers[operand.layer]);
+            }
+        }
+    };
+    count(model.outputs);
+    for (const Layer& layer : model.layers) {
+        count(layer.operands);
     }
 }
 
@@ -54,8 +74,9 @@ const Layer* Surroundings::absorbable(const Operand& operand) const {
 }
 
 Model rewritten(Model model) {
-    for (const Rule rule : {absorbReshape, recogniseFunction, recogniseLayerNorm, absorbConstant, recogniseAttention,
-                            joinAffines, absorbPadding, absorbSteps}) {
+    for (const Rule rule :
+         {bypassJoin, absorbReshape, recogniseFunction, recognisePrelu, recogniseLayerNorm, absorbConstant,
+          recogniseAttention, joinAffines, absorbPadding, dropUnreadStates, absorbReversal, absorbSteps}) {
         model = afterRule(std::move(model), rule);
     }
     return model;
@@ -68,6 +89,10 @@ bool isMerge(const Layer* layer, layers::Merge::Kind kind) {
 
 bool isSame(const Operand& a, const Operand& b) {
     return !a.constant && !b.constant && a.layer == b.layer && a.output == b.output;
+}
+
+bool AffineForm::isProduct() const {
+    return Value::of(bias).uniform() == 0.0;
 }
 
 AffineForm AffineForm::after(const AffineForm& inner) const {

@@ -3,6 +3,8 @@
 #include "core/model/model.hpp"
 #include "core/onnx/graph.hpp"
 
+#include <set>
+
 /// Exporters spell one of the user's layers as several nodes. Rules put the layers back together.
 namespace lutra::onnx {
 
@@ -17,16 +19,22 @@ public:
     /// The same, if nothing else reads that layer and it has no activation, so that its reader can absorb it.
     const Layer* absorbable(const Operand& operand) const;
 
+    /// Whether anything reads an output of this layer other than the first.
+    bool readsLaterOutputs(const Layer& layer) const { return withLaterOutputs_.contains(&layer); }
+
 private:
     const Model& model_;
+    std::set<const Layer*> withLaterOutputs_;
     std::vector<int> uses_;
 };
 
-/// A layer to put in a layer's place, with the same first output, or nothing. Layers that lose their readers vanish.
+/// A layer to put in a layer's place, with the same first output, or nothing. Layers that lose their readers vanish,
+/// and so does an Identity that does nothing.
 using Rule = std::optional<Layer> (*)(const Surroundings& model, const Layer& layer);
 
 /// Swish, Gelu and the like, in whichever way they were spelt.
 std::optional<Layer> recogniseFunction(const Surroundings& model, const Layer& layer);
+std::optional<Layer> recognisePrelu(const Surroundings& model, const Layer& layer);
 std::optional<Layer> recogniseLayerNorm(const Surroundings& model, const Layer& layer);
 /// Matches at the output's projection.
 std::optional<Layer> recogniseAttention(const Surroundings& model, const Layer& layer);
@@ -34,9 +42,15 @@ std::optional<Layer> recogniseAttention(const Surroundings& model, const Layer& 
 std::optional<Layer> absorbConstant(const Surroundings& model, const Layer& layer);
 std::optional<Layer> joinAffines(const Surroundings& model, const Layer& layer);
 std::optional<Layer> absorbReshape(const Surroundings& model, const Layer& layer);
+/// Parts that are joined and picked again, or cut from one tensor and joined, are picked from their source.
+std::optional<Layer> bypassJoin(const Surroundings& model, const Layer& layer);
 std::optional<Layer> absorbPadding(const Surroundings& model, const Layer& layer);
-/// Reversing a recurrent layer's steps, or picking the last one.
+/// A recurrent layer that reads a reversed sequence reads the sequence backwards.
+std::optional<Layer> absorbReversal(const Surroundings& model, const Layer& layer);
+/// Reversing the steps that a recurrent layer returns, or picking the last one.
 std::optional<Layer> absorbSteps(const Surroundings& model, const Layer& layer);
+
+std::optional<Layer> dropUnreadStates(const Surroundings& model, const Layer& layer);
 
 /// The model after all rules.
 Model rewritten(Model model);
@@ -53,12 +67,20 @@ const Kind* as(const Layer* layer) {
 bool isMerge(const Layer* layer, layers::Merge::Kind kind);
 bool isSame(const Operand& a, const Operand& b);
 
+/// A tensor of this shape that holds each element's index, counted from `first`.
+Tensor indicesOf(const Shape& shape, int first = 0);
+/// Whether a layer is a Rearrange, or a Reindex that fills nothing in.
+bool isMove(const Layer* layer);
+/// What such a layer makes of a tensor.
+Tensor moved(const Layer& layer, Tensor tensor);
+
 /// input * scale + bias
 struct AffineForm {
     Operand input;
     Tensor scale = Tensor::scalar(1);
     Tensor bias;
 
+    bool isProduct() const;
     /// This after `inner`.
     AffineForm after(const AffineForm& inner) const;
 };
