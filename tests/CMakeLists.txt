@@ -34,7 +34,7 @@ lutra_test(containers core/containers USES lutra_containers)
 
 lutra_test(keras core/keras USES lutra_containers lutra_import lutra_lower lutra_reference lutra_emulator)
 
-lutra_test(onnx core/onnx USES lutra_import lutra_lower lutra_reference onnx_proto)
+lutra_test(onnx core/onnx USES lutra_data lutra_import lutra_lower lutra_reference onnx_proto)
 
 lutra_test(data core/data USES lutra_data)
 
