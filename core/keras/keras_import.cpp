@@ -43,7 +43,7 @@ std::string rootAttribute(const Hdf5File& file, const std::string& name) {
 } // namespace
 
 Model importKerasHdf5(std::string_view bytes) {
-    const Hdf5File file = Hdf5File::fromBytes(bytes);
+    Hdf5File file = Hdf5File::fromBytes(bytes);
     const std::string architecture = rootAttribute(file, "model_config");
     if (architecture.empty() && keras::holdsKerasWeights(file)) {
         fail("it holds only weights, without the model's layers. Open the JSON file of model.to_json() and give this "

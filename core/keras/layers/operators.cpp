@@ -85,7 +85,7 @@ std::vector<Value> sampleIndices(const LayerCall& call, int rank) {
     std::vector<Value> indices = key.isList() ? key.items() : std::vector{key};
     if (const auto dots = std::ranges::find_if(indices, isEllipsis); dots != indices.end()) {
         const int named = sizeOf(indices) - 1 - static_cast<int>(std::ranges::count_if(indices, &Value::isNull));
-        const Value ellipsis = *dots;
+        const Value ellipsis = std::move(*dots);
         indices.insert(indices.erase(dots), std::max(rank + 1 - named, 0), ellipsis);
     }
     const auto keepsAll = [](const Value& index) {
