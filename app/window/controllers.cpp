@@ -1,7 +1,12 @@
+#include "app/window/diagnose_controller.hpp"
+#include "app/window/fit_controller.hpp"
 #include "app/window/shell.hpp"
 
 namespace lutra {
 
-void installControllers([[maybe_unused]] Shell& shell) {}
+void installControllers(Shell& shell) {
+    new DiagnoseController(shell);
+    new FitController(shell);
+}
 
 } // namespace lutra

@@ -13,6 +13,8 @@
 #include <QPushButton>
 #include <QTableWidget>
 
+#include <algorithm>
+
 namespace lutra {
 namespace {
 
@@ -93,6 +95,12 @@ void FindingsPanel::fill() {
     for (int row = 0; row < rows; ++row) {
         fillRow(row, diagnosis_->findings[row]);
     }
+    const auto alarms =
+        rows > 0
+            ? std::ranges::count_if(diagnosis_->findings,
+                                    [](const Finding& finding) { return finding.severity != Finding::Severity::Note; })
+            : 0;
+    setWindowTitle(alarms > 0 ? tr("Findings (⚠ %1)").arg(alarms) : tr("Findings"));
     table_->setVisible(rows > 0);
     status_->setVisible(rows == 0);
 }

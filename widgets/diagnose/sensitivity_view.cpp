@@ -48,10 +48,13 @@ SensitivityView::SensitivityView(QWidget* parent)
     connect(rows_, &LayerRows::layerChosen, this, &SensitivityView::layerChosen);
 }
 
-void SensitivityView::setMetrics(const std::vector<const Metric*>& metrics) {
+void SensitivityView::setMetrics(const std::vector<const Metric*>& metrics, const Metric* chosen) {
     metric_->clear();
     for (const Metric* metric : metrics) {
         metric_->addItem(toQString(metric->label), toQString(metric->id));
+        if (metric == chosen) {
+            metric_->setCurrentIndex(metric_->count() - 1);
+        }
     }
     measure_->setEnabled(!metrics.empty());
 }

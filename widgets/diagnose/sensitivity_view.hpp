@@ -22,7 +22,7 @@ class SensitivityView : public QWidget {
 public:
     explicit SensitivityView(QWidget* parent = nullptr);
 
-    void setMetrics(const std::vector<const Metric*>& metrics);
+    void setMetrics(const std::vector<const Metric*>& metrics, const Metric* chosen);
     /// The id of the chosen one.
     std::string metric() const;
     void setSensitivity(const Model& model, const Sensitivity& sensitivity);

@@ -21,16 +21,17 @@ TypeHistogram::TypeHistogram(QWidget* parent) : QWidget(parent) {
     QFont smaller = font();
     smaller.setPointSizeF(smaller.pointSizeF() * 0.85);
     setFont(smaller);
-    setFixedHeight(barHeight + fontMetrics().height() + 2);
+    setFixedHeight(0);
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setAccessibleName(tr("Magnitudes under the type's window"));
-    hide();
 }
 
 void TypeHistogram::setTrace(std::shared_ptr<const TypeTrace> trace) {
     trace_ = std::move(trace);
-    setVisible(trace_ != nullptr);
+    // Showing and hiding is left to the parent, which there may not be yet.
+    setFixedHeight(trace_ ? barHeight + fontMetrics().height() + 2 : 0);
+    setEnabled(trace_ != nullptr);
     if (trace_) {
         setToolTip(plainToolTip(describeType(*trace_) + tr("\nDrag the window or its ends to change the type.")));
     }
@@ -81,11 +82,11 @@ TypeHistogram::Grip TypeHistogram::gripAt(double x) const {
     if (x >= positionOf(limitExponent(type_)).x() - gripWidth) {
         return Grip::Limit;
     }
-    return x <= positionOf(stepExponent(type_)).x() + gripWidth ? Grip::Step : Grip::Window;
+    return x <= positionOf(stepExponent(type_)).x() + gripWidth ? Grip::Step : Grip::Whole;
 }
 
 FixedType TypeHistogram::moved(FixedType type, Grip grip, int octaves) {
-    if (grip != Grip::Window) {
+    if (grip != Grip::Whole) {
         const int width = std::clamp(type.width + (grip == Grip::Limit ? octaves : -octaves), 1, maxWidth);
         octaves = grip == Grip::Limit ? width - type.width : 0;
         type.width = width;
@@ -103,7 +104,7 @@ void TypeHistogram::mousePressEvent(QMouseEvent* event) {
 
 void TypeHistogram::mouseMoveEvent(QMouseEvent* event) {
     if (!drag_) {
-        setCursor(gripAt(event->position().x()) == Grip::Window ? Qt::OpenHandCursor : Qt::SizeHorCursor);
+        setCursor(gripAt(event->position().x()) == Grip::Whole ? Qt::OpenHandCursor : Qt::SizeHorCursor);
         return;
     }
     const double octaves = (event->position().x() - drag_->from) / barArea().width() * (strip_.most - strip_.least);
@@ -133,7 +134,7 @@ void TypeHistogram::keyPressEvent(QKeyEvent* event) {
     } else if ((event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) && !drag_) {
         const Grip grip = event->modifiers().testFlag(Qt::ShiftModifier)     ? Grip::Limit
                           : event->modifiers().testFlag(Qt::ControlModifier) ? Grip::Step
-                                                                             : Grip::Window;
+                                                                             : Grip::Whole;
         const FixedType edited = moved(type_, grip, event->key() == Qt::Key_Left ? -1 : 1);
         setType(edited);
         emit typeEdited(edited);

@@ -18,7 +18,7 @@ class TypeHistogram : public QWidget {
 public:
     explicit TypeHistogram(QWidget* parent = nullptr);
 
-    /// Without a trace the widget hides.
+    /// Without a trace the widget takes no room.
     void setTrace(std::shared_ptr<const TypeTrace> trace);
     void setType(const FixedType& type);
     const FixedType& type() const { return type_; }
@@ -37,9 +37,9 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    enum class Grip { Step, Window, Limit };
+    enum class Grip { Step, Whole, Limit };
     struct Drag {
-        Grip grip = Grip::Window;
+        Grip grip = Grip::Whole;
         double from = 0;
         FixedType original;
     };

@@ -1,0 +1,79 @@
+#include "app/window/fit_controller.hpp"
+
+#include "app/window/shell.hpp"
+#include "core/diagnosis/fit_preview.hpp"
+#include "widgets/diagnose/fit_dialog.hpp"
+#include "widgets/theme/icons.hpp"
+
+#include <QAction>
+
+namespace lutra {
+
+FitController::FitController(Shell& shell) : QObject(&shell), shell_(shell), document_(shell.document()) {
+    auto* action = new QAction(icon("fit"), tr("&Fit precision…"), this);
+    action->setObjectName("fitPrecision");
+    action->setIconText(tr("Fit precision"));
+    action->setToolTip(tr("Choose every type's sign and integer bits from the data"));
+    action->setShortcut(tr("Ctrl+Shift+F"));
+    shell.addCommand(action, Shell::Menu::Design, Shell::ToolBar::Work);
+    connect(action, &QAction::triggered, this, &FitController::openDialog);
+    connect(&document_, &Document::changed, this, &FitController::follow);
+}
+
+void FitController::follow(const Document::Change& change) {
+    if (dialog_ && (change.design || change.data)) {
+        dialog_->reject();
+    }
+    const bool isFirstData = change.data && !change.project && document_.hasData() && !hadData_;
+    hadData_ = document_.hasData();
+    if (isFirstData && withoutPrecision(document_.design()) == document_.design()) {
+        shell_.offer(tr("The types are still the defaults, which know nothing of your data."), tr("Fit precision…"),
+                     [this] { openDialog(); });
+    }
+}
+
+void FitController::openDialog() {
+    if (!document_.hasData()) {
+        shell_.offer(tr("Fitting the precision needs input data."), tr("Attach data…"),
+                     [this] { emit shell_.dataRequested({}); });
+        return;
+    }
+    if (dialog_) {
+        return;
+    }
+    ranges_.reset();
+    dialog_ = new FitDialog(&shell_);
+    dialog_->setAttribute(Qt::WA_DeleteOnClose);
+    connect(&runner_, &JobRunner::failed, dialog_, &FitDialog::setStatus);
+    connect(dialog_, &FitDialog::optionsChanged, this, &FitController::preview);
+    connect(dialog_, &QDialog::finished, this, [this](int result) {
+        dialog_.clear();
+        runner_.cancel();
+        if (result == QDialog::Accepted) {
+            document_.setDesign(fitted_, tr("Fit precision"));
+        }
+    });
+    dialog_->open();
+    preview();
+}
+
+void FitController::preview() {
+    using Answer = std::pair<std::shared_ptr<const Ranges>, FitPreview>;
+    dialog_->setStatus(ranges_ ? tr("Fitting…") : tr("Measuring the ranges on the data…"));
+    runner_.start(
+        [evaluator = document_.evaluator(), design = document_.design(), known = ranges_,
+         options = dialog_->options()](const Job& job) {
+            const Model& model = evaluator->model();
+            const std::vector<Array>& inputs = evaluator->data()->inputs;
+            const auto ranges =
+                known ? known : std::make_shared<const Ranges>(measureRanges(model, design, inputs, job));
+            return Answer(ranges, previewFit(model, design, fitDesign(model, design, *ranges, options), inputs, job));
+        },
+        [this](const Answer& answer) {
+            ranges_ = answer.first;
+            fitted_ = answer.second.design;
+            dialog_->setPreview(document_.model(), answer.second);
+        });
+}
+
+} // namespace lutra

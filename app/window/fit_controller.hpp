@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/window/document.hpp"
+#include "app/window/job_runner.hpp"
+
+#include <QPointer>
+
+namespace lutra {
+
+class FitDialog;
+class Shell;
+struct Ranges;
+
+/// Fit precision: the command, its dialog, and the offer when an untouched design gets its first data.
+class FitController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit FitController(Shell& shell);
+
+private:
+    void follow(const Document::Change& change);
+    void openDialog();
+    void preview();
+
+    Shell& shell_;
+    Document& document_;
+    bool hadData_ = false;
+    QPointer<FitDialog> dialog_;
+    /// Measured once for each time that the dialog opens.
+    std::shared_ptr<const Ranges> ranges_;
+    Design fitted_;
+    JobRunner runner_;
+};
+
+} // namespace lutra
