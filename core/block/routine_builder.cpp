@@ -299,33 +299,4 @@ void RoutineBuilder::finishReading(ValueId value) {
     }
 }
 
-InputReader::InputReader(RoutineBuilder& builder, int input) : input_(input) {
-    const Port& port = builder.program().inputs[input];
-    elements_.resize(builder.program().sizeOf(port.value));
-    for (int element = 0; element < sizeOf(elements_); ++element) {
-        elements_[port.positionOf(element)] = element;
-    }
-    samples_ = builder.scratch(sizeOf(elements_), sizeof(double));
-}
-
-void InputReader::load(Workspace& workspace) const {
-    auto* samples = workspace.at<double>(samples_);
-    (*workspace.inputs)[input_].read(workspace.block * blockSamples, workspace.samples, samples);
-    const std::size_t size = elements_.size();
-    for (int spare = workspace.samples; spare < blockSamples; ++spare) {
-        std::copy_n(samples + (spare - 1) * size, size, samples + spare * size);
-    }
-}
-
-void InputReader::transpose(const Workspace& workspace, int firstRow, int rows, double* out) const {
-    const std::size_t size = elements_.size();
-    for (int row = firstRow; row < firstRow + rows; ++row) {
-        const double* column = workspace.at<double>(samples_) + elements_[row];
-#pragma GCC unroll 8
-        for (int sample = 0; sample < blockSamples; ++sample) {
-            *out++ = column[sample * size];
-        }
-    }
-}
-
 } // namespace lutra

@@ -76,21 +76,4 @@ private:
     std::vector<int> readsLeft_;
 };
 
-/// Turns the samples of one input into rows of doubles.
-class InputReader {
-public:
-    InputReader(RoutineBuilder& builder, int input);
-
-    /// Fetches the Workspace's block of samples.
-    void load(Workspace& workspace) const;
-    /// Writes some rows of what was fetched.
-    void transpose(const Workspace& workspace, int firstRow, int rows, double* out) const;
-
-private:
-    int input_;
-    /// For each row, its element in the model file's layout.
-    std::vector<int> elements_;
-    Slot samples_;
-};
-
 } // namespace lutra

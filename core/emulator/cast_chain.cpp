@@ -41,6 +41,10 @@ Wide firstWhere(CodeRange range, const Predicate& holds) {
 CastChain::CastChain(const CodeRange& range, int fraction)
     : range_(range), fraction_(fraction), inputBits_(range.signedWidth()) {}
 
+CastChain CastChain::withoutLowBits(int bits) const {
+    return {roundedRange(fraction_ - bits, Rounding::Trn), fraction_ - bits};
+}
+
 CastChain& CastChain::castTo(const FixedType& type) {
     if (type.codes().contains(roundedRange(type.fraction(), type.rounding))) {
         return rescale(type.fraction(), type.rounding);
@@ -84,6 +88,11 @@ CastChain& CastChain::scale(int factor) {
         add(passes::Scale{factor}, range_.signedWidth());
     }
     return *this;
+}
+
+CastChain& CastChain::halve(int bits) {
+    fraction_ += bits;
+    return rescale(fraction_ - bits, Rounding::TrnZero);
 }
 
 CastChain& CastChain::takeLogarithmicCell(int mantissaBits) {

@@ -16,11 +16,16 @@ public:
 
     CastChain(const CodeRange& range, int fraction);
 
+    /// An empty chain for the codes of this empty one without their lowest bits.
+    CastChain withoutLowBits(int bits) const;
+
     CastChain& castTo(const FixedType& type);
     /// The result must have at most maxWidth bits.
     CastChain& rescale(int fraction, Rounding rounding = Rounding::Trn);
     CastChain& clamp(const CodeRange& limits);
     CastChain& scale(int factor);
+    /// Divides by 2^bits, and cuts the quotient toward zero.
+    CastChain& halve(int bits);
     CastChain& takeLogarithmicCell(int mantissaBits);
     /// Narrows the range to one that was proven elsewhere.
     CastChain& assume(const CodeRange& proven);

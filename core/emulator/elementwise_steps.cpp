@@ -1,6 +1,7 @@
 // The primitives in which each output element comes from one element of each operand, and the inputs.
 #include "core/base/utility.hpp"
 #include "core/block/geometry.hpp"
+#include "core/block/input_reader.hpp"
 #include "core/emulator/step_writer.hpp"
 #include "core/number/cast.hpp"
 
@@ -127,19 +128,17 @@ void writeInputSteps(StepWriter& writer, int input) {
     constexpr Wide guardedLimit = Wide{1} << (widestGuardedType + guardBits);
     CastChain chain = isGuarded ? CastChain({-guardedLimit, guardedLimit}, type.fraction() + guardBits)
                                 : writer.chainFrom(writer.output);
-    writer.add([reader = InputReader(writer.builder, input),
-                reals = writer.builder.scratch(Finisher::stripRows, sizeof(double)),
-                finisher = writer.outputFinisher(chain.castTo(type), isGuarded ? Lane::Int64 : Lane::Int128),
-                addGuardBits = guardKernel(), isGuarded, type](Workspace& workspace) {
-        reader.load(workspace);
+    const Slot reals = writer.builder.scratch(writer.program.sizeOf(writer.output), sizeof(double));
+    writer.add(makeInputReader(writer.builder, input, reals));
+    writer.add([finisher = writer.outputFinisher(chain.castTo(type), isGuarded ? Lane::Int64 : Lane::Int128),
+                addGuardBits = guardKernel(), reals, isGuarded, type](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
-            auto* strip = workspace.at<double>(reals);
-            reader.transpose(workspace, firstRow, rows, strip);
+            const auto* strip = workspace.at<const double>(reals, firstRow);
             if (isGuarded) {
                 addGuardBits(strip, rows, type, reinterpret_cast<std::int64_t*>(lanes));
             } else {
-                std::transform(strip, workspace.at<double>(reals, rows), reinterpret_cast<Wide*>(lanes),
-                               [&](double x) { return castReal(x, type); });
+                std::transform(strip, workspace.at<const double>(reals, firstRow + rows),
+                               reinterpret_cast<Wide*>(lanes), [&](double x) { return castReal(x, type); });
             }
         });
     });

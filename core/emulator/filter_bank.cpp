@@ -9,8 +9,9 @@ namespace {
 
 using std::int64_t;
 constexpr int halfBits = 16;
-/// A run's sum has this many possible values at most.
-constexpr int64_t runCapacity = int64_t{1} << 32;
+/// The bits in which a run is summed.
+constexpr int runBits = 32;
+constexpr int64_t runCapacity = int64_t{1} << runBits;
 
 /// The number with the same low bits that is nearest to zero.
 int64_t signedLowBits(int64_t code, int bits) {
@@ -36,7 +37,7 @@ void endFilter(FilterBank& bank) {
 /// Ending a run costs as much as several terms. If weights are so large that runs would be short, it is faster to
 /// cut each into two small digits, although that doubles the terms.
 bool runsWouldBeShort(const Weights& weights, const InputDigit& digit) {
-    constexpr int shortRun = 16;
+    constexpr int shortRun = 8;
     Wide magnitudes = 0;
     for (const Wide code : weights.codes) {
         magnitudes += code < 0 ? -code : code;
@@ -102,11 +103,11 @@ int weightDigitCount(const Weights& weights) {
     return bits <= halfBits ? 1 : ceilDivide(bits + 1, halfBits);
 }
 
-FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, Lane lane,
+FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, int sumBits,
                     std::vector<Wide>& offsets) {
-    const bool wraps = lane == Lane::Int32;
+    const auto wrapsAt = [&](int shift) { return shift + runBits >= sumBits; };
     int weightDigits = weightDigitCount(weights);
-    if (weightDigits == 1 && !wraps && runsWouldBeShort(weights, digits.front())) {
+    if (weightDigits == 1 && !wrapsAt(weights.shift) && runsWouldBeShort(weights, digits.front())) {
         weightDigits = 2;
     }
     const int digitBits = weightDigits == 1 ? halfBits : ceilDivide(weights.range.signedWidth() + 1, weightDigits);
@@ -124,9 +125,9 @@ FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digit
                 rest[k] = (rest[k] - column[k]) >> digitBits;
             }
             for (int i = 0; i < sizeOf(digits); ++i) {
-                if (const int shift = weights.shift + place * digitBits + digits[i].shift; shift < bitsOf(lane)) {
+                if (const int shift = weights.shift + place * digitBits + digits[i].shift; shift < sumBits) {
                     offsets[filter] +=
-                        addPairRuns(bank, column, digits[i], i * ceilDivide(weights.depth, 2), shift, wraps);
+                        addPairRuns(bank, column, digits[i], i * ceilDivide(weights.depth, 2), shift, wrapsAt(shift));
                 }
             }
         }

@@ -31,9 +31,10 @@ struct InputDigit {
 /// The number of signed 16-bit digits that each weight needs.
 int weightDigitCount(const Weights& weights);
 
-/// For ProductKernels::sumPairs, with a panel that holds the pairs of one input digit after those of another.
-/// Adds to each filter's entry of `offsets` what its sum must start from.
-FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, Lane lane,
+/// For ProductKernels::sumPairs and sumPairsCoarsely, with a panel that holds the pairs of one input digit after those
+/// of another. The low `sumBits` of each sum come out right. Adds to each filter's entry of `offsets` what its sum must
+/// start from.
+FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, int sumBits,
                     std::vector<Wide>& offsets);
 /// For ProductKernels::sumHalves. The products lose from 1 to 16 bits, by truncation.
 FilterBank halfBank(const Weights& weights);

@@ -31,6 +31,8 @@ struct RowSum {
         }
     }
 
+    HWY_INLINE V at(int lane) const { return vectors[lane / Row<T>::lanes]; }
+
     /// Adds `term(lane)` to the vector that starts at each lane.
     template <typename Function>
     HWY_INLINE void add(const Function& term) {
@@ -92,7 +94,7 @@ HWY_INLINE Row<int32_t>::Vector multiplyPairs(Row<int32_t>::Vector a, Row<int32_
 template <typename T>
 HWY_INLINE void addRun(RowSum<T>& total, const RowSum<int32_t>& run, int shift) {
     if constexpr (std::is_same_v<T, int32_t>) {
-        total.add([&](int lane) HWY_ATTR { return ShiftLeftSame(run.vectors[lane / Row<T>::lanes], shift); });
+        total.add([&](int lane) HWY_ATTR { return ShiftLeftSame(run.at(lane), shift); });
     } else {
         const typename Row<T>::Tag d;
         const hn::RebindToUnsigned<decltype(d)> wide;
@@ -106,22 +108,54 @@ HWY_INLINE void addRun(RowSum<T>& total, const RowSum<int32_t>& run, int shift) 
     }
 }
 
+HWY_INLINE RowSum<int32_t> sumRunOfPairs(const FilterBank& bank, std::size_t run, const void* panel) {
+    const Row<int32_t>::Tag d;
+    RowSum<int32_t> sum(bank.runs[run].start);
+#pragma GCC unroll 2
+    for (const Term& term : termsOf(bank, run)) {
+        const int32_t* row = static_cast<const int32_t*>(panel) + term.panelLane;
+        const auto weights = Set(d, term.weight);
+        sum.add([&](int lane) HWY_ATTR { return multiplyPairs(Load(d, row + lane), weights); });
+    }
+    return sum;
+}
+
 template <typename T>
 void sumPairs(const FilterBank& bank, int firstFilter, int filters, const void* panel, const Wide* starts, void* out) {
-    const Row<int32_t>::Tag d;
     for (int i = 0; i < filters; ++i) {
         RowSum<T> total(starts[i]);
         for (std::size_t run = bank.firstRuns[firstFilter + i]; run < bank.firstRuns[firstFilter + i + 1]; ++run) {
-            RowSum<int32_t> sum(bank.runs[run].start);
-#pragma GCC unroll 2
-            for (const Term& term : termsOf(bank, run)) {
-                const int32_t* row = static_cast<const int32_t*>(panel) + term.panelLane;
-                const auto weights = Set(d, term.weight);
-                sum.add([&](int lane) HWY_ATTR { return multiplyPairs(Load(d, row + lane), weights); });
-            }
-            addRun(total, sum, bank.runs[run].shift);
+            addRun(total, sumRunOfPairs(bank, run, panel), bank.runs[run].shift);
         }
         total.store(rowAt(static_cast<T*>(out), i));
+    }
+}
+
+HWY_INLINE Row<int32_t>::Vector shiftRightUnsigned(Row<int32_t>::Vector x, int bits) {
+    return BitCast(Row<int32_t>::Tag(), ShiftRightSame(BitCast(Row<std::uint32_t>::Tag(), x), bits));
+}
+
+/// The bits above and below the cut are summed apart, and what the lower ones carry is added at the end.
+void sumPairsCoarsely(const FilterBank& bank, int firstFilter, int filters, const void* panel, const Wide* starts,
+                      void* out) {
+    const int cut = bank.cutBits;
+    const int32_t lowBits = (1 << cut) - 1;
+    for (int i = 0; i < filters; ++i) {
+        RowSum<int32_t> high(static_cast<int64_t>(starts[i]) >> cut);
+        RowSum<int32_t> low(starts[i] & lowBits);
+        for (std::size_t run = bank.firstRuns[firstFilter + i]; run < bank.firstRuns[firstFilter + i + 1]; ++run) {
+            const RowSum<int32_t> sum = sumRunOfPairs(bank, run, panel);
+            const int shift = bank.runs[run].shift;
+            if (shift >= cut) {
+                addRun(high, sum, shift - cut);
+            } else {
+                high.add([&](int lane) HWY_ATTR { return shiftRightUnsigned(sum.at(lane), cut - shift); });
+                low.add([&](int lane)
+                            HWY_ATTR { return And(ShiftLeftSame(sum.at(lane), shift), broadcast<int32_t>(lowBits)); });
+            }
+        }
+        high.add([&](int lane) HWY_ATTR { return shiftRightUnsigned(low.at(lane), cut); });
+        high.store(rowAt(static_cast<int32_t*>(out), i));
     }
 }
 
@@ -237,6 +271,7 @@ const ProductKernels& targetProductKernels() {
         .gatherSignedPairs = gatherPairs<false>,
         .gatherUnsignedPairs = gatherPairs<true>,
         .sumPairs = {sumPairs<int32_t>, sumPairs<int64_t>},
+        .sumPairsCoarsely = sumPairsCoarsely,
         .gatherHalves = gatherHalves,
         .sumHalves = sumHalves,
         .gatherWhole = {gatherWhole<int32_t>, gatherWhole<int64_t>, gatherWhole<Wide>},

@@ -37,6 +37,8 @@ struct FilterBank {
     /// For whole lanes, the weight of each term.
     std::vector<Wide> wideWeights;
     ProductRounding rounding;
+    /// For coarse sums, the low bits that are cut off at the end; at most 16.
+    int cutBits = 0;
 };
 
 /// The SIMD loops that sum products.
@@ -55,6 +57,8 @@ struct ProductKernels {
     Gather gatherUnsignedPairs;
     /// By indexOf the Lane of the sums, which is not Int128.
     std::array<Sum, 2> sumPairs;
+    /// The exact sum without its low bits, in 32-bit lanes. A filter has fewer than 2^16 runs.
+    Sum sumPairsCoarsely;
 
     /// Sums modulo 2^16, given in 32-bit lanes. A filter has two runs: of the high, then the low halves of products.
     Gather gatherHalves;

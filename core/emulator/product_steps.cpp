@@ -23,6 +23,8 @@ struct PanelSource {
 
 /// How the sums of a Contract are computed.
 struct Method {
+    /// From the sums to the output.
+    CastChain casts;
     std::vector<PanelSource> sources;
     FilterBank bank;
     ProductKernels::Sum sum;
@@ -67,7 +69,33 @@ std::vector<Wide> roundedBiases(const Plan& plan, ValueId bias, ValueId accumula
     return biases;
 }
 
-Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights, Lane lane) {
+/// Whether pairs of 16-bit digits give exact products, and sooner than whole lanes do.
+bool suitsPairs(const Weights& weights, const CodeRange& input, Lane lane) {
+    constexpr int mostWeightDigits = 3;
+    const int mostDigitProducts = lane == Lane::Int32 ? 2 : 4;
+    const int weightDigits = weightDigitCount(weights);
+    return weights.shift >= 0 && lane != Lane::Int128 && input.signedWidth() <= 2 * halfBits &&
+           weightDigits <= mostWeightDigits && weightDigits * (fitsHalf(input) ? 1 : 2) <= mostDigitProducts;
+}
+
+/// The low bits of a Contract's sums that can be cut off without changing its output.
+int idleLowBits(const StepWriter& writer, const Contract& node, const Weights& weights) {
+    // Each pair of rows makes at most four runs.
+    constexpr int mostDepth = (1 << 15) - 2;
+    const FixedType& type = writer.plan.typeOf(writer.output);
+    const BoundValue& accumulator = writer.plan.values[node.accumulator];
+    if (writer.surveys() || accumulator.mayOverflow || weights.depth > mostDepth ||
+        (type.rounding != Rounding::Trn && type.rounding != Rounding::Rnd)) {
+        return 0;
+    }
+    return std::clamp(accumulator.exactFraction - type.fraction() - (type.rounding == Rounding::Rnd ? 1 : 0), 0,
+                      halfBits);
+}
+
+/// With `cutBits`, the sums come without that many low bits, in 32-bit lanes.
+Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts,
+               int cutBits = 0) {
+    const Lane lane = laneFor(casts.inputBits());
     const CastChain whole(withZero(writer.plan.values[node.input].range), 0);
     std::vector<CastChain> chains{whole};
     if (!fitsHalf(whole.range())) {
@@ -75,7 +103,10 @@ Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights,
         chains = {CastChain(whole).castTo({lowBits, lowBits, false}), CastChain(whole).rescale(-lowBits)};
     }
     const ProductKernels& kernels = productKernels();
-    Method method{.sum = kernels.sumPairs[indexOf(lane)], .lane = lane, .offsets = std::vector<Wide>(weights.filters)};
+    Method method{.casts = casts,
+                  .sum = cutBits > 0 ? kernels.sumPairsCoarsely : kernels.sumPairs[indexOf(lane)],
+                  .lane = lane,
+                  .offsets = std::vector<Wide>(weights.filters)};
     const int pairs = ceilDivide(weights.depth, 2);
     const Slot panel = writer.builder.scratch(pairs * sizeOf(chains), bytesOf(Lane::Int32));
     std::vector<InputDigit> digits;
@@ -86,46 +117,54 @@ Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights,
                                   panel.part(pairs * sizeOf(digits), pairs)});
         digits.push_back(digit);
     }
-    method.bank = pairBank(weights, digits, lane, method.offsets);
+    method.bank = pairBank(weights, digits, bitsOf(lane) + cutBits, method.offsets);
+    method.bank.cutBits = cutBits;
     return method;
 }
 
-Method inHalves(StepWriter& writer, const Contract& node, const Weights& weights) {
+Method inHalves(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts) {
     const Slot rows = writer.transformed(node.input, writer.chainFrom(node.input), Lane::Int32);
     const Slot panel = writer.builder.scratch(weights.depth, sizeof(std::int16_t));
-    return {{{rows, productKernels().gatherHalves, panel}}, halfBank(weights), productKernels().sumHalves, Lane::Int32};
+    return {casts,
+            {{rows, productKernels().gatherHalves, panel}},
+            halfBank(weights),
+            productKernels().sumHalves,
+            Lane::Int32};
 }
 
-Method inWholeLanes(StepWriter& writer, const Contract& node, const Weights& weights, int sumBits) {
+Method inWholeLanes(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts) {
     const CastChain input = writer.chainFrom(node.input);
     const auto [lane, rounding] = roundProducts(input.range(), weights.range, -weights.shift,
-                                                writer.plan.typeOf(node.accumulator).rounding, sumBits);
+                                                writer.plan.typeOf(node.accumulator).rounding, casts.inputBits());
     const PanelSource source{writer.transformed(node.input, input, lane), productKernels().gatherWhole[indexOf(lane)],
                              writer.builder.scratch(weights.depth, bytesOf(lane))};
-    return {{source}, wholeBank(weights, rounding), productKernels().sumWhole[indexOf(lane)], lane};
+    return {casts, {source}, wholeBank(weights, rounding), productKernels().sumWhole[indexOf(lane)], lane};
 }
 
-Method chooseMethod(StepWriter& writer, const Contract& node, int sumBits) {
+Method chooseMethod(StepWriter& writer, const Contract& node) {
     const Plan& plan = writer.plan;
     const FixedType& accumulator = plan.typeOf(node.accumulator);
     const Weights weights(plan.codesOf(node.weights), writer.program.shapeOf(node.weights).back(),
                           accumulator.fraction() - plan.typeOf(node.input).fraction() -
                               plan.typeOf(node.weights).fraction());
     const CodeRange input = withZero(plan.values[node.input].range);
-    const Lane lane = laneFor(sumBits);
-    if (weights.shift >= 0 && lane != Lane::Int128 && input.signedWidth() <= 2 * halfBits) {
-        // With more products of digits than this, one product in a whole lane is faster.
-        const int mostDigitProducts = lane == Lane::Int32 ? 2 : 4;
-        const int weightDigits = weightDigitCount(weights);
-        if (weightDigits <= 3 && weightDigits * (fitsHalf(input) ? 1 : 2) <= mostDigitProducts) {
-            return inPairs(writer, node, weights, lane);
+    const CastChain sums = writer.chainInto(node.accumulator);
+    const CastChain casts = writer.castToOutput(writer.castTo(sums, node.accumulator));
+    const Lane lane = laneFor(casts.inputBits());
+    if (suitsPairs(weights, input, lane)) {
+        if (const int cutBits = idleLowBits(writer, node, weights); lane == Lane::Int64 && cutBits > 0) {
+            const CastChain coarse = writer.castToOutput(sums.withoutLowBits(cutBits));
+            if (laneFor(coarse.inputBits()) == Lane::Int32) {
+                return inPairs(writer, node, weights, coarse, cutBits);
+            }
         }
+        return inPairs(writer, node, weights, casts);
     }
     if (weights.shift < 0 && weights.shift >= -halfBits && accumulator.rounding == Rounding::Trn &&
-        sumBits <= halfBits && input.signedWidth() <= halfBits) {
-        return inHalves(writer, node, weights);
+        casts.inputBits() <= halfBits && input.signedWidth() <= halfBits) {
+        return inHalves(writer, node, weights, casts);
     }
-    return inWholeLanes(writer, node, weights, sumBits);
+    return inWholeLanes(writer, node, weights, casts);
 }
 
 struct ContractStep {
@@ -161,9 +200,8 @@ struct ContractStep {
 } // namespace
 
 void writeSteps(StepWriter& writer, const Contract& node) {
-    const CastChain chain = writer.castToOutput(writer.castTo(writer.chainInto(node.accumulator), node.accumulator));
     Patches patches(writer.program, node);
-    Method method = chooseMethod(writer, node, chain.inputBits());
+    Method method = chooseMethod(writer, node);
     const std::int64_t biases = node.bias == noValue ? 1 : writer.program.sizeOf(node.bias);
     const auto period = std::min<std::int64_t>(std::lcm(biases, patches.filters), writer.program.sizeOf(writer.output));
     std::vector<Wide> starts = roundedBiases(writer.plan, node.bias, node.accumulator, static_cast<int>(period));
@@ -171,7 +209,7 @@ void writeSteps(StepWriter& writer, const Contract& node) {
         starts[row] += method.offsets[row % patches.filters];
     }
     const Slot patchRows = writer.builder.scratch(ceilDivide(patches.depth, blockSamples), sizeof(int));
-    Finisher finisher = writer.outputFinisher(chain, method.lane);
+    Finisher finisher = writer.outputFinisher(method.casts, method.lane);
     writer.add(ContractStep{std::move(patches), patchRows, std::move(method), std::move(starts), std::move(finisher)});
 }
 

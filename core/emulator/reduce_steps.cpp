@@ -79,15 +79,29 @@ void writeAccumulator(StepWriter& writer, const Reduce& node, const Extend& exte
         writer.add(
             [sums, finisher = store(chain, laneOf(sums))](Workspace& workspace) { finisher.runOn(workspace, sums); });
     } else {
-        const CastChain chain = extend(writer.castTo(writer.chainInto(node.accumulator), node.accumulator));
+        // Bits that the accumulator adds are zeros in every term, so they can wait until after the sum.
+        CastChain term = writer.chainFrom(node.input);
+        const int added = std::max(type.fraction() - term.fraction(), 0);
+        const CastChain sum = writer.chainInto(node.accumulator).withoutLowBits(added);
+        const CastChain chain = extend(writer.castTo(sum, node.accumulator));
         const Lane lane = laneFor(chain.inputBits());
-        const Slot terms =
-            writer.transformed(node.input, writer.chainFrom(node.input).rescale(type.fraction(), type.rounding), lane);
+        const Slot terms = writer.transformed(node.input, term.rescale(sum.fraction(), type.rounding), lane);
         writePooling(writer, node, terms, store(chain, lane));
     }
 }
 
-void writeMean(StepWriter& writer, const Reduce& node) {
+/// The n for which every pool has 2^n cells, if there is one.
+std::optional<int> commonPowerOfTwo(const Pools& pools) {
+    const int power = ceilLog2(pools.cellsOf(0).size());
+    for (int pixel = 0; pixel < pools.count(); ++pixel) {
+        if (pools.cellsOf(pixel).size() != std::size_t{1} << power) {
+            return std::nullopt;
+        }
+    }
+    return power;
+}
+
+void writeDividedSums(StepWriter& writer, const Reduce& node) {
     const CodeRange& range = writer.plan.values[node.accumulator].range;
     const Lane lane = laneFor(range);
     const Slot sums = writer.builder.scratch(writer.program.sizeOf(writer.output), bytesOf(lane));
@@ -108,12 +122,14 @@ void writeMean(StepWriter& writer, const Reduce& node) {
 } // namespace
 
 void writeSteps(StepWriter& writer, const Reduce& node) {
-    if (node.op == Reduce::Op::Mean) {
-        writeMean(writer, node);
+    const std::optional<int> halvings = node.op == Reduce::Op::Mean ? commonPowerOfTwo(Pools(writer.program, node)) : 0;
+    if (!halvings) {
+        writeDividedSums(writer, node);
         return;
     }
+    const CodeRange& quotients = writer.plan.values[writer.output].exactRange;
     writeAccumulator(
-        writer, node, [&](const CastChain& chain) { return writer.castToOutput(chain); },
+        writer, node, [&](CastChain chain) { return writer.castToOutput(chain.halve(*halvings).assume(quotients)); },
         [&](const CastChain& chain, Lane from) { return writer.outputFinisher(chain, from); });
 }
 

@@ -30,6 +30,7 @@ public:
 
     void add(Step step) { steps_.push_back(std::move(step)); }
     Step finish();
+    bool surveys() const { return tallies_ != nullptr; }
 
     /// An empty chain for the codes of a value.
     CastChain chainFrom(ValueId value) const { return {plan.values[value].range, plan.typeOf(value).fraction()}; }

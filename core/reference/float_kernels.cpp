@@ -84,6 +84,11 @@ void dot(const double* left, const double* right, int stride, int depth, double 
     }
 }
 
+void divide(const double* from, int rows, int divisor, double* out) {
+    combineRows<double, 0>({RowSource{from}}, rows, out,
+                           [count = Set(d, divisor)](V x) HWY_ATTR { return Div(x, count); });
+}
+
 /// exp(x) as power * (1 + rest). Highway's own exponential fuses multiply-adds only on some targets.
 struct Exponential {
     V power;
@@ -210,7 +215,7 @@ void quantise(const FixedType& grid, double* values, int rows) {
 } // namespace
 
 const FloatKernels& targetFloatKernels() {
-    static constexpr FloatKernels kernels{combine<double>, multiplyPatch, dot, evaluateRows, quantise};
+    static constexpr FloatKernels kernels{combine<double>, multiplyPatch, dot, divide, evaluateRows, quantise};
     return kernels;
 }
 

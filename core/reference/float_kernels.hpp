@@ -24,6 +24,7 @@ struct FloatKernels {
     void (*multiplyPatch)(const FloatPatch& patch, const double* biases, double* out);
     /// Gives one row: the bias plus the products of `depth` consecutive rows with rows that are `stride` apart.
     void (*dot)(const double* left, const double* right, int stride, int depth, double bias, double* out);
+    void (*divide)(const double* from, int rows, int divisor, double* out);
     void (*evaluate)(TableFunction function, double* lanes, int rows);
     /// Rounds to float32, and then casts to the grid.
     void (*quantise)(const FixedType& grid, double* lanes, int rows);

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/block/geometry.hpp"
+#include "core/block/input_reader.hpp"
 #include "core/reference/float_kernels.hpp"
 
 #include <algorithm>
@@ -29,13 +30,7 @@ private:
         };
     }
 
-    Step readInput(int input) override {
-        const Slot out = slotOf(program().inputs[input].value);
-        return [reader = InputReader(*this, input), out](Workspace& workspace) {
-            reader.load(workspace);
-            reader.transpose(workspace, 0, out.rows, workspace.at<double>(out));
-        };
-    }
+    Step readInput(int input) override { return makeInputReader(*this, input, slotOf(program().inputs[input].value)); }
 
     Step convertOutput(ValueId value, Slot& reals) override {
         reals = slotOf(value);
@@ -134,10 +129,8 @@ private:
                     kernels.combine(op, {RowSource{sum}, RowSource{workspace.at(in, cell)}}, pools.channels, sum);
                 }
                 if (isMean) {
-                    const auto count = static_cast<double>(cells.size());
-                    std::transform(sum, sum + std::ptrdiff_t{pools.channels} * blockSamples,
-                                   workspace.at<double>(out, pixel * pools.channels),
-                                   [count](double total) { return total / count; });
+                    kernels.divide(sum, pools.channels, sizeOf(cells),
+                                   workspace.at<double>(out, pixel * pools.channels));
                 }
             }
         };

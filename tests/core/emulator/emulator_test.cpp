@@ -224,6 +224,22 @@ TEST(Emulator, GivesTheTwinsBitsOnEveryThreadCount) {
     }
 }
 
+TEST(Emulator, ReadsEveryKindOfElement) {
+    constexpr std::size_t samples = blockSamples + 11;
+    const Plan plan = compile(chainModel({3}, {}), {});
+    Reals numbers;
+    for (std::size_t i = 0; i < 3 * samples; ++i) {
+        numbers.push_back(static_cast<double>(i % 31) - 15);
+    }
+    const auto outputFrom = [&]<typename Number>(Array::Element element, Number) {
+        const auto values = std::make_shared<const std::vector<Number>>(numbers.begin(), numbers.end());
+        return emulate(plan, {Array({3}, samples, element, {values, values->data()})}).front().toVector();
+    };
+    EXPECT_EQ(outputFrom(Array::Element::Float32, float{}), numbers);
+    EXPECT_EQ(outputFrom(Array::Element::Int8, std::int8_t{}), numbers);
+    EXPECT_EQ(outputFrom(Array::Element::Int64, std::int64_t{}), numbers);
+}
+
 TEST(Emulator, RefusesArraysThatDoNotSuitTheModel) {
     const Plan plan = compile(sumOf({1, 1}, 0), {});
     EXPECT_EQ(errorOf([&] { emulate(plan, {}); }), "the model needs one array for each of its 1 inputs, but got 0");
