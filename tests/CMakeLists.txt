@@ -72,6 +72,10 @@ lutra_test(calibrate app/calibrate USES lutra_calibration lutra_lower lutra_cont
 
 lutra_test(cli app/cli USES lutra_cli)
 
+# The timing half of benchmarks/run.py.
+add_executable(lutra-benchmark benchmarks/main.cpp benchmarks/measurements.cpp benchmarks/floor.cpp)
+target_link_libraries(lutra-benchmark PRIVATE lutra_evaluation lutra_config lutra_import hwy::hwy)
+
 if(LUTRA_WINDOW)
     lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)
 

@@ -1,0 +1,131 @@
+#include "tests/benchmarks/measurements.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/emulator/emulator.hpp"
+#include "core/emulator/fixed_trace.hpp"
+#include "core/evaluation/evaluator.hpp"
+#include "core/lower/lower.hpp"
+#include "core/reference/float_trace.hpp"
+#include "core/reference/reference.hpp"
+#include "tests/benchmarks/floor.hpp"
+
+#include <algorithm>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace lutra::benchmarks {
+namespace {
+
+std::int64_t multipliesIn(const Program& program, const std::vector<Node>& nodes) {
+    std::int64_t total = 0;
+    for (const Node& node : nodes) {
+        if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
+            total += program.shapeOf(scan->sequence)[0] * multipliesIn(program, scan->body);
+        } else if (const auto* contract = std::get_if<primitives::Contract>(&node.primitive)) {
+            const std::int64_t depth = program.sizeOf(contract->weights) / program.shapeOf(contract->weights).back();
+            total += depth * program.sizeOf(node.output);
+        } else if (const auto* product = std::get_if<primitives::MatMul>(&node.primitive)) {
+            total += std::int64_t{program.shapeOf(product->left).back()} * program.sizeOf(node.output);
+        }
+    }
+    return total;
+}
+
+std::int64_t heapBytes() {
+#ifdef __GLIBC__
+    const auto heap = mallinfo2();
+    return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+#else
+    return 0;
+#endif
+}
+
+Work emulation(const Subject& subject) {
+    return [&subject, plan = compile(*subject.model, subject.design)](int) {
+        emulate(plan, subject.data.inputs, subject.job);
+    };
+}
+
+Work floatRun(const Subject& subject) {
+    return [&subject, program = lowerExactly(*subject.model)](int) {
+        runFloat(program, subject.data.inputs, subject.job);
+    };
+}
+
+template <Products Kind>
+Work bareProducts(const Subject& subject) {
+    const auto count = multipliesOf(subject) * static_cast<std::int64_t>(subject.data.samples());
+    return [count](int) { [[maybe_unused]] const volatile int sink = multiplyBare(Kind, count); };
+}
+
+/// Both traces on one thread, with every layer's output fetched: what a diagnosis pays before its own statistics.
+Work observation(const Subject& subject) {
+    return [&subject, program = lowerExactly(*subject.model), plan = compile(*subject.model, subject.design)](int) {
+        FloatTrace exact(program);
+        FixedTrace fixed(plan);
+        for (std::size_t block = 0; block < blockCount(subject.data.samples()); ++block) {
+            exact.run(subject.data.inputs, block);
+            fixed.run(subject.data.inputs, block);
+            for (const std::vector<Port>& ports : plan.program.layerOutputs) {
+                for (const Port& port : ports) {
+                    fixed.valueOf(port.value);
+                }
+            }
+        }
+    };
+}
+
+/// From a new result type for one layer to the AUC and the estimate. Repetitions use ap_fixed<15,6>, <14,6> and so on.
+Work editOf(const Subject& subject, LayerId layer) {
+    const ScoreOptions options{.metrics = {"auc"}};
+    const auto evaluator = std::make_shared<const Evaluator>(subject.model, subject.data);
+    evaluator->evaluate(subject.design, subject.job, options);
+    return [&subject, evaluator, options, layer](int repetition) {
+        constexpr int widths = 8;
+        Design design = subject.design;
+        design.set(Scope::layer(subject.model->layers[layer].name), knobs::result,
+                   FixedType{15 - repetition % widths, 6 + repetition / widths});
+        evaluator->evaluate(design, subject.job, options);
+    };
+}
+
+Work editOfInput(const Subject& subject) {
+    return editOf(subject, subject.model->inputs.front());
+}
+
+Work editOfLastLayer(const Subject& subject) {
+    return editOf(subject, subject.model->outputs.front().layer);
+}
+
+} // namespace
+
+const std::map<std::string, Measurement>& measurements() {
+    static const std::map<std::string, Measurement> all{
+        {"emulate", emulation},
+        {"float", floatRun},
+        {"exact-floor", bareProducts<Products::Exact>},
+        {"truncated-floor", bareProducts<Products::Truncated>},
+        {"observe", observation},
+        {"edit-input", editOfInput},
+        {"edit-last", editOfLastLayer},
+    };
+    return all;
+}
+
+std::int64_t multipliesOf(const Subject& subject) {
+    const Program program = lowerExactly(*subject.model);
+    return multipliesIn(program, program.nodes);
+}
+
+std::int64_t workingBytesOf(const Subject& subject) {
+    const Plan plan = compile(*subject.model, subject.design);
+    std::int64_t most = 0;
+    Job job = subject.job;
+    job.progress = [&](double) { most = std::max(most, heapBytes()); };
+    const std::vector<Array> outputs = emulate(plan, subject.data.inputs, job);
+    return most - heapBytes();
+}
+
+} // namespace lutra::benchmarks
