@@ -1,3 +1,4 @@
+#include "app/window/data_controller.hpp"
 #include "app/window/diagnose_controller.hpp"
 #include "app/window/fit_controller.hpp"
 #include "app/window/shell.hpp"
@@ -5,6 +6,7 @@
 namespace lutra {
 
 void installControllers(Shell& shell) {
+    new DataController(shell);
     new DiagnoseController(shell);
     new FitController(shell);
 }
