@@ -91,7 +91,7 @@ public:
     std::vector<std::int64_t> finishedPoints(RowId sweep) const;
     /// Commits points and returns their rows. A point that the sweep has already is left as it is.
     std::vector<Result> addPoints(RowId sweep, const std::vector<FinishedPoint>& points);
-    /// In the order in which they were stored.
+    /// By sweep and point, whenever each was computed.
     std::vector<Result> results() const;
     /// What this design came to on this data, if it has been evaluated without an error.
     std::optional<Outcome> findOutcome(Hash design, Hash data) const;

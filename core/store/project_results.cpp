@@ -94,6 +94,12 @@ RowId storeResult(Database& database, const FinishedPoint& point, const std::str
         fmt::format("INSERT INTO results ({}) VALUES ({}) RETURNING id", names, placeholders(values.size())), values);
 }
 
+/// `results` is sorted by id.
+std::size_t indexOf(const std::vector<Result>& results, RowId id) {
+    const auto isBefore = [&](const Result& result) { return result.id < id; };
+    return std::partition_point(results.begin(), results.end(), isBefore) - results.begin();
+}
+
 /// The rows that meet a condition on the table `results`, by id.
 std::vector<Result> readResults(Database& database, std::string_view condition, const SqlValues& values) {
     std::vector<std::string> metrics;
@@ -129,11 +135,7 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
                                figureColumns(), metricColumns, condition),
                    values, readRow);
 
-    const auto resultOf = [&](const SqlRow& row) -> Result& {
-        const auto found = std::partition_point(results.begin(), results.end(),
-                                                [id = row.integer(0)](const Result& result) { return result.id < id; });
-        return results.at(found - results.begin());
-    };
+    const auto resultOf = [&](const SqlRow& row) -> Result& { return results.at(indexOf(results, row.integer(0))); };
     database.query(fmt::format("SELECT results.id, key, value FROM results, json_each(point) WHERE {}", condition),
                    values,
                    [&](const SqlRow& row) { resultOf(row).coordinates.emplace_back(row.text(1), row.text(2)); });
@@ -212,8 +214,21 @@ std::vector<Result> Project::addPoints(RowId sweep, const std::vector<FinishedPo
 
 std::vector<Result> Project::results() const {
     std::vector<Result> results;
-    connection_->read([&](Database& database) { results = readResults(database, "TRUE", {}); });
-    return results;
+    std::vector<std::size_t> order;
+    connection_->read([&](Database& database) {
+        results = readResults(database, "TRUE", {});
+        database.query("SELECT id FROM results LEFT JOIN sweep_points ON result = id ORDER BY sweep, position, id", {},
+                       [&](const SqlRow& row) { order.push_back(indexOf(results, row.integer(0))); });
+    });
+    std::vector<Result> ordered;
+    std::vector<bool> taken(results.size());
+    for (const std::size_t index : order) {
+        if (!taken[index]) {
+            taken[index] = true;
+            ordered.push_back(std::move(results[index]));
+        }
+    }
+    return ordered;
 }
 
 std::optional<Outcome> Project::findOutcome(Hash design, Hash data) const {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/design/design.hpp"
+#include "core/metrics/metrics.hpp"
+
+namespace lutra {
+
+class Evaluator;
+
+/// A setting whose effective value is not the same in all designs.
+struct Difference {
+    /// Empty for a setting of the whole model.
+    std::string layer;
+    std::string knob;
+    /// One for each design; empty where the layer has no such knob.
+    std::vector<std::string> values;
+
+    bool operator==(const Difference&) const = default;
+};
+
+struct DesignComparison {
+    /// The model's first, then layer by layer. Values that merely follow from others are left out.
+    std::vector<Difference> differences;
+    /// For each design, one curve a class. All are empty without class or anomaly labels.
+    std::vector<std::vector<RocCurve>> curves;
+    std::vector<RocCurve> floatCurves;
+};
+
+/// Throws an Error if a design cannot be built.
+DesignComparison compareDesigns(const Evaluator& evaluator, const std::vector<Design>& designs, const Job& job = {});
+
+} // namespace lutra
