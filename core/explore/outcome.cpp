@@ -36,13 +36,15 @@ SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord 
     return project.addSweep(group);
 }
 
+std::int64_t pointOf(const Design& design) {
+    return static_cast<std::int64_t>(hashOf(design) >> 1);
+}
+
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job) {
     const Outcome outcome = outcomeOf(evaluator.evaluate(design.design, job));
     const SweepRecord kept = openGroup(project, evaluator, {.name = "Kept designs", .kind = "kept"}, job);
     project.mark(design);
-    // The design's own hash numbers the point, so that keeping it again adds nothing.
-    const auto index = static_cast<std::int64_t>(hashOf(design.design) >> 1);
-    return project.addPoints(kept.id, {{.index = index, .design = design.design, .outcome = outcome}}).front();
+    return project.addPoints(kept.id, {{.index = pointOf(design.design), .design = design.design, .outcome = outcome}}).front();
 }
 
 } // namespace lutra

@@ -16,6 +16,9 @@ Outcome outcomeOf(const Evaluation& evaluation);
 /// Throws an Error without data.
 SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord group, const Job& job);
 
+/// The index of a design in a group whose points have no order, so that storing it again adds nothing.
+std::int64_t pointOf(const Design& design);
+
 /// Evaluates one design, and stores it named or pinned among the project's results.
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job = {});
 

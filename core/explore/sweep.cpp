@@ -123,6 +123,8 @@ Notices computePoints(const Evaluator& evaluator, const SweepSpec& spec, const s
         // An Error of the sink is the disk's fault and not the point's, so it ends the sweep.
         if (const auto known = !point.outcome.failed() && sink.known ? sink.known(point.design) : std::nullopt) {
             point.outcome = *known;
+        } else if (sink.onlyKnown) {
+            return;
         } else if (!point.outcome.failed()) {
             attempt([&] {
                 Evaluation evaluation = evaluator.evaluate(point.design, inner);
@@ -171,6 +173,18 @@ SweepSummary runSweep(Project& project, const Evaluator& evaluator, const SweepS
     summary.notices = computePoints(evaluator, spec, missingPoints(project, sweep), sink, job.part(done, 1));
     summary.sweep.finished = sweep.points;
     return summary;
+}
+
+void adoptKnownPoints(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const Job& job) {
+    const SweepRecord sweep = openSweep(project, evaluator, spec, job);
+    const std::vector<SweepRecord> sweeps = project.sweeps();
+    if (std::any_of(sweeps.begin(), sweeps.end(),
+                    [&](const SweepRecord& other) { return other.id != sweep.id && other.data == sweep.data; })) {
+        const PointSink sink{.known = [&](const Design& design) { return project.findOutcome(hashOf(design), sweep.data); },
+                             .commit = [&](const auto& points) { project.addPoints(sweep.id, points); },
+                             .onlyKnown = true};
+        computePoints(evaluator, spec, missingPoints(project, sweep), sink, job);
+    }
 }
 
 Pace measurePace(const Evaluator& evaluator, const Design& design, const Job& job) {

@@ -25,12 +25,17 @@ std::vector<std::int64_t> missingPoints(const Project& project, const SweepRecor
 SweepSummary runSweep(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const Job& job = {},
                       const ResultListener& listener = {});
 
+/// Gives the sweep those of its points that other sweeps have computed, and computes none.
+void adoptKnownPoints(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const Job& job = {});
+
 /// Where computePoints looks and puts.
 struct PointSink {
     /// What a design is already known to come to, if anything. It may be empty.
     std::function<std::optional<Outcome>(const Design&)> known;
     /// Gets finished points several times a second, on any one thread at a time.
     std::function<void(const std::vector<FinishedPoint>&)> commit;
+    /// Passes over the points that are not known, in place of computing them.
+    bool onlyKnown = false;
 };
 
 /// The work of runSweep, without a project. Returns the notices.

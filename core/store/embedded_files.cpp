@@ -1,7 +1,6 @@
 #include "core/store/embedded_files.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/store/state_folder.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -73,23 +72,11 @@ void updateEmbeddedData(Database& database, const ProjectState& before, const Pr
     }
 }
 
-ExtractedData::ExtractedData() {
-    std::error_code ignored;
-    folder_ = fs::temp_directory_path(ignored) / ("lutra-" + randomName());
-    makeFolder(folder_);
-    fs::permissions(folder_, fs::perms::owner_all, ignored);
-}
-
-ExtractedData::~ExtractedData() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-}
-
-DataSource ExtractedData::extract(Database& database, DataSource source) const {
+DataSource extractData(Database& database, DataSource source, const fs::path& folder) {
     const std::vector<fs::path> files = filesOf(source);
     for (ArraySource* array : arraysOf(source)) {
         const std::int64_t position = std::find(files.begin(), files.end(), array->path) - files.begin();
-        array->path = folder_ / fmt::format("{}-{}", position, array->path.filename().string());
+        array->path = folder / fmt::format("{}-{}", position, array->path.filename().string());
         if (fs::exists(array->path)) {
             continue;
         }
@@ -97,7 +84,7 @@ DataSource ExtractedData::extract(Database& database, DataSource source) const {
         database.query("SELECT bytes FROM embedded WHERE role = 'data' AND position = ? ORDER BY piece", {position},
                        [&](const SqlRow& row) { file << row.bytes(0); });
         if (!file.flush()) {
-            fail("{}: the embedded data cannot be unpacked; free some space in this folder", folder_.string());
+            fail("{}: the embedded data cannot be unpacked; free some space in this folder", folder.string());
         }
     }
     return source;

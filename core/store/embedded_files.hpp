@@ -13,19 +13,7 @@ ModelSource embeddedModel(Database& database);
 /// Refuses to drop the copy of a file that exists nowhere else while the project still uses it.
 void updateEmbeddedData(Database& database, const ProjectState& before, const ProjectState& after);
 
-/// The embedded data files, written to a temporary folder that lives as long as this does.
-class ExtractedData {
-public:
-    ExtractedData();
-    ~ExtractedData();
-    ExtractedData(const ExtractedData&) = delete;
-    ExtractedData& operator=(const ExtractedData&) = delete;
-
-    /// Writes the files, and returns the saved `source` pointing at them.
-    DataSource extract(Database& database, DataSource source) const;
-
-private:
-    std::filesystem::path folder_;
-};
+/// Writes the embedded data files to a folder, and returns the saved `source` pointing at them.
+DataSource extractData(Database& database, DataSource source, const std::filesystem::path& folder);
 
 } // namespace lutra

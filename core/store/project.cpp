@@ -1,5 +1,6 @@
 #include "core/store/project.hpp"
 
+#include "core/base/temporary_folder.hpp"
 #include "core/config/config_file.hpp"
 #include "core/store/connection.hpp"
 #include "core/store/embedded_files.hpp"
@@ -347,21 +348,27 @@ std::optional<ProjectState> Project::recoverUnsaved() {
 }
 
 DataSet Project::loadData(const ProjectState& state, const Job& job) const {
+    std::optional<TemporaryFolder> folder;
+    if (state.embedData) {
+        folder.emplace();
+    }
+    return loadDataSet(unpackData(state, folder ? folder->path() : fs::path()), *model(), job);
+}
+
+DataSource Project::unpackData(const ProjectState& state, const fs::path& folder) const {
     if (!state.data) {
         fail("{}: the project has no data", path().string());
     }
+    DataSource source = *state.data;
     if (const ProjectState saved = savedState(); state.embedData && saved.embedData && state.data == saved.data) {
-        const ExtractedData extracted;
-        DataSource source;
-        connection_->read([&](Database& database) { source = extracted.extract(database, *state.data); });
-        return loadDataSet(source, *model(), job);
+        connection_->read([&](Database& database) { source = extractData(database, source, folder); });
     }
-    for (const fs::path& file : filesOf(*state.data)) {
+    for (const fs::path& file : filesOf(source)) {
         if (std::error_code ignored; !fs::exists(file, ignored)) {
             throw MissingData(file);
         }
     }
-    return loadDataSet(*state.data, *model(), job);
+    return source;
 }
 
 } // namespace lutra

@@ -71,6 +71,8 @@ public:
     /// Loads `state.data` from the embedded copy if there is one, and else from its files. Throws MissingData.
     /// If the set's hash is not `state.dataHash`, the files have changed.
     DataSet loadData(const ProjectState& state, const Job& job = {}) const;
+    /// Where another program can read that data: an embedded copy is written to `folder` for it.
+    DataSource unpackData(const ProjectState& state, const std::filesystem::path& folder) const;
 
     /// Free text by key, for zoom, selection and the like.
     std::map<std::string, std::string> viewValues() const;

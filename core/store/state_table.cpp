@@ -8,8 +8,6 @@ namespace lutra {
 namespace fs = std::filesystem;
 namespace {
 
-using Fields = std::map<std::string, std::string>;
-
 void putArray(Fields& fields, const std::string& key, const ArraySource& array, const fs::path& folder) {
     std::error_code ignored;
     const fs::path whole = fs::absolute(array.path, ignored);
@@ -34,7 +32,10 @@ std::optional<ArraySource> takeArray(Fields& fields, const std::string& key, con
     return ArraySource{stayed ? original : beside, fields[key + ".selector"]};
 }
 
-void putData(Fields& fields, const DataSource& data, const fs::path& folder) {
+} // namespace
+
+Fields fieldsOf(const DataSource& data, const fs::path& folder) {
+    Fields fields;
     for (std::size_t i = 0; i < data.inputs.size(); ++i) {
         putArray(fields, fmt::format("data.input.{}", i), data.inputs[i], folder);
     }
@@ -52,9 +53,10 @@ void putData(Fields& fields, const DataSource& data, const fs::path& folder) {
     }
     fields["data.random.samples"] = std::to_string(data.random.samples);
     fields["data.random.seed"] = std::to_string(data.random.seed);
+    return fields;
 }
 
-DataSource takeData(Fields& fields, const fs::path& folder) {
+DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
     const auto number = [&](const std::string& key) { return static_cast<int>(parseInteger(fields[key]).value_or(0)); };
     DataSource data;
     while (const auto input = takeArray(fields, fmt::format("data.input.{}", data.inputs.size()), folder)) {
@@ -72,8 +74,6 @@ DataSource takeData(Fields& fields, const fs::path& folder) {
     return data;
 }
 
-} // namespace
-
 void writeState(Database& database, const ProjectState& state, const fs::path& folder) {
     Fields fields{{"design", toConfigText(state.design)},
                   {"budget", toString(state.budget)},
@@ -81,7 +81,7 @@ void writeState(Database& database, const ProjectState& state, const fs::path& f
                   {"data_hash", toHex(state.dataHash)},
                   {"embed_data", state.embedData ? "1" : "0"}};
     if (state.data) {
-        putData(fields, *state.data, folder);
+        fields.merge(fieldsOf(*state.data, folder));
     }
     database.run("DELETE FROM state");
     for (const auto& [key, value] : fields) {
@@ -98,7 +98,7 @@ ProjectState readState(Database& database, const Model& model, const fs::path& f
                        .dataHash = parseHash(fields["data_hash"]),
                        .embedData = fields["embed_data"] == "1"};
     if (fields.contains("data.random.seed")) {
-        state.data = takeData(fields, folder);
+        state.data = dataSourceFrom(fields, folder);
     }
     return state;
 }
