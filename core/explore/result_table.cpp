@@ -133,9 +133,7 @@ RowTest wordTest(const std::vector<const Column*>& columns, const std::function<
 
 RowTest parseTerm(const ResultTable& table, std::string_view term) {
     std::vector<const Column*> worded;
-    std::vector<std::string> ids;
     for (const Column& column : table.columns()) {
-        ids.push_back(column.id);
         if (!column.words.empty() && column.id != "design") {
             worded.push_back(&column);
         }
@@ -144,10 +142,7 @@ RowTest parseTerm(const ResultTable& table, std::string_view term) {
     if (sign == std::string_view::npos || sign == 0) {
         return wordTest(worded, [&](const std::string& word) { return word.find(lowered(term)) != std::string::npos; });
     }
-    const Column* column = table.find(term.substr(0, sign));
-    if (column == nullptr) {
-        fail("there is no column '{}'{}", term.substr(0, sign), didYouMean(term.substr(0, sign), ids));
-    }
+    const Column* column = &table.column(term.substr(0, sign));
     const char relation = term[sign];
     const bool orEqual = term.substr(sign + 1).starts_with('=');
     const std::string_view operand = term.substr(sign + (orEqual ? 2 : 1));
@@ -217,6 +212,17 @@ const Column* ResultTable::find(std::string_view id) const {
     const auto found =
         std::find_if(columns_.begin(), columns_.end(), [&](const Column& column) { return column.id == id; });
     return found == columns_.end() ? nullptr : &*found;
+}
+
+const Column& ResultTable::column(std::string_view id) const {
+    if (const Column* found = find(id)) {
+        return *found;
+    }
+    std::vector<std::string> ids;
+    for (const Column& known : columns_) {
+        ids.push_back(known.id);
+    }
+    fail("there is no column '{}'{}", id, didYouMean(id, ids));
 }
 
 std::vector<int> ResultTable::filtered(const RowFilter& filter) const {

@@ -58,6 +58,8 @@ public:
     const std::vector<Column>& columns() const { return columns_; }
     /// The column of this id, or null.
     const Column* find(std::string_view id) const;
+    /// The same, throwing an Error that suggests the nearest id.
+    const Column& column(std::string_view id) const;
 
     /// The indices of the rows that pass, ascending. Throws an Error for a query that makes no sense.
     std::vector<int> filtered(const RowFilter& filter = {}) const;

@@ -19,24 +19,6 @@ constexpr int frontStartBits = 14;
 /// The walk starts where so little of the allowed loss is used that every type has a bit or two to spare.
 constexpr double startShare = 0.2;
 
-void checkGoal(const Evaluator& evaluator, const SearchGoal& goal) {
-    if (!evaluator.data()) {
-        fail("a search needs data; attach some first");
-    }
-    if (goal.maxLoss ? !std::isfinite(*goal.maxLoss) || *goal.maxLoss < 0 : !goal.wholeFront) {
-        fail("a search for one design needs a largest loss of 0 or more");
-    }
-    const std::vector<std::string> known = searchObjectives();
-    if (goal.objectives.empty()) {
-        fail("a search needs something to minimise: {}", join(known, ", "));
-    }
-    for (const std::string& objective : goal.objectives) {
-        if (std::find(known.begin(), known.end(), objective) == known.end()) {
-            fail("'{}' is not one of {}{}", objective, join(known, ", "), didYouMean(objective, known));
-        }
-    }
-}
-
 class Search {
 public:
     Search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job, const std::function<void(const Pick&)>& onPick)
@@ -253,6 +235,24 @@ std::vector<std::string> searchObjectives() {
     return names;
 }
 
+void checkGoal(const SearchGoal& goal) {
+    if (!goal.metric.empty()) {
+        metricOf(goal.metric);
+    }
+    if (goal.maxLoss ? !std::isfinite(*goal.maxLoss) || *goal.maxLoss < 0 : !goal.wholeFront) {
+        fail("a search for one design needs a largest loss of 0 or more");
+    }
+    const std::vector<std::string> known = searchObjectives();
+    if (goal.objectives.empty()) {
+        fail("a search needs something to minimise: {}", join(known, ", "));
+    }
+    for (const std::string& objective : goal.objectives) {
+        if (std::find(known.begin(), known.end(), objective) == known.end()) {
+            fail("'{}' is not one of {}{}", objective, join(known, ", "), didYouMean(objective, known));
+        }
+    }
+}
+
 std::string SearchGoal::title() const {
     std::string text = (wholeFront ? "front of " : "least ") + join(objectives, " and ");
     if (maxLoss) {
@@ -263,13 +263,16 @@ std::string SearchGoal::title() const {
 
 SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
                     const std::function<void(const Pick&)>& onPick) {
-    checkGoal(evaluator, goal);
+    checkGoal(goal);
+    if (!evaluator.data()) {
+        fail("a search needs data; attach some first");
+    }
     return Search(evaluator, goal, job, onPick).run();
 }
 
 SearchReport runSearch(Project& project, const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
                        const ResultListener& listener) {
-    checkGoal(evaluator, goal);
+    checkGoal(goal);
     const std::string definition = fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric,
                                                goal.seed, goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.pinned)));
     const SweepRecord group = openGroup(project, evaluator, {.name = goal.title(), .kind = "search", .definition = definition}, job);

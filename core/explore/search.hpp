@@ -3,6 +3,8 @@
 #include "core/estimate/budget.hpp"
 #include "core/explore/outcome.hpp"
 
+#include <chrono>
+
 namespace lutra {
 
 /// What a search can minimise: "area", "latency", "ii", "lut", "ff", "dsp" and "bram18".
@@ -26,10 +28,15 @@ struct SearchGoal {
     int seed = 1;
     /// The number of designs after which it stops refining one that it has found.
     int effort = 1500;
+    /// When it has passed, the search ends with the best so far.
+    std::optional<std::chrono::duration<double>> timeLimit;
 
     /// "least area, auc loss ≤ 0.002".
     std::string title() const;
 };
+
+/// Throws an Error if the goal makes no sense.
+void checkGoal(const SearchGoal& goal);
 
 /// A design that the search has confirmed.
 struct Pick {

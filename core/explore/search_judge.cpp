@@ -68,6 +68,9 @@ int SearchJudge::evaluations() const {
 
 double SearchJudge::costOf(const Design& design) const {
     job_.throwIfStopped();
+    if (goal_.timeLimit && std::chrono::steady_clock::now() - started_ > *goal_.timeLimit) {
+        throw Cancelled();
+    }
     try {
         return costOf(outcomeOf(searched_->estimateOnly(design)));
     } catch (const Error&) {

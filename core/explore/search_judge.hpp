@@ -49,6 +49,7 @@ private:
     const Evaluator& all_;
     const SearchGoal& goal_;
     Job job_;
+    std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
     std::string metric_;
     Target target_;
     std::unique_ptr<Evaluator> searched_;

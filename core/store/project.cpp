@@ -1,6 +1,5 @@
 #include "core/store/project.hpp"
 
-#include "core/base/temporary_folder.hpp"
 #include "core/config/config_file.hpp"
 #include "core/store/connection.hpp"
 #include "core/store/embedded_files.hpp"
@@ -97,6 +96,23 @@ private:
     fs::path target_;
     fs::path path_;
     std::unique_ptr<Database> database_;
+};
+
+/// Holds the embedded data while it is read.
+class UnpackingFolder {
+public:
+    UnpackingFolder() : path_(fs::temp_directory_path() / ("lutra-" + randomName())) {
+        makeFolder(path_);
+        fs::permissions(path_, fs::perms::owner_all);
+    }
+    ~UnpackingFolder() {
+        std::error_code ignored;
+        fs::remove_all(path_, ignored);
+    }
+    const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
 };
 
 std::int64_t revisionOf(Database& database) {
@@ -348,7 +364,7 @@ std::optional<ProjectState> Project::recoverUnsaved() {
 }
 
 DataSet Project::loadData(const ProjectState& state, const Job& job) const {
-    std::optional<TemporaryFolder> folder;
+    std::optional<UnpackingFolder> folder;
     if (state.embedData) {
         folder.emplace();
     }

@@ -1,0 +1,154 @@
+#include "core/explore/search.hpp"
+#include "app/cli/data_options.hpp"
+#include "app/cli/project_options.hpp"
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/config/config_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace lutra::cli {
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+constexpr int largestInt = std::numeric_limits<int>::max();
+
+void readMaxLoss(const std::string& text, SearchGoal& goal) {
+    const std::size_t equals = text.find('=');
+    goal.maxLoss = parseReal(text.substr(equals + 1));
+    if (!goal.maxLoss) {
+        fail("--max-loss takes METRIC=LOSS, such as auc=0.002, not '{}'", text);
+    }
+    if (equals != std::string::npos) {
+        goal.metric = text.substr(0, equals);
+    }
+}
+
+SearchGoal goalOf(const Arguments& arguments, const Source& source) {
+    const ProjectState saved = source.project ? source.project->savedState() : ProjectState();
+    SearchGoal goal{.base = source.design,
+                    .pinned = source.pinned,
+                    .metric = arguments.text("--metric", saved.headlineMetric),
+                    .wholeFront = arguments.has("--front")};
+    goal.seed = arguments.integer("--seed", 0, largestInt).value_or(goal.seed);
+    goal.effort = arguments.integer("--effort", 0, largestInt).value_or(goal.effort);
+    const std::string objectives = arguments.text("--minimize", "area");
+    const std::vector<std::string_view> words = split(objectives, ',');
+    goal.objectives.assign(words.begin(), words.end());
+    try {
+        goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : saved.budget;
+        if (arguments.has("--max-loss")) {
+            readMaxLoss(arguments.text("--max-loss"), goal);
+        } else if (!goal.wholeFront) {
+            fail("--max-loss METRIC=LOSS is needed, or --front for the whole Pareto front");
+        }
+        checkGoal(goal);
+    } catch (const Error& error) {
+        throw UsageError(error.what());
+    }
+    return goal;
+}
+
+OrderedJson jsonOf(const Pick& pick) {
+    OrderedJson json;
+    for (const auto& [metric, value] : pick.outcome.metrics) {
+        json[metric] = value;
+    }
+    json["area"] = pick.outcome.area;
+    for (const Figure figure : allFigures) {
+        json[std::string(nameOf(figure))] = pick.outcome.figures[figure];
+    }
+    for (const auto& [name, loss] : {std::pair<std::string, Loss>("loss", pick.loss), {"searched_loss", pick.searchedLoss},
+                                     {"held_out_loss", pick.heldOutLoss}}) {
+        json[name] = loss.value;
+        json[name + "_margin"] = loss.margin ? OrderedJson(*loss.margin) : OrderedJson();
+    }
+    json["design"] = toHex(hashOf(pick.design));
+    return json;
+}
+
+void printJson(const SearchReport& report, Console& console) {
+    OrderedJson json = jsonOf(*report.best);
+    json.update({{"metric", report.metric}, {"evaluations", report.evaluations}, {"searched_rows", report.searchedRows},
+                 {"held_out_rows", report.heldOutRows}, {"stopped", report.stopped}, {"uniform", nullptr},
+                 {"front", OrderedJson::array()}});
+    if (report.uniform) {
+        json["uniform"] = jsonOf(*report.uniform);
+        json["uniform"]["bits"] = report.uniformBits;
+    }
+    for (const Pick& pick : report.front) {
+        json["front"].push_back(jsonOf(pick));
+    }
+    console.printJson(json);
+}
+
+void printTable(const SearchReport& report, const SearchGoal& goal, Console& console) {
+    std::vector<std::vector<std::string>> rows{{"design", report.metric, "loss", "held out", "area"}};
+    for (const Figure figure : allFigures) {
+        rows[0].emplace_back(nameOf(figure));
+    }
+    const auto addRow = [&](const std::string& name, const Pick& pick) {
+        rows.push_back({name, fmt::format("{:.5g}", findValue(pick.outcome.metrics, report.metric).value_or(0)),
+                        fmt::format("{:.3g}", pick.loss.value), fmt::format("{:.3g}", pick.heldOutLoss.value),
+                        fmt::format("{:.3g}", pick.outcome.area)});
+        for (const Figure figure : allFigures) {
+            rows.back().push_back(std::to_string(pick.outcome.figures[figure]));
+        }
+    };
+    for (const Pick& pick : goal.wholeFront ? report.front : std::vector{*report.best}) {
+        addRow(goal.wholeFront ? toHex(hashOf(pick.design)) : "best", pick);
+    }
+    if (report.uniform) {
+        addRow(fmt::format("uniform, {} bits", report.uniformBits), *report.uniform);
+    }
+    console.printTable("l" + std::string(rows[0].size() - 1, 'r'), rows);
+    console.print("\n{}\nMetrics are emulated. Latency and resources are estimates of the HLS report.", describe(report, goal));
+}
+
+void searchDesigns(const Arguments& arguments, Console& console) {
+    const Source source = loadSource(arguments, console);
+    SearchGoal goal = goalOf(arguments, source);
+    if (const auto seconds = arguments.real("--time-limit", 0, 1e9)) {
+        goal.timeLimit = std::chrono::duration<double>(*seconds);
+    }
+    const Evaluator evaluator(source.model, loadData(arguments, source, console));
+    const Job job = console.job("Searching");
+    const SearchReport report =
+        hasDestination(arguments, source)
+            ? runSearch(*openDestination(arguments, source, *evaluator.data(), console).project, evaluator, goal, job)
+            : search(evaluator, goal, job);
+    console.notices(report.notices);
+    if (!report.best) {
+        fail("no design meets the goal: {}", report.obstacle);
+    }
+    if (const std::string path = arguments.text("--output"); !path.empty()) {
+        writeFileAtomically(path, toConfigText(report.best->design, syntaxOf(path)));
+    }
+    arguments.has("--json") ? printJson(report, console) : printTable(report, goal, console);
+}
+
+} // namespace
+
+Command searchCommand() {
+    const Options own{
+        {"--max-loss", "METRIC=LOSS", "How much worse than float a metric may be, such as auc=0.002"},
+        {"--minimize", "COST,...", fmt::format("One or more of {} (default: area)", join(searchObjectives(), ", "))},
+        {"--budget", "LIMITS", "Limits such as latency=100ns,ii=1,lut=30% (default: the project's)"},
+        {"--front", "", "Find the whole Pareto front over the loss and the costs"},
+        {"--metric", "METRIC", "The metric of a front without --max-loss"},
+        {"--effort", "N", "Stop refining the best design after N designs (default: 1500)"},
+        {"--time-limit", "SECONDS", "Stop then with the best so far, as Ctrl-C does"},
+        {"--output", "FILE", "Where to write the cheapest design, for --config"},
+        projectOption(),
+    };
+    return {.name = "search",
+            .summary = "Find the cheapest design that loses at most so much",
+            .example = "lutra-cli search model.h5 --input x.npy --labels y.npy --reuse 1 --max-loss auc=0.002 "
+                       "--minimize area --output best.json",
+            .options = sourceOptions() + inputOptions() + truthOptions() + own,
+            .run = searchDesigns};
+}
+
+} // namespace lutra::cli
