@@ -1,4 +1,4 @@
-lutra_library(cli cli USES lutra_diagnosis lutra_hls lutra_store lutra_config lutra_import nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
+lutra_library(cli cli USES lutra_cluster nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # Optimising CLI11 takes long, and gains nothing on one command line.
 set_source_files_properties(cli/parser.cpp PROPERTIES
     COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS LUTRA_VERSION="${PROJECT_VERSION}")

@@ -13,6 +13,12 @@ Command exportCommand();
 Command verifyCommand();
 Command synthesiseCommand();
 Command importReportCommand();
+Command sweepCommand();
+Command searchCommand();
+Command resultsCommand();
+Command submitCommand();
+Command jobsCommand();
+Command taskCommand();
 
 std::vector<Command> allCommands() {
     std::vector<Command> commands;
@@ -26,6 +32,12 @@ std::vector<Command> allCommands() {
     commands.push_back(verifyCommand());
     commands.push_back(synthesiseCommand());
     commands.push_back(importReportCommand());
+    commands.push_back(sweepCommand());
+    commands.push_back(searchCommand());
+    commands.push_back(resultsCommand());
+    commands.push_back(submitCommand());
+    commands.push_back(jobsCommand());
+    commands.push_back(taskCommand());
     return commands;
 }
 

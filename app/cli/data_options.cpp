@@ -1,6 +1,7 @@
 #include "app/cli/data_options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/store/project.hpp"
 
 #include <limits>
 
@@ -80,10 +81,15 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source&
 
 std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source& source, Console& console) {
     const std::optional<DataSource> dataSource = dataSourceOf(arguments, source);
-    if (!dataSource) {
+    const ProjectState saved = source.project ? source.project->savedState() : ProjectState();
+    if (!dataSource && !saved.data) {
         return std::nullopt;
     }
-    DataSet data = loadDataSet(*dataSource, *source.model, console.job("Reading data"));
+    const Job job = console.job("Reading data");
+    DataSet data = dataSource ? loadDataSet(*dataSource, *source.model, job) : source.project->loadData(saved, job);
+    if (!dataSource && data.hash() != saved.dataHash) {
+        console.notice("the project's data files have changed since it was saved, so its stored results are stale");
+    }
     console.notices(data.notices);
     return data;
 }

@@ -13,7 +13,7 @@ Options truthOptions();
 
 /// Where the options say that the data is; nothing if they name none.
 std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source& source);
-/// Loads that data and passes on its notices.
+/// Loads that data, or else a project's own, and passes on its notices.
 std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source& source, Console& console);
 /// The same, but without data it throws a UsageError.
 DataSet loadData(const Arguments& arguments, const Source& source, Console& console);

@@ -2,8 +2,10 @@
 
 #include "core/base/text.hpp"
 #include "core/config/config_file.hpp"
+#include "core/explore/sweep_axis.hpp"
 #include "core/lower/lower.hpp"
 #include "core/schedule/schedule.hpp"
+#include "core/store/project.hpp"
 
 #include <algorithm>
 #include <array>
@@ -43,21 +45,8 @@ Setting settingOf(std::string_view option, std::string_view knob, std::string_vi
     }
 }
 
-Scope scopeNamed(const std::string& name, const Model& model) {
-    if (model.find(name) != noLayer) {
-        return Scope::layer(name);
-    }
-    std::vector<std::string> names;
-    for (const Layer& layer : model.layers) {
-        if (layer.kind == name) {
-            return Scope::kind(name);
-        }
-        names.insert(names.end(), {layer.name, layer.kind});
-    }
-    fail("--set: the model has no layer or kind of layer '{}'{}", name, didYouMean(name, names));
-}
-
 void setEverywhere(Source& source, std::string_view knob, Setting value) {
+    source.pinned.setEverywhere(knob, value);
     source.design.setEverywhere(knob, std::move(value));
     source.pinnedKnobs.emplace_back(knob);
 }
@@ -77,6 +66,7 @@ Design::Key applyAssignment(const std::string& text, Source& source) {
         return {Scope::model(), knob};
     }
     const Scope scope = scopeNamed(text.substr(0, colon), *source.model);
+    source.pinned.set(scope, knob, value);
     source.design.set(scope, knob, std::move(value));
     return {scope, knob};
 }
@@ -162,8 +152,19 @@ std::vector<EffectiveSetting> effectiveSettings(const Source& source, Console& c
 
 Source loadSource(const Arguments& arguments, Console& console) {
     Source source;
-    source.files = readModelSource(arguments.text("SOURCE"), arguments.text("--weights"));
-    source.model = std::make_shared<const Model>(importModel(source.files));
+    const std::filesystem::path path = arguments.text("SOURCE");
+    if (isProjectFile(path) || path.extension() == projectSuffix) {
+        if (arguments.has("--weights")) {
+            throw UsageError("--weights is for a JSON model; a project holds its own");
+        }
+        source.project = Project::open(path);
+        source.files = source.project->modelSource();
+        source.model = source.project->model();
+        source.design = source.project->savedState().design;
+    } else {
+        source.files = readModelSource(path, arguments.text("--weights"));
+        source.model = std::make_shared<const Model>(importModel(source.files));
+    }
     console.notices(source.model->notices);
     applyDesignOptions(arguments, console, source);
     return source;

@@ -4,6 +4,10 @@
 #include "core/design/design.hpp"
 #include "core/import/model_source.hpp"
 
+namespace lutra {
+class Project;
+}
+
 namespace lutra::cli {
 
 /// What SOURCE and the design options come to.
@@ -14,6 +18,10 @@ struct Source {
     Design design;
     /// The knobs that a flag has set for the whole model, which a sweep or a search must leave alone.
     std::vector<std::string> pinnedKnobs;
+    /// All that the flags have set, for the model or for layers.
+    Design pinned;
+    /// Null unless SOURCE is a project.
+    std::shared_ptr<Project> project;
 };
 
 /// SOURCE, --weights, --config, --precision, --reuse, --strategy, --io, --part, --clock and --set.
