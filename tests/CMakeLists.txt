@@ -67,6 +67,7 @@ lutra_test(store core/store USES lutra_store)
 lutra_test(explore core/explore USES lutra_explore)
 
 lutra_test(cluster core/cluster USES lutra_cluster)
+add_dependencies(cluster_test lutra-cli)
 
 lutra_test(calibrate app/calibrate USES lutra_calibration lutra_lower lutra_containers)
 

@@ -1,0 +1,92 @@
+#include "core/base/files.hpp"
+#include "tests/app/cli/run_cli.hpp"
+#include "tests/support/digits_project.hpp"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+namespace lutra::testing {
+namespace {
+
+using Words = std::vector<std::string>;
+using ::testing::HasSubstr;
+
+Words operator+(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+class ExploreCli : public ::testing::Test, public DigitsProject {
+protected:
+    static nlohmann::json jsonOf(const Words& words) {
+        const CliResult result = runCli(words + Words{"--json"});
+        EXPECT_EQ(result.exitCode, 0) << result.err;
+        return nlohmann::json::parse(result.out);
+    }
+
+    Words onData(const std::string& command) const {
+        return {command, example("model.keras"), "--input", folder / "data/x.npy", "--labels", folder / "data/y.npy"};
+    }
+
+    Words sweep = onData("sweep") + Words{"--vary", "bits=4:6", "--vary", "reuse=1,2", "--project", path};
+};
+
+TEST_F(ExploreCli, SweepsResumesAndListsWhatEvaluateAndEstimateGive) {
+    EXPECT_EQ(jsonOf(sweep + Words{"--dry-run"})["points"], 6);
+    EXPECT_FALSE(exists(path));
+    EXPECT_EQ(jsonOf(sweep)["added"], 6);
+    EXPECT_EQ(jsonOf(sweep)["added"], 0);
+    const nlohmann::json results = jsonOf({"results", path});
+    ASSERT_EQ(results.size(), 6U);
+    EXPECT_EQ(results[3]["bits"], 5);
+    EXPECT_EQ(results[3]["reuse"], 2);
+
+    const std::string config = folder / "design.json";
+    ASSERT_EQ(runCli({"results", path, "--design", results[3]["design"], "--output", config}).exitCode, 0);
+    EXPECT_EQ(jsonOf({"evaluate", path, "--config", config})["fixed"]["auc"], results[3]["auc"]);
+    EXPECT_EQ(jsonOf({"estimate", path, "--config", config})["lut"], results[3]["lut"]);
+    EXPECT_EQ(jsonOf({"results", path, "--where", "reuse=1", "--sort", "auc"})[2]["bits"], 4);
+    EXPECT_THAT(runCli({"results", path, "--csv"}).out, ::testing::StartsWith("name,bits,reuse,auc,"));
+    EXPECT_EQ(jsonOf({"sweep", path, "--vary", "bits=7"})["added"], 1);
+}
+
+TEST_F(ExploreCli, ChangedDataMakesResultsStale) {
+    jsonOf(sweep);
+    std::string labels = readFile(folder / "data/y.npy");
+    labels.back() = static_cast<char>((labels.back() + 1) % 10);
+    writeFileAtomically(folder / "data/y.npy", labels);
+    EXPECT_EQ(jsonOf({"results", path})[0]["status"], "stale");
+    EXPECT_EQ(jsonOf(sweep)["added"], 6);
+    EXPECT_EQ(jsonOf({"results", path, "--where", "status=ok"}).size(), 6U);
+}
+
+TEST_F(ExploreCli, RefusesWithoutTouchingAnything) {
+    for (const Words& wrong : {Words{"--vary", "bitz=4"}, Words{"--reuse", "2"}, Words{"--partition", "long"}}) {
+        EXPECT_EQ(runCli(sweep + wrong).exitCode, 2) << wrong[0];
+        EXPECT_FALSE(exists(path));
+    }
+    jsonOf(sweep);
+    const std::string before = readFile(path);
+    const CliResult other = runCli({"sweep", example("../digits-lstm/model.keras"), "--random", "8", "--vary", "bits=8", "--project", path});
+    EXPECT_EQ(other.exitCode, 1);
+    EXPECT_THAT(other.err, HasSubstr("another model"));
+    EXPECT_EQ(readFile(path), before);
+}
+
+TEST_F(ExploreCli, SearchWritesADesignThatKeepsItsWord) {
+    const std::string config = folder / "best.json";
+    const Words search = onData("search") + Words{"--reuse", "1", "--max-loss", "auc=0.003", "--effort", "0", "--output", config};
+    const CliResult impossible = runCli(search + Words{"--budget", "lut=10"});
+    EXPECT_EQ(impossible.exitCode, 1);
+    EXPECT_THAT(impossible.err, HasSubstr("LUT"));
+    EXPECT_FALSE(std::filesystem::exists(config));
+
+    const nlohmann::json best = jsonOf(search);
+    const nlohmann::json scores = jsonOf(onData("evaluate") + Words{"--config", config});
+    EXPECT_EQ(scores["fixed"]["auc"], best["auc"]);
+    EXPECT_LE(scores["float"]["auc"].get<double>() - best["auc"].get<double>(), 0.003);
+    EXPECT_LT(best["area"], best["uniform"]["area"]);
+}
+
+} // namespace
+} // namespace lutra::testing
