@@ -39,8 +39,9 @@ nlohmann::ordered_json jsonOf(const Column& column, int row) {
     if (!column.words.empty()) {
         return column.textAt(row);
     }
-    return isWhole(value) && column.kind != Column::Kind::Metric ? nlohmann::ordered_json(static_cast<std::int64_t>(value))
-                                                                 : nlohmann::ordered_json(value);
+    return isWhole(value) && column.kind != Column::Kind::Metric
+               ? nlohmann::ordered_json(static_cast<std::int64_t>(value))
+               : nlohmann::ordered_json(value);
 }
 
 /// A terminal has room for the first metrics, and for the texts that tell the rows apart.
@@ -49,8 +50,10 @@ std::vector<const Column*> columnsWorthShowing(const ResultTable& table, const s
     int metrics = 0;
     for (const Column& column : table.columns()) {
         const auto hasValue = [&](int row) { return !std::isnan(column.values[row]); };
-        const bool varies = std::any_of(rows.begin(), rows.end(), [&](int row) { return column.textAt(row) != column.textAt(rows[0]); });
-        const bool routine = column.id == "part" || column.id == "sweep" || (column.id == "status" && !table.isStale(rows[0]));
+        const bool varies = std::any_of(rows.begin(), rows.end(),
+                                        [&](int row) { return column.textAt(row) != column.textAt(rows[0]); });
+        const bool routine =
+            column.id == "part" || column.id == "sweep" || (column.id == "status" && !table.isStale(rows[0]));
         if (std::any_of(rows.begin(), rows.end(), hasValue) && (varies || !routine) &&
             (column.kind != Column::Kind::Metric || ++metrics <= 2)) {
             columns.push_back(&column);
@@ -67,7 +70,8 @@ void printResultTable(const ResultTable& table, const std::vector<int>& rows, Co
         lines[0].push_back(column->id);
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const double value = column->values[rows[i]];
-            lines[i + 1].push_back(std::isnan(value) || isWhole(value) ? column->textAt(rows[i]) : fmt::format("{:.5g}", value));
+            lines[i + 1].push_back(std::isnan(value) || isWhole(value) ? column->textAt(rows[i])
+                                                                       : fmt::format("{:.5g}", value));
         }
     }
     console.printTable(alignment, lines);
@@ -77,7 +81,8 @@ void printResultTable(const ResultTable& table, const std::vector<int>& rows, Co
 } // namespace
 
 Option projectOption() {
-    return {"--project", "FILE", "The project that gets the results; it is made if need be (default: SOURCE, if that is one)"};
+    return {"--project", "FILE",
+            "The project that gets the results; it is made if need be (default: SOURCE, if that is one)"};
 }
 
 bool hasDestination(const Arguments& arguments, const Source& source) {
@@ -91,9 +96,10 @@ Destination openDestination(const Arguments& arguments, const Source& source, co
     if (const std::optional<DataSource> given = dataSourceOf(arguments, source)) {
         wanted.data = given;
     }
-    
+
     const fs::path path = arguments.text("--project");
-    const std::shared_ptr<Project> project = arguments.has("--project") ? openOrCreate(path, source, wanted) : source.project;
+    const std::shared_ptr<Project> project =
+        arguments.has("--project") ? openOrCreate(path, source, wanted) : source.project;
     if (project->model()->hash != source.model->hash) {
         fail("{}: this project holds another model; give the results a project of their own", path.string());
     }
@@ -125,9 +131,11 @@ ResultTable loadResults(const Project& project, Console& console) {
         console.notice(fmt::format("whether the results are stale cannot be checked: {}", error.what()));
     }
     ResultTable table(shareRows(project.results()), project.sweeps(), current);
-    const auto stale = std::count_if(table.rows().begin(), table.rows().end(), [&](const auto& row) { return row->data != current; });
+    const auto stale =
+        std::count_if(table.rows().begin(), table.rows().end(), [&](const auto& row) { return row->data != current; });
     if (stale > 0) {
-        console.notice(fmt::format("{} results are stale: they were measured on other data than the project has now", stale));
+        console.notice(
+            fmt::format("{} results are stale: they were measured on other data than the project has now", stale));
     }
     return table;
 }
@@ -155,7 +163,8 @@ MarkedDesign findDesign(const Project& project, const std::string& name) {
     return {project.design(matches.begin()->first), matches.begin()->second};
 }
 
-void printResults(const ResultTable& table, const std::vector<int>& rows, const Arguments& arguments, Console& console) {
+void printResults(const ResultTable& table, const std::vector<int>& rows, const Arguments& arguments,
+                  Console& console) {
     if (!arguments.has("--json")) {
         rows.empty() ? console.print("There are no results.") : printResultTable(table, rows, console);
         return;

@@ -15,7 +15,8 @@ struct Destination {
 Option projectOption();
 /// Whether --project is given or SOURCE is a project.
 bool hasDestination(const Arguments& arguments, const Source& source);
-/// Opens --project or makes it, or else takes SOURCE. `data` becomes the project's data. Refuses another model's project.
+/// Opens --project or makes it, or else takes SOURCE. `data` becomes the project's data. Refuses another model's
+/// project.
 Destination openDestination(const Arguments& arguments, const Source& source, const DataSet& data, Console& console);
 
 /// PROJECT, as a command's first argument.

@@ -36,15 +36,17 @@ void checkSettings(const Project& project, const ClusterSettings& settings) {
 
 /// The count of a task's points that are in the project.
 std::int64_t countFinished(const JobOrder::Task& task, const std::vector<std::int64_t>& finished) {
-    return std::count_if(task.points.begin(), task.points.end(),
-                         [&](std::int64_t point) { return std::binary_search(finished.begin(), finished.end(), point); });
+    return std::count_if(task.points.begin(), task.points.end(), [&](std::int64_t point) {
+        return std::binary_search(finished.begin(), finished.end(), point);
+    });
 }
 
 } // namespace
 
 std::string ClusterStatus::describe() const {
     std::string text = fmt::format("{} of {} tasks done", done, waiting + running + done + failed);
-    for (const auto& [count, word] : {std::pair(failed, "failed"), std::pair(running, "running"), std::pair(waiting, "waiting")}) {
+    for (const auto& [count, word] :
+         {std::pair(failed, "failed"), std::pair(running, "running"), std::pair(waiting, "waiting")}) {
         text += count > 0 ? fmt::format(", {} {}", count, word) : "";
     }
     return reason.empty() ? text : fmt::format("{} ({})", text, reason);
@@ -55,8 +57,9 @@ ClusterJob::ClusterJob(Project& project, JobFolder folder, JobOrder order)
       arrays_("lutra-" + folder_.path().filename().string(), sizeOf(order_.tasks), order_.arrayLimit),
       merged_(order_.tasks.size()) {}
 
-std::optional<ClusterJob> ClusterJob::submitSweep(Project& project, const Evaluator& evaluator, const ProjectState& state,
-                                                  const SweepSpec& spec, const ClusterSettings& settings, const Job& job) {
+std::optional<ClusterJob> ClusterJob::submitSweep(Project& project, const Evaluator& evaluator,
+                                                  const ProjectState& state, const SweepSpec& spec,
+                                                  const ClusterSettings& settings, const Job& job) {
     checkSettings(project, settings);
     JobOrder order{.title = spec.title(), .settings = settings, .arrayLimit = SlurmArrays::arrayLimit(job)};
     order.sweep = openSweep(project, evaluator, spec, job);
@@ -190,9 +193,10 @@ std::chrono::milliseconds ClusterJob::pause() const {
 
 void ClusterJob::send(const std::vector<int>& tasks, const Job& job) {
     const ClusterSettings& settings = order_.settings;
-    arrays_.submit(tasks,
-                   {settings.program.string(), "task", "--threads", std::to_string(settings.request.cpus), folder().string()},
-                   settings.request, folder(), job);
+    arrays_.submit(
+        tasks,
+        {settings.program.string(), "task", "--threads", std::to_string(settings.request.cpus), folder().string()},
+        settings.request, folder(), job);
     std::vector<int> submissions = folder_.readSubmissions(order_.tasks.size());
     for (const int task : tasks) {
         ++submissions[task];

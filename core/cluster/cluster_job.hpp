@@ -35,8 +35,9 @@ class ClusterJob {
 public:
     /// Submits the points that the project lacks, or finds the job that is at them. Nothing if none is lacking.
     /// `state` names the evaluator's data, which the nodes must be able to read unless it is embedded.
-    static std::optional<ClusterJob> submitSweep(Project& project, const Evaluator& evaluator, const ProjectState& state,
-                                                 const SweepSpec& spec, const ClusterSettings& settings, const Job& job = {});
+    static std::optional<ClusterJob> submitSweep(Project& project, const Evaluator& evaluator,
+                                                 const ProjectState& state, const SweepSpec& spec,
+                                                 const ClusterSettings& settings, const Job& job = {});
     static ClusterJob submitSynthesis(Project& project, const std::vector<MarkedDesign>& designs,
                                       const ClusterSettings& settings, const Job& job = {});
     /// The jobs that the project still waits for. One whose folder is gone is forgotten.

@@ -92,8 +92,12 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
 
 JobOrder JobFolder::readOrder() const {
     return readOrderFile(path_, [&](const Json& json) {
-        return JobOrder{json.at("title"), json.at("settings"), std::max(json.at("array_limit").get<int>(), 1),
-                        json.at("sweep"), dataSourceFrom(json.at("data"), path_), json.at("tasks")};
+        return JobOrder{json.at("title"),
+                        json.at("settings"),
+                        std::max(json.at("array_limit").get<int>(), 1),
+                        json.at("sweep"),
+                        dataSourceFrom(json.at("data"), path_),
+                        json.at("tasks")};
     });
 }
 

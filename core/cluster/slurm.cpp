@@ -54,8 +54,9 @@ bool isSize(std::string_view text) {
 std::optional<long long> numberAfter(std::string_view line, std::string_view key) {
     const std::size_t found = line.find(key);
     const std::size_t equals = found == std::string_view::npos ? found : line.find('=', found);
-    return equals == std::string_view::npos ? std::nullopt
-                                            : parseInteger(line.substr(equals + 1, line.find(',', equals) - equals - 1));
+    return equals == std::string_view::npos
+               ? std::nullopt
+               : parseInteger(line.substr(equals + 1, line.find(',', equals) - equals - 1));
 }
 
 } // namespace
@@ -76,9 +77,13 @@ void checkRequest(const SlurmRequest& request) {
 
 QueuedTask::Phase phaseOf(std::string_view state) {
     using enum QueuedTask::Phase;
-    constexpr std::array ended{"BOOT_FAIL", "CANCELLED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
-    constexpr std::array waiting{"PENDING", "CONFIGURING", "REQUEUED", "REQUEUE_FED", "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"};
-    const auto isIn = [&](const auto& states) { return std::find(states.begin(), states.end(), state) != states.end(); };
+    constexpr std::array ended{"BOOT_FAIL", "CANCELLED",     "DEADLINE",  "FAILED",
+                               "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"};
+    constexpr std::array waiting{"PENDING",      "CONFIGURING",   "REQUEUED",    "REQUEUE_FED",
+                                 "REQUEUE_HOLD", "RESV_DEL_HOLD", "SPECIAL_EXIT"};
+    const auto isIn = [&](const auto& states) {
+        return std::find(states.begin(), states.end(), state) != states.end();
+    };
     return state == "COMPLETED" ? Completed : isIn(ended) ? Ended : isIn(waiting) ? Waiting : Running;
 }
 
@@ -99,7 +104,8 @@ std::string arrayIndices(const std::vector<int>& indices) {
         while (last + 1 < indices.size() && indices[last + 1] == indices[last] + 1) {
             ++last;
         }
-        ranges.push_back(first == last ? std::to_string(indices[first]) : fmt::format("{}-{}", indices[first], indices[last]));
+        ranges.push_back(first == last ? std::to_string(indices[first])
+                                       : fmt::format("{}-{}", indices[first], indices[last]));
     }
     return join(ranges, ",");
 }
@@ -126,15 +132,16 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
         std::vector<std::string> words{"sbatch"};
         // The user's options come first, so that ours win.
         words.insert(words.end(), request.options.begin(), request.options.end());
-        for (const auto& [option, value] : {std::pair("--partition=", request.partition), std::pair("--time=", request.time),
-                                            std::pair("--mem=", request.memory)}) {
+        for (const auto& [option, value] : {std::pair("--partition=", request.partition),
+                                            std::pair("--time=", request.time), std::pair("--mem=", request.memory)}) {
             if (!value.empty()) {
                 words.push_back(option + value);
             }
         }
-        words.insert(words.end(), {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices), "--ntasks=1",
-                                   fmt::format("--cpus-per-task={}", request.cpus), fmt::format("--output=log-{}-%a.txt", array),
-                                   "--open-mode=append", "task.sh", std::to_string(array * arrayLimit_)});
+        words.insert(words.end(),
+                     {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices), "--ntasks=1",
+                      fmt::format("--cpus-per-task={}", request.cpus), fmt::format("--output=log-{}-%a.txt", array),
+                      "--open-mode=append", "task.sh", std::to_string(array * arrayLimit_)});
         words.insert(words.end(), command.begin(), command.end());
         runSlurm(words, job, folder);
     }

@@ -44,7 +44,8 @@ Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesi
     const Outcome outcome = outcomeOf(evaluator.evaluate(design.design, job));
     const SweepRecord kept = openGroup(project, evaluator, {.name = "Kept designs", .kind = "kept"}, job);
     project.mark(design);
-    return project.addPoints(kept.id, {{.index = pointOf(design.design), .design = design.design, .outcome = outcome}}).front();
+    return project.addPoints(kept.id, {{.index = pointOf(design.design), .design = design.design, .outcome = outcome}})
+        .front();
 }
 
 } // namespace lutra

@@ -21,7 +21,8 @@ constexpr double startShare = 0.2;
 
 class Search {
 public:
-    Search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job, const std::function<void(const Pick&)>& onPick)
+    Search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
+           const std::function<void(const Pick&)>& onPick)
         : evaluator_(evaluator), goal_(goal), job_(job), onPick_(onPick), judge_(evaluator, goal, job),
           limit_(goal.maxLoss.value_or(std::numeric_limits<double>::max())) {}
 
@@ -64,7 +65,8 @@ private:
     /// The narrowest uniform design with room to spare, or else the one of the least risk.
     Trial startingPoint() const {
         const Ranges ranges = rangesOn(judge_.searched());
-        const int first = goal_.maxLoss ? std::clamp(report_.uniformBits + 1, leastFitBits, widestStart) : frontStartBits;
+        const int first =
+            goal_.maxLoss ? std::clamp(report_.uniformBits + 1, leastFitBits, widestStart) : frontStartBits;
         Trial start = judge_.tryDesign(fitted(ranges, first));
         for (int bits = first + 1; bits <= widestStart && start.risk > startShare * limit_; ++bits) {
             if (const Trial wider = judge_.tryDesign(fitted(ranges, bits)); wider.risk < start.risk) {
@@ -72,7 +74,8 @@ private:
             }
         }
         // If even this design cannot be built, tuning it throws the reason.
-        return judge_.tryDesign(tunedHardware(judge_, std::isinf(start.cost) ? fitted(ranges, first) : start.design, goal_));
+        return judge_.tryDesign(
+            tunedHardware(judge_, std::isinf(start.cost) ? fitted(ranges, first) : start.design, goal_));
     }
 
     void walk() {
@@ -83,7 +86,8 @@ private:
         while (true) {
             here = descent.descend(here);
             // Narrower types may leave room in the budget for other reuse factors.
-            if (const Trial tuned = judge_.tryDesign(tunedHardware(judge_, here.design, goal_)); tuned.cost < here.cost) {
+            if (const Trial tuned = judge_.tryDesign(tunedHardware(judge_, here.design, goal_));
+                tuned.cost < here.cost) {
                 here = tuned;
                 step(here);
                 continue;
@@ -160,7 +164,8 @@ private:
     const Pick* cheapestThat(const std::function<bool(const Pick&)>& holds) const {
         const Pick* cheapest = nullptr;
         for (const Pick& pick : picks_) {
-            if (holds(pick) && (cheapest == nullptr || judge_.costOf(pick.outcome) < judge_.costOf(cheapest->outcome))) {
+            if (holds(pick) &&
+                (cheapest == nullptr || judge_.costOf(pick.outcome) < judge_.costOf(cheapest->outcome))) {
                 cheapest = &pick;
             }
         }
@@ -181,7 +186,8 @@ private:
         }
         std::vector<std::string> parts;
         for (const Figure figure : judge_.overBudget(nearest->outcome)) {
-            parts.push_back(fmt::format("{} is {} against a limit of {}", labelOf(figure), nearest->outcome.figures[figure],
+            parts.push_back(fmt::format("{} is {} against a limit of {}", labelOf(figure),
+                                        nearest->outcome.figures[figure],
                                         *allowanceOf(goal_.budget, figure, targetOf(goal_.base))));
         }
         return fmt::format("the budget binds: in the nearest design within the loss, {}; raise the budget, or allow "
@@ -273,9 +279,11 @@ SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Jo
 SearchReport runSearch(Project& project, const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
                        const ResultListener& listener) {
     checkGoal(goal);
-    const std::string definition = fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric,
-                                               goal.seed, goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.pinned)));
-    const SweepRecord group = openGroup(project, evaluator, {.name = goal.title(), .kind = "search", .definition = definition}, job);
+    const std::string definition =
+        fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric, goal.seed,
+                    goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.pinned)));
+    const SweepRecord group =
+        openGroup(project, evaluator, {.name = goal.title(), .kind = "search", .definition = definition}, job);
     const auto store = [&](const Pick& pick) {
         const Coordinates losses{{"searched_loss", fmt::format("{:.4g}", pick.searchedLoss.value)},
                                  {"held_out_loss", fmt::format("{:.4g}", pick.heldOutLoss.value)}};
@@ -287,7 +295,8 @@ SearchReport runSearch(Project& project, const Evaluator& evaluator, const Searc
     SearchReport report = search(evaluator, goal, job, store);
     if (report.best && !goal.wholeFront) {
         const std::vector<MarkedDesign> marks = project.markedDesigns();
-        if (std::none_of(marks.begin(), marks.end(), [&](const MarkedDesign& mark) { return mark.design == report.best->design; })) {
+        if (std::none_of(marks.begin(), marks.end(),
+                         [&](const MarkedDesign& mark) { return mark.design == report.best->design; })) {
             project.mark({report.best->design, fmt::format("Best of search {}", group.id), true});
         }
         store(*report.best);
@@ -305,14 +314,16 @@ std::string describe(const SearchReport& report, const SearchGoal& goal) {
                                   report.heldOutRows);
     }
     const Pick& best = *report.best;
-    text += fmt::format("The best loses {} of {} on all rows: {} on the {} searched", lossText(best.loss), report.metric,
-                        lossText(best.searchedLoss), report.searchedRows);
-    text += report.heldOutRows > 0 ? fmt::format(", and {} on the {} held out.", lossText(best.heldOutLoss), report.heldOutRows) : ".";
+    text += fmt::format("The best loses {} of {} on all rows: {} on the {} searched", lossText(best.loss),
+                        report.metric, lossText(best.searchedLoss), report.searchedRows);
+    text += report.heldOutRows > 0
+                ? fmt::format(", and {} on the {} held out.", lossText(best.heldOutLoss), report.heldOutRows)
+                : ".";
     const std::string& objective = goal.objectives.front();
     if (report.uniform && objectiveOf(report.uniform->outcome, objective) > 0) {
-        text += fmt::format(" Its estimated {} is {:.2f} times that of the smallest uniform design, which has {} bits.", objective,
-                            objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective),
-                            report.uniformBits);
+        text += fmt::format(
+            " Its estimated {} is {:.2f} times that of the smallest uniform design, which has {} bits.", objective,
+            objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective), report.uniformBits);
     }
     return text;
 }

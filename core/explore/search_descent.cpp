@@ -46,7 +46,8 @@ Trial Descent::descend(Trial from) const {
         }
     }
     while (true) {
-        std::stable_sort(offers.begin(), offers.end(), [](const Offer& a, const Offer& b) { return a.price < b.price; });
+        std::stable_sort(offers.begin(), offers.end(),
+                         [](const Offer& a, const Offer& b) { return a.price < b.price; });
         if (!offers.empty() && offers.front().trial && std::isfinite(offers.front().price)) {
             from = *offers.front().trial;
             onStep_(from);
@@ -72,7 +73,8 @@ Trial Descent::descend(Trial from) const {
 }
 
 std::optional<Trial> Descent::trade(const Trial& from) const {
-    const std::vector<Trial> singles = judge_.tryAll(moves_.size(), [&](std::size_t i) { return tryMove(from, moves_[i]); });
+    const std::vector<Trial> singles =
+        judge_.tryAll(moves_.size(), [&](std::size_t i) { return tryMove(from, moves_[i]); });
     struct Pair {
         std::size_t give = 0;
         std::size_t take = 0;
@@ -92,9 +94,8 @@ std::optional<Trial> Descent::trade(const Trial& from) const {
     std::stable_sort(pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return a.cost < b.cost; });
     pairs.resize(std::min(pairs.size(), tradesTried));
     std::optional<Trial> best;
-    for (const Trial& trial : judge_.tryAll(pairs.size(), [&](std::size_t i) {
-             return tryMove(singles[pairs[i].give], moves_[pairs[i].take]);
-         })) {
+    for (const Trial& trial : judge_.tryAll(
+             pairs.size(), [&](std::size_t i) { return tryMove(singles[pairs[i].give], moves_[pairs[i].take]); })) {
         if (improves(trial, best ? *best : from)) {
             best = trial;
         }

@@ -8,7 +8,8 @@ namespace lutra {
 class Descent {
 public:
     /// `onStep` gets each design that the walk moves to.
-    Descent(const SearchJudge& judge, std::vector<Move> moves, double riskLimit, std::function<void(const Trial&)> onStep);
+    Descent(const SearchJudge& judge, std::vector<Move> moves, double riskLimit,
+            std::function<void(const Trial&)> onStep);
 
     /// Takes the move that saves most for the harm that it does, until none is left that keeps within the limit.
     Trial descend(Trial from) const;

@@ -30,7 +30,8 @@ std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
     }
     if (data.labels && data.labels->kind != Labels::Kind::Pixels) {
         const std::span<const std::int32_t> classes = data.labels->indices();
-        std::stable_sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return classes[a] < classes[b]; });
+        std::stable_sort(rows.begin(), rows.end(),
+                         [&](std::size_t a, std::size_t b) { return classes[a] < classes[b]; });
     }
     return rows;
 }

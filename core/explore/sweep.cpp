@@ -180,9 +180,10 @@ void adoptKnownPoints(Project& project, const Evaluator& evaluator, const SweepS
     const std::vector<SweepRecord> sweeps = project.sweeps();
     if (std::any_of(sweeps.begin(), sweeps.end(),
                     [&](const SweepRecord& other) { return other.id != sweep.id && other.data == sweep.data; })) {
-        const PointSink sink{.known = [&](const Design& design) { return project.findOutcome(hashOf(design), sweep.data); },
-                             .commit = [&](const auto& points) { project.addPoints(sweep.id, points); },
-                             .onlyKnown = true};
+        const PointSink sink{
+            .known = [&](const Design& design) { return project.findOutcome(hashOf(design), sweep.data); },
+            .commit = [&](const auto& points) { project.addPoints(sweep.id, points); },
+            .onlyKnown = true};
         computePoints(evaluator, spec, missingPoints(project, sweep), sink, job);
     }
 }

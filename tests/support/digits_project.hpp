@@ -20,7 +20,8 @@ struct DigitsProject {
         for (const char* file : {"x.npy", "y.npy"}) {
             std::filesystem::copy_file(example(file), folder / "data" / file);
         }
-        state.data = DataSource{.inputs = {{folder / "data" / "x.npy"}}, .labels = ArraySource{folder / "data" / "y.npy"}};
+        state.data =
+            DataSource{.inputs = {{folder / "data" / "x.npy"}}, .labels = ArraySource{folder / "data" / "y.npy"}};
         evaluator = std::make_shared<const Evaluator>(model, loadDataSet(*state.data, *model));
         state.dataHash = evaluator->data()->hash();
     }

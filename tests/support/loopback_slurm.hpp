@@ -41,7 +41,8 @@ public:
         std::filesystem::permissions(key, std::filesystem::perms::owner_read);
         std::filesystem::create_directory(folder_ / "state");
         std::filesystem::create_directory(folder_ / "spool");
-        const auto configuration = folder_.write("slurm.conf", fmt::format(R"(ClusterName=test
+        const auto configuration =
+            folder_.write("slurm.conf", fmt::format(R"(ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
 SlurmctldPort={controller}
 SlurmdPort={node}
@@ -62,10 +63,14 @@ SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
 MaxArraySize=3
 NodeName={host} NodeAddr=127.0.0.1 CPUs=6 RealMemory=40000
 PartitionName=test Nodes=ALL Default=YES State=UP
-)", fmt::arg("host", hostName().substr(0, hostName().find('.'))), fmt::arg("here", here), fmt::arg("controller", freePort()), fmt::arg("node", freePort())));
+)",
+                                                    fmt::arg("host", hostName().substr(0, hostName().find('.'))),
+                                                    fmt::arg("here", here), fmt::arg("controller", freePort()),
+                                                    fmt::arg("node", freePort())));
         setenv("SLURM_CONF", configuration.c_str(), 1);
-        start({"/usr/sbin/munged", "--foreground", "--force", "--key-file=" + key.string(), "--socket=" + here + "/munge.socket",
-               "--pid-file=" + here + "/munge.pid", "--seed-file=" + here + "/munge.seed"});
+        start({"/usr/sbin/munged", "--foreground", "--force", "--key-file=" + key.string(),
+               "--socket=" + here + "/munge.socket", "--pid-file=" + here + "/munge.pid",
+               "--seed-file=" + here + "/munge.seed"});
         await([&] { return std::filesystem::exists(folder_ / "munge.socket"); });
         start({"/usr/sbin/slurmctld", "-D"});
         start({"/usr/sbin/slurmd", "-D"});

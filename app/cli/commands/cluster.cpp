@@ -17,19 +17,24 @@ void printReports(const Project& project, const Arguments& arguments, Console& c
     }
     for (const StoredReport& report : project.reports()) {
         const Comparison& figures = report.comparison;
-        list.push_back({{"name", figures.label}, {"design", toHex(hashOf(report.design))}, {"stage", nameOf(figures.stage)}});
+        list.push_back(
+            {{"name", figures.label}, {"design", toHex(hashOf(report.design))}, {"stage", nameOf(figures.stage)}});
         rows.push_back({figures.label, std::string(labelOf(figures.stage))});
         for (const Figure figure : allFigures) {
             const std::optional<std::int64_t> value = figures.reported[figure];
-            list.back()[std::string(nameOf(figure))] = value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
-            rows.back().push_back(fmt::format("{} (estimated {})", value ? std::to_string(*value) : "-", figures.estimated[figure]));
+            list.back()[std::string(nameOf(figure))] =
+                value ? nlohmann::ordered_json(*value) : nlohmann::ordered_json();
+            rows.back().push_back(
+                fmt::format("{} (estimated {})", value ? std::to_string(*value) : "-", figures.estimated[figure]));
         }
     }
-    arguments.has("--json") ? console.printJson(list) : console.printTable("ll" + std::string(allFigures.size(), 'r'), rows);
+    arguments.has("--json") ? console.printJson(list)
+                            : console.printTable("ll" + std::string(allFigures.size(), 'r'), rows);
 }
 
 void submit(const Arguments& arguments, Console& console) {
-    const ClusterSettings settings = clusterSettingsOf(arguments, {.request = {.time = synthesisTime, .memory = synthesisMemory}});
+    const ClusterSettings settings =
+        clusterSettingsOf(arguments, {.request = {.time = synthesisTime, .memory = synthesisMemory}});
     const std::shared_ptr<Project> project = Project::open(arguments.text("PROJECT"));
     std::vector<MarkedDesign> designs;
     for (const std::string& name : arguments.all("--design")) {
@@ -56,11 +61,16 @@ void jobs(const Arguments& arguments, Console& console) {
     auto list = nlohmann::ordered_json::array();
     for (ClusterJob& job : ClusterJob::pending(*project)) {
         const Job asking = console.job("Asking Slurm");
-        const ClusterStatus status = arguments.has("--wait") ? follow(job, console)
-                                     : arguments.has("--cancel") ? job.cancel(asking) : job.poll(asking);
+        const ClusterStatus status = arguments.has("--wait")     ? follow(job, console)
+                                     : arguments.has("--cancel") ? job.cancel(asking)
+                                                                 : job.poll(asking);
         console.notices(status.notices);
-        list.push_back({{"title", job.title()}, {"folder", job.folder().string()}, {"waiting", status.waiting},
-                        {"running", status.running}, {"done", status.done}, {"failed", status.failed}});
+        list.push_back({{"title", job.title()},
+                        {"folder", job.folder().string()},
+                        {"waiting", status.waiting},
+                        {"running", status.running},
+                        {"done", status.done},
+                        {"failed", status.failed}});
         if (!arguments.has("--json")) {
             console.print("{}: {}", job.title(), arguments.has("--cancel") ? "cancelled" : status.describe());
         }
@@ -74,7 +84,9 @@ void jobs(const Arguments& arguments, Console& console) {
 
 void task(const Arguments& arguments, Console& console) {
     const int number = *arguments.integer("NUMBER", 0, std::numeric_limits<int>::max());
-    runClusterTask(arguments.text("FOLDER"), number, [&](std::string_view line) { console.print("{}", line); }, console.job("Working"));
+    runClusterTask(
+        arguments.text("FOLDER"), number, [&](std::string_view line) { console.print("{}", line); },
+        console.job("Working"));
 }
 
 } // namespace
@@ -82,7 +94,10 @@ void task(const Arguments& arguments, Console& console) {
 Command submitCommand() {
     const Options own{
         projectArgument(),
-        {.name = "--design", .value = "NAME", .help = "A design, by name or key (default: the pinned ones); repeats", .repeats = true},
+        {.name = "--design",
+         .value = "NAME",
+         .help = "A design, by name or key (default: the pinned ones); repeats",
+         .repeats = true},
         {"--tool", "FILE", "vitis-run or vitis_hls on the nodes (default: the one on their PATH)"},
     };
     return {.name = "submit",
@@ -96,7 +111,9 @@ Command jobsCommand() {
     return {.name = "jobs",
             .summary = "Merge what a project's Slurm jobs have finished, and submit lost tasks again",
             .example = "lutra-cli jobs p.lutra --wait",
-            .options = {projectArgument(), {"--wait", "", "Go on until every job is over"}, {"--cancel", "", "End every job"}},
+            .options = {projectArgument(),
+                        {"--wait", "", "Go on until every job is over"},
+                        {"--cancel", "", "End every job"}},
             .run = jobs};
 }
 

@@ -39,7 +39,8 @@ void results(const Arguments& arguments, Console& console) {
     const std::shared_ptr<Project> project = Project::open(arguments.text("PROJECT"));
     if (arguments.has("--design")) {
         const std::string path = arguments.text("--output");
-        const std::string config = toConfigText(findDesign(*project, arguments.text("--design")).design, syntaxOf(path));
+        const std::string config =
+            toConfigText(findDesign(*project, arguments.text("--design")).design, syntaxOf(path));
         path.empty() ? console.write(config) : writeFileAtomically(path, config);
         return;
     }
@@ -60,7 +61,10 @@ Command resultsCommand() {
             .example = "lutra-cli results p.lutra --where 'auc>0.94' --front auc,area",
             .options = {projectArgument(),
                         {"--csv", "", "Print every column as CSV"},
-                        {.name = "--where", .value = "TEST", .help = "Keep the rows that pass, such as 'lut<=50k'; repeats", .repeats = true},
+                        {.name = "--where",
+                         .value = "TEST",
+                         .help = "Keep the rows that pass, such as 'lut<=50k'; repeats",
+                         .repeats = true},
                         {"--front", "A,B,...", "Keep the Pareto front over these columns"},
                         {"--sort", "COLUMN", "Put the best in this column first"},
                         {"--design", "NAME", "Print this design, by name or key, as a file for --config"},

@@ -60,7 +60,8 @@ OrderedJson jsonOf(const Pick& pick) {
     for (const Figure figure : allFigures) {
         json[std::string(nameOf(figure))] = pick.outcome.figures[figure];
     }
-    for (const auto& [name, loss] : {std::pair<std::string, Loss>("loss", pick.loss), {"searched_loss", pick.searchedLoss},
+    for (const auto& [name, loss] : {std::pair<std::string, Loss>("loss", pick.loss),
+                                     {"searched_loss", pick.searchedLoss},
                                      {"held_out_loss", pick.heldOutLoss}}) {
         json[name] = loss.value;
         json[name + "_margin"] = loss.margin ? OrderedJson(*loss.margin) : OrderedJson();
@@ -71,8 +72,12 @@ OrderedJson jsonOf(const Pick& pick) {
 
 void printJson(const SearchReport& report, Console& console) {
     OrderedJson json = jsonOf(*report.best);
-    json.update({{"metric", report.metric}, {"evaluations", report.evaluations}, {"searched_rows", report.searchedRows},
-                 {"held_out_rows", report.heldOutRows}, {"stopped", report.stopped}, {"uniform", nullptr},
+    json.update({{"metric", report.metric},
+                 {"evaluations", report.evaluations},
+                 {"searched_rows", report.searchedRows},
+                 {"held_out_rows", report.heldOutRows},
+                 {"stopped", report.stopped},
+                 {"uniform", nullptr},
                  {"front", OrderedJson::array()}});
     if (report.uniform) {
         json["uniform"] = jsonOf(*report.uniform);
@@ -104,7 +109,8 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
         addRow(fmt::format("uniform, {} bits", report.uniformBits), *report.uniform);
     }
     console.printTable("l" + std::string(rows[0].size() - 1, 'r'), rows);
-    console.print("\n{}\nMetrics are emulated. Latency and resources are estimates of the HLS report.", describe(report, goal));
+    console.print("\n{}\nMetrics are emulated. Latency and resources are estimates of the HLS report.",
+                  describe(report, goal));
 }
 
 void searchDesigns(const Arguments& arguments, Console& console) {

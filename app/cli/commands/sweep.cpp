@@ -51,12 +51,14 @@ void printForecast(const Evaluator& evaluator, const SweepSpec& spec, const Argu
     }
 }
 
-void runHere(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const SweepRecord& sweep, Console& console) {
+void runHere(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const SweepRecord& sweep,
+             Console& console) {
     const std::int64_t left = sweep.points - sweep.finished;
     if (left > 0) {
-        const double seconds = forecast(evaluator, spec, console) * static_cast<double>(left) / static_cast<double>(sweep.points);
-        console.notice(fmt::format("{} {} points to compute, {}", sweep.finished > 0 ? "resuming with" : "there are", left,
-                                   describeDuration(seconds)));
+        const double seconds =
+            forecast(evaluator, spec, console) * static_cast<double>(left) / static_cast<double>(sweep.points);
+        console.notice(fmt::format("{} {} points to compute, {}", sweep.finished > 0 ? "resuming with" : "there are",
+                                   left, describeDuration(seconds)));
     }
     try {
         console.notices(runSweep(project, evaluator, spec, console.job("Sweeping")).notices);
@@ -73,8 +75,12 @@ void printSummary(const Project& project, const SweepRecord& before, const Argum
     });
     const auto finished = static_cast<std::int64_t>(project.finishedPoints(before.id).size());
     if (arguments.has("--json")) {
-        console.printJson({{"project", project.path().string()}, {"sweep", before.id}, {"points", before.points},
-                           {"finished", finished}, {"added", finished - before.finished}, {"failed", failed}});
+        console.printJson({{"project", project.path().string()},
+                           {"sweep", before.id},
+                           {"points", before.points},
+                           {"finished", finished},
+                           {"added", finished - before.finished},
+                           {"failed", failed}});
     } else {
         console.print("{}: {} of {} points stored, {} by this run, {} failed. `lutra-cli results` lists them.",
                       project.path().string(), finished, before.points, finished - before.finished, failed);
@@ -98,7 +104,8 @@ void sweep(const Arguments& arguments, Console& console) {
     const SweepRecord before = openSweep(*project, evaluator, spec, console.job("Running in float"));
     if (!arguments.has("--slurm")) {
         runHere(*project, evaluator, spec, before, console);
-    } else if (auto job = ClusterJob::submitSweep(*project, evaluator, state, spec, settings, console.job("Submitting"))) {
+    } else if (auto job =
+                   ClusterJob::submitSweep(*project, evaluator, state, spec, settings, console.job("Submitting"))) {
         followUnlessDetached(*job, arguments, console);
     }
     printSummary(*project, before, arguments, console);
@@ -117,7 +124,10 @@ Command sweepCommand() {
         {"--sample", "N", "Draw N points of the grid at random, by --seed"},
         {"--dry-run", "", "Only count the points and say how long they would take"},
         {.name = "--slurm", .help = "Run as a Slurm job array", .group = "Slurm"},
-        {.name = "--tasks", .value = "N", .help = "The most tasks to split the sweep into (default: 32)", .group = "Slurm"},
+        {.name = "--tasks",
+         .value = "N",
+         .help = "The most tasks to split the sweep into (default: 32)",
+         .group = "Slurm"},
     };
     return {.name = "sweep",
             .summary = "Evaluate a grid of designs and store the results; run it again to resume",

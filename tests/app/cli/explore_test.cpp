@@ -67,7 +67,8 @@ TEST_F(ExploreCli, RefusesWithoutTouchingAnything) {
     }
     jsonOf(sweep);
     const std::string before = readFile(path);
-    const CliResult other = runCli({"sweep", example("../digits-lstm/model.keras"), "--random", "8", "--vary", "bits=8", "--project", path});
+    const CliResult other = runCli(
+        {"sweep", example("../digits-lstm/model.keras"), "--random", "8", "--vary", "bits=8", "--project", path});
     EXPECT_EQ(other.exitCode, 1);
     EXPECT_THAT(other.err, HasSubstr("another model"));
     EXPECT_EQ(readFile(path), before);
@@ -75,7 +76,8 @@ TEST_F(ExploreCli, RefusesWithoutTouchingAnything) {
 
 TEST_F(ExploreCli, SearchWritesADesignThatKeepsItsWord) {
     const std::string config = folder / "best.json";
-    const Words search = onData("search") + Words{"--reuse", "1", "--max-loss", "auc=0.003", "--effort", "0", "--output", config};
+    const Words search =
+        onData("search") + Words{"--reuse", "1", "--max-loss", "auc=0.003", "--effort", "0", "--output", config};
     const CliResult impossible = runCli(search + Words{"--budget", "lut=10"});
     EXPECT_EQ(impossible.exitCode, 1);
     EXPECT_THAT(impossible.err, HasSubstr("LUT"));

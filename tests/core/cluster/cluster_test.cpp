@@ -16,7 +16,8 @@ using ::testing::IsEmpty;
 
 TEST(Slurm, ReadsTheArrayLimitAndWritesIndices) {
     EXPECT_EQ(arrayLimitIn({"MaxArraySize            = 101"}), 101);
-    EXPECT_EQ(arrayLimitIn({"MaxArraySize = 100001", "SchedulerParameters = bf_window=9,max_array_tasks=50,defer"}), 50);
+    EXPECT_EQ(arrayLimitIn({"MaxArraySize = 100001", "SchedulerParameters = bf_window=9,max_array_tasks=50,defer"}),
+              50);
     EXPECT_EQ(arrayIndices({0, 1, 2, 5, 7, 8}), "0-2,5,7-8");
 }
 
@@ -56,7 +57,8 @@ protected:
     /// A program that runs `prologue`, in the job's folder and with the task's number in $task, and then lutra-cli.
     fs::path wrapped(const std::string& prologue) const {
         const std::string cli = (buildFolder() / "app" / "lutra-cli").string();
-        return script("wrapper", fmt::format("cli='{}'\nfor task; do :; done\n{}\nexec \"$cli\" \"$@\"\n", cli, prologue));
+        return script("wrapper",
+                      fmt::format("cli='{}'\nfor task; do :; done\n{}\nexec \"$cli\" \"$@\"\n", cli, prologue));
     }
 
     fs::path script(std::string_view name, const std::string& body) const {
@@ -144,7 +146,8 @@ TEST_F(ClusterTest, CancellingKeepsWhatHasFinished) {
 TEST_F(ClusterTest, ARefusedSubmissionLeavesNothingBehind) {
     const auto project = create();
     const ClusterSettings settings{.request = {.partition = "nowhere"}, .program = wrapped("")};
-    EXPECT_THAT(errorOf([&] { ClusterJob::submitSweep(*project, *evaluator, state, spec, settings); }), HasSubstr("partition"));
+    EXPECT_THAT(errorOf([&] { ClusterJob::submitSweep(*project, *evaluator, state, spec, settings); }),
+                HasSubstr("partition"));
     EXPECT_THAT(project->clusterJobs(), IsEmpty());
     EXPECT_FALSE(fs::exists(folder / "digits.lutra.jobs"));
     EXPECT_THAT(errorOf([&] { ClusterJob::submitSynthesis(*Project::createDraft(source, model), {{}}, settings); }),
@@ -153,13 +156,15 @@ TEST_F(ClusterTest, ARefusedSubmissionLeavesNothingBehind) {
 
 TEST_F(ClusterTest, StoresTheReportOfEachSynthesisOnce) {
     // It stands in for Vitis, and only leaves a report where Vitis would.
-    const fs::path tool = script("vitis-run", fmt::format("out=vitis/solution/syn/report\nmkdir -p $out\n"
-                                                          "echo '{}' > $out/$(sed -n 's/^set_top //p' build.tcl)_csynth.xml\n",
-                                                          smallReport));
+    const fs::path tool =
+        script("vitis-run", fmt::format("out=vitis/solution/syn/report\nmkdir -p $out\n"
+                                        "echo '{}' > $out/$(sed -n 's/^set_top //p' build.tcl)_csynth.xml\n",
+                                        smallReport));
     const auto project = create();
     Design reused;
     reused.set(Scope::model(), knobs::reuse, 4);
-    const ClusterSettings settings{.request = {.time = synthesisTime, .memory = synthesisMemory}, .program = wrapped(""), .tool = tool};
+    const ClusterSettings settings{
+        .request = {.time = synthesisTime, .memory = synthesisMemory}, .program = wrapped(""), .tool = tool};
     ClusterJob job = ClusterJob::submitSynthesis(*project, {{{}, "plain"}, {reused, "reused"}}, settings);
     std::vector<ClusterJob> elsewhere = ClusterJob::pending(*project);
     EXPECT_EQ(finish(job).done, 2);

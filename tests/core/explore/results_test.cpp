@@ -24,7 +24,8 @@ TEST(Pareto, AgreesWithTheDefinition) {
         std::vector<std::vector<double>> values(1 + round % 4, std::vector<double>(rows.size()));
         std::vector<Objective> objectives;
         for (std::vector<double>& column : values) {
-            std::generate(column.begin(), column.end(), [&] { return random() % 30 == 0 ? NAN : static_cast<double>(random() % 6); });
+            std::generate(column.begin(), column.end(),
+                          [&] { return random() % 30 == 0 ? NAN : static_cast<double>(random() % 6); });
             objectives.push_back({column, random() % 2 == 0});
         }
         const auto noWorse = [&](int a, int b) {
@@ -34,15 +35,18 @@ TEST(Pareto, AgreesWithTheDefinition) {
         };
         std::vector<int> expected = rows;
         std::erase_if(expected, [&](int row) {
-            return !noWorse(row, row) ||
-                   std::any_of(rows.begin(), rows.end(), [&](int other) { return noWorse(other, row) && !noWorse(row, other); });
+            return !noWorse(row, row) || std::any_of(rows.begin(), rows.end(), [&](int other) {
+                return noWorse(other, row) && !noWorse(row, other);
+            });
         });
         EXPECT_THAT(paretoFront(objectives, rows), ::testing::UnorderedElementsAreArray(expected));
     }
 }
 
 ResultTable smallTable() {
-    const auto outcome = [](double auc, int lut) { return Outcome{.metrics = {{"auc", auc}}, .figures = {.lut = lut}}; };
+    const auto outcome = [](double auc, int lut) {
+        return Outcome{.metrics = {{"auc", auc}}, .figures = {.lut = lut}};
+    };
     return {shareRows({{1, {1}, {{"bits", "10"}, {"strategy", "resource"}}, 1, 7, outcome(0.95, 60000), "=1+1"},
                        {2, {1, 2}, {{"bits", "8"}, {"integer_bits", "-2"}}, 2, 7, outcome(0.9, 50000), "a,\"b\""},
                        {3, {2}, {{"bits", "9"}}, 3, 7, {.error = "@fc1 is too wide"}},

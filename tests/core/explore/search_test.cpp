@@ -1,5 +1,5 @@
-#include "core/explore/search.hpp"
 #include "core/diagnosis/fit.hpp"
+#include "core/explore/search.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
 
@@ -57,7 +57,8 @@ TEST_F(SearchTest, SaysWhichConstraintBinds) {
     pin(knobs::reuse, 1);
     const SearchReport overBudget = search(*evaluator, goal);
     EXPECT_FALSE(overBudget.best);
-    EXPECT_THAT(overBudget.obstacle, AllOf(HasSubstr("budget binds"), HasSubstr("LUT"), ::testing::Not(HasSubstr("II"))));
+    EXPECT_THAT(overBudget.obstacle,
+                AllOf(HasSubstr("budget binds"), HasSubstr("LUT"), ::testing::Not(HasSubstr("II"))));
 
     goal.budget = {};
     pin(knobs::precision, FixedType{3, 2});
@@ -66,7 +67,8 @@ TEST_F(SearchTest, SaysWhichConstraintBinds) {
 
 TEST_F(SearchTest, StopsWithTheBestSoFar) {
     std::stop_source stop;
-    const SearchReport report = search(*evaluator, goal, {.stop = stop.get_token()}, [&](const Pick&) { stop.request_stop(); });
+    const SearchReport report =
+        search(*evaluator, goal, {.stop = stop.get_token()}, [&](const Pick&) { stop.request_stop(); });
     EXPECT_TRUE(report.stopped);
     EXPECT_LE(report.best.value().loss.value, 0.002);
 }

@@ -1,5 +1,5 @@
-#include "core/explore/sweep.hpp"
 #include "core/explore/point_designs.hpp"
+#include "core/explore/sweep.hpp"
 #include "core/store/database.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/digits_project.hpp"
@@ -90,8 +90,8 @@ TEST_F(SweepTest, BitsMeanTheFittedDesign) {
 }
 
 TEST_F(SweepTest, TheParticularBeatsTheGeneralInAnyOrder) {
-    SweepSpec spec = specOf({"fc2:weight.rounding=TRN_ZERO", "fc2:weight_bits=3", "Dense:weight=<6,1>", "fc1:accum.bits=11",
-                             "table_size=64", "bits=9", "fc1:integer_bits=5"});
+    SweepSpec spec = specOf({"fc2:weight.rounding=TRN_ZERO", "fc2:weight_bits=3", "Dense:weight=<6,1>",
+                             "fc1:accum.bits=11", "table_size=64", "bits=9", "fc1:integer_bits=5"});
     spec.pinned.set(Scope::layer("digit"), knobs::bias, FixedType{4, 1});
     const Design design = firstDesign(spec);
     EXPECT_EQ(typeIn(design, "fc1", "weight"), (FixedType{6, 1}));
@@ -140,7 +140,8 @@ TEST_F(SweepTest, StoresWhatEachDesignComesToAndComputesNothingTwice) {
 
 TEST_F(SweepTest, StoresAFailedPointWithItsReasonAndGoesOn) {
     const auto project = create();
-    const SweepSummary summary = runSweep(*project, *evaluator, specOf({"precision=<120,10>,<12,4>", "pixels:reuse=2"}));
+    const SweepSummary summary =
+        runSweep(*project, *evaluator, specOf({"precision=<120,10>,<12,4>", "pixels:reuse=2"}));
     EXPECT_EQ(summary.failed, 1);
     EXPECT_THAT(project->results().at(0).outcome.error, HasSubstr("fc1"));
     EXPECT_FALSE(project->results().at(1).outcome.failed());
@@ -151,7 +152,8 @@ TEST_F(SweepTest, AStoppedSweepKeepsItsPointsAndResumes) {
     const auto project = create();
     const SweepSpec spec = specOf({"bits=4:16"});
     std::stop_source stop;
-    EXPECT_THROW(runSweep(*project, *evaluator, spec, {.stop = stop.get_token(), .threads = 1}, [&](const auto&) { stop.request_stop(); }),
+    EXPECT_THROW(runSweep(*project, *evaluator, spec, {.stop = stop.get_token(), .threads = 1},
+                          [&](const auto&) { stop.request_stop(); }),
                  Cancelled);
     EXPECT_EQ(project->sweeps().at(0).finished, 1);
     EXPECT_EQ(runSweep(*project, *evaluator, spec).added, 12);
@@ -172,7 +174,9 @@ TEST_F(SweepTest, LosesNothingCommittedInTwoHundredKillsAndEndsWithTheRowsOfAnUn
     create();
     void* shared = mmap(nullptr, sizeof(Acknowledged), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     Acknowledged& told = *new (shared) Acknowledged();
-    const auto numberOf = [](const ProjectState& of) { return of.budget.lut ? static_cast<int>(of.budget.lut->amount) : 0; };
+    const auto numberOf = [](const ProjectState& of) {
+        return of.budget.lut ? static_cast<int>(of.budget.lut->amount) : 0;
+    };
 
     const auto work = [&] {
         const auto project = Project::open(path);

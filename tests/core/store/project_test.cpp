@@ -46,12 +46,14 @@ protected:
         state.budget = parseBudget("latency=100ns,lut=30%");
         state.headlineMetric = "accuracy";
         project.save(state);
-        const SweepRecord sweep = project.addSweep({.name = "first", .kind = "sweep", .data = state.dataHash, .points = 4});
+        const SweepRecord sweep =
+            project.addSweep({.name = "first", .kind = "sweep", .data = state.dataHash, .points = 4});
         project.addPoints(sweep.id, {pointAt(1), {.index = 2, .outcome = {.error = "too wide"}}, pointAt(0)});
         project.mark({withReuse(2), awkwardName, true});
         project.setFloatMetrics(state.dataHash, {{"auc", 0.99}});
         project.setViewValues({{"zoom", "1.5"}});
-        project.addReport("csynth.xml", smallReport, withReuse(2), Estimate{.hls = {.total = {20, 1, 900, 500, 41, 2}}});
+        project.addReport("csynth.xml", smallReport, withReuse(2),
+                          Estimate{.hls = {.total = {20, 1, 900, 500, 41, 2}}});
         project.addClusterJob("/cluster/job");
     }
 
@@ -122,7 +124,8 @@ TEST_F(ProjectTest, DISABLED_WritesTheFixtureOfThisVersion) {
     state.dataHash = loadDataSet(*state.data, *model).hash();
     state.embedData = true;
     fill(*create());
-    Database(path, Database::Mode::Open).script("UPDATE state SET value = '/data/x.csv' WHERE key LIKE '%absolute_path'; VACUUM");
+    Database(path, Database::Mode::Open)
+        .script("UPDATE state SET value = '/data/x.csv' WHERE key LIKE '%absolute_path'; VACUUM");
     fs::copy_file(path, fixture("projects/version-1.lutra"));
 }
 
@@ -190,11 +193,13 @@ TEST_F(ProjectTest, RefusesNewerForeignAndDamagedFilesUntouched) {
     const std::string whole = readFile(path);
     Database(path, Database::Mode::Open).script("PRAGMA user_version = 2");
     Database(folder / "other.db", Database::Mode::Create).script("CREATE TABLE t (x)");
-    for (const auto& [file, cause] : {std::pair(path, "newer Lutra"), std::pair(folder / "other.db", "not a Lutra project"),
-                                      std::pair(scratch.write("empty.lutra", ""), "not a Lutra project"),
-                                      std::pair(scratch.write("cut.lutra", whole.substr(0, whole.size() / 2)), "damaged")}) {
+    for (const auto& [file, cause] :
+         {std::pair(path, "newer Lutra"), std::pair(folder / "other.db", "not a Lutra project"),
+          std::pair(scratch.write("empty.lutra", ""), "not a Lutra project"),
+          std::pair(scratch.write("cut.lutra", whole.substr(0, whole.size() / 2)), "damaged")}) {
         const std::string before = readFile(file);
-        EXPECT_THAT(errorOf([&, &file = file] { Project::open(file); }), AllOf(HasSubstr(cause), HasSubstr(file.filename())));
+        EXPECT_THAT(errorOf([&, &file = file] { Project::open(file); }),
+                    AllOf(HasSubstr(cause), HasSubstr(file.filename())));
         EXPECT_EQ(readFile(file), before);
     }
     EXPECT_THAT(errorOf([&] { create("new.lutra")->saveAs(path, state); }), HasSubstr("newer Lutra"));
@@ -283,23 +288,25 @@ TEST_F(ProjectTest, AFullDiskLeavesTheOldFileWhole) {
     EXPECT_THAT(readFile(scratch / "errors"), ::testing::ContainsRegex("digits.lutra.*space.*[|].*copy.lutra.*space"));
     expectFilled(*Project::open(path));
     EXPECT_EQ(readFile(path), before);
-    EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 2) << "nothing is left beside the project and its data";
+    EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 2)
+        << "nothing is left beside the project and its data";
 }
 
 TEST_F(ProjectTest, AProjectInAReadOnlyFolderOpensAndCanBeSavedElsewhere) {
     fill(*create());
     fs::permissions(scratch.path(), fs::perms::all);
     fs::permissions(folder, fs::perms(0555));
-    const int exitCode = ChildProcess([&] {
-        constexpr uid_t nobody = 65534;
-        if (geteuid() == 0 && setuid(nobody) != 0) {
-            fail("root may write anywhere");
-        }
-        const auto project = Project::open(path);
-        project->setViewValues({{"zoom", "2"}});
-        scratch.write("errors", project->isReadOnly() ? errorOf([&] { project->save(edited(2)); }) : "");
-        project->saveAs(scratch / "mine.lutra", state);
-    }).end();
+    const int exitCode =
+        ChildProcess([&] {
+            constexpr uid_t nobody = 65534;
+            if (geteuid() == 0 && setuid(nobody) != 0) {
+                fail("root may write anywhere");
+            }
+            const auto project = Project::open(path);
+            project->setViewValues({{"zoom", "2"}});
+            scratch.write("errors", project->isReadOnly() ? errorOf([&] { project->save(edited(2)); }) : "");
+            project->saveAs(scratch / "mine.lutra", state);
+        }).end();
     fs::permissions(folder, fs::perms::owner_all);
     ASSERT_EQ(exitCode, 0);
     EXPECT_THAT(readFile(scratch / "errors"), HasSubstr("read-only"));
