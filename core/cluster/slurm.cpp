@@ -14,12 +14,12 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Paths reach it as arguments, and so are never read as shell code.
-constexpr std::string_view taskScript = R"(#!/bin/sh
+constexpr std::string_view taskScript = R"sh(#!/bin/sh
 # Usage: task.sh FIRST COMMAND...   Runs COMMAND with the number of this task.
 first=$1
 shift
 exec "$@" "$((first + SLURM_ARRAY_TASK_ID))"
-)";
+)sh";
 
 std::vector<std::string> runSlurm(const std::vector<std::string>& command, const Job& job, const fs::path& folder = "/") {
     if (!findProgram(command.front())) {
