@@ -14,7 +14,7 @@ namespace lutra {
 namespace {
 
 /// Above this many operations, an optimised test bench saves more time than it takes to compile.
-constexpr double mostUnoptimisedOperations = 2e6;
+constexpr double mostUnoptimisedOperations = 1e6;
 
 bool isAlphanumeric(char c) {
     return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');

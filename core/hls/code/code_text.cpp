@@ -15,6 +15,27 @@ void CodeText::add(std::string_view line) {
     text_.append(depth_ * indentWidth, ' ').append(line).push_back('\n');
 }
 
+void CodeText::addWrapped(std::string_view line) {
+    const std::size_t room = columns - (depth_ + 1) * indentWidth;
+    std::string indent;
+    while (line.size() + indent.size() > room + indentWidth && !line.starts_with("//")) {
+        const std::size_t assignment = line.substr(0, room).find("= ");
+        const std::size_t end = assignment != std::string_view::npos ? assignment : line.rfind(", ", room - 1);
+        if (end == std::string_view::npos) {
+            break;
+        }
+        add(indent + std::string(line.substr(0, end + 1)));
+        line.remove_prefix(end + 2);
+        indent.assign(indentWidth, ' ');
+    }
+    add(indent + std::string(line));
+}
+
+void CodeText::openBlock() {
+    add("{");
+    ++depth_;
+}
+
 void CodeText::openLoop(std::string_view counter, int count) {
     open("for (int {0} = 0; {0} < {1}; {0}++)", counter, count);
 }

@@ -12,9 +12,10 @@ class CodeText {
 public:
     static constexpr std::size_t columns = 120;
 
+    /// A statement that is too long is broken after a comma or an equals sign.
     template <typename... Args>
     void line(fmt::format_string<Args...> format, Args&&... args) {
-        add(fmt::format(format, std::forward<Args>(args)...));
+        addWrapped(fmt::format(format, std::forward<Args>(args)...));
     }
     /// A line that opens a block.
     template <typename... Args>
@@ -26,6 +27,7 @@ public:
     void pragma(fmt::format_string<Args...> format, Args&&... args) {
         text_ += "#pragma HLS " + fmt::format(format, std::forward<Args>(args)...) + '\n';
     }
+    void openBlock();
     void openLoop(std::string_view counter, int count);
     void openFunction(std::string_view head, const std::vector<std::string>& parameters);
     /// Closes a block; `after` follows the brace.
@@ -45,6 +47,7 @@ public:
 
 private:
     void add(std::string_view line);
+    void addWrapped(std::string_view line);
 
     std::string text_;
     int depth_ = 0;

@@ -67,11 +67,16 @@ public:
             }
         }
         const ValueId last = nodes_.back().output;
-        slice_.openElementLoop(last, "i", slice_.sizeOf(last));
+        if (slice_.sizeOf(last) > 1) {
+            slice_.openElementLoop(last, element_, slice_.sizeOf(last));
+        } else {
+            element_ = "0";
+            slice_.code().openBlock();
+        }
         for (const Node& node : nodes_) {
             const std::string expression = expressionOf(node);
             if (const auto array = arrays.find(node.output); array != arrays.end()) {
-                slice_.code().line("{}[i] = {};", array->second, expression);
+                slice_.code().line("{}[{}] = {};", array->second, element_, expression);
             } else {
                 const std::string& name = scalars_[node.output] = symbols_.name(node.output);
                 slice_.code().line("const {} {} = {};", symbols_.type(node.output), name, expression);
@@ -92,9 +97,10 @@ private:
 
     std::string scalarConstant(ValueId constant) {
         const Wide code = symbols_.plan().codesOf(constant).front();
+        const int fraction = symbols_.plan().typeOf(constant).fraction();
         const std::string& name = scalars_[constant] = symbols_.name(constant);
-        slice_.code().line("const {} {} = {}; // {}", symbols_.type(constant), name, symbols_.literal(constant, code),
-                           toReal(code, symbols_.plan().typeOf(constant).fraction()));
+        slice_.code().line("const {} {} = {};{}", symbols_.type(constant), name, symbols_.literal(constant, code),
+                           code == 0 || fraction == 0 ? "" : fmt::format(" // {}", toReal(code, fraction)));
         return name;
     }
 
@@ -102,9 +108,9 @@ private:
         const std::vector<KeptAxes> kept = keptAxesOf(program_.shapeOf(constant), program_.shapeOf(output));
         const int size = slice_.sizeOf(output);
         const bool repeatsInEachSlice = size % (kept.back().outputStride * kept.back().extent) == 0;
-        const std::string index =
-            repeatsInEachSlice ? broadcastIndex(kept, "i", size)
-                               : broadcastIndex(kept, sumOf({slice_.offsetOf(output), "i"}), program_.sizeOf(output));
+        const std::string index = repeatsInEachSlice ? broadcastIndex(kept, element_, size)
+                                                     : broadcastIndex(kept, sumOf({slice_.offsetOf(output), element_}),
+                                                                      program_.sizeOf(output));
         return fmt::format("lutra::from_code<{}>({}[{}])", symbols_.type(constant), symbols_.codes(constant), index);
     }
 
@@ -116,10 +122,10 @@ private:
             return program_.sizeOf(value) == 1 ? scalarConstant(value) : constantElement(value, output);
         }
         if (program_.sizeOf(value) == program_.sizeOf(output)) {
-            return slice_.source(value) + "[i]";
+            return fmt::format("{}[{}]", slice_.source(value), element_);
         }
         const std::vector<KeptAxes> kept = keptAxesOf(program_.shapeOf(value), program_.shapeOf(output));
-        return fmt::format("{}[{}]", slice_.source(value), broadcastIndex(kept, "i", slice_.sizeOf(output)));
+        return fmt::format("{}[{}]", slice_.source(value), broadcastIndex(kept, element_, slice_.sizeOf(output)));
     }
 
     std::string lookUp(const Table& table, ValueId output) {
@@ -166,6 +172,7 @@ private:
     Symbols& symbols_;
     const Program& program_;
     std::span<const Node> nodes_;
+    std::string element_ = "i";
     /// The values that are single variables in the loop's body.
     std::map<ValueId, std::string> scalars_;
 };

@@ -15,8 +15,7 @@ namespace {
 /// A struct of types and integer constants, in the making.
 class Settings {
 public:
-    Settings(Symbols& symbols, ValueId output, std::string_view what)
-        : symbols_(symbols), name_(symbols.claimFor(output, what)) {
+    Settings(Symbols& symbols, std::string name) : symbols_(symbols), name_(std::move(name)) {
         code_.open("struct {}", name_);
     }
 
@@ -70,6 +69,11 @@ std::string sumTypeOf(Symbols& symbols, ValueId accumulator) {
     return toString(type);
 }
 
+std::string_view nameOf(Reduce::Op op) {
+    using enum Reduce::Op;
+    return op == Sum ? "summation" : op == Mean ? "averaging" : op == Max ? "maximum" : "minimum";
+}
+
 bool isExtreme(const Reduce& reduce) {
     return reduce.op == Reduce::Op::Max || reduce.op == Reduce::Op::Min;
 }
@@ -107,7 +111,7 @@ std::string declareProduct(Symbols& symbols, const Node& node) {
     const ProductOperands operands = operandsOf(node);
     const bool hasBias = operands.bias != noValue;
     symbols.include("product.h");
-    Settings settings(symbols, node.output, "product");
+    Settings settings(symbols, symbols.claimFor(node.output, "product"));
     settings.type("input_t", operands.vector);
     settings.type("weight_t", operands.matrix);
     settings.type("bias_t", hasBias ? operands.bias : accumulatorOf(node));
@@ -140,7 +144,7 @@ std::string declareReduction(Symbols& symbols, const Node& node) {
     const auto& reduce = std::get<Reduce>(node.primitive);
     const int cells = cellCount(reduce.window);
     symbols.include("reduce.h");
-    Settings settings(symbols, node.output, "reduction");
+    Settings settings(symbols, symbols.claimFor(node.output, nameOf(reduce.op)));
     if (isExtreme(reduce)) {
         settings.type("operation", reduce.op == Reduce::Op::Max ? "lutra::largest" : "lutra::smallest");
     } else {
@@ -167,7 +171,7 @@ std::string declareReduction(Symbols& symbols, const Node& node) {
 
 std::string declareIndex(Symbols& symbols, ValueId output, const TableIndex& index) {
     symbols.include("table.h");
-    Settings settings(symbols, output, "index");
+    Settings settings(symbols, symbols.name(output, "index"));
     const int scaleWidth = signedBitLength(index.multiplier);
     settings.type("scale_t", toString(FixedType{.width = scaleWidth, .integer = scaleWidth + index.shift}));
     settings.type("whole_t", toString(wholeTypeOf(index)));

@@ -113,7 +113,7 @@ Fields readmeFields(const Model& model, const Design& design, const Plan& plan, 
         {"PROTOCOL", streams ? "Ports are AXI4-Stream without side channels. Elements pass in row-major order, and the "
                                "first of a word is in its lowest bits."
                              : "Ports have a valid signal (`ap_vld`), and elements are in row-major order. An input of "
-                               "up to 4096 bits is one word, with its first\nelement in the lowest bits; each element "
+                               "up to 4096 bits is one word, with its first element in the lowest bits; each element "
                                "of a wider input, and of an output, has a port of its own."},
         {"BASIS", std::string(estimateBasis())},
         {"FIGURES", figureTable(estimated)},

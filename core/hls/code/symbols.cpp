@@ -32,24 +32,29 @@ std::vector<std::string> codeLiterals(std::span<const Wide> codes) {
 } // namespace
 
 Symbols::Symbols(const Model& model, const Plan& plan, const Schedule& schedule)
-    : model_(model), plan_(plan), schedule_(schedule), uses_(plan.values.size()), kernels_{"fixed.h"} {
+    : model_(model), plan_(plan), schedule_(schedule), uses_(plan.values.size()),
+      originals_(plan.values.size(), noValue), kernels_{"fixed.h"} {
     NameTable layers;
     for (const Layer& layer : model.layers) {
         layerNames_.push_back(layers.claim(toIdentifier(layer.name)));
     }
-    countUses(plan.program.nodes);
+    survey(plan.program.nodes);
     for (const Port& port : plan.program.outputs) {
         ++uses_[port.value];
     }
 }
 
-void Symbols::countUses(const std::vector<Node>& nodes) {
+void Symbols::survey(const std::vector<Node>& nodes) {
     for (const Node& node : nodes) {
         for (const ValueId value : inputsOf(node)) {
             ++uses_[value];
         }
+        if (const auto* move = std::get_if<primitives::Move>(&node.primitive)) {
+            originals_[node.output] = move->input;
+        }
         if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-            countUses(scan->body);
+            originals_[scan->step] = scan->sequence;
+            survey(scan->body);
             for (const primitives::Scan::State& state : scan->states) {
                 ++uses_[state.next];
             }
@@ -67,7 +72,8 @@ std::string Symbols::claimFor(ValueId value, std::string_view what) {
 const std::string& Symbols::name(ValueId value) {
     std::string& name = valueNames_[{value, ""}];
     if (name.empty()) {
-        name = claimFor(value, lowered(toIdentifier(program().values[value].role)));
+        const std::string role = lowered(toIdentifier(program().values[value].role));
+        name = claimFor(value, layerName(program().values[value].layer).ends_with(role) ? "data" : role);
     }
     return name;
 }
@@ -81,6 +87,9 @@ const std::string& Symbols::name(ValueId value, const std::string& suffix) {
 }
 
 const std::string& Symbols::type(ValueId value) {
+    while (originals_[value] != noValue) {
+        value = originals_[value];
+    }
     const std::string& type = name(value, "t");
     if (declared_.insert(type).second) {
         typedefs_.line("typedef {} {};", toString(plan_.typeOf(value)), type);

@@ -53,13 +53,15 @@ public:
     const std::set<std::string>& kernels() const { return kernels_; }
 
 private:
-    void countUses(const std::vector<Node>& nodes);
+    void survey(const std::vector<Node>& nodes);
     void describeConstant(ValueId constant, std::string_view layout);
 
     const Model& model_;
     const Plan& plan_;
     const Schedule& schedule_;
     std::vector<int> uses_;
+    /// By value, the one whose type it copies, or noValue.
+    std::vector<ValueId> originals_;
     NameTable names_;
     std::vector<std::string> layerNames_;
     /// By value and suffix.
