@@ -13,6 +13,14 @@ target_link_libraries(lutra-calibrate PRIVATE lutra_calibration)
 
 if(LUTRA_WINDOW)
     lutra_library(window window USES lutra_store lutra_graph_widgets lutra_design_widgets lutra_data_widgets
-        lutra_estimate_widgets lutra_diagnose_widgets lutra_explore_widgets lutra_code_widgets lutra_cluster)
+        lutra_estimate_widgets lutra_diagnose_widgets lutra_explore_widgets lutra_code_widgets lutra_frame_widgets
+        lutra_cluster PRIVATE lutra_containers)
     lutra_use_qt(lutra_window)
+    file(GLOB_RECURSE bundled CONFIGURE_DEPENDS ../resources/examples/*.keras ../resources/examples/*.npy
+        ../docs/*.md ../docs/*.png)
+    qt_add_resources(lutra_window bundled PREFIX / BASE "${PROJECT_SOURCE_DIR}" FILES "${PROJECT_SOURCE_DIR}/README.md" ${bundled} OPTIONS --no-zstd)
+
+    add_executable(lutra window_main.cpp)
+    target_compile_definitions(lutra PRIVATE LUTRA_VERSION="${PROJECT_VERSION}")
+    target_link_libraries(lutra PRIVATE lutra_window)
 endif()

@@ -83,4 +83,6 @@ if(LUTRA_WINDOW)
     foreach(folder plot graph design data estimate diagnose explore code)
         lutra_test(${folder}_widgets widgets/${folder} OWN_MAIN USES lutra_qt_main lutra_${folder}_widgets lutra_evaluation)
     endforeach()
+
+    lutra_test(window app/window OWN_MAIN USES lutra_qt_main lutra_window)
 endif()

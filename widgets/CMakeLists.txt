@@ -11,6 +11,8 @@ endfunction()
 
 lutra_widgets(theme USES Qt6::Widgets Qt6::Svg lutra_base)
 
+lutra_widgets(frame USES lutra_theme_widgets)
+
 lutra_widgets(plot USES lutra_theme_widgets Qt6::Charts lutra_metrics)
 
 lutra_widgets(graph USES lutra_theme_widgets lutra_model)

@@ -1,0 +1,69 @@
+#include "app/window/config_controller.hpp"
+
+#include "app/window/commands.hpp"
+#include "app/window/document.hpp"
+#include "app/window/prompts.hpp"
+#include "app/window/shell.hpp"
+#include "core/base/files.hpp"
+#include "core/config/config_file.hpp"
+#include "widgets/theme/labels.hpp"
+
+namespace lutra {
+namespace {
+
+QString configFilter() {
+    return ConfigController::tr("Configs (*.json *.yml *.yaml);;All files (*)");
+}
+
+} // namespace
+
+ConfigController::ConfigController(Shell& shell) : QObject(&shell), shell_(shell) {
+    const auto choose = [this] {
+        if (const auto file = shell_.prompts().fileToOpen(&shell_, tr("Import a Design"), configFilter());
+            !file.empty()) {
+            load(file);
+        }
+    };
+    shell.addCommand(makeCommand(this, "importConfig", tr("&Design from a Lutra or hls4ml Config…"), choose),
+                     Shell::Menu::Import);
+    shell.addCommand(
+        makeCommand(this, "exportConfig", tr("Design as a &Lutra Config…"), [this] { save(Reader::Lutra); }),
+        Shell::Menu::Export);
+    shell.addCommand(
+        makeCommand(this, "exportHls4mlConfig", tr("Design as an hls&4ml Config…"), [this] { save(Reader::Hls4ml); }),
+        Shell::Menu::Export);
+}
+
+void ConfigController::load(const std::filesystem::path& file) {
+    Document& document = shell_.document();
+    try {
+        const LoadedConfig config = readConfig(file, document.model());
+        document.setDesign(config.design, tr("Import %1").arg(pathToQString(file.filename())));
+        shell_.showNotices(config.notices);
+    } catch (const Error& error) {
+        shell_.showError(toQString(error.what()));
+    }
+}
+
+void ConfigController::save(Reader reader) {
+    const std::filesystem::path file =
+        shell_.prompts().fileToSave(&shell_, tr("Export the Design"), configFilter(),
+                                    reader == Reader::Lutra ? "design.json" : "hls4ml_config.yml");
+    if (file.empty()) {
+        return;
+    }
+    const Document& document = shell_.document();
+    try {
+        if (reader == Reader::Lutra) {
+            writeFileAtomically(file, toConfigText(document.design(), syntaxOf(file)));
+        } else {
+            const Hls4mlConfig config = toHls4mlConfig(document.model(), document.design(), syntaxOf(file));
+            writeFileAtomically(file, config.text);
+            shell_.showNotices(config.warnings);
+        }
+    } catch (const Error& error) {
+        shell_.showError(toQString(error.what()));
+    }
+}
+
+} // namespace lutra

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QObject>
+
+#include <filesystem>
+
+namespace lutra {
+
+class Shell;
+
+/// Loads the design from a config file, and saves it as Lutra's or hls4ml's.
+class ConfigController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ConfigController(Shell& shell);
+
+    void load(const std::filesystem::path& file);
+
+private:
+    enum class Reader { Lutra, Hls4ml };
+
+    void save(Reader reader);
+
+    Shell& shell_;
+};
+
+} // namespace lutra

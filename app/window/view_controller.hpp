@@ -1,0 +1,31 @@
+#pragma once
+
+#include <QObject>
+
+namespace lutra {
+
+class CommandBars;
+class Shell;
+class Workspace;
+
+/// The View menu's tabs, panels and theme. It keeps the tab and the selection in the project.
+class ViewController : public QObject {
+    Q_OBJECT
+
+public:
+    ViewController(Shell& shell, CommandBars& bars, Workspace& workspace);
+
+    void keepView() const;
+
+private:
+    void addThemeMenu(CommandBars& bars);
+    void restoreView();
+
+    Shell& shell_;
+    Workspace& workspace_;
+};
+
+/// Applies the theme that the user chose last.
+void applyChosenTheme();
+
+} // namespace lutra

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+
+namespace lutra {
+
+/// Messages above the window's content. They block nothing, and stay until they are dismissed or pushed out.
+class BannerStack : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Tone { Offer, Notice, Error };
+
+    explicit BannerStack(QWidget* parent = nullptr);
+
+    /// The message is plain text. One that is on show already is not repeated.
+    void post(Tone tone, const QString& message, const QString& button = {}, std::function<void()> accept = {});
+    void clear();
+    /// Those on show, the oldest first.
+    QStringList messages(Tone tone) const;
+
+private:
+    class Banner;
+
+    void dismiss(Banner* banner);
+
+    std::vector<Banner*> banners_;
+};
+
+} // namespace lutra

@@ -1,0 +1,126 @@
+#include "widgets/frame/workspace.hpp"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QSettings>
+#include <QSplitter>
+#include <QTabWidget>
+
+namespace lutra {
+namespace {
+
+constexpr const char* acrossKey = "layout/across";
+constexpr const char* downKey = "layout/down";
+constexpr const char* panelsKey = "layout/panels";
+constexpr const char* sideBarKey = "layout/sideBar";
+
+QLayout* tightLayout(QWidget* holder) {
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins(0, 0, 0, 0);
+    return layout;
+}
+
+/// The first widget takes all the room that the window gains.
+void divide(QSplitter& splitter, int first, int second) {
+    splitter.setStretchFactor(0, 1);
+    splitter.setStretchFactor(1, 0);
+    splitter.setChildrenCollapsible(false);
+    splitter.setSizes({first, second});
+}
+
+} // namespace
+
+Workspace::Workspace(QWidget* parent)
+    : QWidget(parent), across_(new QSplitter(Qt::Horizontal)), down_(new QSplitter(Qt::Vertical, this)),
+      tabs_(new QTabWidget), panels_(new QTabWidget), panelsAction_(new QAction(tr("&Panels"), this)),
+      sideBarAction_(new QAction(tr("&Inspector"), this)) {
+    tabs_->setObjectName("tabs");
+    tabs_->setAccessibleName(tr("Views"));
+    tabs_->setDocumentMode(true);
+    panels_->setObjectName("panels");
+    panels_->setAccessibleName(tr("Panels"));
+    panels_->setDocumentMode(true);
+    // A panel scrolls or clips before it takes the graph's room.
+    panels_->setMinimumHeight(90);
+    down_->addWidget(panels_);
+    across_->addWidget(tabs_);
+    tightLayout(this)->addWidget(across_);
+
+    for (QAction* action : {panelsAction_, sideBarAction_}) {
+        action->setCheckable(true);
+        action->setChecked(true);
+    }
+    panelsAction_->setShortcut(tr("Ctrl+J"));
+    sideBarAction_->setShortcut(tr("Ctrl+I"));
+    connect(panelsAction_, &QAction::toggled, panels_, &QWidget::setVisible);
+    connect(sideBarAction_, &QAction::toggled, this, &Workspace::updateSideBar);
+    connect(tabs_, &QTabWidget::currentChanged, this, &Workspace::updateSideBar);
+}
+
+void Workspace::addTab(const QString& title, bool hasSideBar) {
+    hasSideBar_.push_back(hasSideBar);
+    auto* holder = new QWidget;
+    QLayout* layout = tightLayout(holder);
+    if (tabs_->count() == 0) {
+        layout->addWidget(down_);
+    }
+    tabs_->addTab(holder, title);
+}
+
+void Workspace::setPage(int tab, QWidget* page) {
+    if (tab == 0) {
+        down_->insertWidget(0, page);
+        divide(*down_, 420, 185);
+    } else {
+        tabs_->widget(tab)->layout()->addWidget(page);
+    }
+}
+
+void Workspace::showTab(int tab) {
+    tabs_->setCurrentIndex(tab);
+}
+
+int Workspace::currentTab() const {
+    return tabs_->currentIndex();
+}
+
+void Workspace::addPanel(QWidget* panel) {
+    panels_->addTab(panel, panel->windowTitle());
+    connect(panel, &QWidget::windowTitleChanged, this,
+            [this, panel](const QString& title) { panels_->setTabText(panels_->indexOf(panel), title); });
+}
+
+void Workspace::showPanel(QWidget* panel) {
+    showTab(0);
+    panelsAction_->setChecked(true);
+    panels_->setCurrentWidget(panel);
+}
+
+void Workspace::setSideBar(QWidget* sideBar) {
+    sideBar_ = sideBar;
+    across_->addWidget(sideBar);
+    divide(*across_, 1000, 350);
+    updateSideBar();
+}
+
+void Workspace::updateSideBar() {
+    if (sideBar_ && currentTab() >= 0) {
+        sideBar_->setVisible(sideBarAction_->isChecked() && hasSideBar_.at(currentTab()));
+    }
+}
+
+void Workspace::saveLayout(QSettings& settings) const {
+    settings.setValue(acrossKey, across_->saveState());
+    settings.setValue(downKey, down_->saveState());
+    settings.setValue(panelsKey, panelsAction_->isChecked());
+    settings.setValue(sideBarKey, sideBarAction_->isChecked());
+}
+
+void Workspace::restoreLayout(const QSettings& settings) {
+    across_->restoreState(settings.value(acrossKey).toByteArray());
+    down_->restoreState(settings.value(downKey).toByteArray());
+    panelsAction_->setChecked(settings.value(panelsKey, true).toBool());
+    sideBarAction_->setChecked(settings.value(sideBarKey, true).toBool());
+}
+
+} // namespace lutra
