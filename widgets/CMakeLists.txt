@@ -15,7 +15,7 @@ lutra_widgets(frame USES lutra_theme_widgets)
 
 lutra_widgets(plot USES lutra_theme_widgets Qt6::Charts lutra_metrics)
 
-lutra_widgets(graph USES lutra_theme_widgets lutra_model)
+lutra_widgets(graph USES lutra_plot_widgets lutra_evaluation)
 
 lutra_widgets(design USES lutra_theme_widgets lutra_evaluation)
 

@@ -5,13 +5,18 @@
 
 #include <QObject>
 
+#include <memory>
+
 class QPoint;
+class QTimer;
 class QWidget;
 
 namespace lutra {
 
 class GraphPage;
 class Shell;
+struct Estimate;
+struct Schedule;
 
 /// Keeps the graph in step with the document, and adds the graph's commands to the window.
 class GraphController : public QObject {
@@ -32,8 +37,19 @@ signals:
     void editRequested(lutra::LayerId layer, const QPoint& globalPosition);
 
 private:
+    void addCommands();
+    void showModel();
+    void showEvaluation();
+    void showMenu(LayerId layer, const QPoint& globalPosition);
+    void exportPicture();
+
     Shell& shell_;
     GraphPage* page_;
+    /// Greys the settings if an evaluation takes long enough to notice.
+    QTimer* staleTimer_;
+    /// What the nodes and the colourings were made from.
+    std::shared_ptr<const Schedule> shownSchedule_;
+    std::shared_ptr<const Estimate> shownEstimate_;
 };
 
 } // namespace lutra

@@ -1,0 +1,92 @@
+#include "widgets/graph/camera.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+/// In pixels.
+constexpr double margin = 20;
+constexpr double mostZoom = 3;
+constexpr double leastLegibleZoom = 0.8;
+
+/// How far an interval has to move to contain another. The start wins if it cannot.
+double shiftToContain(double start, double end, double innerStart, double innerEnd) {
+    return std::min(innerStart - start, std::max(0.0, innerEnd - end));
+}
+
+} // namespace
+
+void Camera::open(const QRectF& bounds, double startX) {
+    bounds_ = bounds;
+    startX_ = startX;
+    rule_ = Rule::Opening;
+    followRule();
+}
+
+void Camera::resize(const QSizeF& size) {
+    const double grown = size.width() - size_.width();
+    size_ = size.expandedTo({1, 1});
+    if (rule_ == Rule::None) {
+        pan({grown / 2, 0});
+    } else {
+        followRule();
+    }
+}
+
+void Camera::fit() {
+    rule_ = Rule::Whole;
+    followRule();
+}
+
+void Camera::zoomTo(double zoom, const QPointF& pivot) {
+    const QPointF fixed = toScene(pivot);
+    zoom_ = std::clamp(zoom, std::min(0.25, fittingZoom()), mostZoom);
+    moveTo(fixed - pivot / zoom_);
+}
+
+void Camera::pan(const QPointF& pixels) {
+    moveTo(origin_ - pixels / zoom_);
+}
+
+void Camera::centreOn(const QPointF& scenePoint) {
+    moveTo(origin_ + scenePoint - visibleArea().center());
+}
+
+void Camera::reveal(const QRectF& area) {
+    const QRectF visible = visibleArea();
+    if (visible.contains(area)) {
+        return;
+    }
+    const QRectF wanted = area + QMarginsF(margin, margin, margin, margin) / zoom_;
+    moveTo(origin_ + QPointF(shiftToContain(visible.left(), visible.right(), wanted.left(), wanted.right()),
+                             shiftToContain(visible.top(), visible.bottom(), wanted.top(), wanted.bottom())));
+}
+
+double Camera::fittingZoom() const {
+    const QSizeF room = (size_ - QSizeF(2 * margin, 2 * margin)).expandedTo({1, 1});
+    return bounds_.isEmpty() ? 1 : std::min({1.0, room.width() / bounds_.width(), room.height() / bounds_.height()});
+}
+
+void Camera::followRule() {
+    zoom_ = fittingZoom();
+    if (rule_ == Rule::Whole || zoom_ >= leastLegibleZoom) {
+        origin_ += bounds_.center() - visibleArea().center();
+        return;
+    }
+    const double room = size_.width() - 2 * margin;
+    zoom_ = std::clamp(room / bounds_.width(), leastLegibleZoom, 1.0);
+    // Centred on the start, but with no space wasted beside the scene.
+    const double leeway = std::max(0.0, (bounds_.width() - room / zoom_) / 2);
+    const double middle = std::clamp(startX_, bounds_.center().x() - leeway, bounds_.center().x() + leeway);
+    origin_ = {middle - size_.width() / zoom_ / 2, bounds_.top() - margin / zoom_};
+}
+
+void Camera::moveTo(const QPointF& origin) {
+    rule_ = Rule::None;
+    const QSizeF seen = size_ / zoom_;
+    origin_ = {std::clamp(origin.x(), bounds_.left() - 0.85 * seen.width(), bounds_.right() - 0.15 * seen.width()),
+               std::clamp(origin.y(), bounds_.top() - 0.6 * seen.height(), bounds_.bottom() - 0.4 * seen.height())};
+}
+
+} // namespace lutra

@@ -1,0 +1,282 @@
+#include "widgets/graph/node_card.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/schedule/schedule.hpp"
+#include "widgets/theme/labels.hpp"
+
+#include <QObject>
+#include <QStringList>
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+using Family = NodeCard::Family;
+using Field = NodeCard::Field;
+using Mark = NodeCard::Mark;
+using Settings = std::vector<const EffectiveSetting*>;
+
+/// The types that a node has room for, most telling first, with their short labels.
+constexpr std::array<std::pair<std::string_view, const char*>, 17> typeLabels{{{"weight", "w"},
+                                                                               {"recurrent_weight", "rw"},
+                                                                               {"embeddings", "w"},
+                                                                               {"scale", "scale"},
+                                                                               {"state", "state"},
+                                                                               {"accum", "acc"},
+                                                                               {"bias", "b"},
+                                                                               {"result", "res"},
+                                                                               {"table", "table"},
+                                                                               {"exp_table", "exp"},
+                                                                               {"inv_table", "inv"},
+                                                                               {"inv_inp", "sum"},
+                                                                               {"param", "par"},
+                                                                               {"recurrent_bias", "rb"},
+                                                                               {"constant", "const"},
+                                                                               {"input", "in"},
+                                                                               {"maximum", "max"}}};
+
+template <typename... Operations>
+bool isAnyOf(const Layer& layer) {
+    return (std::holds_alternative<Operations>(layer.operation) || ...);
+}
+
+Family familyOf(const Layer& layer) {
+    using namespace layers;
+    if (isAnyOf<Input>(layer)) {
+        return Family::Port;
+    }
+    if (isAnyOf<Dense, Convolution, SeparableConvolution, Einsum, Embedding>(layer)) {
+        return Family::Product;
+    }
+    if (isAnyOf<Recurrent, Attention>(layer)) {
+        return Family::Recurrent;
+    }
+    if (isAnyOf<Affine, LayerNorm>(layer)) {
+        return Family::Normalisation;
+    }
+    if (isAnyOf<Pool, Reduction>(layer)) {
+        return Family::Pooling;
+    }
+    if (isAnyOf<Merge, Concatenate>(layer)) {
+        return Family::Merge;
+    }
+    return layer.activation.isIdentity() ? Family::Movement : Family::Activation;
+}
+
+bool multiplies(const Layer& layer) {
+    using namespace layers;
+    return isAnyOf<Dense, Convolution, SeparableConvolution, Einsum, Recurrent, Attention>(layer);
+}
+
+/// Whether a layer has types besides that of its output.
+bool hasInnerTypes(const Layer& layer) {
+    using namespace layers;
+    const auto* pool = std::get_if<Pool>(&layer.operation);
+    const auto* reduction = std::get_if<Reduction>(&layer.operation);
+    const bool sums =
+        (pool != nullptr && pool->kind == Pool::Kind::Average) ||
+        (reduction != nullptr && reduction->kind != Reduction::Kind::Max && reduction->kind != Reduction::Kind::Min);
+    constexpr std::array plain{Function::Linear, Function::Relu, Function::Clamp, Function::HardSwish, Function::Abs};
+    return sums || multiplies(layer) || isAnyOf<Affine, LayerNorm, Embedding>(layer) ||
+           std::find(plain.begin(), plain.end(), layer.activation.function) == plain.end();
+}
+
+/// Frameworks differ in which way a backward pass returns its steps.
+QString stepOrderOf(const layers::Recurrent& recurrent) {
+    const layers::Recurrent::Direction& first = recurrent.directions.front();
+    const QString reads = recurrent.directions.size() > 1 ? QObject::tr("Reads both ways")
+                          : first.readsBackwards          ? QObject::tr("Reads backwards")
+                                                          : QObject::tr("Reads forwards");
+    if (!recurrent.returnsSequences) {
+        return QObject::tr("%1, returns its final step").arg(reads);
+    }
+    return first.readsBackwards == first.writesBackwards ? QObject::tr("%1, returns first step first").arg(reads)
+                                                         : QObject::tr("%1, returns last step first").arg(reads);
+}
+
+QString shapeText(const Shape& shape) {
+    QStringList extents;
+    for (const int extent : shape) {
+        extents.append(QString::number(extent));
+    }
+    return shape.empty() ? QObject::tr("scalar") : extents.join(u'×');
+}
+
+Mark markOf(const EffectiveSetting* setting) {
+    if (setting == nullptr || setting->origin == Origin::Default || setting->origin == Origin::Trained) {
+        return Mark::None;
+    }
+    return setting->origin == Origin::Layer ? Mark::Own : Mark::Shared;
+}
+
+const EffectiveSetting* findIn(const Settings& settings, std::string_view knob) {
+    const auto found =
+        std::find_if(settings.begin(), settings.end(), [&](const auto* setting) { return setting->knob == knob; });
+    return found == settings.end() ? nullptr : *found;
+}
+
+/// One type of each sort. Those that were set for this layer are the last to be left out.
+std::vector<Field> typeFields(const Settings& settings, const EffectiveSetting* output, int room) {
+    std::vector<Field> fields;
+    for (const auto& [name, label] : typeLabels) {
+        const EffectiveSetting* chosen = nullptr;
+        for (const EffectiveSetting* setting : settings) {
+            const bool matches = std::string_view(setting->knob).substr(setting->knob.rfind('.') + 1) == name;
+            if (matches && setting != output && std::holds_alternative<FixedType>(setting->value) &&
+                (chosen == nullptr || markOf(setting) > markOf(chosen))) {
+                chosen = setting;
+            }
+        }
+        if (chosen != nullptr) {
+            fields.push_back({label, toQString(toShortString(std::get<FixedType>(chosen->value))), markOf(chosen)});
+        }
+    }
+    for (int i = sizeOf(fields) - 1; i >= 0 && sizeOf(fields) > room; --i) {
+        if (fields[i].mark != Mark::Own) {
+            fields.erase(fields.begin() + i);
+        }
+    }
+    fields.resize(std::min(sizeOf(fields), room));
+    return fields;
+}
+
+NodeCard::Row hardwareFields(const Settings& settings) {
+    const EffectiveSetting* reuse = findIn(settings, knobs::reuse);
+    const EffectiveSetting* strategy = findIn(settings, knobs::strategy);
+    if (reuse == nullptr || strategy == nullptr) {
+        return {};
+    }
+    Field factor{QObject::tr("reuse"), toQString(toString(reuse->value)), markOf(reuse)};
+    if (const EffectiveSetting* recurrent = findIn(settings, knobs::recurrentReuse)) {
+        factor.value += recurrent->value == reuse->value ? QString() : '/' + toQString(toString(recurrent->value));
+        factor.mark = std::max(factor.mark, markOf(recurrent));
+    }
+    const bool isResource = toString(strategy->value) == "resource";
+    return {factor, {{}, isResource ? QObject::tr("Resource") : QObject::tr("Latency"), markOf(strategy)}};
+}
+
+QString originText(const EffectiveSetting& setting) {
+    switch (setting.origin) {
+    case Origin::Layer:
+        return QObject::tr(" (set for this layer)");
+    case Origin::Kind:
+        return QObject::tr(" (set for this kind of layer)");
+    case Origin::Model:
+        return QObject::tr(" (set for the model)");
+    case Origin::Trained:
+        return QObject::tr(" (trained)");
+    case Origin::Default:
+        break;
+    }
+    return setting.automatic ? QObject::tr(" (automatic)") : QString();
+}
+
+QString detailsOf(const Model& model, const Layer& layer, const Settings& settings) {
+    constexpr int mostOperands = 6;
+    constexpr int mostSettings = 20;
+    QStringList lines{toQString(layer.name + " · " + layer.kind)};
+    const auto addList = [&](const QStringList& entries, int most) {
+        lines += entries.mid(0, most);
+        if (entries.size() > most) {
+            lines.append(QObject::tr("and %1 more").arg(entries.size() - most));
+        }
+    };
+    QStringList operands;
+    for (const Operand& operand : layer.operands) {
+        const QString source =
+            operand.layer == noLayer ? QObject::tr("a constant") : toQString(model.layers[operand.layer].name);
+        operands.append(QObject::tr("Reads %1: %2").arg(source, shapeText(model.shapeOf(operand))));
+    }
+    addList(operands, mostOperands);
+    for (const Shape& shape : layer.outputShapes) {
+        lines.append(QObject::tr("Gives %1").arg(shapeText(shape)));
+    }
+    if (!layer.note.empty()) {
+        lines.append(toQString(layer.note));
+    }
+    QStringList values;
+    for (const EffectiveSetting* setting : settings) {
+        values.append(toQString(knobLabel(setting->knob) + ": " + toString(setting->value)) + originText(*setting));
+    }
+    addList(values, mostSettings);
+    return lines.join('\n');
+}
+
+NodeCard cardOf(const Model& model, LayerId id, const Plan* plan, const Settings& settings) {
+    const Layer& layer = model.layers[id];
+    NodeCard card{.name = toQString(layer.name),
+                  .kind = toQString(layer.kind),
+                  .family = familyOf(layer),
+                  .activation = layer.activation.isIdentity() ? QString() : toQString(layer.activation.name),
+                  .shape = shapeText(layer.outputShapes.front()),
+                  .isEdited = std::any_of(settings.begin(), settings.end(),
+                                          [](const auto* setting) { return markOf(setting) == Mark::Own; }),
+                  .details = detailsOf(model, layer, settings)};
+    if (layer.outputShapes.size() > 1) {
+        card.shape += QStringLiteral(" +%1").arg(layer.outputShapes.size() - 1);
+    }
+
+    const EffectiveSetting* output = nullptr;
+    if (plan != nullptr && plan->program.layerOutputs[id].empty()) {
+        card.output = {{}, QObject::tr("folded")};
+    } else if (plan != nullptr) {
+        const ValueId value = plan->program.layerOutputs[id].front().value;
+        const Value& source = plan->program.values[value];
+        output = source.layer == id ? findIn(settings, source.knob) : nullptr;
+        card.output = {QObject::tr("out"), toQString(toShortString(plan->typeOf(value))), markOf(output)};
+    }
+
+    const NodeCard::Row hardware = hardwareFields(settings);
+    std::vector<Field> types = typeFields(settings, output, NodeCard::columns + (multiplies(layer) ? 1 : 0));
+    const auto endOfRow = types.begin() + std::min(sizeOf(types), NodeCard::columns);
+    if (hasInnerTypes(layer)) {
+        card.rows.emplace_back(types.begin(), endOfRow);
+    }
+    if (multiplies(layer)) {
+        card.rows.push_back(hardware);
+        card.rows.back().insert(card.rows.back().end(), endOfRow, types.end());
+    }
+    if (const auto* recurrent = std::get_if<layers::Recurrent>(&layer.operation)) {
+        card.rows.push_back({Field{.value = stepOrderOf(*recurrent)}});
+    }
+    return card;
+}
+
+} // namespace
+
+QString NodeCard::spoken() const {
+    QStringList parts{name, kind, activation, shape};
+    for (const Row& row : rows) {
+        for (const Field& field : row) {
+            parts.append((field.label + ' ' + field.value).trimmed());
+        }
+    }
+    parts.append((output.label + ' ' + output.value).trimmed());
+    parts.removeAll(QString());
+    return parts.join(QStringLiteral(", "));
+}
+
+std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan, const Schedule* schedule) {
+    std::vector<Settings> settings(model.layers.size());
+    const auto gather = [&](const std::vector<EffectiveSetting>& all) {
+        for (const EffectiveSetting& setting : all) {
+            if (!setting.dormant) {
+                settings[setting.layer].push_back(&setting);
+            }
+        }
+    };
+    if (plan != nullptr) {
+        gather(plan->settings);
+    }
+    if (schedule != nullptr) {
+        gather(schedule->settings);
+    }
+    std::vector<NodeCard> cards;
+    for (LayerId id = 0; id < sizeOf(model.layers); ++id) {
+        cards.push_back(cardOf(model, id, plan, settings[id]));
+    }
+    return cards;
+}
+
+} // namespace lutra
