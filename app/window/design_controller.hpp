@@ -4,12 +4,25 @@
 #include "widgets/design/type_decorator.hpp"
 
 #include <QObject>
+#include <QPointer>
 
+#include <memory>
+
+class QAction;
 class QPoint;
 
 namespace lutra {
 
+class Document;
+class Inspector;
+class InspectorPopup;
+class LayerTable;
+class Scoreboard;
+class SettingSheet;
 class Shell;
+class TargetBar;
+struct DesignEdit;
+struct Schedule;
 
 /// Joins the editors of a design, and the scoreboard that follows them, to the Document.
 class DesignController : public QObject {
@@ -24,8 +37,40 @@ public:
     QWidget* targetBar() const;
 
     void setTypeDecorator(TypeDecorator decorator);
-    /// Opens the layer's settings in a popup.
+    /// Selects the layer and opens its settings in a popup.
     void editAt(LayerId layer, const QPoint& globalPosition);
+
+protected:
+    /// Takes the Copy and Paste keys that no widget had a use for.
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void addCommands();
+    void connectEditors();
+    void startProject();
+    void showDesign();
+    void showScores();
+    void showSelection();
+    void listParts();
+    void showIn(Inspector& editor) const;
+    void apply(const DesignEdit& edit);
+    void copy();
+    void paste();
+
+    Shell& shell_;
+    Document& document_;
+    Inspector* inspector_;
+    Scoreboard* scoreboard_;
+    TargetBar* targetBar_;
+    LayerTable* table_;
+    QPointer<InspectorPopup> popup_;
+    QAction* copy_ = nullptr;
+    QAction* paste_ = nullptr;
+    QAction* reset_ = nullptr;
+    TypeDecorator decorator_;
+    std::shared_ptr<const SettingSheet> sheet_;
+    /// Tells which evaluation the sheet was made from.
+    std::shared_ptr<const Schedule> sheetSchedule_;
 };
 
 } // namespace lutra

@@ -1,0 +1,164 @@
+#include "widgets/design/setting_edits.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace lutra {
+namespace {
+
+using Field = FieldEdit::Field;
+using TypeChange = std::function<FixedType(FixedType)>;
+
+FixedType edited(FixedType type, const FieldEdit& edit) {
+    switch (edit.field) {
+    case Field::Sign:
+        type.isSigned = edit.value != 0;
+        break;
+    case Field::Width:
+        type.width = std::clamp(edit.value + (edit.isStep ? type.width : 0), 1, maxWidth);
+        break;
+    case Field::Integer:
+        type.integer = std::clamp(edit.value + (edit.isStep ? type.integer : 0), -maxIntegerBits, maxIntegerBits);
+        break;
+    case Field::Rounding:
+        type.rounding = allRoundings.at(edit.value);
+        break;
+    case Field::Overflow:
+        type.overflow = allOverflows.at(edit.value);
+        break;
+    }
+    return type;
+}
+
+std::string textOf(const FieldEdit& edit, const std::string& what) {
+    if (edit.field == Field::Sign) {
+        return fmt::format("Make {} {}", what, edit.value != 0 ? "signed" : "unsigned");
+    }
+    if (edit.field == Field::Rounding || edit.field == Field::Overflow) {
+        return fmt::format("Set {} to {}", what,
+                           edit.field == Field::Rounding ? nameOf(allRoundings.at(edit.value))
+                                                         : nameOf(allOverflows.at(edit.value)));
+    }
+    const char* bits = edit.field == Field::Width ? "bit" : "integer bit";
+    return edit.isStep ? fmt::format("Change the {}s of {}", bits, what)
+                       : fmt::format("Set {} to {} {}{}", what, edit.value, bits, edit.value == 1 ? "" : "s");
+}
+
+FixedType typeIn(const Setting* setting) {
+    const auto* type = std::get_if<FixedType>(setting);
+    return type != nullptr ? *type : FixedType();
+}
+
+/// One setting for a kind or the model will do if its layers all follow one type. Otherwise each gets its own.
+void changeTypes(Design& design, const SettingSheet& sheet, const Subject& subject, const std::string& knob,
+                 const TypeChange& change) {
+    const std::vector<const LayerSetting*> members = sheet.membersOf(subject, knob);
+    if (subject.level != Scope::Level::Layer) {
+        const Scope scope = sheet.scopeOf(subject, noLayer);
+        const SettingSummary summary = sheet.summarise(subject, knob);
+        const bool isOwn = design.find(scope, knob) != nullptr;
+        if (actsThroughOthers(knob) || (summary.value() != nullptr && (isOwn || summary.resettable.empty()) &&
+                                        (isOwn || summary.origin.value_or(Origin::Layer) != Origin::Layer))) {
+            design.set(scope, knob, change(typeIn(summary.value())));
+            return;
+        }
+        design.erase(scope, knob);
+    } else if (actsThroughOthers(knob)) {
+        for (const LayerId layer : subject.layers) {
+            const Setting asked = sheet.design().resolve(sheet.model().layers[layer], knob).value;
+            design.set(sheet.scopeOf(subject, layer), knob, change(typeIn(&asked)));
+        }
+        return;
+    }
+    for (const LayerSetting* member : members) {
+        design.set(Scope::layer(sheet.model().layers[member->layer].name), member->knob,
+                   change(typeIn(&member->value)));
+    }
+}
+
+void applyToAll(Design& design, const SettingSheet& sheet, const Subject& subject, const std::string& knob) {
+    for (const LayerSetting* member : sheet.membersOf(subject, knob)) {
+        const Layer& layer = sheet.model().layers[member->layer];
+        const Setting* own = sheet.design().find(sheet.scopeOf(subject, member->layer), knob);
+        while (own != nullptr && design.resolve(layer, member->knob).value != *own) {
+            const std::optional<Design::Key> source = sourceOf(design, layer, member->knob);
+            // A layer's precision also decides its other types, so it stays.
+            if (!source || (source->knob == knobs::precision && knob != knobs::precision)) {
+                design.set(Scope::layer(layer.name), member->knob, *own);
+            } else {
+                design.erase(source->scope, source->knob);
+            }
+        }
+    }
+}
+
+} // namespace
+
+DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std::string& knob, const KnobEdit& edit) {
+    DesignEdit result{sheet.design()};
+    Design& design = result.design;
+    const std::string label = knob == knobs::ioType ? knobLabel(knob) : lowered(knobLabel(knob));
+    const std::string what =
+        knobOf(knob).modelWide ? "the " + label : fmt::format("{} of {}", label, describe(sheet.model(), subject));
+    const auto set = [&](const Setting& value) {
+        for (const Scope& scope : sheet.scopesOf(subject, knob)) {
+            design.set(scope, knob, value);
+        }
+        return fmt::format("Set {} to {}", what, toString(value));
+    };
+    const auto setField = [&](const FieldEdit& field) {
+        changeTypes(design, sheet, subject, knob, [&](const FixedType& type) { return edited(type, field); });
+        if (field.isStep) {
+            result.gesture = textOf(field, what);
+            for (const LayerId layer : subject.layers) {
+                result.gesture += fmt::format(" {}", layer);
+            }
+        }
+        return textOf(field, what);
+    };
+    const auto freeze = [&](FreezeEdit) {
+        changeTypes(design, sheet, subject, knob, std::identity());
+        return fmt::format("Turn off auto for {}", what);
+    };
+    const auto reset = [&](ResetEdit) {
+        for (const Design::Key& key : sheet.summarise(subject, knob).resettable) {
+            design.erase(key.scope, key.knob);
+        }
+        return fmt::format("Reset {}", what);
+    };
+    const auto spread = [&](ApplyToAllEdit) {
+        applyToAll(design, sheet, subject, knob);
+        return fmt::format("Apply {} to all", what);
+    };
+    result.text = std::visit(Overloaded{set, setField, freeze, reset, spread}, edit);
+    return result;
+}
+
+DesignEdit resetSettings(const SettingSheet& sheet, const std::vector<LayerId>& layers) {
+    std::vector<Scope> scopes;
+    for (const LayerId layer : layers) {
+        scopes.push_back(Scope::layer(sheet.model().layers[layer].name));
+    }
+    std::sort(scopes.begin(), scopes.end());
+    DesignEdit result{sheet.design(), "Reset the settings of " + describe(sheet.model(), Subject::of(layers))};
+    for (const auto& [key, value] : sheet.design().entries()) {
+        if (layers.empty() ? !knobOf(key.knob).modelWide
+                           : std::binary_search(scopes.begin(), scopes.end(), key.scope)) {
+            result.design.erase(key.scope, key.knob);
+        }
+    }
+    return result;
+}
+
+std::string describe(const Model& model, const Subject& subject) {
+    if (subject.level == Scope::Level::Layer) {
+        return subject.isOneLayer() ? model.layers[subject.layers.front()].name
+                                    : fmt::format("{} layers", subject.layers.size());
+    }
+    return subject.level == Scope::Level::Kind ? fmt::format("all {} layers", subject.kind) : "the model";
+}
+
+} // namespace lutra

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "widgets/design/setting_sheet.hpp"
+
+namespace lutra {
+
+/// Changes one field of a type. Layers whose types differ each keep their other fields.
+struct FieldEdit {
+    enum class Field { Sign, Width, Integer, Rounding, Overflow };
+    Field field = Field::Width;
+    /// A number of bits, 1 for signed, or an index into allRoundings or allOverflows.
+    int value = 0;
+    /// The value is added to the bits that there are.
+    bool isStep = false;
+};
+/// Keeps automatic types as they are now.
+struct FreezeEdit {};
+struct ResetEdit {};
+/// Removes the settings that beat the subject's.
+struct ApplyToAllEdit {};
+
+using KnobEdit = std::variant<Setting, FieldEdit, FreezeEdit, ResetEdit, ApplyToAllEdit>;
+
+/// One undo step.
+struct DesignEdit {
+    Design design;
+    std::string text;
+    /// Quick edits in a row that share one merge.
+    std::string gesture;
+};
+
+DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std::string& knob, const KnobEdit& edit);
+/// Removes the settings of the layers or, if there are none, every setting but the target.
+DesignEdit resetSettings(const SettingSheet& sheet, const std::vector<LayerId>& layers);
+
+/// "fc1", "3 layers", "all Dense layers" or "the model".
+std::string describe(const Model& model, const Subject& subject);
+
+} // namespace lutra

@@ -1,0 +1,270 @@
+#include "widgets/design/setting_row.hpp"
+
+#include "widgets/design/input_manners.hpp"
+#include "widgets/design/type_fields.hpp"
+#include "widgets/theme/icons.hpp"
+#include "widgets/theme/labels.hpp"
+#include "widgets/theme/theme.hpp"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QToolButton>
+
+namespace lutra {
+namespace {
+
+void setInk(QWidget* widget, QPalette::ColorRole role, const QColor& colour) {
+    if (widget->palette().color(role) != colour) {
+        QPalette palette;
+        palette.setColor(role, colour);
+        widget->setPalette(palette);
+    }
+}
+
+} // namespace
+
+SettingRow::SettingRow(std::string knob, QWidget* parent)
+    : QWidget(parent), knob_(std::move(knob)), origin_(plainLabel()), reset_(new QToolButton), message_(plainLabel()),
+      applyToAll_(new QToolButton) {
+    const QString label = toQString(knobLabel(knob_));
+    setObjectName(toQString(knob_));
+    setToolTip(plainToolTip(knobHelp(knob_)));
+
+    origin_->setObjectName("origin");
+    origin_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    reset_->setObjectName("reset");
+    reset_->setAccessibleName(tr("Reset %1").arg(label));
+    reset_->setIcon(icon("reset"));
+    reset_->setAutoRaise(true);
+    connect(reset_, &QToolButton::clicked, this, [this] {
+        dropTyping();
+        emit edited(ResetEdit());
+    });
+    message_->setObjectName("message");
+    message_->setWordWrap(true);
+    message_->setMinimumWidth(1);
+    applyToAll_->setObjectName("applyToAll");
+    applyToAll_->setText(tr("Apply to All"));
+    applyToAll_->setToolTip(tr("Remove the settings that override this one"));
+    connect(applyToAll_, &QToolButton::clicked, this, [this] { emit edited(ApplyToAllEdit()); });
+
+    QWidget* editor = makeEditor();
+    editor->setObjectName("value");
+    editor->setAccessibleName(label);
+    editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    mindManners(editor);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(4);
+    layout->addLayout(knobOf(knob_).form == Knob::Form::Type ? makeTypeLines(editor) : makePlainLine(editor));
+    auto* messageLine = new QHBoxLayout;
+    messageLine->addWidget(message_, 1);
+    messageLine->addWidget(applyToAll_);
+    layout->addLayout(messageLine);
+    if (fields_ != nullptr) {
+        layout->addWidget(fields_);
+        setExpanded(false);
+    }
+}
+
+QWidget* SettingRow::makeEditor() {
+    if (!isPicked(knob_)) {
+        text_ = new QLineEdit;
+        connect(text_, &QLineEdit::editingFinished, this, &SettingRow::readText);
+        return text_;
+    }
+    list_ = new QComboBox;
+    list_->setPlaceholderText(tr("mixed"));
+    list_->setMaxVisibleItems(20);
+    connect(list_, &QComboBox::currentIndexChanged, this, [this](int index) { emit edited(choices_.at(index).value); });
+    return list_;
+}
+
+QLayout* SettingRow::makeTypeLines(QWidget* editor) {
+    const QString label = toQString(knobLabel(knob_));
+    expander_ = new QToolButton;
+    expander_->setObjectName("expand");
+    expander_->setText(label);
+    expander_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    expander_->setIconSize({10, 10});
+    expander_->setAutoRaise(true);
+    expander_->setMinimumWidth(1);
+    connect(expander_, &QToolButton::clicked, this, [this] { emit expansionEdited(!isExpanded()); });
+
+    automatic_ = new QToolButton;
+    automatic_->setObjectName("auto");
+    automatic_->setText(tr("Auto"));
+    automatic_->setAccessibleName(tr("%1, auto").arg(label));
+    automatic_->setToolTip(tr("Let Lutra work the type out"));
+    automatic_->setCheckable(true);
+    connect(automatic_, &QToolButton::clicked, this, [this](bool on) {
+        dropTyping();
+        emit edited(on ? KnobEdit(Setting(Automatic())) : KnobEdit(FreezeEdit()));
+    });
+
+    fields_ = new TypeFields(label);
+    connect(fields_, &TypeFields::edited, this, [this](const FieldEdit& edit) {
+        emit edited(edit);
+        dropTyping();
+    });
+
+    auto* heading = new QHBoxLayout;
+    heading->addWidget(expander_);
+    heading->addWidget(origin_, 1);
+    heading->addWidget(reset_);
+    auto* value = new QHBoxLayout;
+    value->setSpacing(4);
+    value->addWidget(editor, 1);
+    value->addWidget(automatic_);
+    auto* lines = new QVBoxLayout;
+    lines->setSpacing(0);
+    lines->addLayout(heading);
+    lines->addLayout(value);
+    return lines;
+}
+
+QLayout* SettingRow::makePlainLine(QWidget* editor) {
+    const int letter = fontMetrics().averageCharWidth();
+    QLabel* label = plainLabel(toQString(knobLabel(knob_)));
+    label->setWordWrap(true);
+    label->setFixedWidth(14 * letter);
+    origin_->setFixedWidth(fontMetrics().horizontalAdvance(tr("each layer")));
+    auto* line = new QHBoxLayout;
+    line->addWidget(label);
+    line->addWidget(editor, 1);
+    line->addWidget(origin_);
+    line->addWidget(reset_);
+    return line;
+}
+
+void SettingRow::setExpanded(bool expanded) {
+    if (fields_ != nullptr) {
+        fields_->setHidden(!expanded);
+        expander_->setArrowType(expanded ? Qt::DownArrow : Qt::RightArrow);
+    }
+}
+
+bool SettingRow::isExpanded() const {
+    return fields_ != nullptr && !fields_->isHidden();
+}
+
+void SettingRow::setSummary(const SettingSummary& summary, const Subject& subject) {
+    if (summary == summary_ && subject == subject_) {
+        return;
+    }
+    const bool isSuperseded =
+        subject != subject_ || (summary.values != summary_.values && text_ != nullptr && !text_->hasFocus());
+    summary_ = summary;
+    subject_ = subject;
+    if (isSuperseded) {
+        dropTyping();
+    } else {
+        showValue();
+        showMessage();
+    }
+    showOrigin();
+}
+
+void SettingRow::readText() {
+    if (!text_->isModified()) {
+        return;
+    }
+    if (text_->text().trimmed().isEmpty()) {
+        dropTyping();
+        return;
+    }
+    Setting value;
+    try {
+        value = parseSetting(knob_, text_->text().toStdString());
+    } catch (const Error& error) {
+        refusal_ = toQString(error.what());
+        showMessage();
+        return;
+    }
+    dropTyping();
+    emit edited(value);
+}
+
+void SettingRow::dropTyping() {
+    refusal_.clear();
+    if (text_ != nullptr) {
+        text_->setModified(false);
+    }
+    showValue();
+    showMessage();
+}
+
+void SettingRow::showValue() {
+    if (list_ != nullptr) {
+        showChoices();
+        return;
+    }
+    if (!text_->isModified() && text_->text() != valueText(summary_)) {
+        text_->setText(valueText(summary_));
+        text_->setCursorPosition(0);
+    }
+    text_->setPlaceholderText(summary_.values.empty() ? tr("not set") : tr("mixed"));
+    const bool isFaint = summary_.outdated || summary_.mode == SettingMode::Dormant;
+    setInk(text_, QPalette::Text, isFaint ? theme::mutedText() : theme::text());
+    if (fields_ != nullptr) {
+        fields_->setTypes(summary_.values);
+        automatic_->setChecked(summary_.mode == SettingMode::Automatic);
+        automatic_->setEnabled(summary_.mode != SettingMode::Dormant && summary_.origin != Origin::Trained);
+    }
+}
+
+void SettingRow::showChoices() {
+    const QSignalBlocker quiet(list_);
+    if (std::vector<SettingChoice> choices = choicesOf(summary_); choices != choices_) {
+        choices_ = std::move(choices);
+        list_->clear();
+        for (const SettingChoice& choice : choices_) {
+            list_->addItem(choice.label);
+        }
+    }
+    list_->setCurrentIndex(currentChoice(summary_, choices_));
+}
+
+void SettingRow::showOrigin() {
+    const bool isResettable = !summary_.resettable.empty();
+    const bool isHiddenAuto = text_ != nullptr && fields_ == nullptr && summary_.mode == SettingMode::Automatic;
+    origin_->setText(isHiddenAuto ? tr("auto") : originText(summary_, subject_));
+    origin_->setToolTip(plainToolTip(originHelp(summary_, subject_)));
+    origin_->setForegroundRole(isResettable ? QPalette::Link : QPalette::PlaceholderText);
+    // Qt would pass the focus of a button that is disabled to the next row.
+    if (!isResettable && reset_->hasFocus()) {
+        findChild<QWidget*>("value")->setFocus();
+    }
+    reset_->setEnabled(isResettable);
+    const bool isWithin = isResettable && summary_.resettable.front().scope.level != subject_.level;
+    reset_->setToolTip(isWithin ? tr("Remove what is set for single layers and kinds") : tr("Remove this setting"));
+}
+
+void SettingRow::showMessage() {
+    message_->setText(refusal_.isEmpty() ? caveatText(summary_, subject_) : refusal_);
+    message_->setHidden(message_->text().isEmpty());
+    setInk(message_, QPalette::WindowText, refusal_.isEmpty() ? theme::warning() : theme::danger());
+    applyToAll_->setHidden(!refusal_.isEmpty() || summary_.exceptions == 0);
+}
+
+void SettingRow::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Escape && text_ != nullptr && text_->isModified()) {
+        dropTyping();
+    } else {
+        QWidget::keyPressEvent(event);
+    }
+}
+
+void SettingRow::changeEvent(QEvent* event) {
+    if (event->type() == QEvent::PaletteChange && !summary_.knob.empty()) {
+        showValue();
+        showMessage();
+    }
+    QWidget::changeEvent(event);
+}
+
+} // namespace lutra

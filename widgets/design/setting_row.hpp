@@ -1,0 +1,70 @@
+#pragma once
+
+#include "widgets/design/setting_edits.hpp"
+#include "widgets/design/setting_words.hpp"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+class QLineEdit;
+class QToolButton;
+
+namespace lutra {
+
+class TypeFields;
+
+/// The editor of one knob, built from its declaration: the value in effect, where it comes from, and a reset button.
+class SettingRow : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit SettingRow(std::string knob, QWidget* parent = nullptr);
+
+    /// What is being typed stays, unless the subject changes.
+    void setSummary(const SettingSummary& summary, const Subject& subject);
+    /// Null unless the knob is a type.
+    TypeFields* fields() const { return fields_; }
+    /// Whether a type's fields are shown.
+    void setExpanded(bool expanded);
+    bool isExpanded() const;
+
+signals:
+    void edited(const lutra::KnobEdit& edit);
+    void expansionEdited(bool expanded);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    QWidget* makeEditor();
+    QLayout* makeTypeLines(QWidget* editor);
+    QLayout* makePlainLine(QWidget* editor);
+    void readText();
+    void dropTyping();
+    void showValue();
+    void showChoices();
+    void showOrigin();
+    void showMessage();
+
+    std::string knob_;
+    SettingSummary summary_;
+    Subject subject_;
+    std::vector<SettingChoice> choices_;
+    /// Why the typed text was refused.
+    QString refusal_;
+
+    QLabel* origin_;
+    QToolButton* reset_;
+    QLabel* message_;
+    QToolButton* applyToAll_;
+    /// One of these two is the editor.
+    QLineEdit* text_ = nullptr;
+    QComboBox* list_ = nullptr;
+    QToolButton* expander_ = nullptr;
+    QToolButton* automatic_ = nullptr;
+    TypeFields* fields_ = nullptr;
+};
+
+} // namespace lutra
