@@ -128,6 +128,14 @@ private:
         }
     }
 
+    /// The layer is only an activation, of a normalisation that is folded.
+    bool followsFold() const {
+        const EffectiveSetting* fold = std::holds_alternative<Identity>(layer().operation)
+                                           ? plan_.findSetting(layer().operands.front().layer, knobs::fold)
+                                           : nullptr;
+        return fold != nullptr && fold->value == Setting("yes");
+    }
+
     void checkActivation(const Activation& activation) {
         using enum Function;
         constexpr std::array known{Linear, Relu, Prelu, Elu, Selu, Clamp, Sigmoid, Tanh, Softplus, Softsign, Softmax};
@@ -138,6 +146,9 @@ private:
         note(activation.function == Clamp && !activation.quantiser && std::abs(activation.slope - 0.2) > 1e-6,
              "hls4ml's hard_sigmoid has a slope of 0.2");
         note(activation.function == Selu && streams_, "hls4ml rounds selu's factor differently in io_stream");
+        note(activation.function == Linear && followsFold() && plan_.findSetting(id_, knobs::result) != nullptr &&
+                 !plan_.findSetting(id_, knobs::result)->automatic,
+             "hls4ml drops a cast that follows a folded normalisation");
         note(!layer().wrappedName.empty() && !activation.isIdentity(),
              "hls4ml drops the activation inside TimeDistributed");
     }
@@ -147,6 +158,10 @@ private:
         const EffectiveSetting* weight = plan_.findSetting(id_, knobs::weight);
         note(kernel != nullptr && kernel->trained && weight->origin != Origin::Trained,
              "hls4ml always uses a trained quantiser's type for weights");
+        const bool hasAlphaLayer =
+            layer().kind.find("Depthwise") == std::string::npos && layer().kind.find("Separable") == std::string::npos;
+        note(kernel != nullptr && kernel->scale && !hasAlphaLayer,
+             "hls4ml casts these weights to their quantiser's type with its scale in them");
         note(plan_.program.layerOutputs[id_].empty() &&
                  design_.resolve(layer(), knobs::result).value != Setting(Grown()),
              "hls4ml folds a normalisation only into a layer whose result grows; set it to 'grow'");

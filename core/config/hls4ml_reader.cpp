@@ -5,6 +5,7 @@
 #include "core/lower/model_traits.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lutra::config {
 namespace {
@@ -28,16 +29,33 @@ void checkVariables(const Section& section) {
     }
 }
 
+/// hls4ml gives binary and power-of-two weights types of their own, from which it cannot grow another.
+bool holdsSignsOrShifts(const Weights& kernel) {
+    const auto isShift = [](double value) { return std::abs(value) == std::ldexp(1.0, std::ilogb(value)); };
+    const std::span<const double> values = kernel.values.values();
+    return kernel.trained && std::ranges::all_of(values, [&](double value) { return value != 0 && isShift(value); }) &&
+           (kernel.trained == FixedType{2, 2} || kernel.trained == exactTypeOf(kernel.values, maxWidth));
+}
+
+/// What the last layer that hls4ml keeps of one of the user's layers passes on.
+struct Result {
+    Setting type;
+    bool isAuto = false;
+    /// hls4ml drops a linear activation after it, whatever type that has.
+    bool absorbsCasts = false;
+};
+
 class Hls4mlReader {
 public:
     Hls4mlReader(const Sections& sections, const Model& model, Notices& notices)
         : sections_(sections), model_(model), notices_(notices), layers_(hls4mlLayers(model)), named_(layers_.size()),
-          untouched_(compile(model, {})), resultIsAuto_(model.layers.size()) {
+          untouched_(compile(model, {})), traits_(model), results_(model.layers.size()) {
         checkVariables(sections.model);
         for (const Section& section : sections.kinds) {
             requireKind(model, section.name);
             checkVariables(section);
         }
+        noteIgnoredKinds();
         for (const Section& section : sections.layers) {
             named_[&requireLayer(layers_, section.name) - layers_.data()] = &section;
             checkVariables(section);
@@ -47,11 +65,21 @@ public:
     Design read() {
         readModel();
         for (const Hls4mlLayer& layer : layers_) {
+            if (layer.role == Role::Linear && layer.prefix.empty()) {
+                results_[layer.layer] = resultBefore(layer);
+            }
             if (layer.exists || namedSection(layer) != nullptr) {
                 readLayer(layer);
             }
+            if (layer.role == Role::Main) {
+                foldIfHls4mlDoes(layer.layer);
+            }
         }
-        foldNormalisations();
+        if (!droppedQuantisers_.empty()) {
+            notices_.push_back("as in hls4ml, a quantiser without a function is dropped after a result that is "
+                               "'auto'; give that result a type to keep " +
+                               join(droppedQuantisers_, ", "));
+        }
         if (!replacedQuantisers_.empty()) {
             notices_.push_back("as in hls4ml, the config's types replace the trained quantisers of " +
                                join(replacedQuantisers_, ", "));
@@ -61,6 +89,27 @@ public:
     }
 
 private:
+    /// config_from_keras_model writes Keras's names under LayerType, but the converter looks only for its own.
+    void noteIgnoredKinds() {
+        std::vector<std::string> ignored;
+        for (const Section& section : sections_.kinds) {
+            const auto hasClass = [&](const Hls4mlLayer& layer) { return isOfClass(layer, section); };
+            const auto meant = std::ranges::find_if(layers_, [&](const Hls4mlLayer& layer) {
+                return lowered(model_.layers[layer.layer].kind) == lowered(section.name);
+            });
+            if (meant != layers_.end() && std::ranges::none_of(layers_, hasClass)) {
+                ignored.push_back(fmt::format("{} (write {})", section.name, meant->className));
+            }
+        }
+        if (!ignored.empty()) {
+            notices_.push_back("as in hls4ml, these names under LayerType have no effect: " + join(ignored, ", "));
+        }
+    }
+
+    static bool isOfClass(const Hls4mlLayer& layer, const Section& kind) {
+        return lowered(kind.name) == lowered(layer.className);
+    }
+
     /// What hls4ml uses where a config is silent becomes the model's settings.
     void readModel() {
         const Setting* given = sections_.model.findType(defaultVariable);
@@ -90,8 +139,7 @@ private:
     std::vector<const Section*> sectionsOf(const Hls4mlLayer& layer) const {
         std::vector<const Section*> sections{namedSection(layer)};
         for (const Section& section : sections_.kinds) {
-            if (lowered(section.name) == lowered(layer.className) ||
-                (layer.prefix.empty() && section.name == model_.layers[layer.layer].kind)) {
+            if (isOfClass(layer, section)) {
                 sections.push_back(&section);
             }
         }
@@ -152,14 +200,16 @@ private:
         const bool isAuto = given == Setting(Automatic());
         const Knob::Holds holds = knobOf(variable.knob).holds;
         Setting type = given && !isAuto ? *given : fallback_;
-        if (isAuto && variable.inference == Hls4mlVariable::Inference::Growth) {
+        if (isAuto && variable.inference == Hls4mlVariable::Inference::Growth && canGrow(layer)) {
             type = Grown();
         }
         const EffectiveSetting* untouched = untouched_.findSetting(layer.layer, variable.knob);
         if (variable.name == knobs::result && !admitResult(layer, variable, isAuto, type)) {
             return;
         }
-        if (untouched != nullptr && untouched->origin == Origin::Trained) {
+        if (layer.role == Role::Alpha && variable.name == "scale" && !scalesByShifts(layer)) {
+            set(layer, variable.knob, type);
+        } else if (untouched != nullptr && untouched->origin == Origin::Trained) {
             if (holds == Knob::Holds::Values && replacesQuantiser(layer, type, std::get<FixedType>(untouched->value))) {
                 set(layer, variable.knob, type);
             }
@@ -169,18 +219,55 @@ private:
         }
     }
 
+    /// The scale is a power of two for each channel, as `auto_po2` makes it.
+    bool scalesByShifts(const Hls4mlLayer& alpha) const {
+        const EffectiveSetting* scale = untouched_.findSetting(alpha.layer, "alpha.scale");
+        return scale != nullptr && scale->origin == Origin::Trained &&
+               kernelOf(model_.layers[alpha.layer])->scale->rank() > 0;
+    }
+
+    bool canGrow(const Hls4mlLayer& layer) const {
+        const Weights* kernel = kernelOf(model_.layers[layer.layer]);
+        if (kernel == nullptr || model_.framework == Framework::Onnx) {
+            return true;
+        }
+        return layer.role == Role::Alpha ? !scalesByShifts(layer)
+                                         : layer.role != Role::Main || !holdsSignsOrShifts(*kernel);
+    }
+
+    Result resultBefore(const Hls4mlLayer& activation) const {
+        const LayerId before =
+            activation.prefix.empty() ? model_.layers[activation.layer].operands.front().layer : activation.layer;
+        return before == noLayer ? Result() : results_[before];
+    }
+
+    /// hls4ml takes QKeras's quantized_bits for a linear activation.
+    bool isLinearQuantiser(const Hls4mlLayer& layer) const {
+        const Activation& activation = model_.layers[layer.layer].activation;
+        return layer.role == Role::Activation && model_.framework != Framework::Onnx &&
+               activation.function == Function::Linear && activation.quantiser &&
+               std::holds_alternative<GridQuantiser>(*activation.quantiser);
+    }
+
     /// Notes what later layers need to know of a result. False for a cast that hls4ml drops.
     bool admitResult(const Hls4mlLayer& layer, const Hls4mlVariable& variable, bool isAuto, const Setting& type) {
         const Layer& owner = model_.layers[layer.layer];
-        if (layer.role == Role::Linear) {
-            const LayerId before = layer.prefix.empty() ? owner.operands.front().layer : layer.layer;
-            const bool repeats = !layer.prefix.empty() && design_.resolve(owner, knobs::result).value == type;
-            if (repeats || (isAuto && before != noLayer && resultIsAuto_[before])) {
-                resultIsAuto_[layer.layer] = resultIsAuto_[before];
+        const bool quantises = isLinearQuantiser(layer);
+        if (layer.role == Role::Linear || quantises) {
+            const Result before = resultBefore(layer);
+            const bool repeats = !quantises && !layer.prefix.empty() && !isAuto && before.type == type;
+            if (repeats || before.absorbsCasts || (isAuto && before.isAuto)) {
+                results_[layer.layer] = before;
+                if (quantises) {
+                    set(layer, variable.knob, Grown());
+                    droppedQuantisers_.push_back(layer.name);
+                }
                 return false;
             }
         }
-        resultIsAuto_[layer.layer] = isAuto;
+        const bool canAbsorb = layer.role != Role::Main || kernelOf(owner) != nullptr ||
+                               std::holds_alternative<layers::Affine>(owner.operation);
+        results_[layer.layer] = {type, isAuto, isAuto && canAbsorb};
         if (std::holds_alternative<layers::Recurrent>(owner.operation) && variable.knob == knobs::result) {
             set(layer, "state", type);
         }
@@ -216,18 +303,11 @@ private:
         }
     }
 
-    void foldNormalisations() {
-        const ModelTraits traits(model_);
-        for (LayerId id = 0; id < sizeOf(model_.layers); ++id) {
-            const LayerId target = traits.foldTarget(id);
-            if (target == noLayer || !resultIsAuto_[target]) {
-                continue;
-            }
-            const Layer& before = model_.layers[target];
-            if (design_.resolve(before, knobs::result).value == Setting(Grown()) &&
-                design_.find(Scope::layer(before.name), "activation.result") == nullptr) {
-                design_.set(Scope::layer(model_.layers[id].name), knobs::fold, "yes");
-            }
+    void foldIfHls4mlDoes(LayerId normalisation) {
+        const LayerId target = traits_.foldTarget(normalisation);
+        if (target != noLayer && results_[target].absorbsCasts && results_[target].type == Setting(Grown())) {
+            design_.set(Scope::layer(model_.layers[normalisation].name), knobs::fold, "yes");
+            results_[normalisation] = results_[target];
         }
     }
 
@@ -251,7 +331,10 @@ private:
     std::vector<const Section*> named_;
     /// Tells which knobs are trained.
     Plan untouched_;
-    std::vector<bool> resultIsAuto_;
+    ModelTraits traits_;
+    /// For each of the model's layers.
+    std::vector<Result> results_;
+    std::vector<std::string> droppedQuantisers_;
     std::vector<std::string> replacedQuantisers_;
     FixedType fallback_;
     Design design_;

@@ -29,6 +29,8 @@ public:
     std::string choice(const char* knob, const char* automatic) const;
     int integer(const char* knob, int automatic) const;
     bool isSet(const char* knob) const;
+    /// Whether this very knob is set for the layer or its kind.
+    bool hasOwnSetting(const char* knob) const { return ownSetting(knob).has_value(); }
 
     Typing typing(const char* knob, std::string_view role) const;
     Typing accumulator() const { return typing(knobs::accum, "accumulator"); }

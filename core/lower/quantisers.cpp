@@ -29,6 +29,11 @@ ValueId clampTo(const LayerContext& context, const GridQuantiser& grid, ValueId 
 ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueId value) {
     ProgramBuilder& builder = context.builder();
     if (!grid.scale && !grid.zeroPoint) {
+        // A result that is itself set to grow keeps the type that arrives, which is how hls4ml drops a quantiser.
+        if (const Typing result = context.typing(knobs::result, "result");
+            result.grows() && context.hasOwnSetting(knobs::result)) {
+            return builder.apply(Op::Cast, {value}, result.orElse(builder.typeOf(value)));
+        }
         return snap(builder, clampTo(context, grid, value), context.trained(knobs::result, "result", grid.type));
     }
     if (grid.scale) {

@@ -64,7 +64,8 @@ Product productOf(LayerCall& call, const std::string& role, const Shape& shape, 
         call.note("Its batch normalisation is folded into the weights before they are quantised, as in QKeras.");
     }
     const Value quantiser = call.option(role.substr(0, role.find('_')) + "_quantizer");
-    Product product{quantisedKernel(kernel, quantiser)};
+    Product product{role == "kernel" ? quantisedKernelBesideScale(kernel, quantiser)
+                                     : quantisedKernel(kernel, quantiser)};
     if (bias) {
         product.bias = quantisedConstant(*bias, call.option("bias_quantizer"));
     }

@@ -257,30 +257,50 @@ Weights quantised(const Tensor& weights, const QuantiserSpec& spec) {
         fail("the weights that {} is applied to hold NaN or infinity", spec.name);
     }
     if (!spec.fitsScale() || !spec.hasAlpha()) {
-        return simplified(withGivenScale(weights, spec));
+        return withGivenScale(weights, spec);
     }
     if (spec.isBinary() || spec.isTernary()) {
-        return simplified(fittedSigns(weights, spec));
+        return fittedSigns(weights, spec);
     }
-    return simplified(spec.name == "quantized_bits" ? fittedBits(weights, spec) : fittedLinear(weights, spec));
+    return spec.name == "quantized_bits" ? fittedBits(weights, spec) : fittedLinear(weights, spec);
 }
 
-} // namespace
-
-Weights quantisedKernel(const Tensor& kernel, const Value& quantiser) {
-    if (quantiser.isNull()) {
-        return {kernel};
-    }
+QuantiserSpec readKernelQuantiser(const Value& quantiser) {
     QuantiserSpec spec = readQuantiser(quantiser);
     if (spec.hasAlpha() && !spec.fitsScale() && !spec.numbers.contains("alpha")) {
         spec.words["alpha"] = "auto_po2";
         spec.numbers["symmetric"] = Tensor::scalar(1);
     }
-    return quantised(kernel, spec);
+    return spec;
+}
+
+} // namespace
+
+Weights quantisedKernel(const Tensor& kernel, const Value& quantiser) {
+    return quantiser.isNull() ? Weights{kernel} : simplified(quantised(kernel, readKernelQuantiser(quantiser)));
+}
+
+Weights quantisedKernelBesideScale(const Tensor& kernel, const Value& quantiser) {
+    if (quantiser.isNull()) {
+        return {kernel};
+    }
+    const QuantiserSpec spec = readKernelQuantiser(quantiser);
+    Weights weights = quantised(kernel, spec);
+    if (!weights.scale) {
+        return weights;
+    }
+    weights.scale = compacted(*weights.scale);
+    if (weights.scale->size() == 1 && spec.fitsScale()) {
+        weights.scale = weights.scale->broadcastTo({kernel.shape().back()});
+    } else if (weights.scale->size() == 1 && (*weights.scale)[0] == 1) {
+        weights.scale.reset();
+    }
+    return weights;
 }
 
 Weights quantisedConstant(const Tensor& constant, const Value& quantiser) {
-    return quantiser.isNull() ? Weights{constant} : quantised(constant, readQuantiser(quantiser)).withScaleApplied();
+    return quantiser.isNull() ? Weights{constant}
+                              : simplified(quantised(constant, readQuantiser(quantiser))).withScaleApplied();
 }
 
 Weights rearranged(const Weights& weights, const std::vector<int>& axes, const Shape& shape) {

@@ -130,8 +130,9 @@ TEST(QKerasTypes, KernelsHaveTheTypeThatTheyWereTrainedFor) {
     EXPECT_EQ(toString(kernelOf("plain").trained.value()), "ap_fixed<5,2>");
     EXPECT_EQ(toString(kernelOf("unsigned").trained.value()), "ap_ufixed<4,0>");
     EXPECT_EQ(toString(kernelOf("ternary").trained.value()), "ap_fixed<2,2>");
-    EXPECT_EQ(toString(kernelOf("halved").trained.value()), "ap_fixed<4,0>");
-    EXPECT_FALSE(kernelOf("halved").scale);
+    EXPECT_FALSE(kernelOf("plain").scale);
+    EXPECT_EQ(toString(kernelOf("halved").trained.value()), "ap_fixed<4,1>");
+    EXPECT_EQ(kernelOf("halved").scale.value()[0], 0.5);
     EXPECT_EQ(kernelOf("scaled").scale.value().size(), 1);
     EXPECT_EQ(toString(kernelOf("auto").trained.value()), "ap_fixed<4,1>");
     EXPECT_THAT(kernelOf("auto").scale.value().shape(), ElementsAre(3));
