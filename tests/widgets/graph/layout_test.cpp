@@ -212,7 +212,7 @@ TEST(Layout, HangsTheStepsOfAnUnrolledLoopFromOneTrunk) {
         state = sketch.chain(sketch.add({state, sketch.add({input})}), 2);
     }
     const GraphLayout layout = sketch.laidOut();
-    EXPECT_LT(layout.bounds.width(), 500);
+    EXPECT_LT(layout.bounds.width(), 3 * 200) << "the first two steps stand side by side, and no more";
     EXPECT_EQ(crossingsOf(layout), 0);
 }
 

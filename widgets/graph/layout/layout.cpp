@@ -19,6 +19,24 @@ constexpr double leastRowGap = 26;
 constexpr double mostRowGap = 160;
 constexpr double portGap = 18;
 
+/// Shared trunks save lines, but their branches leave in the order of the rows, which can force crossings.
+LevelGraph orderedGraph(int nodes, const std::vector<GraphEdge>& edges) {
+    constexpr long long mostSeparateLinks = 20000;
+    LevelGraph shared(nodes, edges, LevelGraph::Trunks::Shared);
+    const long long crossings = layout::orderRows(shared);
+    long long links = 0;
+    for (const GraphEdge& edge : edges) {
+        links += shared.spanOf(edge);
+    }
+    if (crossings > 0 && links <= mostSeparateLinks) {
+        LevelGraph separate(nodes, edges, LevelGraph::Trunks::Separate);
+        if (layout::orderRows(separate) < crossings) {
+            return separate;
+        }
+    }
+    return shared;
+}
+
 /// The heights between which a row's nodes lie. Edges are vertical within a band and bend only between bands.
 struct Band {
     double top = 0;
@@ -50,7 +68,7 @@ std::vector<double> portsOf(const LevelGraph& graph, const std::vector<QSizeF>& 
     std::vector<std::vector<std::pair<double, int>>> arrivals(nodes.size());
     for (int index = 0; index < sizeOf(edges); ++index) {
         const GraphEdge& edge = edges[index];
-        const int last = graph.isRouted(edge) ? graph.trunkAt(edge.from, graph.vertices[edge.to].rank - 1) : edge.from;
+        const int last = graph.isRouted(edge) ? graph.vertexOf(index, graph.spanOf(edge) - 1) : edge.from;
         arrivals[edge.to].emplace_back(xs[last], index);
     }
     std::vector<double> ports(edges.size());
@@ -83,8 +101,7 @@ void extend(std::vector<QPointF>& points, const QPointF& point) {
 } // namespace
 
 GraphLayout layOut(const std::vector<QSizeF>& nodes, const std::vector<GraphEdge>& edges) {
-    LevelGraph graph(sizeOf(nodes), edges);
-    layout::orderRows(graph);
+    const LevelGraph graph = orderedGraph(sizeOf(nodes), edges);
     std::vector<double> widths(graph.vertices.size(), trunkGap);
     for (int node = 0; node < sizeOf(nodes); ++node) {
         widths[node] = nodes[node].width() + nodeGap;
@@ -110,7 +127,7 @@ GraphLayout layOut(const std::vector<QSizeF>& nodes, const std::vector<GraphEdge
                                  .isCut = !graph.isRouted(edge)};
         const int first = result.ranks[edge.from];
         for (int rank = first; !route.isCut && rank < result.ranks[edge.to]; ++rank) {
-            const double x = xs[graph.trunkAt(edge.from, rank)];
+            const double x = xs[graph.vertexOf(index, rank - first)];
             if (rank > first) {
                 extend(route.points, {x, bands[rank].top});
             }

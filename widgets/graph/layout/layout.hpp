@@ -25,7 +25,7 @@ struct GraphLayout {
     std::vector<QRectF> nodes;
     /// The row of each node.
     std::vector<int> ranks;
-    /// One for each edge. Long edges from the same node share a trunk.
+    /// One for each edge. Long edges from the same node share a trunk, unless that makes more of them cross.
     std::vector<Route> routes;
     QRectF bounds;
 };

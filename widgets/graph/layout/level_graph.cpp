@@ -14,29 +14,26 @@ constexpr long long mostWaypoints = 100000;
 
 } // namespace
 
-LevelGraph::LevelGraph(int nodes, const std::vector<GraphEdge>& edges)
-    : nodeCount(nodes), vertices(nodes), firstWaypoints_(nodes), longestSpan_(nodes) {
+LevelGraph::LevelGraph(int nodes, const std::vector<GraphEdge>& edges, Trunks trunks)
+    : vertices(nodes), nodeCount_(nodes), longestSpan_(nodes) {
     assignRanks(edges);
-    std::vector<int> lengths = trunkLengths(edges);
-    while (std::accumulate(lengths.begin(), lengths.end(), 0LL) > mostWaypoints) {
+    while (planTrunks(edges, trunks) > mostWaypoints) {
         longestSpan_ = longestSpan_ * 3 / 4;
-        lengths = trunkLengths(edges);
     }
-    for (int node = 0; node < nodes; ++node) {
-        firstWaypoints_[node] = sizeOf(vertices);
-        for (int step = 1; step <= lengths[node]; ++step) {
-            vertices.push_back({.rank = vertices[node].rank + step, .depth = vertices[node].depth});
+    for (Trunk& trunk : trunks_) {
+        trunk.firstWaypoint = sizeOf(vertices);
+        for (int step = 1; step <= trunk.length; ++step) {
+            vertices.push_back({.rank = vertices[trunk.source].rank + step, .depth = vertices[trunk.source].depth});
         }
     }
-    for (const GraphEdge& edge : edges) {
-        if (isRouted(edge)) {
-            link(trunkAt(edge.from, vertices[edge.to].rank - 1), edge.to);
+    for (int edge = 0; edge < sizeOf(edges); ++edge) {
+        if (isRouted(edges[edge])) {
+            link(vertexOf(edge, spanOf(edges[edge]) - 1), edges[edge].to);
         }
     }
-    for (int node = 0; node < nodes; ++node) {
-        const int rank = vertices[node].rank;
-        for (int step = 0; step < lengths[node]; ++step) {
-            link(trunkAt(node, rank + step), trunkAt(node, rank + step + 1));
+    for (const Trunk& trunk : trunks_) {
+        for (int step = 0; step < trunk.length; ++step) {
+            link(trunk.vertexAt(step), trunk.vertexAt(step + 1));
         }
     }
     for (int vertex = 0; vertex < sizeOf(vertices); ++vertex) {
@@ -45,13 +42,8 @@ LevelGraph::LevelGraph(int nodes, const std::vector<GraphEdge>& edges)
     }
 }
 
-bool LevelGraph::isRouted(const GraphEdge& edge) const {
-    return vertices[edge.to].rank - vertices[edge.from].rank <= longestSpan_;
-}
-
-int LevelGraph::trunkAt(int node, int rank) const {
-    const int steps = rank - vertices[node].rank;
-    return steps == 0 ? node : firstWaypoints_[node] + steps - 1;
+int LevelGraph::spanOf(const GraphEdge& edge) const {
+    return vertices[edge.to].rank - vertices[edge.from].rank;
 }
 
 std::vector<int> LevelGraph::places() const {
@@ -66,17 +58,17 @@ std::vector<int> LevelGraph::places() const {
 
 /// Each node goes just above its first reader, so that side branches hang from one trunk and the drawing stays narrow.
 void LevelGraph::assignRanks(const std::vector<GraphEdge>& edges) {
-    std::vector<std::vector<int>> readers(nodeCount);
+    std::vector<std::vector<int>> readers(nodeCount_);
     for (const GraphEdge& edge : edges) {
         readers[edge.from].push_back(edge.to);
     }
-    for (int node = 0; node < nodeCount; ++node) {
+    for (int node = 0; node < nodeCount_; ++node) {
         for (const int reader : readers[node]) {
             vertices[reader].depth = std::max(vertices[reader].depth, vertices[node].depth + 1);
         }
     }
-    for (int node = nodeCount - 1; node >= 0; --node) {
-        int rank = readers[node].empty() ? vertices[node].depth : nodeCount;
+    for (int node = nodeCount_ - 1; node >= 0; --node) {
+        int rank = readers[node].empty() ? vertices[node].depth : nodeCount_;
         for (const int reader : readers[node]) {
             rank = std::min(rank, vertices[reader].rank - 1);
         }
@@ -84,14 +76,17 @@ void LevelGraph::assignRanks(const std::vector<GraphEdge>& edges) {
     }
 }
 
-std::vector<int> LevelGraph::trunkLengths(const std::vector<GraphEdge>& edges) const {
-    std::vector<int> lengths(nodeCount);
+long long LevelGraph::planTrunks(const std::vector<GraphEdge>& edges, Trunks trunks) {
+    trunks_.assign(trunks == Trunks::Shared ? nodeCount_ : sizeOf(edges), {});
+    trunkOf_.clear();
     for (const GraphEdge& edge : edges) {
-        if (isRouted(edge)) {
-            lengths[edge.from] = std::max(lengths[edge.from], vertices[edge.to].rank - vertices[edge.from].rank - 1);
-        }
+        trunkOf_.push_back(trunks == Trunks::Shared ? edge.from : sizeOf(trunkOf_));
+        Trunk& trunk = trunks_[trunkOf_.back()];
+        trunk.source = edge.from;
+        trunk.length = std::max(trunk.length, isRouted(edge) ? spanOf(edge) - 1 : 0);
     }
-    return lengths;
+    return std::accumulate(trunks_.begin(), trunks_.end(), 0LL,
+                           [](long long sum, const Trunk& trunk) { return sum + trunk.length; });
 }
 
 void LevelGraph::link(int upper, int lower) {

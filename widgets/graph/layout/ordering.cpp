@@ -131,7 +131,7 @@ private:
 
 } // namespace
 
-void orderRows(LevelGraph& graph) {
+long long orderRows(LevelGraph& graph) {
     constexpr int vertexVisits = 200000;
     const int sweeps = std::clamp(vertexVisits / std::max(1, sizeOf(graph.vertices)), 2, 16);
     Orderer orderer(graph);
@@ -152,6 +152,7 @@ void orderRows(LevelGraph& graph) {
         }
     }
     graph.rows = std::move(best);
+    return fewest;
 }
 
 } // namespace lutra::layout

@@ -2,9 +2,9 @@
 
 namespace lutra::layout {
 
-struct LevelGraph;
+class LevelGraph;
 
-/// Orders each row so that few links cross.
-void orderRows(LevelGraph& graph);
+/// Orders each row so that few links cross, and returns how many still do.
+long long orderRows(LevelGraph& graph);
 
 } // namespace lutra::layout

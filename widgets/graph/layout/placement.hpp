@@ -4,7 +4,7 @@
 
 namespace lutra::layout {
 
-struct LevelGraph;
+class LevelGraph;
 
 /// The x of each vertex's centre. `widths` includes the room that a vertex keeps free around itself.
 /// Chains, trunks and the main path of a residual block are straight, and forks are centred over their branches.
