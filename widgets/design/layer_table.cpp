@@ -231,12 +231,12 @@ void LayerTable::showSelection() {
         }
         // Qt takes time quadratic in the number of ranges, so neighbours share one.
         const bool follows = !rows.isEmpty() && rows.last().bottom() + 1 == first.row();
-        const QModelIndex top = follows ? rows.takeLast().topLeft() : first;
+        const QModelIndex top = follows ? QModelIndex(rows.takeLast().topLeft()) : first;
         rows.select(top, first.siblingAtColumn(filtered_->columnCount() - 1));
     }
     view_->selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect);
     if (!rows.isEmpty() && !view_->selectionModel()->isSelected(view_->currentIndex())) {
-        const QModelIndex cell = rows.first().topLeft().siblingAtColumn(std::max(0, view_->currentIndex().column()));
+        const QModelIndex cell = filtered_->index(rows.first().top(), std::max(0, view_->currentIndex().column()));
         view_->selectionModel()->setCurrentIndex(cell, QItemSelectionModel::NoUpdate);
     }
 }

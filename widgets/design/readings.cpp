@@ -11,7 +11,7 @@ namespace lutra {
 namespace {
 
 constexpr std::size_t mostClassesListed = 12;
-constexpr const char* noValue = "–";
+constexpr const char* noFigure = "–";
 
 QString escaped(std::string_view text) {
     return toQString(text).toHtmlEscaped();
@@ -147,7 +147,7 @@ QString figureToolTip(const FigureSummary& summary, const Estimate& estimate, co
 } // namespace
 
 Reading metricReading(const Metric& metric, const Evaluation& evaluation, const DataSet& data) {
-    Reading reading{.caption = toQString(metric.label), .value = noValue, .detail = QObject::tr("emulated")};
+    Reading reading{.caption = toQString(metric.label), .value = noFigure, .detail = QObject::tr("emulated")};
     reading.toolTip = paragraph("<b>" + escaped(metric.label) + "</b><br>" + escaped(metric.help));
     const auto loss = evaluation.losses.find(metric.id);
     if (loss == evaluation.losses.end()) {
@@ -175,7 +175,7 @@ PerFigure<Reading> figureReadings(const Estimate* estimate, const Budget& budget
     PerFigure<Reading> readings;
     for (const Figure figure : allFigures) {
         readings[figure] = {
-            .caption = toQString(labelOf(figure)), .value = noValue, .detail = QObject::tr("estimated")};
+            .caption = toQString(labelOf(figure)), .value = noFigure, .detail = QObject::tr("estimated")};
     }
     if (estimate == nullptr) {
         return readings;
