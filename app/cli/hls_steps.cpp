@@ -4,6 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/hls/project_folder.hpp"
+#include "core/hls/report_layers.hpp"
 #include "core/hls/vendor_tools.hpp"
 #include "core/hls/warnings.hpp"
 #include "core/lower/lower.hpp"
@@ -54,31 +55,12 @@ Json toJson(const Figures& estimated, const ReportedFigures& reported) {
     return json;
 }
 
-/// A layer, or the whole design, in a report and in the estimate.
-struct Compared {
-    std::string name;
-    Figures estimated;
-    ReportedFigures reported;
-};
-
-std::vector<Compared> comparedLayers(const Model& model, const HlsProject& firmware, const Estimate& estimated,
-                                     const Report& report) {
-    std::vector<Compared> layers;
-    for (const ReportedModule& module : report.modules) {
-        const LayerId layer = firmware.layerOfModule(module.module);
-        if (const Figures* figures = layer == noLayer ? nullptr : estimated.findLayer(layer)) {
-            layers.push_back({model.layers[layer].name, *figures, module.measured.figures});
-        }
-    }
-    return layers;
-}
-
-void printComparison(const Report& report, const std::vector<Compared>& parts, Console& console) {
+void printComparison(const Report& report, const std::vector<ComparedLayer>& parts, Console& console) {
     std::vector<std::vector<std::string>> rows{{"", ""}};
     for (const Figure figure : allFigures) {
         rows.front().emplace_back(labelOf(figure));
     }
-    for (const Compared& part : parts) {
+    for (const ComparedLayer& part : parts) {
         std::vector<std::string> reported{part.name, std::string(labelOf(report.stage))};
         std::vector<std::string> estimated{"", "estimate"};
         for (const Figure figure : allFigures) {
@@ -136,18 +118,18 @@ void takeReport(const std::filesystem::path& file, const Arguments& arguments, c
             ->addReport(file.filename().string(), readFile(file), source.design, estimated);
     }
     const Comparison total = compare("total", estimated, report);
-    std::vector<Compared> layers = comparedLayers(model, generateFirmware(model, plan, scheduled), estimated, report);
+    std::vector<ComparedLayer> layers = compareLayers(model, plan, scheduled, estimated, report);
     if (arguments.has("--json")) {
         Json json{{"report", file.string()}, {"stage", nameOf(report.stage)}, {"stored", stores}};
         json.update(toJson(total.estimated, total.reported));
         json["layers"] = Json::array();
-        for (const Compared& layer : layers) {
+        for (const ComparedLayer& layer : layers) {
             json["layers"].emplace_back(Json{{"name", layer.name}}).update(toJson(layer.estimated, layer.reported));
         }
         console.printJson(json);
         return;
     }
-    layers.insert(layers.begin(), {total.label, total.estimated, total.reported});
+    layers.insert(layers.begin(), {noLayer, total.label, total.estimated, total.reported});
     printComparison(report, layers, console);
     console.print("{}",
                   stores ? "The report is stored in the project." : "To keep the report, give a project as SOURCE.");

@@ -1,6 +1,10 @@
+#include "app/window/code_controller.hpp"
 #include "app/window/data_controller.hpp"
 #include "app/window/diagnose_controller.hpp"
+#include "app/window/export_controller.hpp"
+#include "app/window/firmware_controller.hpp"
 #include "app/window/fit_controller.hpp"
+#include "app/window/report_controller.hpp"
 #include "app/window/shell.hpp"
 
 namespace lutra {
@@ -9,6 +13,9 @@ void installControllers(Shell& shell) {
     new DataController(shell);
     new DiagnoseController(shell);
     new FitController(shell);
+    auto* exports = new ExportController(shell);
+    auto* reports = new ReportController(shell);
+    new CodeController(shell, (new FirmwareController(shell, *exports, *reports))->commands());
 }
 
 } // namespace lutra

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/hls/code/names.hpp"
 
 #include <algorithm>
 #include <map>
@@ -20,6 +21,11 @@ using Manifest = std::map<std::string, std::string>;
 
 std::string hashOf(std::string_view content) {
     return toHex(Hasher().add(content).value());
+}
+
+bool isExport(const fs::path& folder) {
+    std::error_code ignored;
+    return fs::is_regular_file(folder / manifestPath, ignored);
 }
 
 bool staysInside(const fs::path& path) {
@@ -198,6 +204,22 @@ void writeProject(const HlsProject& project, const fs::path& folder) {
     } catch (const fs::filesystem_error& error) {
         fail("{}: cannot be written: {}; nothing was exported", folder.string(), error.code().message());
     }
+}
+
+fs::path exportFolderIn(const fs::path& chosen, const Model& model) {
+    std::error_code error;
+    const bool isFree = !fs::is_directory(chosen, error) || fs::is_empty(chosen, error);
+    return isFree || isExport(chosen) ? chosen : chosen / (hls::toIdentifier(model.name) + "_hls");
+}
+
+std::optional<fs::path> exportAround(const fs::path& file) {
+    std::error_code ignored;
+    for (fs::path folder = fs::weakly_canonical(file, ignored); folder.has_relative_path();) {
+        if (folder = folder.parent_path(); isExport(folder)) {
+            return folder;
+        }
+    }
+    return std::nullopt;
 }
 
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(fs::temp_directory_path()) {}

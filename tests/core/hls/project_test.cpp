@@ -2,7 +2,9 @@
 #include "core/base/text.hpp"
 #include "core/config/config_file.hpp"
 #include "core/hls/code/names.hpp"
+#include "core/hls/listing.hpp"
 #include "core/hls/project_folder.hpp"
+#include "core/hls/report_layers.hpp"
 #include "core/hls/warnings.hpp"
 #include "core/lower/lower.hpp"
 #include "core/schedule/fifo_depths.hpp"
@@ -111,6 +113,40 @@ TEST(Firmware, EachLayerHasItsLinesAndItsModule) {
     }
     EXPECT_EQ(project.findLayer(model.find("x")), nullptr);
     EXPECT_EQ(project.layerOfModule("layer_fc2"), noLayer);
+}
+
+TEST(Firmware, IsListedWithEachLayersFunctionAndConstants) {
+    const Model model = Chain({4}).dense("a\", b", 3).dense("a", 2, Function::Softmax).finish();
+    const Plan plan = compile(model, {});
+    const FirmwareListing listing = listFirmware(model, plan, schedule(model, plan, {}));
+    EXPECT_THAT(listing.layerFunctions, ElementsAre("", "layer_a_b", "layer_a"));
+    const Listing& source = listing.files[0];
+    const Listing& weights = listing.files[2];
+    for (const auto& [file, ending] : {std::pair(&source, "}"), std::pair(&weights, "};")}) {
+        ASSERT_EQ(file->sections().size(), 2U);
+        for (const Listing::Section& section : file->sections()) {
+            EXPECT_THAT(file->line(section.first), HasSubstr(hls::quotedName(model.layers[section.layer].name)));
+            EXPECT_EQ(file->line(section.end - 1), ending);
+            EXPECT_EQ(file->sectionAt(section.first), &section);
+            EXPECT_EQ(file->sectionAt(section.end - 1), &section);
+            EXPECT_EQ(file->sectionAt(section.end), nullptr);
+            EXPECT_EQ(file->lineAt(file->offsetOf(section.first)), section.first);
+        }
+        EXPECT_EQ(file->lineAt(file->text().size()), file->lineCount() - 1);
+    }
+}
+
+TEST(Firmware, AReportsModulesAreSetBesideTheirLayers) {
+    const Model model = smallMlp();
+    const Plan plan = compile(model, {});
+    const Schedule planned = schedule(model, plan, {});
+    const Estimate estimated = estimate(model, plan, planned);
+    const Report report{.modules = {{"i1", "entry_proc", {}}, {"i2", "layer_fc2", {.figures = {.lut = 7}}}}};
+    const std::vector<ComparedLayer> layers = compareLayers(model, plan, planned, estimated, report);
+    ASSERT_EQ(layers.size(), 1U);
+    EXPECT_EQ(layers[0].name, "fc2");
+    EXPECT_EQ(layers[0].reported.lut, 7);
+    EXPECT_EQ(layers[0].estimated, *estimated.findLayer(model.find("fc2")));
 }
 
 TEST(Firmware, TheTopIsOnePipelineUnlessALayerLoops) {
@@ -231,6 +267,18 @@ TEST_F(ProjectFolder, ReplacesItsOwnFilesAndKeepsTheUsers) {
     const decltype(files) expected{{"Makefile", "2"}, {"data", ""},          {"data/new.txt", "2"},
                                    {"firmware", ""},  {"firmware/a.h", "2"}, {"notes.txt", "mine"}};
     EXPECT_EQ(files, expected);
+}
+
+TEST_F(ProjectFolder, GoesBesideOtherFilesInAFolderOfItsOwnAndIsFoundFromWithin) {
+    const Model model = smallMlp();
+    EXPECT_EQ(exportFolderIn(folder.path(), model), folder.path());
+    EXPECT_EQ(exportFolderIn(folder / "new", model), folder / "new");
+    EXPECT_EQ(exportAround(folder.write("notes.txt", "mine")), std::nullopt);
+    const fs::path own = folder / "chain_hls";
+    EXPECT_EQ(exportFolderIn(folder.path(), model), own);
+    writeProject(first, own);
+    EXPECT_EQ(exportFolderIn(own, model), own);
+    EXPECT_EQ(exportAround(own / "firmware/a.h"), fs::canonical(own));
 }
 
 TEST_F(ProjectFolder, RefusesToReplaceAForeignFile) {

@@ -1,0 +1,47 @@
+#include "app/window/code_controller.hpp"
+
+#include "app/window/shell.hpp"
+#include "core/hls/listing.hpp"
+#include "widgets/code/code_view.hpp"
+
+namespace lutra {
+
+CodeController::CodeController(Shell& shell, const QList<QAction*>& commands)
+    : QObject(&shell), document_(shell.document()), view_(new CodeView(commands)) {
+    shell.addTab(Shell::Tab::Code, view_);
+    connect(view_, &CodeView::shown, this, &CodeController::generateIfDue);
+    connect(view_, &CodeView::layerChosen, this, [this](int layer) { document_.select({layer}); });
+    connect(&runner_, &JobRunner::failed, view_, &CodeView::clear);
+    connect(&document_, &Document::changed, this, &CodeController::follow);
+    connect(&document_, &Document::selectionChanged, this, [this] { view_->setSelection(document_.selection()); });
+    follow({.project = true, .design = true});
+}
+
+void CodeController::follow(const Document::Change& change) {
+    if (change.project) {
+        view_->clear({});
+    }
+    if (change.design) {
+        runner_.cancel();
+        view_->setOutdated();
+        isDue_ = document_.isOpen();
+        generateIfDue();
+    }
+}
+
+void CodeController::generateIfDue() {
+    if (!isDue_ || !view_->isVisible()) {
+        return;
+    }
+    isDue_ = false;
+    runner_.start(
+        [evaluator = document_.evaluator(), design = document_.design()](const Job& job) {
+            const Evaluation hardware = evaluator->estimateOnly(design);
+            job.throwIfStopped();
+            return std::make_shared<const FirmwareListing>(
+                listFirmware(evaluator->model(), *hardware.plan, *hardware.schedule));
+        },
+        [this](std::shared_ptr<const FirmwareListing> firmware) { view_->setFirmware(std::move(firmware)); });
+}
+
+} // namespace lutra
