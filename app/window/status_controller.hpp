@@ -3,13 +3,12 @@
 #include <QObject>
 
 class QLabel;
-class QToolButton;
 
 namespace lutra {
 
 class Shell;
 
-/// The window's title, and the status bar's account of the model, the data and the design's notices.
+/// The window's title, and the status bar's account of the model and the data.
 class StatusController : public QObject {
     Q_OBJECT
 
@@ -18,11 +17,9 @@ public:
 
 private:
     void showProject();
-    void showNotices();
 
     Shell& shell_;
     QLabel* summary_;
-    QToolButton* notices_;
 };
 
 } // namespace lutra
