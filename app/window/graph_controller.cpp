@@ -1,5 +1,6 @@
 #include "app/window/graph_controller.hpp"
 
+#include "app/window/commands.hpp"
 #include "app/window/document.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
@@ -76,52 +77,45 @@ void GraphController::setBadges(const std::vector<Badge>& badges) {
 }
 
 void GraphController::addCommands() {
-    const auto add = [this](const char* name, const QString& text, const QList<QKeySequence>& keys, Shell::Menu menu) {
-        auto* action = new QAction(text, this);
-        action->setObjectName(name);
-        action->setShortcuts(keys);
-        if (!keys.isEmpty()) {
-            action->setToolTip(tr("%1 (%2)").arg(action->iconText(), keys[0].toString(QKeySequence::NativeText)));
-        }
-        shell_.addCommand(action, menu);
+    const auto addToView = [this](const char* name, const QString& text, const QString& keys, const auto& run) {
+        const auto showAndRun = [this, run] {
+            shell_.showTab(Shell::Tab::Design);
+            run();
+        };
+        QAction* action = makeCommand(this, name, text, showAndRun, keys);
+        action->setToolTip(
+            tr("%1 (%2)").arg(action->iconText(), action->shortcut().toString(QKeySequence::NativeText)));
+        shell_.addCommand(action, Shell::Menu::View);
         return action;
     };
-    const auto addZoom = [&](const char* name, const QString& text, const QList<QKeySequence>& keys,
-                             void (GraphView::*zoom)(), const char* iconName) {
-        QAction* action = add(name, text, keys, Shell::Menu::View);
-        connect(action, &QAction::triggered, this, [this, zoom] {
-            shell_.showTab(Shell::Tab::Design);
-            (page_->view().*zoom)();
-        });
-        if (iconName != nullptr) {
-            action->setIcon(icon(iconName));
-            page_->addButton(action);
-        }
-    };
-    addZoom("zoomIn", tr("Zoom &In"), {tr("Ctrl++"), tr("Ctrl+=")}, &GraphView::zoomIn, "zoom-in");
-    addZoom("zoomOut", tr("Zoom &Out"), {tr("Ctrl+-")}, &GraphView::zoomOut, "zoom-out");
-    addZoom("zoomActual", tr("&Actual Size"), {tr("Ctrl+0")}, &GraphView::resetZoom, nullptr);
-    addZoom("zoomFit", tr("&Whole Graph"), {tr("Ctrl+9")}, &GraphView::fit, "zoom-fit");
+    GraphView* view = &page_->view();
+    QAction* zoomIn = addToView("zoomIn", tr("Zoom &In"), tr("Ctrl++"), [view] { view->zoomIn(); });
+    zoomIn->setShortcuts({zoomIn->shortcut(), tr("Ctrl+=")});
+    QAction* zoomOut = addToView("zoomOut", tr("Zoom &Out"), tr("Ctrl+-"), [view] { view->zoomOut(); });
+    addToView("zoomActual", tr("&Actual Size"), tr("Ctrl+0"), [view] { view->resetZoom(); });
+    QAction* fit = addToView("zoomFit", tr("&Whole Graph"), tr("Ctrl+9"), [view] { view->fit(); });
+    for (const auto& [action, iconName] :
+         {std::pair(zoomOut, "zoom-out"), std::pair(zoomIn, "zoom-in"), std::pair(fit, "zoom-fit")}) {
+        action->setIcon(icon(iconName));
+        page_->addButton(action);
+    }
+    addToView("findLayer", tr("&Find Layer"), tr("Ctrl+F"), [this] { page_->startFinding(); })->setIcon(icon("search"));
 
-    QAction* find = add("findLayer", tr("&Find Layer"), {tr("Ctrl+F")}, Shell::Menu::View);
-    find->setIcon(icon("search"));
-    connect(find, &QAction::triggered, this, [this] {
-        shell_.showTab(Shell::Tab::Design);
-        page_->startFinding();
-    });
-
-    QAction* overview = add("showOverview", tr("Overview &Map"), {}, Shell::Menu::View);
+    const bool isWanted = QSettings().value(overviewKey, true).toBool();
+    auto* overview = new QAction(tr("Overview &Map"), this);
+    overview->setObjectName("showOverview");
     overview->setCheckable(true);
-    overview->setChecked(QSettings().value(overviewKey, true).toBool());
-    page_->setOverviewWanted(overview->isChecked());
-    connect(overview, &QAction::toggled, this, [this](bool isWanted) {
-        page_->setOverviewWanted(isWanted);
-        QSettings().setValue(overviewKey, isWanted);
+    overview->setChecked(isWanted);
+    page_->setOverviewWanted(isWanted);
+    connect(overview, &QAction::toggled, this, [this](bool isChecked) {
+        page_->setOverviewWanted(isChecked);
+        QSettings().setValue(overviewKey, isChecked);
     });
+    shell_.addCommand(overview, Shell::Menu::View);
 
-    QAction* picture = add("exportGraph", tr("&Graph as Picture…"), {}, Shell::Menu::Export);
+    QAction* picture = makeCommand(this, "exportGraph", tr("&Graph as Picture…"), [this] { exportPicture(); });
     picture->setIcon(icon("picture"));
-    connect(picture, &QAction::triggered, this, &GraphController::exportPicture);
+    shell_.addCommand(picture, Shell::Menu::Export);
 }
 
 void GraphController::showModel() {

@@ -7,12 +7,20 @@ namespace {
 
 /// In pixels.
 constexpr double margin = 20;
+constexpr double slackAlong = 60;
+/// Enough to bring any node out from under the overview map.
+constexpr double slackAcross = 190;
 constexpr double mostZoom = 3;
 constexpr double leastLegibleZoom = 0.8;
 
 /// How far an interval has to move to contain another. The start wins if it cannot.
 double shiftToContain(double start, double end, double innerStart, double innerEnd) {
     return std::min(innerStart - start, std::max(0.0, innerEnd - end));
+}
+
+/// Between two limits, in either order, give or take the slack.
+double keptWithin(double value, double one, double other, double slack) {
+    return std::clamp(value, std::min(one, other) - slack, std::max(one, other) + slack);
 }
 
 } // namespace
@@ -85,8 +93,8 @@ void Camera::followRule() {
 void Camera::moveTo(const QPointF& origin) {
     rule_ = Rule::None;
     const QSizeF seen = size_ / zoom_;
-    origin_ = {std::clamp(origin.x(), bounds_.left() - 0.85 * seen.width(), bounds_.right() - 0.15 * seen.width()),
-               std::clamp(origin.y(), bounds_.top() - 0.6 * seen.height(), bounds_.bottom() - 0.4 * seen.height())};
+    origin_ = {keptWithin(origin.x(), bounds_.left(), bounds_.right() - seen.width(), slackAcross / zoom_),
+               keptWithin(origin.y(), bounds_.top(), bounds_.bottom() - seen.height(), slackAlong / zoom_)};
 }
 
 } // namespace lutra

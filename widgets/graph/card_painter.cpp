@@ -156,16 +156,24 @@ void paintName(QPainter& painter, const GraphScene& scene, int layer, double zoo
     painter.setPen(Qt::NoPen);
     painter.setBrush(fill);
     painter.drawRoundedRect(area, 2 * radius, 2 * radius);
-    painter.setFont(fontOf(std::min(38, qRound(10.5 / zoom))));
+    const int pixels = std::min(36, qRound(10.5 / zoom));
+    painter.setFont(fontOf(pixels));
+    const QColor ink = theme::textOn(fill);
+    const auto writeCentred = [&](QRectF room, const QString& text) {
+        room.adjust(std::max(0.0, (room.width() - widthOf(painter.font(), text)) / 2 - 1), 0, 0, 0);
+        write(painter, room, Qt::AlignLeft, text, ink);
+    };
     QRectF room = area.adjusted(padding, 0, -padding, 0);
     const QString& name = scene.cards[layer].name;
-    const double spare = room.width() - widthOf(painter.font(), name);
     if (const Colouring::Entry* entry = scene.entryOf(layer); entry == nullptr) {
-        room.adjust(std::max(0.0, spare / 2), 0, 0, 0);
-    } else if (spare > widthOf(painter.font(), entry->text) + padding) {
-        write(painter, room, Qt::AlignRight, entry->text, theme::textOn(fill));
+        writeCentred(room, name);
+    } else if (area.height() > 2.3 * pixels) {
+        writeCentred(room.translated(0, -0.58 * pixels), name);
+        writeCentred(room.translated(0, 0.58 * pixels), entry->text);
+    } else {
+        write(painter, room, Qt::AlignRight, entry->text, ink, padding);
+        write(painter, room, Qt::AlignLeft, name, ink);
     }
-    write(painter, room, Qt::AlignLeft, name, theme::textOn(fill));
 }
 
 } // namespace

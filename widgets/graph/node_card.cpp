@@ -22,9 +22,9 @@ constexpr std::array<std::pair<std::string_view, const char*>, 17> typeLabels{{{
                                                                                {"recurrent_weight", "rw"},
                                                                                {"embeddings", "w"},
                                                                                {"scale", "scale"},
-                                                                               {"state", "state"},
-                                                                               {"accum", "acc"},
                                                                                {"bias", "b"},
+                                                                               {"accum", "acc"},
+                                                                               {"state", "state"},
                                                                                {"result", "res"},
                                                                                {"table", "table"},
                                                                                {"exp_table", "exp"},
@@ -227,15 +227,15 @@ NodeCard cardOf(const Model& model, LayerId id, const Plan* plan, const Settings
         card.output = {QObject::tr("out"), toQString(toShortString(plan->typeOf(value))), markOf(output)};
     }
 
-    const NodeCard::Row hardware = hardwareFields(settings);
-    std::vector<Field> types = typeFields(settings, output, NodeCard::columns + (multiplies(layer) ? 1 : 0));
-    const auto endOfRow = types.begin() + std::min(sizeOf(types), NodeCard::columns);
-    if (hasInnerTypes(layer)) {
-        card.rows.emplace_back(types.begin(), endOfRow);
-    }
+    const int typeRows = card.family == Family::Recurrent ? 2 : hasInnerTypes(layer) ? 1 : 0;
+    card.rows.resize(typeRows);
     if (multiplies(layer)) {
-        card.rows.push_back(hardware);
-        card.rows.back().insert(card.rows.back().end(), endOfRow, types.end());
+        card.rows.push_back(hardwareFields(settings));
+    }
+    // The row of the reuse factor and the strategy has room for one more type.
+    int index = 0;
+    for (Field& field : typeFields(settings, output, typeRows * NodeCard::columns + (multiplies(layer) ? 1 : 0))) {
+        card.rows[index++ / NodeCard::columns].push_back(std::move(field));
     }
     if (const auto* recurrent = std::get_if<layers::Recurrent>(&layer.operation)) {
         card.rows.push_back({Field{.value = stepOrderOf(*recurrent)}});

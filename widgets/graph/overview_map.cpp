@@ -14,6 +14,7 @@ namespace {
 
 constexpr int inset = 8;
 constexpr double mostScale = 0.14;
+constexpr double leastScaleForEdges = 0.03;
 
 } // namespace
 
@@ -69,7 +70,7 @@ QPixmap OverviewMap::drawGraph() const {
     painter.setTransform(toMap);
     painter.setPen(QPen(theme::blend(theme::surface(), theme::text(), 0.3), 0));
     for (const GraphLayout::Route& route : scene.layout.routes) {
-        if (!route.isCut) {
+        if (!route.isCut && toMap.m22() >= leastScaleForEdges) {
             painter.drawPolyline(route.points.data(), static_cast<int>(route.points.size()));
         }
     }

@@ -114,12 +114,21 @@ TEST_F(Graph, PansWithoutSelectingAndNeverLosesTheGraph) {
 }
 
 TEST_F(Graph, ZoomsAboutThePointer) {
+    open(forkedModel(50));
     const QPoint pointer = centreOf(2);
     turnWheel(pointer, 2, Qt::ControlModifier);
     EXPECT_DOUBLE_EQ(view.camera().zoom(), 1.5625);
     EXPECT_LE((centreOf(2) - pointer).manhattanLength(), 2);
     turnWheel(pointer, 100, Qt::ControlModifier);
     EXPECT_EQ(view.camera().zoom(), 3);
+}
+
+TEST_F(Graph, UsesTheWholeViewWhenZoomingOutAtTheTop) {
+    open(forkedModel(50));
+    for (int step = 0; step < 5; ++step) {
+        view.zoomOut();
+    }
+    EXPECT_LE(view.areaOf(0).top(), 60);
 }
 
 TEST_F(Graph, IsWalkedAndEditedByKeyboard) {

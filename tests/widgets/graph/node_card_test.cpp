@@ -48,7 +48,7 @@ TEST(NodeCard, ShowsNameKindShapeTypesReuseAndStrategy) {
     design.set(Scope::model(), knobs::strategy, "resource");
     design.set(Scope::layer("fc"), "activation.result", parseFixedType("u<7,3>"));
     EXPECT_EQ(cardsWith(model, design)[1].spoken().toStdString(),
-              "fc, Dense, relu, 3×2, w <12,4>, acc <20,8>, b <12,4>, reuse 2, Resource, res <12,4>, out u<7,3>");
+              "fc, Dense, relu, 3×2, w <12,4>, b <12,4>, acc <20,8>, reuse 2, Resource, res <12,4>, out u<7,3>");
 }
 
 TEST(NodeCard, MarksWhatTheUserSet) {
@@ -77,11 +77,12 @@ TEST(NodeCard, ShowsTheReuseFactorThatIsBuilt) {
 }
 
 TEST(NodeCard, MakesRoomForATypeThatTheUserSet) {
-    const Model model = testing::Chain({4, 3}).lstm("lstm", 2).finish();
-    EXPECT_EQ(fieldOf(cardsWith(model)[1], "b").value.toStdString(), "(not shown)");
+    const Model model = testing::Chain({8}).dense("fc", 4, Function::Softmax).finish();
     Design design;
-    design.set(Scope::layer("lstm"), knobs::bias, parseFixedType("<9,2>"));
-    EXPECT_EQ(fieldOf(cardsWith(model, design)[1], "b").value.toStdString(), "<9,2>");
+    design.set(Scope::kind(model.layers[1].kind), "activation.exp_table", parseFixedType("<9,2>"));
+    EXPECT_EQ(fieldOf(cardsWith(model, design)[1], "exp").value.toStdString(), "(not shown)");
+    design.set(Scope::layer("fc"), "activation.exp_table", parseFixedType("<9,2>"));
+    EXPECT_EQ(fieldOf(cardsWith(model, design)[1], "exp").value.toStdString(), "<9,2>");
 }
 
 TEST(NodeCard, SaysInWhichOrderStepsAreReturned) {
