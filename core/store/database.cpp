@@ -12,8 +12,6 @@ namespace lutra {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr int defaultPatienceMs = 20000;
-
 /// An absolute path cannot be taken for a URI or for ":memory:".
 std::string fileNameOf(const fs::path& path) {
     const std::u8string name = fs::absolute(path).u8string();
@@ -102,7 +100,7 @@ Database::Database(const fs::path& path, Mode mode, const fs::path& shownAs)
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-    setPatience(defaultPatienceMs);
+    setPatience();
 }
 
 Database::~Database() {

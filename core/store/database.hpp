@@ -63,7 +63,9 @@ public:
 
     bool isReadOnly() const;
     /// How long to wait for another connection's lock.
-    void setPatience(int milliseconds);
+    void setPatience(int milliseconds = 20000);
+    /// Makes a commit outlast a power cut that follows at once, for which the journal's removal must reach the disk.
+    void flushEveryCommit() { script("PRAGMA synchronous = EXTRA"); }
 
     /// Runs statements without parameters.
     void script(const std::string& sql);

@@ -3,6 +3,7 @@
 #include "core/config/config_file.hpp"
 #include "core/store/connection.hpp"
 #include "core/store/embedded_files.hpp"
+#include "core/store/pending_file.hpp"
 #include "core/store/schema.hpp"
 #include "core/store/state_folder.hpp"
 #include "core/store/state_table.hpp"
@@ -32,72 +33,6 @@ bool isWritableFolder([[maybe_unused]] const fs::path& folder) {
 #endif
 }
 
-/// A project that is made under a hidden name, and appears under its own only when it is whole.
-class PendingFile {
-public:
-    explicit PendingFile(const fs::path& target)
-        : target_(target), path_(target.parent_path() / fmt::format(".lutra-{}.part", randomName())),
-          database_(std::make_unique<Database>(path_, Database::Mode::Create, target)) {}
-    ~PendingFile() {
-        database_.reset();
-        removeDatabase(path_);
-    }
-    PendingFile(const PendingFile&) = delete;
-    PendingFile& operator=(const PendingFile&) = delete;
-
-    Database& database() { return *database_; }
-
-    void publishAsNew() {
-        database_.reset();
-        std::error_code error;
-        if (!fs::exists(target_, error)) {
-            // The journal of a deleted project of this name would be played into the new one.
-            fs::remove(fs::path(target_) += "-journal", error);
-        }
-        // Unlike a rename, a link fails if another program got there first. Not every file system has links.
-        fs::create_hard_link(path_, target_, error);
-        if (error && fs::exists(target_, error)) {
-            fail("{}: the file exists already", target_.string());
-        }
-        if (!fs::exists(target_, error)) {
-            rename();
-        }
-    }
-
-    void publishReplacing() {
-        if (!isProjectFile(target_) || !copyIntoProject()) {
-            database_.reset();
-            std::error_code ignored;
-            fs::remove(fs::path(target_) += "-journal", ignored);
-            rename();
-        }
-    }
-
-private:
-    /// Another program may have the old project open, and only going through SQLite respects its locks and journal.
-    bool copyIntoProject() {
-        requireReadableProject(target_);
-        try {
-            Database(target_, Database::Mode::Open).copyFrom(*database_);
-            return true;
-        } catch (const DamagedFile&) {
-            return false;
-        }
-    }
-
-    void rename() {
-        std::error_code error;
-        fs::rename(path_, target_, error);
-        if (error) {
-            fail("{}: cannot be written: {}", target_.string(), error.message());
-        }
-    }
-
-    fs::path target_;
-    fs::path path_;
-    std::unique_ptr<Database> database_;
-};
-
 /// Holds the embedded data while it is read.
 class UnpackingFolder {
 public:
@@ -120,8 +55,17 @@ std::int64_t revisionOf(Database& database) {
 }
 
 void requireIdentity(Database& database, const std::string& identity, const fs::path& path) {
+    requireKnownFormat(database.integer("PRAGMA user_version").value_or(0), path);
     if (database.text("SELECT identity FROM file") != identity) {
         fail("{}: another program has replaced this file by another project; open it again", path.string());
+    }
+}
+
+void refuseReplacingData(const fs::path& target, const ProjectState& state) {
+    for (const fs::path& file : filesOf(state.data.value_or(DataSource()))) {
+        if (std::error_code ignored; fs::equivalent(target, file, ignored)) {
+            fail("{}: this is one of the project's data files; choose another name", target.string());
+        }
     }
 }
 
@@ -144,6 +88,7 @@ bool isProjectFile(const fs::path& path) {
 
 void Project::Connection::attach(const fs::path& file) {
     auto opened = std::make_unique<Database>(file, Database::Mode::Open);
+    opened->flushEveryCommit();
     std::string fileIdentity = opened->text("SELECT identity FROM file").value_or("");
     std::string fileName = opened->text("SELECT name FROM embedded WHERE role = 'model' AND position = 0").value_or("");
     revision = revisionOf(*opened);
@@ -191,7 +136,8 @@ Project::Project(std::unique_ptr<Connection> connection) : connection_(std::move
 
 Project::~Project() {
     connection_->database.reset();
-    if (connection_->draft) {
+    // A program that has only looked into another's draft has no note, and must leave the draft alone.
+    if (connection_->draft && connection_->note) {
         removeDatabase(connection_->path);
     }
 }
@@ -306,7 +252,7 @@ void Project::save(const ProjectState& state, Overwrite overwrite) {
     {
         const std::lock_guard lock(self.factsMutex);
         self.saved = state;
-        if (!self.draft) {
+        if (!self.draft || !self.note) {
             self.note.reset();
             return;
         }
@@ -323,6 +269,7 @@ void Project::saveAs(const fs::path& path, const ProjectState& state) {
         save(state, Overwrite::Yes);
         return;
     }
+    refuseReplacingData(file, state);
     {
         PendingFile pending(file);
         Database& copy = pending.database();

@@ -16,6 +16,10 @@ std::map<std::string, std::string> Project::viewValues() const {
 }
 
 void Project::setViewValues(const std::map<std::string, std::string>& values) {
+    // The window calls this, and must not wait for a program that holds the file.
+    constexpr int patienceMs = 250;
+    const std::lock_guard lock(connection_->fileMutex);
+    connection_->database->setPatience(patienceMs);
     try {
         connection_->write([&](Database& database) {
             for (const auto& [key, value] : values) {
@@ -26,6 +30,7 @@ void Project::setViewValues(const std::map<std::string, std::string>& values) {
         });
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): a zoom that is forgotten is not worth a message.
     }
+    connection_->database->setPatience();
 }
 
 std::vector<MarkedDesign> Project::markedDesigns() const {

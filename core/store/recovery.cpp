@@ -39,6 +39,11 @@ std::optional<AbandonedNote> readNote(const fs::path& path) {
     }
 }
 
+ProjectState stateOf(const AbandonedNote& note, const Model& model, const fs::path& projectFolder) {
+    Database database(note.path, Database::Mode::Open);
+    return readState(database, model, projectFolder);
+}
+
 /// The newest first.
 std::vector<AbandonedNote> abandonedNotes() {
     std::vector<AbandonedNote> notes;
@@ -91,15 +96,17 @@ std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model) {
         const bool here = note.work.project == work_.project;
         if (note.identity == identity_ && (here || !fs::exists(note.work.project, ignored))) {
             std::optional<ProjectState> state;
-            {
-                Database database(note.path, Database::Mode::Open);
-                state = readState(database, model, work_.project.parent_path());
+            try {
+                state = stateOf(note, model, work_.project.parent_path());
+                keep(*state);
+                removeDatabase(note.path);
+            } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+                // Neither a full disk nor a newer Lutra's note may keep the project from opening. The note stays.
             }
-            keep(*state);
-            removeDatabase(note.path);
-            return state;
-        }
-        if (here) {
+            if (state) {
+                return state;
+            }
+        } else if (here) {
             removeDatabase(note.path);
         }
     }

@@ -60,9 +60,13 @@ void requireReadableProject(const std::filesystem::path& path) {
     if (!header || header->applicationId != projectApplicationId) {
         fail("{}: this is not a Lutra project, or it may not be read", path.string());
     }
-    if (header->userVersion > projectFormatVersion) {
+    requireKnownFormat(header->userVersion, path);
+}
+
+void requireKnownFormat(std::int64_t version, const std::filesystem::path& path) {
+    if (version > projectFormatVersion) {
         fail("{}: a newer Lutra saved this project (format {}, and this one reads up to {}); update Lutra to open it",
-             path.string(), header->userVersion, projectFormatVersion);
+             path.string(), version, projectFormatVersion);
     }
 }
 

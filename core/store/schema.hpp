@@ -13,6 +13,8 @@ inline constexpr std::uint32_t projectFormatVersion = 1;
 void createTables(Database& database);
 /// Throws an Error unless the file is a project that this version can read. The file is not touched.
 void requireReadableProject(const std::filesystem::path& path);
+/// Throws an Error if `version`, which is the file's, is a later one than this program's.
+void requireKnownFormat(std::int64_t version, const std::filesystem::path& path);
 
 /// Reads what toHex wrote.
 Hash parseHash(std::string_view text);

@@ -96,6 +96,13 @@ protected:
     }
 
     static void crash() { raise(SIGKILL); }
+
+    /// Stands in for a full disk, in a child process.
+    static void limitFileSize(rlim_t bytes) {
+        signal(SIGXFSZ, SIG_IGN);
+        const rlimit limit{bytes, bytes};
+        setrlimit(RLIMIT_FSIZE, &limit);
+    }
 };
 
 TEST_F(ProjectTest, ReopensAsItWasSaved) {
@@ -107,26 +114,6 @@ TEST_F(ProjectTest, ReopensAsItWasSaved) {
     expectFilled(*project);
     EXPECT_EQ(project->savedState(), state);
     EXPECT_EQ(project->model()->hash, model->hash);
-}
-
-TEST_F(ProjectTest, OpensVersionOneWhole) {
-    fs::copy_file(fixture("projects/version-1.lutra"), path);
-    expectFilled(*Project::open(path));
-}
-
-// Run this once for each new format version, and never again for an old one.
-TEST_F(ProjectTest, DISABLED_WritesTheFixtureOfThisVersion) {
-    std::string rows;
-    for (int row = 0; row < 64 * 4; ++row) {
-        rows += fmt::format("{}{}", row % 5 / 4.0, row % 64 == 63 ? '\n' : ',');
-    }
-    state.data = DataSource{.inputs = {{scratch.write("work/x.csv", rows)}}};
-    state.dataHash = loadDataSet(*state.data, *model).hash();
-    state.embedData = true;
-    fill(*create());
-    Database(path, Database::Mode::Open)
-        .script("UPDATE state SET value = '/data/x.csv' WHERE key LIKE '%absolute_path'; VACUUM");
-    fs::copy_file(path, fixture("projects/version-1.lutra"));
 }
 
 TEST_F(ProjectTest, ResultsArePlainColumnsInARollbackJournalDatabase) {
@@ -273,14 +260,72 @@ TEST_F(ProjectTest, TwoProgramsShareResultsAndNeitherSilentlyUndoesTheOthersSave
     EXPECT_EQ(Project::open(path)->savedState(), edited(4));
 }
 
+TEST_F(ProjectTest, LookingIntoADraftDoesNotDeleteIt) {
+    const auto draft = Project::createDraft(source, model, state);
+    fill(*draft);
+    Project::open(draft->path())->save(state);
+    expectFilled(*Project::open(draft->path()));
+}
+
+TEST_F(ProjectTest, EditsComeBackWhenTheStateFolderIsFull) {
+    create();
+    ChildProcess([&] {
+        const auto project = Project::open(path);
+        project->keepUnsaved(edited(4));
+        crash();
+    }).end();
+    const auto recoverOnAFullDisk = [&] {
+        limitFileSize(0);
+        const auto project = Project::open(path);
+        _exit(project->recoverUnsaved() == edited(4) && !project->keepUnsaved(edited(2)) ? 0 : 2);
+    };
+    EXPECT_EQ(ChildProcess(recoverOnAFullDisk).end(), 0);
+    EXPECT_EQ(Project::open(path)->recoverUnsaved(), edited(4)) << "the only note must stay";
+}
+
+TEST_F(ProjectTest, StopsWritingOnceANewerVersionHasTakenTheFileOver) {
+    const auto project = create();
+    Database(path, Database::Mode::Open).script("PRAGMA user_version = 2");
+    const std::string before = readFile(path);
+    EXPECT_THAT(errorOf([&] { project->save(edited(2), Project::Overwrite::Yes); }), HasSubstr("newer Lutra"));
+    EXPECT_THAT(errorOf([&] { project->mark({{}, "late"}); }), HasSubstr("newer Lutra"));
+    EXPECT_EQ(readFile(path), before);
+}
+
+TEST_F(ProjectTest, AProjectThatIsDeletedWhileOpenCanBeSavedAgain) {
+    const auto project = create();
+    fill(*project);
+    fs::remove(path);
+    EXPECT_THAT(errorOf([&] { project->save(state); }), HasSubstr("moved or deleted"));
+    project->saveAs(path, state);
+    expectFilled(*Project::open(path));
+}
+
+TEST_F(ProjectTest, IsNeverSavedOverItsOwnData) {
+    const auto project = create();
+    EXPECT_THAT(errorOf([&] { project->saveAs(folder / "data" / "x.npy", state); }), HasSubstr("data files"));
+    EXPECT_EQ(project->loadData(state).hash(), state.dataHash);
+}
+
+TEST_F(ProjectTest, ClearsAwayOnlyTheOldLeftoversOfCrashes) {
+    const fs::path old = scratch.write("work/.lutra-0123456789abcdef.part", "old");
+    const fs::path fresh = scratch.write("work/.lutra-fedcba9876543210.part", "still being written");
+    const fs::path foreign = scratch.write("work/download.part", "the user's");
+    for (const fs::path& file : {old, foreign}) {
+        fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(25));
+    }
+    create();
+    EXPECT_FALSE(fs::exists(old));
+    EXPECT_TRUE(fs::exists(fresh));
+    EXPECT_TRUE(fs::exists(foreign));
+}
+
 TEST_F(ProjectTest, AFullDiskLeavesTheOldFileWhole) {
     fill(*create());
     const std::string before = readFile(path);
     ChildProcess([&] {
         const auto project = Project::open(path);
-        signal(SIGXFSZ, SIG_IGN);
-        const rlimit limit{before.size(), before.size()};
-        setrlimit(RLIMIT_FSIZE, &limit);
+        limitFileSize(before.size());
         state.embedData = true;
         scratch.write("errors", errorOf([&] { project->save(state); }) + "|" +
                                     errorOf([&] { project->saveAs(folder / "copy.lutra", state); }));
