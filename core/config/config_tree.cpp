@@ -86,13 +86,40 @@ private:
     bool opened_ = false;
 };
 
-ConfigTree treeOf(const YAML::Node& node, int depth, int& entries) {
-    if (depth > maxDepth || ++entries > maxEntries) {
+/// What a tree has taken so far, with its aliases written out.
+struct TreeSize {
+    int entries = 0;
+    std::size_t bytes = 0;
+
+    const std::string& counted(const std::string& text) {
+        bytes += text.size();
+        if (bytes > maxBytes) {
+            fail("its aliases stand for more than {} bytes, which is the limit for a config", maxBytes);
+        }
+        return text;
+    }
+};
+
+/// The parser takes hundreds of bytes for a node, so their number is bounded before it runs.
+void requireFewEntries(std::string_view yaml) {
+    int marks = 0;
+    char last = '\n';
+    for (const char letter : yaml) {
+        const bool endsItem = letter == ',' || (letter == '\n' && last != ',' && last != '\n');
+        if ((endsItem || letter == '[') && ++marks > maxEntries) {
+            fail("the file has more than {} entries, which is the limit for a config", maxEntries);
+        }
+        last = letter == ' ' || letter == '\r' ? last : letter;
+    }
+}
+
+ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
+    if (depth > maxDepth || ++size.entries > maxEntries) {
         fail("the file is nested more than {} deep, or has more than {} entries", maxDepth, maxEntries);
     }
     if (node.IsScalar()) {
         const bool isPythonNull = node.Scalar() == "None" && node.Tag() == "?";
-        return {.kind = isPythonNull ? Kind::Null : Kind::Text, .text = node.Scalar()};
+        return {.kind = isPythonNull ? Kind::Null : Kind::Text, .text = size.counted(node.Scalar())};
     }
     if (!node.IsMap()) {
         return {.kind = node.IsSequence() ? Kind::List : Kind::Null};
@@ -101,8 +128,8 @@ ConfigTree treeOf(const YAML::Node& node, int depth, int& entries) {
     std::vector<ConfigTree> merged;
     std::set<std::string> keys;
     for (const auto& entry : node) {
-        ConfigTree member = treeOf(entry.second, depth + 1, entries);
-        member.key = entry.first.Scalar();
+        ConfigTree member = treeOf(entry.second, depth + 1, size);
+        member.key = size.counted(entry.first.Scalar());
         if (member.key == "<<") {
             merged = member.entries();
         } else if (keys.insert(member.key).second) {
@@ -202,8 +229,10 @@ ConfigTree parseConfigTree(std::string_view text) {
     const bool isJson = text.find('\0') == std::string_view::npos &&
                         (start.starts_with('{') || start.starts_with("//") || start.starts_with("/*"));
     try {
-        int entries = 0;
-        ConfigTree tree = treeOf(YAML::Load(isJson ? JsonAsYaml(text).convert() : std::string(text)), 0, entries);
+        const std::string yaml = isJson ? JsonAsYaml(text).convert() : std::string(text);
+        requireFewEntries(yaml);
+        TreeSize size;
+        ConfigTree tree = treeOf(YAML::Load(yaml), 0, size);
         if (tree.kind != Kind::Map) {
             fail("this is no config: expected JSON or YAML with keys such as Model and LayerName");
         }

@@ -174,14 +174,27 @@ Hdf5DataSet describeOpened(hid_t dataSet, const std::string& path) {
             kind == Kind::Compound ? numericFields(type) : std::vector<std::string>{}};
 }
 
+hsize_t bytesOf(hid_t file) {
+    hsize_t bytes = 0;
+    H5Fget_filesize(file, &bytes);
+    return bytes;
+}
+
+/// A chunk is unpacked whole, and may be far larger than its data set.
+double chunkElementsOf(hid_t creation) {
+    std::vector<hsize_t> extents(H5S_MAX_RANK);
+    const int rank = H5Pget_layout(creation) == H5D_CHUNKED ? H5Pget_chunk(creation, H5S_MAX_RANK, extents.data()) : 0;
+    return elementsOf({extents.begin(), extents.begin() + std::max(rank, 0)});
+}
+
 void checkStorage(hid_t file, hid_t dataSet, const Hdf5DataSet& info) {
-    if (H5Pall_filters_avail(Handle(H5Dget_create_plist(dataSet))) <= 0) {
+    const Handle creation(H5Dget_create_plist(dataSet));
+    if (H5Pall_filters_avail(creation) <= 0) {
         fail("'/{}' is compressed with a plug-in, such as LZF or Blosc; save it with gzip or uncompressed", info.path);
     }
-    hsize_t fileBytes = 0;
-    H5Fget_filesize(file, &fileBytes);
-    const hsize_t stored = std::min(H5Dget_storage_size(dataSet), fileBytes);
-    const double claimed = elementsOf(info.shape) * static_cast<double>(H5Tget_size(Handle(H5Dget_type(dataSet))));
+    const hsize_t stored = std::min(H5Dget_storage_size(dataSet), bytesOf(file));
+    const double elements = std::max(elementsOf(info.shape), chunkElementsOf(creation));
+    const double claimed = elements * static_cast<double>(H5Tget_size(Handle(H5Dget_type(dataSet))));
     if (claimed > std::max(harmlessBytes, maxInflation * static_cast<double>(stored))) {
         fail("'/{}' claims {:.0f} bytes, but the file stores only {} of them", info.path, claimed, stored);
     }
@@ -273,7 +286,19 @@ struct Hdf5File::Open {
             fail("the HDF5 file is truncated or damaged");
         }
     }
+
+    /// Many data sets that are each harmless, or one under many names, must not add up to all the memory there is.
+    void countNumbers(std::size_t count) const {
+        numbersRead += static_cast<double>(count);
+        const double plausible = std::max(harmlessBytes, maxInflation * static_cast<double>(bytesOf(id)));
+        if (const double limit = std::min<double>(plausible, maxHdf5Elements); numbersRead > limit) {
+            fail("the HDF5 file unpacks to more than {:.0f} numbers, which is the limit for its size", limit);
+        }
+    }
+
     Handle id;
+    /// Guarded by the library's lock.
+    mutable double numbersRead = 0;
 };
 
 bool looksLikeHdf5(std::string_view bytes) {
@@ -356,6 +381,7 @@ std::vector<double> Hdf5File::readNumbers(const std::string& path, const Hdf5Sel
         return {};
     }
     checkStorage(file_->id, dataSet, info);
+    file_->countNumbers(count);
 
     const std::vector<hsize_t> extents(shape.begin(), shape.end());
     const Handle inMemory(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));

@@ -10,7 +10,7 @@
 
 namespace lutra {
 
-/// The most elements that one read returns.
+/// The most elements that all reads of one open file return together.
 inline constexpr std::int64_t maxHdf5Elements = std::int64_t{1} << 28;
 inline constexpr int maxHdf5Depth = 64;
 inline constexpr int maxHdf5Objects = 200000;

@@ -12,6 +12,9 @@
 namespace lutra {
 namespace {
 
+/// Each costs up to a hundred bytes in memory, and as little as two in the text.
+constexpr int maxValues = 4'000'000;
+
 struct PythonNumber {
     std::string_view word;
     double value;
@@ -38,23 +41,27 @@ std::size_t literalLength(std::string_view text) {
     return std::min(end + 1, text.size());
 }
 
-/// Checks the nesting, and hides each of Python's numbers from the parser in a string that starts with a NUL.
+/// Checks the limits, and hides each of Python's numbers from the parser in a string that starts with a NUL.
 std::string toStrictJson(std::string_view text) {
     std::string strict;
     strict.reserve(text.size());
     int depth = 0;
+    int values = 0;
     for (std::size_t at = 0; at < text.size();) {
         const std::string_view rest = text.substr(at);
-        const auto number =
-            std::ranges::find_if(pythonNumbers, [&](const PythonNumber& n) { return rest.starts_with(n.word); });
+        const char first = rest.front();
+        const auto number = std::ranges::find_if(
+            pythonNumbers, [&](const PythonNumber& n) { return first == n.word.front() && rest.starts_with(n.word); });
         if (number != pythonNumbers.end()) {
             strict += fmt::format("\"\\u0000{}\"", number->word);
             at += number->word.size();
             continue;
         }
-        const char first = rest.front();
         if ((first == '{' || first == '[') && ++depth > maxJsonDepth) {
             fail("the JSON at line {} is nested more than {} deep, which is the limit", lineAt(text, at), maxJsonDepth);
+        }
+        if ((first == '{' || first == '[' || first == ',') && ++values > maxValues) {
+            fail("the JSON has more than {} values, which is the limit", maxValues);
         }
         depth -= first == '}' || first == ']' ? 1 : 0;
         const std::size_t length = first == '"' ? literalLength(rest) : 1;

@@ -93,6 +93,18 @@ TEST(Hdf5, RefusesLoopsAbsurdSizesAndPlugIns) {
     EXPECT_THAT(errorOf([&] { file.readNumbers("absurd"); }), HasSubstr("the limit is"));
     EXPECT_THAT(errorOf([&] { file.readNumbers("hollow"); }), HasSubstr("stores only 0"));
     EXPECT_THAT(errorOf([&] { file.readNumbers("plug_in"); }), HasSubstr("save it with gzip"));
+    EXPECT_THAT(errorOf([&] { file.readNumbers("vast_chunk"); }), HasSubstr("claims 2147483648 bytes"));
+}
+
+TEST(Hdf5, RefusesHarmlessReadsThatAddUp) {
+    const Hdf5File file = openFixture("refused.h5");
+    EXPECT_EQ(file.readNumbers("hollow_but_small").size(), 1U << 21);
+    const auto readOften = [&] {
+        for (int i = 0; i < 20; ++i) {
+            file.readNumbers("hollow_but_small");
+        }
+    };
+    EXPECT_THAT(errorOf(readOften), HasSubstr("the limit for its size"));
 }
 
 TEST(Hdf5, RefusesATruncatedFileWithoutPrinting) {
