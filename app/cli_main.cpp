@@ -43,6 +43,10 @@ std::jthread forwardSignals(std::stop_source& job) {
 } // namespace
 
 int main(int argc, char** argv) {
+#ifdef SIGXFSZ
+    // A limit on file sizes then fails the write, which is reported, in place of ending the program.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
     std::stop_source stop;
     const std::jthread forwarder = forwardSignals(stop);
     lutra::cli::Console console(std::cout, std::cerr, isatty(fileno(stderr)) != 0, stop.get_token());

@@ -50,7 +50,6 @@ Options truthOptions() {
         {"--targets", "FILE[:PART]", "What the output should be, for regression or anomaly detection"},
         {"--classes", "A,B,...", "The names of the classes, in the order of the model's scores"},
         {"--scored-output", "N", "Which output, from 1, the labels describe (default: the first that they fit)"},
-        {"--background-rate", "SHARE", "The share of background that may pass, for efficiencies (default: 0.01)"},
     });
 }
 

@@ -8,7 +8,7 @@ namespace lutra::cli {
 
 /// --input, and --random with --seed in its place.
 Options inputOptions();
-/// --labels, --targets, --classes, --scored-output and --background-rate.
+/// --labels, --targets, --classes and --scored-output.
 Options truthOptions();
 
 /// Where the options say that the data is; nothing if they name none.
@@ -18,7 +18,7 @@ std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source
 /// The same, but without data it throws a UsageError.
 DataSet loadData(const Arguments& arguments, const Source& source, Console& console);
 
-/// Reads --background-rate and, if the command has it, --metric.
+/// Reads --metric and --background-rate.
 ScoreOptions scoreOptionsOf(const Arguments& arguments);
 
 } // namespace lutra::cli

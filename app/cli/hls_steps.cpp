@@ -112,10 +112,9 @@ void takeReport(const std::filesystem::path& file, const Arguments& arguments, c
     const Schedule scheduled = schedule(model, plan, source.design);
     const Estimate estimated = estimate(model, plan, scheduled);
     console.notices(reportMismatches(report, topFunctionOf(model), scheduled.target));
-    const bool stores = isProjectFile(arguments.text("SOURCE"));
+    const bool stores = source.project != nullptr;
     if (stores) {
-        Project::open(arguments.text("SOURCE"))
-            ->addReport(file.filename().string(), readFile(file), source.design, estimated);
+        source.project->addReport(file.filename().string(), readFile(file), source.design, estimated);
     }
     const Comparison total = compare("total", estimated, report);
     std::vector<ComparedLayer> layers = compareLayers(model, plan, scheduled, estimated, report);

@@ -86,7 +86,7 @@ std::string overview(const std::vector<Command>& commands) {
     std::string text = "Explore the precision, latency and resources of a neural network on an FPGA.\n"
                        "Usage: lutra-cli COMMAND [OPTIONS]\n\nCommands:\n";
     for (const Command& command : commands) {
-        text += fmt::format("  {:<12}{}\n", command.name, command.summary);
+        text += fmt::format("  {:<15}{}\n", command.name, command.summary);
     }
     return text + "\nlutra-cli COMMAND --help lists a command's options, and --version gives the version.\n";
 }

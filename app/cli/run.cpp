@@ -3,13 +3,23 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/parser.hpp"
 #include "core/data/data_source.hpp"
+#include "core/store/project.hpp"
 
 namespace lutra::cli {
 namespace {
 
 constexpr int maxThreads = 4096;
 
-/// A slip of the hand must not replace the model or the data, nor one output by another.
+/// Neither need exist.
+bool isSamePlace(const std::filesystem::path& first, const std::filesystem::path& second) {
+    const auto resolved = [](const std::filesystem::path& path) {
+        std::error_code ignored;
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    };
+    return resolved(first) == resolved(second);
+}
+
+/// A slip of the hand must not replace the model, the data or a project, nor one output by another.
 void refuseOverwriting(const Arguments& arguments) {
     std::error_code ignored;
     std::set<std::filesystem::path> written;
@@ -18,7 +28,10 @@ void refuseOverwriting(const Arguments& arguments) {
             !std::filesystem::is_other(output, ignored)) {
             throw UsageError(fmt::format("--output {} is given twice", output));
         }
-        for (const char* option : {"SOURCE", "--weights", "--input", "--labels", "--targets"}) {
+        if (isProjectFile(output) || (arguments.has("--project") && isSamePlace(output, arguments.text("--project")))) {
+            throw UsageError(fmt::format("--output {} would replace a project", output));
+        }
+        for (const char* option : {"SOURCE", "--weights", "--input", "--labels", "--targets", "--reference"}) {
             for (const std::string& input : arguments.all(option)) {
                 if (std::filesystem::equivalent(output, parseArraySource(input).path, ignored)) {
                     throw UsageError(fmt::format("--output {} would replace the file given as {}", output, option));

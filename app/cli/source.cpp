@@ -118,6 +118,25 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Source& so
     noteIdleAssignments(std::move(assigned), source, console);
 }
 
+/// The files that the command line does not name: a project's data, or the weights beside a model.
+void refuseReplacingCompanions(const Arguments& arguments, const Source& source) {
+    std::vector<std::filesystem::path> files;
+    if (source.project) {
+        files = filesOf(source.project->savedState().data.value_or(DataSource()));
+    } else {
+        for (const ModelSource::File& file : source.files.files) {
+            files.push_back(std::filesystem::path(arguments.text("SOURCE")).parent_path() / file.name);
+        }
+    }
+    for (const std::string& output : arguments.all("--output")) {
+        for (const std::filesystem::path& file : files) {
+            if (std::error_code ignored; std::filesystem::equivalent(output, file, ignored)) {
+                throw UsageError(fmt::format("--output {} would replace a file that SOURCE needs", output));
+            }
+        }
+    }
+}
+
 } // namespace
 
 Options sourceOptions() {
@@ -165,6 +184,7 @@ Source loadSource(const Arguments& arguments, Console& console) {
         source.files = readModelSource(path, arguments.text("--weights"));
         source.model = std::make_shared<const Model>(importModel(source.files));
     }
+    refuseReplacingCompanions(arguments, source);
     console.notices(source.model->notices);
     applyDesignOptions(arguments, console, source);
     return source;

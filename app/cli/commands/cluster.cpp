@@ -50,6 +50,8 @@ void submit(const Arguments& arguments, Console& console) {
     ClusterJob job = ClusterJob::submitSynthesis(*project, designs, settings, console.job("Submitting"));
     if (followUnlessDetached(job, arguments, console)) {
         printReports(*project, arguments, console);
+    } else if (arguments.has("--json")) {
+        console.printJson({{"title", job.title()}, {"folder", job.folder().string()}});
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/estimate/estimate_json.hpp"
 #include "core/estimate/summary.hpp"
 #include "core/lower/lower.hpp"
+#include "core/store/project.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -11,12 +12,23 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Budget budgetOf(const Arguments& arguments) {
+Budget budgetOf(const Arguments& arguments, const Source& source) {
+    if (source.project && !arguments.has("--budget")) {
+        return source.project->savedState().budget;
+    }
     try {
         return parseBudget(arguments.text("--budget"));
     } catch (const Error& error) {
         throw UsageError(fmt::format("--budget: {}", error.what()));
     }
+}
+
+std::vector<Comparison> comparisonsOf(const Source& source) {
+    std::vector<Comparison> comparisons;
+    for (const StoredReport& report : source.project ? source.project->reports() : std::vector<StoredReport>()) {
+        comparisons.push_back(report.comparison);
+    }
+    return comparisons;
 }
 
 void printTotals(const Estimate& result, bool afterSynthesis, const Budget& budget, Console& console) {
@@ -76,12 +88,12 @@ void printJson(const Model& model, const Estimate& result, const Budget& budget,
 }
 
 void runEstimate(const Arguments& arguments, Console& console) {
-    const Budget budget = budgetOf(arguments);
     const Source source = loadSource(arguments, console);
+    const Budget budget = budgetOf(arguments, source);
     const Model& model = *source.model;
     const Plan plan = compile(model, source.design);
     const Schedule scheduled = schedule(model, plan, source.design);
-    const Estimate result = estimate(model, plan, scheduled);
+    const Estimate result = corrected(estimate(model, plan, scheduled), comparisonsOf(source));
     console.notices(plan.notices);
     console.notices(scheduled.notices);
     console.notices(result.notes);
@@ -97,7 +109,7 @@ Command estimateCommand() {
             .options =
                 sourceOptions() + Options{{.name = "--budget",
                                            .value = "LIMITS",
-                                           .help = "Compare with limits such as latency=100ns,lut=30%,dsp=1200"}},
+                                           .help = "Limits such as latency=100ns,lut=30% (default: the project's)"}},
             .run = runEstimate};
 }
 

@@ -116,7 +116,9 @@ Command evaluateCommand() {
         {.name = "--metric",
          .value = "ID",
          .help = "Compute only this metric, such as auc or mae; repeats (default: all that the data allows)",
-         .repeats = true}};
+         .repeats = true},
+        {"--background-rate", "SHARE", "The share of background that may pass, for efficiencies (default: 0.01)"},
+    };
     return {.name = "evaluate",
             .summary = "Score the design against float: AUC, accuracy, efficiency, errors",
             .example = "lutra-cli evaluate model.h5 --input x.npy --labels y.npy --precision 'ap_fixed<10,4>'",
