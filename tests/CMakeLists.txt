@@ -62,7 +62,7 @@ lutra_test(diagnosis core/diagnosis USES lutra_diagnosis lutra_config lutra_impo
 
 lutra_test(hls core/hls USES lutra_hls lutra_import)
 
-lutra_test(store core/store USES lutra_store)
+lutra_test(store core/store USES lutra_store lutra_explore)
 
 lutra_test(explore core/explore USES lutra_explore)
 
@@ -71,7 +71,9 @@ add_dependencies(cluster_test lutra-cli)
 
 lutra_test(calibrate app/calibrate USES lutra_calibration lutra_lower lutra_containers)
 
-lutra_test(cli app/cli USES lutra_cli)
+lutra_test(cli app/cli USES lutra_cli lutra_containers)
+
+lutra_test(fuzz_cases fuzz/replay USES lutra_fuzz_parsers)
 
 # The timing half of benchmarks/run.py.
 add_executable(lutra-benchmark benchmarks/main.cpp benchmarks/measurements.cpp benchmarks/floor.cpp)
