@@ -41,7 +41,7 @@ lutra_library(estimate estimate USES lutra_schedule lutra_reports PRIVATE lutra_
 
 lutra_library(evaluation evaluation USES lutra_lower lutra_reference lutra_emulator lutra_metrics lutra_estimate)
 
-lutra_library(diagnosis diagnosis USES lutra_evaluation)
+lutra_library(diagnosis diagnosis USES lutra_evaluation PRIVATE hwy::hwy)
 
 lutra_library(hls hls USES lutra_evaluation lutra_config)
 

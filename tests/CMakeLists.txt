@@ -77,7 +77,8 @@ lutra_test(fuzz_cases fuzz/replay USES lutra_fuzz_parsers)
 
 # The timing half of benchmarks/run.py.
 add_executable(lutra-benchmark benchmarks/main.cpp benchmarks/measurements.cpp benchmarks/floor.cpp)
-target_link_libraries(lutra-benchmark PRIVATE lutra_evaluation lutra_config lutra_import hwy::hwy)
+target_link_libraries(lutra-benchmark PRIVATE lutra_diagnosis lutra_config lutra_import hwy::hwy)
+add_custom_target(benchmarks DEPENDS lutra-benchmark lutra-cli)
 
 if(LUTRA_WINDOW)
     lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)

@@ -3,6 +3,7 @@
 #include "app/window/diagnose_controller.hpp"
 #include "app/window/export_controller.hpp"
 #include "app/window/firmware_controller.hpp"
+#include "app/window/estimate_controller.hpp"
 #include "app/window/fit_controller.hpp"
 #include "app/window/report_controller.hpp"
 #include "app/window/shell.hpp"
@@ -16,6 +17,7 @@ void installControllers(Shell& shell) {
     auto* exports = new ExportController(shell);
     auto* reports = new ReportController(shell);
     new CodeController(shell, (new FirmwareController(shell, *exports, *reports))->commands());
+    new EstimateController(shell);
 }
 
 } // namespace lutra

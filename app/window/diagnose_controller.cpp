@@ -40,6 +40,11 @@ DiagnoseController::DiagnoseController(Shell& shell)
             showNothing(tr("Tracing was cancelled. It starts again with the next edit."));
         }
     });
+    connect(&document_.evaluationRunner(), &JobRunner::cancelled, this, [this] {
+        if (isDue_ && document_.hasData()) {
+            showNothing(tr("The evaluation was cancelled. Tracing starts again with the next one."));
+        }
+    });
     connect(&sensing_, &JobRunner::failed, &view_->sensitivity(), &SensitivityView::setStatus);
     connect(&sensing_, &JobRunner::cancelled, this, &DiagnoseController::forgetSensitivity);
     connect(&writing_, &JobRunner::failed, &shell, &Shell::showError);
@@ -57,6 +62,7 @@ void DiagnoseController::connectViews() {
     connect(view_, &DiagnoseView::layerChosen, this, select);
     connect(findings_, &FindingsPanel::layerChosen, this, select);
     connect(findings_, &FindingsPanel::fixRequested, this, &DiagnoseController::applyFix);
+    connect(view_, &DiagnoseView::dataRequested, this, [this] { emit shell_.dataRequested({}); });
     connect(view_, &DiagnoseView::thresholdChanged, this, &DiagnoseController::invalidate);
     connect(view_, &DiagnoseView::exportRequested, this, &DiagnoseController::exportTrace);
     connect(view_, &DiagnoseView::referenceRequested, this, &DiagnoseController::loadReference);
@@ -121,7 +127,7 @@ void DiagnoseController::show(std::shared_ptr<const Diagnosis> diagnosis) {
 
 void DiagnoseController::showNothing(const QString& reason) {
     diagnosis_.reset();
-    view_->clear(reason);
+    view_->clear(reason, document_.isOpen() && !document_.hasData());
     findings_->clear(reason);
     showInGraph();
     emit diagnosed();

@@ -24,7 +24,8 @@ Target knownTarget(const Design& design) {
 
 } // namespace
 
-EstimateController::EstimateController(Shell& shell) : QObject(&shell), shell_(shell), document_(shell.document()), panel_(new EstimatePanel) {
+EstimateController::EstimateController(Shell& shell)
+    : QObject(&shell), shell_(shell), document_(shell.document()), panel_(new EstimatePanel) {
     panel_->setWindowTitle(tr("Estimate"));
     shell.addPanel(panel_);
 
@@ -54,15 +55,16 @@ EstimateController::EstimateController(Shell& shell) : QObject(&shell), shell_(s
 
 void EstimateController::showEstimate() {
     panel_->setEnabled(document_.isOpen());
-    panel_->setEstimate(document_.isOpen() ? document_.evaluator()->sharedModel() : nullptr, document_.evaluation().estimate);
+    panel_->setEstimate(document_.isOpen() ? document_.evaluator()->sharedModel() : nullptr,
+                        document_.evaluation().estimate);
     panel_->setStale(document_.freshness() == Document::Freshness::Stale);
 }
 
 void EstimateController::loadReports() {
     std::vector<Comparison> comparisons;
     try {
-        if (document_.isOpen()) {
-            comparisons = comparisonsOf(document_.project()->reports());
+        for (StoredReport& report : document_.isOpen() ? document_.project()->reports() : std::vector<StoredReport>()) {
+            comparisons.push_back(std::move(report.comparison));
         }
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));

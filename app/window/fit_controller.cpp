@@ -1,7 +1,6 @@
 #include "app/window/fit_controller.hpp"
 
 #include "app/window/shell.hpp"
-#include "core/diagnosis/fit_preview.hpp"
 #include "widgets/diagnose/fit_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 
@@ -42,11 +41,13 @@ void FitController::openDialog() {
         return;
     }
     ranges_.reset();
-    dialog_ = new FitDialog(&shell_);
+    dialog_ = new FitDialog(options_, &shell_);
     dialog_->setAttribute(Qt::WA_DeleteOnClose);
     connect(&runner_, &JobRunner::failed, dialog_, &FitDialog::setStatus);
     connect(dialog_, &FitDialog::optionsChanged, this, &FitController::preview);
     connect(dialog_, &QDialog::finished, this, [this](int result) {
+        options_ = result == QDialog::Accepted ? dialog_->options() : options_;
+        dialog_->disconnect(this);
         dialog_.clear();
         runner_.cancel();
         if (result == QDialog::Accepted) {
@@ -58,21 +59,29 @@ void FitController::openDialog() {
 }
 
 void FitController::preview() {
-    using Answer = std::pair<std::shared_ptr<const Ranges>, FitPreview>;
     dialog_->setStatus(ranges_ ? tr("Fitting…") : tr("Measuring the ranges on the data…"));
     runner_.start(
-        [evaluator = document_.evaluator(), design = document_.design(), known = ranges_,
-         options = dialog_->options()](const Job& job) {
+        [evaluator = document_.evaluator(), design = document_.design(), known = ranges_, options = dialog_->options(),
+         declined = dialog_->declined(), metric = document_.headlineMetric(),
+         comparisons = document_.comparisons()](const Job& job) {
             const Model& model = evaluator->model();
             const std::vector<Array>& inputs = evaluator->data()->inputs;
-            const auto ranges =
-                known ? known : std::make_shared<const Ranges>(measureRanges(model, design, inputs, job));
-            return Answer(ranges, previewFit(model, design, fitDesign(model, design, *ranges, options), inputs, job));
+            const auto evaluate = [&](const Design& candidate) {
+                Evaluation evaluation = evaluator->evaluate(candidate, job, {.metrics = {metric->id}});
+                evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, comparisons));
+                return evaluation;
+            };
+            FitProposal proposal{.metric = metric, .before = evaluate(design)};
+            proposal.ranges = known ? known : std::make_shared<const Ranges>(measureRanges(model, design, inputs, job));
+            proposal.preview =
+                previewFit(model, design, fitDesign(model, design, *proposal.ranges, options), inputs, job, declined);
+            proposal.after = evaluate(proposal.preview.design);
+            return proposal;
         },
-        [this](const Answer& answer) {
-            ranges_ = answer.first;
-            fitted_ = answer.second.design;
-            dialog_->setPreview(document_.model(), answer.second);
+        [this](const FitProposal& proposal) {
+            ranges_ = proposal.ranges;
+            fitted_ = proposal.preview.design;
+            dialog_->setProposal(document_.model(), proposal);
         });
 }
 

@@ -2,6 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
+#include "core/diagnosis/fit.hpp"
 
 #include <QPointer>
 
@@ -9,7 +10,6 @@ namespace lutra {
 
 class FitDialog;
 class Shell;
-struct Ranges;
 
 /// Fit precision: the command, its dialog, and the offer when an untouched design gets its first data.
 class FitController : public QObject {
@@ -29,6 +29,8 @@ private:
     QPointer<FitDialog> dialog_;
     /// Measured once for each time that the dialog opens.
     std::shared_ptr<const Ranges> ranges_;
+    /// Those of the last fit that was applied.
+    FitOptions options_;
     Design fitted_;
     JobRunner runner_;
 };

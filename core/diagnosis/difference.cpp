@@ -1,35 +1,12 @@
 #include "core/diagnosis/difference.hpp"
 
+#include "core/diagnosis/tally_kernels.hpp"
 #include "core/program/program.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace lutra {
-namespace {
-
-/// One sum a sample, so that the compiler may work on several at once without reordering any.
-struct LaneSums {
-    using Lanes = std::array<double, blockSamples>;
-    Lanes beyond{};
-    Lanes largest{};
-    Lanes squares{};
-    Lanes referenceSquares{};
-
-    void add(const double* __restrict values, const double* __restrict reference, double threshold) {
-        for (int lane = 0; lane < blockSamples; ++lane) {
-            const double gap = std::abs(values[lane] - reference[lane]);
-            const double over = gap > threshold ? 1.0 : 0.0;
-            const double before = largest[lane];
-            beyond[lane] += over;
-            largest[lane] = gap > before ? gap : before;
-            squares[lane] += gap * gap;
-            referenceSquares[lane] += reference[lane] * reference[lane];
-        }
-    }
-};
-
-} // namespace
 
 double Difference::rms() const {
     return count > 0 ? std::sqrt(squares / static_cast<double>(count)) : 0;
@@ -60,9 +37,15 @@ const double* PortValues::row(int element) const {
 }
 
 Difference differenceOf(const PortValues& values, const PortValues& reference, double threshold) {
-    LaneSums sums;
-    for (int element = 0; element < values.block.rows; ++element) {
-        sums.add(values.row(element), reference.row(element), threshold);
+    constexpr int tileRows = 8;
+    tally::GapSums sums;
+    for (int first = 0; first < values.block.rows; first += tileRows) {
+        std::array<tally::RowPair, tileRows> tile;
+        const int rows = std::min(tileRows, values.block.rows - first);
+        for (int i = 0; i < rows; ++i) {
+            tile[i] = {values.row(first + i), reference.row(first + i)};
+        }
+        tally::addGaps(std::span(tile).first(rows), threshold, sums);
     }
     Difference difference;
     for (int lane = 0; lane < values.block.samples; ++lane) {

@@ -1,8 +1,11 @@
 #include "core/diagnosis/distribution.hpp"
 
+#include "core/diagnosis/tally_kernels.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace lutra {
 namespace {
@@ -10,8 +13,12 @@ namespace {
 /// A double's exponent and first two mantissa bits count quarter octaves.
 constexpr int binShift = 50;
 constexpr int firstBin = (1023 + Distribution::leastExponent) * Distribution::binsPerOctave;
-constexpr int notFinite = 2047 * Distribution::binsPerOctave;
 static_assert(Distribution::binsPerOctave == 1 << (52 - binShift));
+
+/// Values are binned this many at a time.
+constexpr std::size_t chunkSize = 512;
+/// Neighbours often share a bin, as zeros do after a ReLU. Counted apart, none waits for the one before.
+constexpr std::size_t counters = 4;
 
 double square(double value) {
     return value * value;
@@ -30,28 +37,47 @@ double overflowError(double magnitude, double limit, const FixedType& type) {
 } // namespace
 
 void Distribution::add(std::span<const double> values) {
-    // Zeros are frequent and unpredictable after a ReLU, so they are counted without a branch.
-    std::uint64_t zeros = 0;
-    std::uint64_t skipped = 0;
-    double low = low_;
-    double high = high_;
-    for (const double value : values) {
-        const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(value) << 1;
-        const int bin = static_cast<int>(magnitude >> (binShift + 1));
-        if (bin >= notFinite) {
-            ++skipped;
+    const double least = edgeOf(0);
+    const double most = edgeOf(binCount - 1);
+    const auto binOf = [](std::uint64_t bits) { return (bits >> binShift) - firstBin; };
+    const auto takeEnds = [&](const tally::Ends& ends, std::size_t count) {
+        low_ = std::min(low_, ends.low);
+        high_ = std::max(high_, ends.high);
+        zeros_ += ends.zeros;
+        bins_[0] -= ends.zeros;
+        count_ += count;
+    };
+    const auto addOneByOne = [&](std::span<const double> some) {
+        for (const double value : some) {
+            if (std::isfinite(value)) {
+                ++bins_[binOf(std::bit_cast<std::uint64_t>(std::clamp(std::abs(value), least, most)))];
+                takeEnds({value, value, value == 0 ? 1U : 0U}, 1);
+            }
+        }
+    };
+    addOneByOne(values.last(values.size() % chunkSize));
+    if (values.size() < chunkSize) {
+        return;
+    }
+    std::array<std::array<std::uint64_t, counters>, binCount> counts{};
+    std::array<std::uint64_t, chunkSize> bits;
+    for (; values.size() >= chunkSize; values = values.subspan(chunkSize)) {
+        const auto ends = tally::clampMagnitudes(values.first(chunkSize), least, most, bits.data());
+        if (!ends) {
+            addOneByOne(values.first(chunkSize));
             continue;
         }
-        zeros += magnitude == 0 ? 1 : 0;
-        ++bins_[std::min(std::max(bin - firstBin, 0), binCount - 1)];
-        low = std::min(low, value);
-        high = std::max(high, value);
+        takeEnds(*ends, chunkSize);
+        for (std::size_t i = 0; i < chunkSize; i += counters) {
+#pragma GCC unroll 4
+            for (std::size_t counter = 0; counter < counters; ++counter) {
+                ++counts[binOf(bits[i + counter])][counter];
+            }
+        }
     }
-    bins_[0] -= zeros;
-    zeros_ += zeros;
-    count_ += values.size() - skipped;
-    low_ = low;
-    high_ = high;
+    for (int bin = 0; bin < binCount; ++bin) {
+        bins_[bin] = std::accumulate(counts[bin].begin(), counts[bin].end(), bins_[bin]);
+    }
 }
 
 void Distribution::add(const BlockValues& block) {

@@ -2,6 +2,8 @@
 
 #include "core/diagnosis/fit.hpp"
 
+#include <set>
+
 namespace lutra {
 
 /// A knob of one layer whose effective value differs between two designs.
@@ -13,6 +15,10 @@ struct Change {
     std::optional<Setting> after;
     /// The new value follows from other settings.
     bool automatic = false;
+    /// The fit proposed it, and the design keeps the old value.
+    bool declined = false;
+
+    bool canBeDeclined() const { return before && after && !automatic; }
 };
 
 /// What going to a fitted design would do.
@@ -27,7 +33,8 @@ struct FitPreview {
     std::string warning;
 };
 
+/// The knobs in `declined` keep the values that they have in `before`.
 FitPreview previewFit(const Model& model, const Design& before, Design fitted, std::vector<Array> inputs,
-                      const Job& job = {});
+                      const Job& job = {}, const std::set<TypeKey>& declined = {});
 
 } // namespace lutra

@@ -111,13 +111,19 @@ std::vector<int> layersToFollow(const Trace& trace) {
     return layers;
 }
 
-/// Measures how strongly each layer's error reaches the outputs in the block where it is largest, which holds even
-/// a rare overflow, and scales that to all of the data.
+/// The block in which a layer errs most. Where errors are spread evenly the first serves as well, and for many layers.
+Tally::Worst tellingBlock(const Tally::Layer& layer) {
+    return layer.worstOwn.squares <= 2 * layer.firstOwn ? Tally::Worst{layer.firstOwn, 0} : layer.worstOwn;
+}
+
+/// Measures how strongly each layer's error reaches the outputs in one block, which holds even a rare overflow, and
+/// scales that to all of the data.
 void followErrors(Trace& trace, const Tally& tally, const TraceLayout& layout, Tracers& tracers, const Job& job) {
-    const std::vector<int> followed = layersToFollow(trace);
+    std::vector<int> followed = layersToFollow(trace);
+    std::ranges::sort(followed, {}, [&](int id) { return std::pair(tellingBlock(tally.layers[id]).block, id); });
     parallelFor(followed.size(), job, [&](std::size_t index, int worker) {
         const int id = followed[index];
-        const Tally::Worst& worst = tally.layers[id].worstOwn;
+        const Tally::Worst worst = tellingBlock(tally.layers[id]);
         const Tracer::Impact impact = tracers[worker].impactOf(id, worst.block);
         LayerTrace& layer = trace.layers[id];
         layer.harm = 0;

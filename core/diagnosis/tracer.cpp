@@ -93,6 +93,7 @@ Tally& Tally::operator+=(const Tally& other) {
         layers[i].own += other.layers[i].own;
         layers[i].rowSums += other.layers[i].rowSums;
         layers[i].worstOwn.offer(other.layers[i].worstOwn);
+        layers[i].firstOwn += other.layers[i].firstOwn;
         keepWorse(layers[i].worstPair, other.layers[i].worstPair);
     }
     return *this;
@@ -103,6 +104,7 @@ Tracer::Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, cons
       fixed_(layout.plan), tally_(layout) {}
 
 std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
+    followed_.reset();
     exact_.run(inputs_, block);
     fixed_.run(inputs_, block);
     std::vector<Difference> own(layout_.layers.size());
@@ -112,6 +114,7 @@ std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
         own[layer] += traceOwnError(layer);
         tally_.layers[layer].own += own[layer];
         tally_.layers[layer].worstOwn.offer({own[layer].squares, block});
+        tally_.layers[layer].firstOwn += block == 0 ? own[layer].squares : 0;
         pairs.push_back(compareOutputs(layer, block, pairsEach));
     }
     for (std::size_t i = 0; i < tally_.outputs.size(); ++i) {
@@ -208,7 +211,7 @@ std::vector<Pair> Tracer::compareOutputs(int layer, std::size_t block, int pairs
     return chosen;
 }
 
-std::vector<std::vector<double>> Tracer::runInFloatFrom(int first) {
+Tracer::Outputs Tracer::runInFloatFrom(int first) {
     const auto source = [&](ValueId value) {
         return layout_.producers[value] < first ? fixed_.valueOf(value) : lossless_.valueOf(value);
     };
@@ -216,7 +219,7 @@ std::vector<std::vector<double>> Tracer::runInFloatFrom(int first) {
     for (int layer = first; first > 0 && layer < sizeOf(layout_.layers); ++layer) {
         lossless_.runLayer(layer, source);
     }
-    std::vector<std::vector<double>> outputs;
+    Outputs outputs;
     for (const Port& port : layout_.plan.program.outputs) {
         const std::span<const double> lanes = source(port.value).lanes();
         outputs.emplace_back(lanes.begin(), lanes.end());
@@ -225,11 +228,16 @@ std::vector<std::vector<double>> Tracer::runInFloatFrom(int first) {
 }
 
 Tracer::Impact Tracer::impactOf(int layer, std::size_t block) {
-    fixed_.run(inputs_, block);
-    lossless_.run(inputs_, block);
-    const auto clean = runInFloatFrom(0);
-    const auto before = runInFloatFrom(layer);
-    const auto after = runInFloatFrom(layer + 1);
+    // A run from one layer overwrites the float values before it, so it can go on only to a later one.
+    if (!followed_ || followed_->block != block || followed_->layer >= layer) {
+        fixed_.run(inputs_, block);
+        lossless_.run(inputs_, block);
+        followed_ = {.block = block, .layer = -1, .clean = runInFloatFrom(0), .after = runInFloatFrom(0)};
+    }
+    const Outputs& clean = followed_->clean;
+    const Outputs before = followed_->layer + 1 == layer ? std::move(followed_->after) : runInFloatFrom(layer);
+    const Outputs& after = followed_->after = runInFloatFrom(layer + 1);
+    followed_->layer = layer;
     Impact impact;
     for (std::size_t i = 0; i < clean.size(); ++i) {
         const BlockValues form = lossless_.valueOf(layout_.plan.program.outputs[i].value);

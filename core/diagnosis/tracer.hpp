@@ -24,6 +24,8 @@ struct Tally {
         Difference own;
         RowSums rowSums;
         Worst worstOwn;
+        /// The squares of its own errors in block 0.
+        double firstOwn = 0;
         /// The output that differs most from its reference.
         LayerTrace::Pair worstPair;
     };
@@ -53,17 +55,28 @@ public:
         std::vector<Difference> ofEarlierLayers;
         std::vector<Difference> ofLayer;
     };
+    /// Asking for the layers of one block in their order saves most of the work.
     Impact impactOf(int layer, std::size_t block);
     /// Compares one of the layout's tables with its function, in the block that ran last.
     void measureTable(int index, TableTrace& table);
 
 private:
+    /// The lanes of each of the model's outputs.
+    using Outputs = std::vector<std::vector<double>>;
+    /// What impactOf worked out last.
+    struct Followed {
+        std::size_t block = 0;
+        int layer = 0;
+        Outputs clean;
+        Outputs after;
+    };
+
     void traceInputs(std::vector<Difference>& own);
     Difference traceOwnError(int layer);
     std::vector<LayerTrace::Pair> compareOutputs(int layer, std::size_t block, int pairs);
     PortValues referenceOf(int layer, int output, std::size_t block);
     /// The model's outputs if the layers before `first` run in fixed point and the rest in float.
-    std::vector<std::vector<double>> runInFloatFrom(int first);
+    Outputs runInFloatFrom(int first);
 
     const TraceLayout& layout_;
     const std::vector<Array>& inputs_;
@@ -74,6 +87,7 @@ private:
     FixedTrace fixed_;
     Tally tally_;
     std::vector<double> givenLanes_;
+    std::optional<Followed> followed_;
 };
 
 } // namespace lutra

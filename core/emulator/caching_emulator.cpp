@@ -69,8 +69,31 @@ private:
 
 using Stored = std::shared_ptr<StoredValue>;
 
-/// The outputs of layers that a run would compute anyway, the last first.
-std::vector<ValueId> computedLayerOutputs(const Program& program, const RoutineOptions& options) {
+/// Roughly, in the time of one multiply-add for each sample.
+std::int64_t workOf(const Program& program, const Node& node) {
+    constexpr std::int64_t perResult = 8;
+    if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
+        std::int64_t step = 0;
+        for (const Node& inner : scan->body) {
+            step += workOf(program, inner);
+        }
+        return step * program.shapeOf(scan->sequence).front();
+    }
+    std::int64_t depth = 0;
+    if (const auto* contract = std::get_if<primitives::Contract>(&node.primitive)) {
+        depth = program.sizeOf(contract->weights) / program.shapeOf(contract->weights).back();
+    } else if (const auto* product = std::get_if<primitives::MatMul>(&node.primitive)) {
+        depth = program.shapeOf(product->left).back();
+    }
+    return (depth + perResult) * program.sizeOf(node.output);
+}
+
+/// The outputs of layers that a run would compute anyway and that are worth keeping, the last first.
+/// Writing a number to fresh memory takes as long as some forty multiply-adds, so a large output is kept only if it
+/// saves several times that.
+std::vector<ValueId> outputsWorthKeeping(const Program& program, const RoutineOptions& options, std::size_t blocks) {
+    constexpr std::size_t fewNumbers = std::size_t{1} << 17;
+    constexpr std::int64_t leastWorkPerNumber = 128;
     std::vector<bool> isLayerOutput(program.values.size());
     for (const std::vector<Port>& ports : program.layerOutputs) {
         for (const Port& port : ports) {
@@ -78,9 +101,17 @@ std::vector<ValueId> computedLayerOutputs(const Program& program, const RoutineO
         }
     }
     std::vector<ValueId> values;
+    std::int64_t unsavedWork = 0;
     for (const Node* node : neededNodes(program, options)) {
-        std::ranges::copy_if(outputsOf(*node), std::back_inserter(values),
-                             [&](ValueId value) { return isLayerOutput[value]; });
+        const std::int64_t work = unsavedWork += workOf(program, *node);
+        for (const ValueId value : outputsOf(*node)) {
+            const int size = program.sizeOf(value);
+            if (isLayerOutput[value] &&
+                (blocks * blockSamples * size <= fewNumbers || work >= leastWorkPerNumber * size)) {
+                values.push_back(value);
+                unsavedWork = 0;
+            }
+        }
     }
     std::ranges::reverse(values);
     return values;
@@ -166,7 +197,7 @@ CachingEmulator::Result CachingEmulator::run(const Plan& plan, const Job& job, K
     // Later layers get room first, since each saves more work.
     std::map<ValueId, Stored> fresh;
     for (const ValueId value :
-         keep == Keep::Layers ? computedLayerOutputs(plan.program, options) : std::vector<ValueId>()) {
+         keep == Keep::Layers ? outputsWorthKeeping(plan.program, options, blocks) : std::vector<ValueId>()) {
         if (Stored stored = cache_->makeRoom(plan, value, blocks)) {
             fresh[value] = std::move(stored);
             options.kept.push_back(value);

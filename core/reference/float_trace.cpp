@@ -72,7 +72,9 @@ void FloatTrace::runLayer(int layer, const std::function<BlockValues(ValueId)>& 
     Workspace& workspace = state_->readyWorkspace();
     for (const ValueId value : inputsOfLayer(state_->program, layer)) {
         const BlockValues values = source(value);
-        std::ranges::copy(values.lanes(), workspace.at<double>(state_->routine->slots[value]));
+        if (auto* lanes = workspace.at<double>(state_->routine->slots[value]); lanes != values.data) {
+            std::copy_n(values.data, values.lanes().size(), lanes);
+        }
         workspace.samples = values.samples;
     }
     for (const Routine::Task& task : state_->routine->tasks) {

@@ -1,11 +1,11 @@
 #include "tests/benchmarks/measurements.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/diagnosis/findings.hpp"
+#include "core/diagnosis/trace.hpp"
 #include "core/emulator/emulator.hpp"
-#include "core/emulator/fixed_trace.hpp"
 #include "core/evaluation/evaluator.hpp"
 #include "core/lower/lower.hpp"
-#include "core/reference/float_trace.hpp"
 #include "core/reference/reference.hpp"
 #include "tests/benchmarks/floor.hpp"
 
@@ -60,21 +60,24 @@ Work bareProducts(const Subject& subject) {
     return [count](int) { [[maybe_unused]] const volatile int sink = multiplyBare(Kind, count); };
 }
 
-/// Both traces on one thread, with every layer's output fetched: what a diagnosis pays before its own statistics.
-Work observation(const Subject& subject) {
-    return [&subject, program = lowerExactly(*subject.model), plan = compile(*subject.model, subject.design)](int) {
-        FloatTrace exact(program);
-        FixedTrace fixed(plan);
-        for (std::size_t block = 0; block < blockCount(subject.data.samples()); ++block) {
-            exact.run(subject.data.inputs, block);
-            fixed.run(subject.data.inputs, block);
-            for (const std::vector<Port>& ports : plan.program.layerOutputs) {
-                for (const Port& port : ports) {
-                    fixed.valueOf(port.value);
-                }
-            }
-        }
+/// From the design to the findings.
+Work tracing(const Subject& subject) {
+    return [&subject](int) {
+        const auto plan = std::make_shared<const Plan>(compile(*subject.model, subject.design));
+        diagnose(*subject.model, traceModel(*subject.model, plan, subject.data.inputs, {}, subject.job));
     };
+}
+
+void estimatePlan(const Subject& subject, const Plan& plan) {
+    estimate(*subject.model, plan, schedule(*subject.model, plan, subject.design));
+}
+
+Work estimation(const Subject& subject) {
+    return [&subject, plan = compile(*subject.model, subject.design)](int) { estimatePlan(subject, plan); };
+}
+
+Work planAndEstimation(const Subject& subject) {
+    return [&subject](int) { estimatePlan(subject, compile(*subject.model, subject.design)); };
 }
 
 /// From a new result type for one layer to the AUC and the estimate. Repetitions use ap_fixed<15,6>, <14,6> and so on.
@@ -107,7 +110,9 @@ const std::map<std::string, Measurement>& measurements() {
         {"float", floatRun},
         {"exact-floor", bareProducts<Products::Exact>},
         {"truncated-floor", bareProducts<Products::Truncated>},
-        {"observe", observation},
+        {"trace", tracing},
+        {"estimate", estimation},
+        {"plan-estimate", planAndEstimation},
         {"edit-input", editOfInput},
         {"edit-last", editOfLastLayer},
     };

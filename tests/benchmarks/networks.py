@@ -1,4 +1,4 @@
-"""The networks that are measured. They have the shapes of well-known ones, and seeded, untrained weights."""
+"""The networks that are measured. They have the shapes of well-known ones, and by default seeded weights."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Network:
     samples: int
     peer_samples: int
     io_type: str
+    # A model file to measure in place of the seeded one.
+    given: Path | None = None
 
     def save(self, folder: Path) -> Path:
         import keras  # Slow to import, and not needed for --help.
@@ -30,11 +33,21 @@ class Network:
         model.save(path)
         return path
 
+    def real_rows(self, name: str, samples: int) -> NDArray[Any] | None:
+        """The rows of x.npy or y.npy, repeated, if a given model has both beside it."""
+        if self.given is None or not all(self.given.with_name(file).exists() for file in ("x.npy", "y.npy")):
+            return None
+        rows = np.load(self.given.with_name(name))
+        return np.resize(rows, (samples, *rows.shape[1:]))
+
     def save_inputs(self, folder: Path, samples: int) -> Path:
-        """Standard normal numbers. Shorter files are the start of longer ones."""
+        """Real rows, or else standard normal numbers. Shorter files are the start of longer ones."""
         path = folder / f"{self.name}_{samples}.npy"
         if not path.exists():
-            np.save(path, np.random.default_rng(2).standard_normal((samples, *self.input_shape), dtype=np.float32))
+            rows = self.real_rows("x.npy", samples)
+            if rows is None:
+                rows = np.random.default_rng(2).standard_normal((samples, *self.input_shape), dtype=np.float32)
+            np.save(path, rows)
         return path
 
 

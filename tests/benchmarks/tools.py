@@ -7,6 +7,7 @@ import os
 import statistics
 import subprocess
 import time
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,16 +29,42 @@ class Timing:
         return self.seconds / self.samples
 
 
+def now(clock: str) -> float:
+    """The CPU time includes that of finished child processes, such as a compiler."""
+    return time.perf_counter() if clock == "wall" else sum(os.times()[:4])
+
+
+def run_program(program: Path, words: Iterable[object]) -> str:
+    result = subprocess.run([program, *map(str, words)], capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise RuntimeError(f"{program.name} failed: {result.stderr}")
+    return result.stdout
+
+
 @dataclass(frozen=True)
 class Lutra:
-    program: Path
+    build: Path
     # "wall", or "cpu" on a busy machine.
     clock: str
 
+    def programs(self) -> tuple[Path, Path]:
+        return self.build / "tests" / "lutra-benchmark", self.build / "app" / "lutra-cli"
+
     def call(self, **arguments: object) -> Any:
         """Runs lutra-benchmark, whose arguments are described in main.cpp."""
-        words = [f"{key}={value}" for key, value in arguments.items()]
-        return json.loads(subprocess.run([self.program, *words], check=True, stdout=subprocess.PIPE).stdout)
+        return json.loads(run_program(self.programs()[0], (f"{key}={value}" for key, value in arguments.items())))
+
+    def command(self, *words: object) -> float:
+        """Runs lutra-cli, and gives the seconds from its start to its end."""
+        start = now(self.clock)
+        run_program(self.programs()[1], words)
+        return now(self.clock) - start
+
+    def window(self, *files: Path) -> Any:
+        """Runs lutra-window-benchmark. None if the window is not built."""
+        program = self.build / "tests" / "lutra-window-benchmark"
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        return json.loads(run_program(program, files)) if program.exists() else None
 
     def measure(self, name: str, **arguments: object) -> Timing:
         """The median time of one of the measurements in measurements.cpp. Threads are always timed by the wall."""
@@ -45,36 +72,46 @@ class Lutra:
         seconds = statistics.median(result["wall" if "threads" in arguments else self.clock])
         return Timing(seconds, result["samples"], result["multiplies"], result["working_bytes"], result["target"])
 
+    def alternate(self, name: str, *cases: Mapping[str, object]) -> list[Timing]:
+        """For a ratio near its goal: the cases take turns, so that a slow spell of the machine does not fall on one."""
+        rounds = [[self.measure(name, repeat=3, **case) for case in cases] for _ in range(3)]
+        return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds, strict=True)]
+
 
 class Hls4ml:
-    """One design, compiled by hls4ml's own build script."""
+    """One design, converted by hls4ml and compiled by its own build script."""
 
     def __init__(self, model: Path, config: dict[str, Any], folder: Path, clock: str) -> None:
         import hls4ml
-        import keras
 
+        settings = hls4ml.utils.create_config(str(folder), backend="Vitis", io_type=config["IOType"])
+        settings["HLSConfig"] = config["HLSConfig"]
+        if model.suffix == ".h5":
+            settings["KerasH5"] = str(model)
+        else:
+            import keras
+
+            settings["KerasModel"] = keras.models.load_model(model)
         self._clock = clock
-        network = keras.models.load_model(model)
-        start = self._now()
-        with contextlib.redirect_stdout(io.StringIO()):
-            self._model = hls4ml.converters.convert_from_keras_model(
-                network,
-                hls_config=config["HLSConfig"],
-                io_type=config["IOType"],
-                backend="Vitis",
-                output_dir=str(folder),
-            )
-            self._model.compile()
-        self.compile_seconds = self._now() - start
+        self._model, self.compile_seconds = self._timed(lambda: hls4ml.converters.convert_from_config(settings))
+
+    def compile(self) -> None:
+        self.compile_seconds += self._timed(self._model.compile)[1]
 
     def predict(self, inputs: Path) -> tuple[NDArray[np.float64], float]:
         """The outputs, a sample a row, and the seconds that they took."""
         samples = np.load(inputs).astype(np.float64)
-        start = self._now()
-        outputs = self._model.predict(samples)
-        seconds = self._now() - start
+        outputs, seconds = self._timed(lambda: self._model.predict(samples))
         return np.asarray(outputs, dtype=np.float64).reshape(len(samples), -1), seconds
 
-    def _now(self) -> float:
-        # The CPU time includes that of the compiler.
-        return time.perf_counter() if self._clock == "wall" else sum(os.times()[:4])
+    def trace(self, inputs: Path) -> tuple[dict[str, NDArray[np.float64]], float]:
+        """Each layer's outputs under hls4ml's name for it, and the seconds that they took, which include a compile."""
+        samples = np.load(inputs).astype(np.float64)
+        (_, layers), seconds = self._timed(lambda: self._model.trace(samples))
+        return layers, seconds
+
+    def _timed(self, work: Callable[[], Any]) -> tuple[Any, float]:
+        start = now(self._clock)
+        with contextlib.redirect_stdout(io.StringIO()):
+            result = work()
+        return result, now(self._clock) - start

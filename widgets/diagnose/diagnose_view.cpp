@@ -7,6 +7,7 @@
 #include "widgets/diagnose/sensitivity_view.hpp"
 #include "widgets/diagnose/trace_views.hpp"
 #include "widgets/plot/plot.hpp"
+#include "widgets/plot/plot_export.hpp"
 #include "widgets/plot/roc_plot.hpp"
 #include "widgets/theme/labels.hpp"
 
@@ -16,9 +17,11 @@
 #include <QEvent>
 #include <QGraphicsOpacityEffect>
 #include <QLabel>
+#include <QMenu>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QSplitter>
+#include <QStackedLayout>
 #include <QTabWidget>
 
 namespace lutra {
@@ -46,22 +49,40 @@ QString summaryOf(const Diagnosis& diagnosis) {
 
 DiagnoseView::DiagnoseView(QWidget* parent)
     : QWidget(parent), summary_(plainLabel()), threshold_(new QDoubleSpinBox), reference_(new QPushButton),
-      export_(new QPushButton(tr("Export trace…"))), errors_(new Plot), scatter_(new Plot), roc_(new Plot),
+      export_(new QPushButton(tr("Export"))), errors_(new Plot), scatter_(new Plot), roc_(new Plot),
       ranges_(new RangeChart), selectedOnly_(new QCheckBox(tr("Only the selected layers"))),
       errorRows_(new LayerRows(errorColumns())), typeRows_(new LayerRows(typeColumns())),
-      sensitivity_(new SensitivityView), pages_(new QTabWidget) {
+      sensitivity_(new SensitivityView), pages_(new QTabWidget), reason_(hintLabel()),
+      attach_(new QPushButton(tr("Attach data…"))), states_(new QStackedLayout(this)) {
     pages_->setDocumentMode(true);
     pages_->addTab(makePlots(), tr("Plots"));
     pages_->addTab(makeTables(), tr("Numbers"));
     pages_->addTab(sensitivity_, tr("Sensitivity"));
-    auto* layout = new QVBoxLayout(this);
+    auto* traced = new QWidget;
+    auto* layout = new QVBoxLayout(traced);
     layout->setContentsMargins(6, 6, 6, 0);
     layout->setSpacing(2);
     layout->addLayout(makeBar());
     layout->addWidget(pages_, 1);
+    states_->addWidget(makeEmptyPage());
+    states_->addWidget(traced);
     connect(sensitivity_, &SensitivityView::layerChosen, this, &DiagnoseView::layerChosen);
     setReferenceName({});
     clear({});
+}
+
+QWidget* DiagnoseView::makeEmptyPage() {
+    reason_->setObjectName("diagnoseReason");
+    reason_->setAlignment(Qt::AlignCenter);
+    attach_->setObjectName("attachToDiagnose");
+    connect(attach_, &QPushButton::clicked, this, &DiagnoseView::dataRequested);
+    auto* page = new QWidget;
+    auto* layout = new QVBoxLayout(page);
+    layout->addStretch();
+    layout->addWidget(reason_);
+    layout->addWidget(attach_, 0, Qt::AlignCenter);
+    layout->addStretch();
+    return page;
 }
 
 QLayout* DiagnoseView::makeBar() {
@@ -75,9 +96,17 @@ QLayout* DiagnoseView::makeBar() {
     threshold_->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
     threshold_->setValue(TraceOptions().threshold);
     threshold_->setKeyboardTracking(false);
-    export_->setToolTip(tr("Save each layer's outputs, in float and in fixed point, as .npz"));
+    auto* exports = new QMenu(export_);
+    exports->addAction(tr("Every layer's outputs as .npz…"), this, &DiagnoseView::exportRequested);
+    exports->addSeparator();
+    addPlotActions(*exports->addMenu(tr("Error along the network")), *errors_);
+    addPlotActions(*exports->addMenu(tr("Fixed point against float")), *scatter_);
+    addPlotActions(*exports->addMenu(tr("Magnitudes and types")), *ranges_);
+    addPlotActions(*exports->addMenu(tr("ROC curves")), *roc_);
+    export_->setMenu(exports);
+    reference_->setObjectName("reference");
+    threshold_->setObjectName("threshold");
     connect(threshold_, &QDoubleSpinBox::valueChanged, this, &DiagnoseView::thresholdChanged);
-    connect(export_, &QPushButton::clicked, this, &DiagnoseView::exportRequested);
     connect(reference_, &QPushButton::clicked, this,
             [this] { hasReference_ ? emit referenceDropped() : emit referenceRequested(); });
     auto* bar = new QHBoxLayout;
@@ -111,6 +140,8 @@ QWidget* DiagnoseView::makePlots() {
 }
 
 QWidget* DiagnoseView::makeTables() {
+    errorRows_->setObjectName("errorRows");
+    typeRows_->setObjectName("typeRows");
     connect(errorRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
     connect(typeRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
     return splitterOf(Qt::Vertical, errorRows_, typeRows_);
@@ -119,26 +150,26 @@ QWidget* DiagnoseView::makeTables() {
 void DiagnoseView::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis) {
     diagnosis_ = std::move(diagnosis);
     summary_->setText(summaryOf(*diagnosis_));
-    pages_->show();
+    states_->setCurrentIndex(1);
     setCurrent(true);
     redraw();
 }
 
 void DiagnoseView::setOutdated(const QString& reason) {
     summary_->setText(reason);
+    reason_->setText(reason);
     setCurrent(false);
 }
 
-void DiagnoseView::clear(const QString& reason) {
+void DiagnoseView::clear(const QString& reason, bool lacksData) {
     diagnosis_.reset();
-    pages_->hide();
+    states_->setCurrentIndex(0);
+    attach_->setVisible(lacksData);
     setOutdated(reason);
 }
 
 void DiagnoseView::setCurrent(bool isCurrent) {
     export_->setEnabled(isCurrent);
-    reference_->setEnabled(diagnosis_ != nullptr || hasReference_);
-    threshold_->setEnabled(diagnosis_ != nullptr);
     for (QWidget* page : {pages_->widget(0), pages_->widget(1)}) {
         auto* fade = isCurrent ? nullptr : new QGraphicsOpacityEffect;
         if (fade != nullptr) {
@@ -150,6 +181,9 @@ void DiagnoseView::setCurrent(bool isCurrent) {
 
 void DiagnoseView::setSelection(const std::vector<int>& layers) {
     selection_ = layers;
+    errorRows_->setSelectedLayers(layers);
+    typeRows_->setSelectedLayers(layers);
+    sensitivity_->findChild<LayerRows*>()->setSelectedLayers(layers);
     isDrawn_ = isDrawn_ && isVisible();
     redrawSelection();
 }

@@ -9,6 +9,7 @@ class QCheckBox;
 class QDoubleSpinBox;
 class QLabel;
 class QPushButton;
+class QStackedLayout;
 class QTabWidget;
 
 namespace lutra {
@@ -29,8 +30,8 @@ public:
     void setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis);
     /// Greys out what is shown, which is no longer of the current design, and says why.
     void setOutdated(const QString& reason);
-    /// Shows nothing but the reason.
-    void clear(const QString& reason);
+    /// Shows nothing but the reason, and a way to attach data if that is what lacks.
+    void clear(const QString& reason, bool lacksData = false);
     void setSelection(const std::vector<int>& layers);
     /// The file whose arrays stand in for float; empty if there is none.
     void setReferenceName(const QString& name);
@@ -40,6 +41,7 @@ public:
 
 signals:
     void layerChosen(int layer);
+    void dataRequested();
     void thresholdChanged();
     void exportRequested();
     void referenceRequested();
@@ -50,6 +52,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    QWidget* makeEmptyPage();
     QLayout* makeBar();
     QWidget* makePlots();
     QWidget* makeTables();
@@ -77,6 +80,9 @@ private:
     LayerRows* typeRows_;
     SensitivityView* sensitivity_;
     QTabWidget* pages_;
+    QLabel* reason_;
+    QPushButton* attach_;
+    QStackedLayout* states_;
 };
 
 } // namespace lutra

@@ -1,14 +1,15 @@
 #include "widgets/diagnose/fit_dialog.hpp"
 
 #include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/fit_preview.hpp"
-#include "core/model/model.hpp"
 #include "widgets/diagnose/layer_rows.hpp"
+#include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QBoxLayout>
 #include <QDialogButtonBox>
+#include <QGridLayout>
+#include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
 #include <QSpinBox>
@@ -16,11 +17,11 @@
 namespace lutra {
 namespace {
 
-QSpinBox* addWidthBox(QBoxLayout& row, const QString& label, const char* name) {
+QSpinBox* addWidthBox(QBoxLayout& row, const QString& label, const char* name, int bits) {
     auto* box = new QSpinBox;
     box->setObjectName(name);
     box->setRange(leastFitBits, mostFitBits);
-    box->setValue(FitOptions().valueBits);
+    box->setValue(bits);
     box->setSuffix(FitDialog::tr(" bits"));
     auto* caption = new QLabel(label);
     caption->setBuddy(box);
@@ -34,16 +35,57 @@ QString textOf(const std::optional<Setting>& setting) {
     return setting ? toQString(toString(*setting)) : QStringLiteral("–");
 }
 
+QList<LayerRows::Column> changeColumns() {
+    const QString seen = FitDialog::tr("In float, on the data");
+    return {{FitDialog::tr("Layer"), FitDialog::tr("Clear a check mark to keep that setting as it is")},
+            {FitDialog::tr("Setting")},
+            {FitDialog::tr("Smallest"), seen},
+            {FitDialog::tr("Largest"), seen},
+            {FitDialog::tr("Now")},
+            {FitDialog::tr("Fitted")}};
+}
+
+/// A column of the outcome: a heading, and the figure without and with the fit.
+using Outcome = std::array<QString, 3>;
+
+QList<Outcome> outcomesOf(const FitProposal& proposal) {
+    const std::string& id = proposal.metric->id;
+    QList<Outcome> outcomes{Outcome{QString(), FitDialog::tr("Now"), FitDialog::tr("Fitted")}};
+    if (id != "relative_error") {
+        outcomes.append(
+            {FitDialog::tr("%1 (float %2)")
+                 .arg(toQString(proposal.metric->label), shortNumber(proposal.after.floatScores.at(id).value)),
+             shortNumber(proposal.before.fixedScores.at(id).value),
+             shortNumber(proposal.after.fixedScores.at(id).value)});
+    }
+    outcomes.append(Outcome{FitDialog::tr("Error"), toQString(percentText(proposal.preview.errorBefore)),
+                            toQString(percentText(proposal.preview.errorAfter))});
+    for (const Figure figure : {Figure::Latency, Figure::Lut, Figure::Ff, Figure::Dsp, Figure::Bram18}) {
+        const auto textIn = [&](const Evaluation& evaluation) {
+            return compactNumber(static_cast<double>(evaluation.estimate->hls.total[figure]));
+        };
+        outcomes.append(Outcome{toQString(labelOf(figure)), textIn(proposal.before), textIn(proposal.after)});
+    }
+    return outcomes;
+}
+
 } // namespace
 
-FitDialog::FitDialog(QWidget* parent)
-    : QDialog(parent), status_(plainLabel()),
-      changes_(new LayerRows({{tr("Layer")}, {tr("Setting")}, {tr("Now")}, {tr("Fitted")}})) {
+FitDialog::FitDialog(const FitOptions& options, QWidget* parent)
+    : QDialog(parent), status_(plainLabel()), changes_(new LayerRows(changeColumns())), outcome_(new QWidget),
+      outcomeGrid_(new QGridLayout(outcome_)) {
     setWindowTitle(tr("Fit precision"));
-    resize(780, 540);
+    resize(880, 600);
+    changes_->header()->setStretchLastSection(true);
+    outcome_->setObjectName("fitOutcome");
+    outcome_->setToolTip(
+        plainToolTip(tr("Scores are emulated. Error is the RMS difference of the outputs from float, as "
+                        "a share of their RMS. The rest are estimates of the HLS report, in cycles "
+                        "and counts.")));
+    outcomeGrid_->setVerticalSpacing(2);
     auto* widths = new QHBoxLayout;
-    weightBits_ = addWidthBox(*widths, tr("&Weights"), "weightBits");
-    valueBits_ = addWidthBox(*widths, tr("&Values"), "valueBits");
+    weightBits_ = addWidthBox(*widths, tr("&Weights"), "weightBits", options.weightBits);
+    valueBits_ = addWidthBox(*widths, tr("&Values"), "valueBits", options.valueBits);
     widths->addStretch();
     status_->setWordWrap(true);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -56,12 +98,21 @@ FitDialog::FitDialog(QWidget* parent)
                      "and rounds and saturates. Accumulators and tables follow; trained quantisers stay.")));
     layout->addLayout(widths);
     layout->addWidget(changes_, 1);
+    layout->addWidget(outcome_);
     layout->addWidget(status_);
     layout->addWidget(buttons);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(weightBits_, &QSpinBox::valueChanged, this, &FitDialog::optionsChanged);
     connect(valueBits_, &QSpinBox::valueChanged, this, &FitDialog::optionsChanged);
+    connect(changes_, &LayerRows::rowChecked, this, [this](int row, bool checked) {
+        if (checked) {
+            declined_.erase(keys_[row]);
+        } else {
+            declined_.insert(keys_[row]);
+        }
+        emit optionsChanged();
+    });
     setStatus({});
 }
 
@@ -71,27 +122,62 @@ FitOptions FitDialog::options() const {
 
 void FitDialog::setStatus(const QString& text) {
     status_->setText(text);
-    changes_->setEnabled(false);
+    outcome_->setEnabled(false);
     apply_->setEnabled(false);
 }
 
-void FitDialog::setPreview(const Model& model, const FitPreview& preview) {
+void FitDialog::setProposal(const Model& model, const FitProposal& proposal) {
+    showChanges(model, proposal);
+    showOutcome(proposal);
+    apply_->setEnabled(true);
+    status_->setText(proposal.preview.changes.empty() ? tr("The design is fitted already.")
+                     : proposal.preview.warning.empty()
+                         ? tr("Fitted to %1 samples. Scores are emulated; latency and resources are estimated.")
+                               .arg(proposal.ranges->samples)
+                         : "⚠ " + toQString(proposal.preview.warning));
+}
+
+void FitDialog::showChanges(const Model& model, const FitProposal& proposal) {
     QList<LayerRows::Row> rows;
-    for (const Change& change : preview.changes) {
-        const QColor color = change.automatic ? theme::mutedText() : QColor();
+    keys_.clear();
+    for (const Change& change : proposal.preview.changes) {
+        const QColor color = change.automatic || change.declined ? theme::mutedText() : QColor();
+        const auto demand = proposal.ranges->demands.find(keys_.emplace_back(TypeKey{change.layer, change.knob}));
+        const auto seen = [&](double (Distribution::*end)() const) {
+            if (demand == proposal.ranges->demands.end()) {
+                return LayerRows::Cell();
+            }
+            const double value = (demand->second.values.*end)();
+            return LayerRows::Cell{shortNumber(value), value, color};
+        };
         rows.append(
             {change.layer,
              {{toQString(model.layers[change.layer].name), {}, color},
               {toQString(knobLabel(change.knob)), {}, color},
+              seen(&Distribution::low),
+              seen(&Distribution::high),
               {textOf(change.before), {}, color},
-              {(change.automatic && change.after ? tr("auto → ") : QString()) + textOf(change.after), {}, color}}});
+              {(change.automatic && change.after ? tr("auto → ") : QString()) + textOf(change.after), {}, color}},
+             change.canBeDeclined() ? std::optional(!change.declined) : std::nullopt});
     }
     changes_->setRows(rows);
-    changes_->setEnabled(true);
-    apply_->setEnabled(true);
-    status_->setText(tr("Emulated, the outputs differ from float by %1 of their RMS; now they do by %2.")
-                         .arg(toQString(percentText(preview.errorAfter)), toQString(percentText(preview.errorBefore))) +
-                     (preview.warning.empty() ? QString() : '\n' + toQString(preview.warning)));
+}
+
+void FitDialog::showOutcome(const FitProposal& proposal) {
+    qDeleteAll(outcome_->findChildren<QLabel*>());
+    for (int column = 0; const Outcome& outcome : outcomesOf(proposal)) {
+        for (int row = 0; const QString& text : outcome) {
+            QLabel* label = row == 0 ? hintLabel(text) : plainLabel(text);
+            QFont font = label->font();
+            font.setBold(row == 2);
+            label->setFont(font);
+            label->setWordWrap(false);
+            label->setAlignment(column == 0 ? Qt::AlignLeft : Qt::AlignRight);
+            outcomeGrid_->addWidget(label, row++, column);
+        }
+        ++column;
+    }
+    outcome_->setEnabled(true);
 }
 
 } // namespace lutra

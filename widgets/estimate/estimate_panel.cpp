@@ -10,10 +10,12 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDialog>
 #include <QEvent>
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QSplitter>
 #include <QTableWidget>
 
@@ -36,7 +38,8 @@ QTableWidget* makeTable(const char* name, const QStringList& headings) {
     table->setWordWrap(false);
     table->setTabKeyNavigation(false);
     table->verticalHeader()->hide();
-    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 8);
+    table->verticalHeader()->setMinimumSectionSize(1);
+    table->verticalHeader()->setDefaultSectionSize(table->fontMetrics().height() + 4);
     table->horizontalHeader()->setHighlightSections(false);
     return table;
 }
@@ -83,20 +86,34 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     layers_->setToolTip(tr("As the HLS report would give them, with the FIFOs that each layer reads"));
     connect(layers_, &QTableWidget::itemSelectionChanged, this, &EstimatePanel::readSelection);
 
-    auto* tables = new QWidget;
-    auto* column = new QVBoxLayout(tables);
-    column->setContentsMargins({});
-    column->addWidget(totals_);
-    column->addWidget(notes_);
-    column->addWidget(layers_, 1);
+    // The panel is a low strip at first: the totals fill it, and what explains them scrolls into view.
+    auto* summary = new QWidget;
+    auto* left = new QVBoxLayout(summary);
+    left->setContentsMargins({});
+    left->addWidget(totals_);
+    for (QLabel* label : {heading_, notes_}) {
+        label->setIndent(4);
+        left->addWidget(label);
+    }
+    left->addStretch();
+    auto* scroller = new QScrollArea;
+    scroller->setWidget(summary);
+    scroller->setWidgetResizable(true);
+    scroller->setFrameShape(QFrame::NoFrame);
+    auto* details = new QWidget;
+    auto* right = new QVBoxLayout(details);
+    right->setContentsMargins(0, 2, 2, 0);
+    right->setSpacing(2);
+    right->addLayout(makeToolRow());
+    right->addWidget(layers_, 1);
     auto* splitter = new QSplitter;
-    splitter->addWidget(tables);
-    splitter->addWidget(plot_);
-    splitter->setSizes({6000, 4000});
+    splitter->addWidget(scroller);
+    splitter->addWidget(details);
+    splitter->setSizes({5600, 4400});
 
     auto* layout = new QVBoxLayout(this);
-    layout->addLayout(makeToolRow());
-    layout->addWidget(splitter, 1);
+    layout->setContentsMargins({});
+    layout->addWidget(splitter);
     setComparisons({});
     showTotals();
 }
@@ -114,15 +131,32 @@ QLayout* EstimatePanel::makeToolRow() {
     part->setObjectName("addPart");
     connect(part, &QPushButton::clicked, this, &EstimatePanel::newPartRequested);
 
+    auto* comparison = new QDialog(this);
+    comparison->setWindowTitle(tr("Estimates and reports"));
+    comparison->resize(620, 500);
+    (new QVBoxLayout(comparison))->addWidget(plot_);
+    auto* reports = new QPushButton(tr("Reports…"));
+    reports->setObjectName("compareReports");
+    reports->setToolTip(tr("Plot the estimates against the reports that you have imported"));
+    connect(reports, &QPushButton::clicked, comparison, [comparison] {
+        comparison->show();
+        comparison->raise();
+    });
+
     auto* row = new QHBoxLayout;
+    row->setSpacing(4);
     row->addWidget(stage_);
-    row->addWidget(heading_, 1);
+    row->addStretch();
+    row->addWidget(reports);
     row->addWidget(budget);
     row->addWidget(part);
     return row;
 }
 
 void EstimatePanel::setEstimate(std::shared_ptr<const Model> model, std::shared_ptr<const Estimate> estimate) {
+    if (model == model_ && estimate == estimate_) {
+        return;
+    }
     model_ = std::move(model);
     estimate_ = model_ ? std::move(estimate) : nullptr;
     showTotals();
@@ -163,6 +197,9 @@ void EstimatePanel::showTotals() {
     totals_->setRowCount(estimate_ ? sizeOf(allFigures) : 0);
     notes_->setText(estimate_ ? toQString(join(estimate_->notes, "\n")) : QString());
     notes_->setHidden(notes_->text().isEmpty());
+    totals_->horizontalHeaderItem(totals_->columnCount() - 1)
+        ->setText(notes_->isHidden() ? QString() : tr("⚠ Notes below"));
+    totals_->horizontalHeaderItem(totals_->columnCount() - 1)->setToolTip(plainToolTip(notes_->text()));
     if (!estimate_) {
         heading_->setText(tr("No estimate"));
         return;

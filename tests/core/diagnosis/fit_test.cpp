@@ -1,3 +1,4 @@
+#include "core/block/simd.hpp"
 #include "core/diagnosis/fit_preview.hpp"
 #include "core/diagnosis/sensitivity.hpp"
 #include "core/evaluation/evaluator.hpp"
@@ -37,6 +38,28 @@ TEST(Distribution, CountsOctavesAndLeavesOutWhatIsNotFinite) {
     EXPECT_EQ(values.inOctave(1), 1U);
     EXPECT_EQ(values.inOctave(-2), 1U);
     EXPECT_EQ(values.inOctave(Distribution::leastExponent), 1U);
+}
+
+TEST(Distribution, CountsALongRunAsItDoesEachValueOnEveryTarget) {
+    std::vector<double> values;
+    for (int i = 0; i < 3000; ++i) {
+        values.push_back(i % 3 == 0 ? 0 : std::ldexp(std::sin(i), i % 120 - 60));
+    }
+    values[700] = NAN;
+    values[1800] = -std::numeric_limits<double>::infinity();
+    Distribution each;
+    for (const double& value : values) {
+        each.add(std::span(&value, 1));
+    }
+    for (const std::string& target : simdTargets()) {
+        const ScopedSimdTarget scope(target);
+        const Distribution run = demandOf(values).values;
+        EXPECT_EQ(std::tuple(run.count(), run.zeros(), run.low(), run.high()),
+                  std::tuple(2998U, 999U, each.low(), each.high()));
+        for (int bin = 0; bin < Distribution::binCount; ++bin) {
+            ASSERT_EQ(run.inBin(bin), each.inBin(bin)) << target << ' ' << bin;
+        }
+    }
 }
 
 TEST(FittedType, AWideTypeCoversAnOutlierWithRoomToSpare) {
@@ -151,6 +174,19 @@ TEST(Fit, RefitsOneTypeAndPreviewsThatChange) {
     EXPECT_EQ(chosen, std::vector{weights});
     EXPECT_GT(preview.errorAfter, 10 * preview.errorBefore);
     EXPECT_THAT(preview.warning, HasSubstr("'fc2'"));
+}
+
+TEST(Fit, ADeclinedChangeKeepsItsOldValueAndStaysOnTheList) {
+    Bench bench{smallMlp()};
+    const Design before = bench.set("fc2", "result", "<9,2>").design;
+    const TypeKey result{bench.model.find("fc2"), "result"};
+    const Design fitted = bench.fit(12).design;
+    const FitPreview preview = previewFit(bench.model, before, fitted, bench.inputs, {}, {result});
+    EXPECT_EQ(preview.design, Bench(bench).set("fc2", "result", "<9,2>").design);
+    ASSERT_EQ(std::ranges::count(preview.changes, true, &Change::declined), 1);
+    EXPECT_EQ(std::ranges::find(preview.changes, true, &Change::declined)->after,
+              Setting(bench.typeOf("fc2", "result")));
+    EXPECT_GT(preview.errorAfter, 10 * bench.error());
 }
 
 TEST(Fit, RefusesNoDataAndAnImpossibleWidth) {

@@ -135,6 +135,19 @@ TEST_F(Caching, ComputesOnlyFromTheFirstChangedLayer) {
     EXPECT_EQ(run(emulator, designWith({{"x", "result", "ap_fixed<9,4>"}})), (Layers{1, 2, 3}));
 }
 
+TEST_F(Caching, KeepsALargeOutputOnlyIfThatSavesWork) {
+    constexpr int wide = 256;
+    constexpr std::size_t many = 1024 * blockSamples;
+    model = chainModel({width}, {denseLayer("a", dice.tensor({width, wide}, 1), dice.tensor({wide}, 1)),
+                                 denseLayer("b", dice.tensor({wide, width}, 1), dice.tensor({width}, 1)), hidden("c")});
+    inputs = randomInputs(model, 1, many);
+    const CachingEmulator emulator(inputs);
+    run(emulator, {});
+    EXPECT_EQ(emulator.bytesKept(), many * width * 2);
+    EXPECT_EQ(run(emulator, edited("c")), (Layers{3}));
+    EXPECT_EQ(run(emulator, edited("b")), (Layers{1, 2, 3}));
+}
+
 TEST_F(Caching, StaysWithinItsBudgetAndPrefersLateLayers) {
     const CachingEmulator emulator(inputs, 2 * layerBytes);
     run(emulator, {});
