@@ -84,7 +84,7 @@ class Hls4ml:
     def __init__(self, model: Path, config: dict[str, Any], folder: Path, clock: str) -> None:
         import hls4ml
 
-        settings = hls4ml.utils.create_config(str(folder), backend="Vitis", io_type=config["IOType"])
+        settings = hls4ml.utils.config.create_config(str(folder), backend="Vitis", io_type=config["IOType"])
         settings["HLSConfig"] = config["HLSConfig"]
         if model.suffix == ".h5":
             settings["KerasH5"] = str(model)
