@@ -158,6 +158,9 @@ void SettingRow::setSummary(const SettingSummary& summary, const Subject& subjec
     }
     const bool isSuperseded =
         subject != subject_ || (summary.values != summary_.values && text_ != nullptr && !text_->hasFocus());
+    if (subject != subject_ && fields_ != nullptr) {
+        fields_->dropTyping();
+    }
     summary_ = summary;
     subject_ = subject;
     if (isSuperseded) {

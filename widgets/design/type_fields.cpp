@@ -72,6 +72,11 @@ public:
         }
     }
 
+    void dropTyping() {
+        const QSignalBlocker quiet(this);
+        setValue(value());
+    }
+
     void stepBy(int steps) override {
         interpretText();
         step_(steps);
@@ -159,6 +164,11 @@ void TypeFields::setTypes(const std::vector<Setting>& values) {
     integer_->showBits(common(types, &FixedType::integer));
     showIndex(rounding_, common(types, &FixedType::rounding));
     showIndex(overflow_, common(types, &FixedType::overflow));
+}
+
+void TypeFields::dropTyping() {
+    width_->dropTyping();
+    integer_->dropTyping();
 }
 
 void TypeFields::setDecoration(QWidget* decoration) {

@@ -20,6 +20,7 @@ public:
 
     /// A field on which the types differ says "mixed". With no type, the fields are the default type's.
     void setTypes(const std::vector<Setting>& values);
+    void dropTyping();
     /// Shows the widget, which may be null, in place of the one before, and owns it.
     void setDecoration(QWidget* decoration);
 
