@@ -108,7 +108,7 @@ StartPage::StartPage(QWidget* parent)
     left->addSpacing(14);
     left->addWidget(heading(tr("Examples")));
     left->addLayout(examples_);
-    left->addWidget(hintLabel(tr("Trained on the UCI handwritten digits (Alpaydin and Kaynak, CC BY 4.0).")));
+    left->addWidget(hintLabel(tr("Data: UCI handwritten digits (Alpaydin and Kaynak, CC BY 4.0)")));
     left->addStretch();
     auto* right = new QVBoxLayout;
     right->addLayout(recoverable_);
