@@ -26,9 +26,11 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # For the C simulation of exported projects, and for clusters.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, sqlite3")
+# dpkg-shlibdeps sees the functions that are called, but not the SQL.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.35)")
 if(LUTRA_WINDOW)
     # Qt loads its platform plug-in at run time, where dpkg-shlibdeps cannot see it.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, hicolor-icon-theme")
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", qt6-qpa-plugins, hicolor-icon-theme")
     foreach(relation PROVIDES CONFLICTS REPLACES)
         set(CPACK_DEBIAN_PACKAGE_${relation} lutra-cli)
     endforeach()
