@@ -216,6 +216,8 @@ void GraphView::paintEvent(QPaintEvent* event) {
         painter.setBrush(tint);
         painter.drawRect(band());
     }
+    painter.resetTransform();
+    painter.fillRect(0, 0, width(), 1, theme::line());
 }
 
 void GraphView::resizeEvent(QResizeEvent*) {
