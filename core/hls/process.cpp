@@ -145,7 +145,8 @@ std::optional<fs::path> findProgram(const std::string& name) {
 }
 
 int runProcess(const std::vector<std::string>& command, const fs::path& folder, const LineSink& log, const Job& job) {
-    const std::optional<fs::path> program = findProgram(command.front());
+    const bool isPath = command.front().find('/') != std::string::npos;
+    const std::optional<fs::path> program = findProgram(isPath ? (folder / command.front()).string() : command.front());
     if (!program) {
         fail("the program {} was not found; install it, or put it on the PATH", command.front());
     }

@@ -122,6 +122,8 @@ private:
     void receive(SliceCode& slice, int link) {
         if (symbols_.streams()) {
             read(link, slice.sizeOf(valueOf(link)), slice.destination(valueOf(link)));
+        } else if (stage_.isFork() && stage_.outputs.empty()) {
+            code_.line("(void){}; // No output depends on it.", names_[link]);
         } else {
             slice.bind(valueOf(link), names_[link]);
         }

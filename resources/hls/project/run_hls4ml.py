@@ -3,6 +3,7 @@
 """Builds this design in hls4ml 1.3 from hls4ml_config.json, and compares its outputs with Lutra's."""
 
 import argparse
+import contextlib
 import importlib
 import json
 import os
@@ -17,23 +18,31 @@ FRAMEWORK = "@FRAMEWORK@"
 INPUT_SIZES = json.loads("[@INPUT_SIZES@]")
 
 
-def load_keras2(path: Path, weights: Path | None) -> Any:
-    keras = importlib.import_module("tensorflow").keras
+def load_keras(path: Path, weights: Path | None) -> Any:
     custom: dict[str, Any] = {}
-    try:
-        importlib.import_module("qkeras.utils")._add_supported_quantized_objects(custom)
-    except ImportError:
-        pass  # Only a QKeras model needs them.
-    if path.suffix != ".json":
-        return keras.models.load_model(path, custom_objects=custom, compile=False)
-    model = keras.models.model_from_json(path.read_text(), custom_objects=custom)
-    model.load_weights(weights or path.with_name(f"{path.stem}_weights.h5"))
+    if FRAMEWORK == "keras2":
+        keras = importlib.import_module("tensorflow").keras
+        with contextlib.suppress(ImportError):  # Only a QKeras model needs them.
+            importlib.import_module("qkeras.utils")._add_supported_quantized_objects(custom)
+    else:
+        keras = importlib.import_module("keras")
+    if path.suffix == ".json":
+        model = keras.models.model_from_json(path.read_text(), custom_objects=custom)
+        beside = [path.with_name(path.stem + end) for end in ("_weights.h5", ".weights.h5", ".h5")]
+        model.load_weights(weights or next(filter(Path.exists, beside), beside[0]))
+    else:
+        model = keras.models.load_model(path, custom_objects=custom, compile=False)
+    # hls4ml chooses its reader by the version of the module "keras", which is 3 where tf-keras is installed beside it.
+    if type(model).__module__.startswith("tf_keras."):
+        sys.modules["keras"] = sys.modules["tf_keras"]
     return model
 
 
 def convert(path: Path, weights: Path | None, folder: Path) -> Any:
     if FRAMEWORK == "keras2":
         os.environ.setdefault("TF_USE_LEGACY_KERAS", "1")
+    # hls4ml 1.3 writes power-of-two weights with a function that NumPy 2 has dropped.
+    vars(np).setdefault("product", np.prod)
     converters = importlib.import_module("hls4ml.converters")
     config = json.loads((HERE / "hls4ml_config.json").read_text())
     options = {
@@ -46,10 +55,7 @@ def convert(path: Path, weights: Path | None, folder: Path) -> Any:
     }
     if FRAMEWORK == "onnx":
         return converters.convert_from_onnx_model(importlib.import_module("onnx").load(path), **options)
-    if FRAMEWORK == "keras2":
-        return converters.convert_from_keras_model(load_keras2(path, weights), **options)
-    model = importlib.import_module("keras").models.load_model(path, compile=False)
-    return converters.convert_from_keras_model(model, **options)
+    return converters.convert_from_keras_model(load_keras(path, weights), **options)
 
 
 def main() -> int:

@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 EXAMPLES = ROOT / "resources/examples"
 SAMPLES = 200
+# The digits' scores differ by up to 45. In the default type, hls4ml's softmax wraps from 32 on, as the export warns.
+ROOMY_SCORES = ("--set", "digit:result=ap_fixed<18,8>")
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,12 @@ class Case:
 
 
 CASES = (
-    Case("dense", EXAMPLES / "digits-dense/model.keras", EXAMPLES / "digits-dense/x.npy"),
+    Case("dense", EXAMPLES / "digits-dense/model.keras", EXAMPLES / "digits-dense/x.npy", ROOMY_SCORES),
     Case(
         "convolutional",
         EXAMPLES / "digits-conv/model.keras",
         EXAMPLES / "digits-conv/x.npy",
-        ("--io", "stream", "--strategy", "resource", "--reuse", "4"),
+        (*ROOMY_SCORES, "--io", "stream", "--strategy", "resource", "--reuse", "4"),
     ),
     Case("qkeras", ROOT / "tests/fixtures/keras/keras2/qkeras_network_h5/model.h5", None),
 )
