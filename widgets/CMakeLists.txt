@@ -25,6 +25,6 @@ lutra_widgets(estimate USES lutra_plot_widgets lutra_estimate)
 
 lutra_widgets(diagnose USES lutra_plot_widgets lutra_diagnosis)
 
-lutra_widgets(explore USES lutra_plot_widgets lutra_explore)
+lutra_widgets(explore USES lutra_plot_widgets lutra_cluster)
 
 lutra_widgets(code USES lutra_theme_widgets lutra_hls)

@@ -44,6 +44,8 @@ public:
     static std::vector<ClusterJob> pending(Project& project);
 
     const std::string& title() const { return order_.title; }
+    /// Its definition is empty for a synthesis.
+    const SweepRecord& sweep() const { return order_.sweep; }
     const std::filesystem::path& folder() const { return folder_.path(); }
 
     /// Merges what has finished, and submits lost tasks again. Once the job is over, the project no longer lists it.

@@ -16,6 +16,8 @@ struct Difference {
     /// One for each design; empty where the layer has no such knob.
     std::vector<std::string> values;
 
+    /// "fc1:reuse", as a sweep's axis is named.
+    std::string name() const { return layer.empty() ? knob : layer + ":" + knob; }
     bool operator==(const Difference&) const = default;
 };
 

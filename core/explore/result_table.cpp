@@ -183,7 +183,8 @@ std::string Column::textAt(int row) const {
     return std::isnan(value) ? "" : words.empty() ? fmt::format("{}", value) : words[static_cast<std::size_t>(value)];
 }
 
-ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData)
+ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
+                         const std::optional<FloatScore>& reference)
     : rows_(std::move(rows)), currentData_(currentData) {
     using enum Column::Kind;
     columns_.push_back(wordColumn({"name", "Name", Text}, rows_, [](const Result& row) { return row.name; }));
@@ -191,6 +192,14 @@ ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash
         columns_.push_back(std::move(column));
     }
     addOutcomeColumns(columns_, rows_);
+    if (const Column* metric = reference ? find(reference->metric) : nullptr) {
+        Column loss{"loss", metric->label + " loss", Metric};
+        for (int index = 0; index < rowCount(); ++index) {
+            const double gain = metric->values[index] - reference->value;
+            loss.values.push_back(isStale(index) ? none : metric->higherIsBetter ? 0 - gain : gain);
+        }
+        columns_.push_back(std::move(loss));
+    }
 
     std::map<RowId, std::string> sweepNames;
     for (const SweepRecord& sweep : sweeps) {
@@ -259,7 +268,9 @@ std::string ResultTable::titleOf(int index) const {
     const Result& result = row(index);
     std::vector<std::string> parts;
     for (const auto& [knob, value] : result.coordinates) {
-        parts.push_back(fmt::format("{} {}", knob, value));
+        if (knob != searchedLossId && knob != heldOutLossId) {
+            parts.push_back(fmt::format("{} {}", knob, value));
+        }
     }
     return !result.name.empty() ? result.name : parts.empty() ? "design " + toHex(result.design) : join(parts, ", ");
 }
@@ -296,19 +307,24 @@ void sortRows(std::vector<int>& rows, const Column& column, bool descending) {
     });
 }
 
-std::string toCsv(const ResultTable& table, const std::vector<int>& rows) {
+std::string toCsv(const ResultTable& table, const std::vector<int>& rows, const std::vector<ExtraColumn>& extra) {
     std::string csv;
-    const auto addLine = [&](const auto& cellOf) {
+    for (const Column& column : table.columns()) {
+        csv += csvText(column.id) + ',';
+    }
+    for (const auto& [heading, texts] : extra) {
+        csv += csvText(heading) + ',';
+    }
+    const auto endLine = [&] { csv.replace(csv.empty() ? 0 : csv.size() - 1, 1, "\n"); };
+    endLine();
+    for (std::size_t line = 0; line < rows.size(); ++line) {
         for (const Column& column : table.columns()) {
-            csv += cellOf(column);
-            csv += &column == &table.columns().back() ? '\n' : ',';
+            csv += (column.words.empty() ? column.textAt(rows[line]) : csvText(column.textAt(rows[line]))) + ',';
         }
-    };
-    addLine([](const Column& column) { return csvText(column.id); });
-    for (const int row : rows) {
-        addLine([&](const Column& column) {
-            return column.words.empty() ? column.textAt(row) : csvText(column.textAt(row));
-        });
+        for (const auto& [heading, texts] : extra) {
+            csv += csvText(texts[line]) + ',';
+        }
+        endLine();
     }
     return csv;
 }

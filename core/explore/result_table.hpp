@@ -6,6 +6,10 @@
 
 namespace lutra {
 
+/// The coordinates of a design that a search has found.
+inline constexpr const char* searchedLossId = "searched_loss";
+inline constexpr const char* heldOutLossId = "held_out_loss";
+
 /// One quantity of every row of a ResultTable.
 struct Column {
     /// Text is not plotted. Metrics are emulated, and costs are estimates of the HLS report.
@@ -34,12 +38,20 @@ struct RangeFilter {
 };
 
 struct RowFilter {
-    /// Rows of none of the sweeps but these are left out.
+    /// Rows that belong only to these sweeps are left out.
     std::vector<RowId> hiddenSweeps;
     std::vector<RangeFilter> ranges;
     /// Terms between blanks, all of which must hold: a comparison such as auc>0.94, lut<=50k or strategy=resource,
     /// or a word to find in any text of the row.
     std::string query;
+
+    bool operator==(const RowFilter&) const = default;
+};
+
+/// A metric, with its value for the float model on the current data.
+struct FloatScore {
+    std::string metric;
+    double value = 0;
 };
 
 /// Results laid out by column, for tables, plots and files. It never changes.
@@ -48,8 +60,9 @@ public:
     using Rows = std::vector<std::shared_ptr<const Result>>;
 
     ResultTable() = default;
-    /// Rows that were not measured on `currentData` are stale.
-    ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData);
+    /// Rows that were not measured on `currentData` are stale. With a `reference`, the others have a column "loss".
+    ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
+                const std::optional<FloatScore>& reference = {});
 
     int rowCount() const { return static_cast<int>(rows_.size()); }
     const Rows& rows() const { return rows_; }
@@ -79,7 +92,10 @@ ResultTable::Rows merged(ResultTable::Rows rows, const std::vector<Result>& resu
 /// Sorts stably; rows without a value come last either way.
 void sortRows(std::vector<int>& rows, const Column& column, bool descending);
 
+/// A further column of a file: its heading, and a text for each of the rows that are written.
+using ExtraColumn = std::pair<std::string, std::vector<std::string>>;
+
 /// The given rows under a line of column ids. A text that a spreadsheet would take for a formula gets an apostrophe.
-std::string toCsv(const ResultTable& table, const std::vector<int>& rows);
+std::string toCsv(const ResultTable& table, const std::vector<int>& rows, const std::vector<ExtraColumn>& extra = {});
 
 } // namespace lutra

@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/explore/pareto.hpp"
 #include "core/explore/point_designs.hpp"
+#include "core/explore/result_table.hpp"
 #include "core/explore/search_descent.hpp"
 
 #include <algorithm>
@@ -259,6 +260,19 @@ void checkGoal(const SearchGoal& goal) {
     }
 }
 
+Design pinsOf(const Design& design, const std::vector<std::string>& pinnedKnobs) {
+    Design pins;
+    for (const std::string& knob : pinnedKnobs) {
+        pins.set(Scope::model(), knob, design.resolve(knob).value);
+        for (const auto& [key, value] : design.entries()) {
+            if (knobOf(key.knob).name == knob) {
+                pins.set(key.scope, key.knob, value);
+            }
+        }
+    }
+    return pins;
+}
+
 std::string SearchGoal::title() const {
     std::string text = (wholeFront ? "front of " : "least ") + join(objectives, " and ");
     if (maxLoss) {
@@ -285,8 +299,8 @@ SearchReport runSearch(Project& project, const Evaluator& evaluator, const Searc
     const SweepRecord group =
         openGroup(project, evaluator, {.name = goal.title(), .kind = "search", .definition = definition}, job);
     const auto store = [&](const Pick& pick) {
-        const Coordinates losses{{"searched_loss", fmt::format("{:.4g}", pick.searchedLoss.value)},
-                                 {"held_out_loss", fmt::format("{:.4g}", pick.heldOutLoss.value)}};
+        const Coordinates losses{{searchedLossId, fmt::format("{:.4g}", pick.searchedLoss.value)},
+                                 {heldOutLossId, fmt::format("{:.4g}", pick.heldOutLoss.value)}};
         const auto rows = project.addPoints(group.id, {{pointOf(pick.design), losses, pick.design, pick.outcome}});
         if (listener) {
             listener(rows);

@@ -38,6 +38,9 @@ struct SearchGoal {
 /// Throws an Error if the goal makes no sense.
 void checkGoal(const SearchGoal& goal);
 
+/// For SearchGoal::pinned: these knobs as the design has them, in every layer.
+Design pinsOf(const Design& design, const std::vector<std::string>& pinnedKnobs);
+
 /// A design that the search has confirmed.
 struct Pick {
     Design design;

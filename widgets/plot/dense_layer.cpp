@@ -1,6 +1,7 @@
 #include "widgets/plot/dense_layer.hpp"
 
 #include <QChart>
+#include <QPaintEngine>
 #include <QPainter>
 
 #include <algorithm>
@@ -12,7 +13,8 @@ namespace {
 
 /// Qt Charts makes an item of every point, which takes a tenth of a millisecond.
 constexpr int mostChartPoints = 400;
-constexpr int mostRoundPoints = 5000;
+constexpr int mostRoundPoints = 1500;
+constexpr int mostLargeSquares = 20000;
 constexpr double densityCell = 3;
 /// Qt Charts has its axes at 3 and its series at 4.
 constexpr double depth = 3.5;
@@ -57,6 +59,8 @@ void DenseLayer::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
             paintDensity(*painter, series);
         } else if (series.style == PlotSeries::Style::Bars) {
             paintBars(*painter, series);
+        } else if (draws(series) && series.points.size() > mostRoundPoints) {
+            paintCloud(*painter, series);
         } else if (draws(series)) {
             paintPoints(*painter, series);
         }
@@ -77,23 +81,53 @@ std::optional<QPointF> DenseLayer::pixelOf(const QPointF& point) const {
 }
 
 void DenseLayer::paintPoints(QPainter& painter, const PlotSeries& series) const {
-    const bool round = series.points.size() <= mostRoundPoints;
-    const double radius = series.points.size() <= mostChartPoints ? 4 : round ? 2.5 : 1;
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing, round);
+    const double radius = series.points.size() <= mostChartPoints ? 4 : 2.5;
     for (qsizetype i = 0; i < series.points.size(); ++i) {
-        const auto at = pixelOf(series.points[i]);
-        if (!at || !area_.contains(*at)) {
-            continue;
-        }
-        if (round) {
+        if (const auto at = pixelOf(series.points[i]); at && area_.contains(*at)) {
             painter.setBrush(colorOf(series, i));
             painter.drawEllipse(*at, radius, radius);
-        } else {
-            painter.fillRect(QRectF(at->x() - radius, at->y() - radius, 2 * radius, 2 * radius), colorOf(series, i));
         }
     }
-    painter.restore();
+}
+
+/// Squares written straight into an image: many times quicker than a call of the painter each, and small in a file.
+void DenseLayer::paintCloud(QPainter& painter, const PlotSeries& series) const {
+    const bool isVector = painter.paintEngine()->type() != QPaintEngine::Raster;
+    const double zoom = isVector ? 3 : painter.device()->devicePixelRatio();
+    const QRect frame = area_.toAlignedRect();
+    const int side = qRound((series.points.size() <= mostLargeSquares ? 4 : 2) * zoom);
+    const int width = qRound(frame.width() * zoom);
+    const int height = qRound(frame.height() * zoom);
+    QImage image(width, height, QImage::Format_ARGB32_Premultiplied);
+    if (image.isNull()) {
+        return;
+    }
+    image.fill(Qt::transparent);
+    auto* pixels = reinterpret_cast<QRgb*>(image.bits());
+    const QRectF target((area_.topLeft() - frame.topLeft()) * zoom, area_.size() * zoom);
+    const QPointF origin = scale_.toPixel({0, 0}, target);
+    const double perX = target.width() / scale_.window.width();
+    const double perY = -target.height() / scale_.window.height();
+    const qsizetype colored = series.pointColors.size();
+    for (qsizetype i = 0; i < series.points.size(); ++i) {
+        const auto at = scale_.toPlane(series.points[i]);
+        const double x = at ? origin.x() + at->x() * perX : -1;
+        const double y = at ? origin.y() + at->y() * perY : -1;
+        if (x < 0 || x >= width || y < 0 || y >= height) {
+            continue;
+        }
+        const QRgb color = qPremultiply((i < colored ? series.pointColors[i] : series.color).rgba());
+        const int left = static_cast<int>(x) - side / 2;
+        const int top = static_cast<int>(y) - side / 2;
+        const int right = std::min(left + side, width);
+        const int bottom = std::min(top + side, height);
+        for (int row = std::max(top, 0); row < bottom; ++row) {
+            for (int column = std::max(left, 0); column < right; ++column) {
+                pixels[row * width + column] = color;
+            }
+        }
+    }
+    painter.drawImage(frame, image);
 }
 
 void DenseLayer::paintBars(QPainter& painter, const PlotSeries& series) const {

@@ -26,6 +26,7 @@ public:
 
 private:
     void paintPoints(QPainter& painter, const PlotSeries& series) const;
+    void paintCloud(QPainter& painter, const PlotSeries& series) const;
     void paintBars(QPainter& painter, const PlotSeries& series) const;
     void paintDensity(QPainter& painter, const PlotSeries& series) const;
     void paintDiagonal(QPainter& painter) const;

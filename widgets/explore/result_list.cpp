@@ -1,0 +1,220 @@
+#include "widgets/explore/result_list.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/explore/result_view.hpp"
+#include "widgets/explore/result_look.hpp"
+#include "widgets/theme/icons.hpp"
+#include "widgets/theme/labels.hpp"
+#include "widgets/theme/theme.hpp"
+
+#include <QHeaderView>
+#include <QScopedValueRollback>
+
+#include <algorithm>
+
+namespace lutra {
+
+class ResultList::Model : public QAbstractTableModel {
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    const ResultView& view() const { return *view_; }
+    RowId idAt(int position) const { return view_->table().row(view_->listed[position]).id; }
+
+    /// Resets only if the columns have changed, and returns whether they have.
+    bool setView(std::shared_ptr<const ResultView> next) {
+        const auto sameId = [](const Column* a, const Column* b) { return a->id == b->id; };
+        const int before = sizeOf(view_->listed);
+        const int after = sizeOf(next->listed);
+        if (!std::ranges::equal(view_->columns, next->columns, sameId)) {
+            beginResetModel();
+            view_ = std::move(next);
+            endResetModel();
+            return true;
+        }
+        if (after > before) {
+            beginInsertRows({}, before, after - 1);
+        } else if (after < before) {
+            beginRemoveRows({}, after, before - 1);
+        }
+        view_ = std::move(next);
+        if (after != before) {
+            after > before ? endInsertRows() : endRemoveRows();
+        }
+        if (after > 0) {
+            emit dataChanged(index(0, 0), index(after - 1, columnCount({}) - 1));
+        }
+        return false;
+    }
+
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : sizeOf(view_->listed); }
+    int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : sizeOf(view_->columns); }
+
+    QVariant data(const QModelIndex& cell, int role) const override {
+        if (!cell.isValid()) {
+            return {};
+        }
+        const Column& column = *view_->columns[cell.column()];
+        const int row = view_->listed[cell.row()];
+        const Result& result = view_->table().row(row);
+        switch (role) {
+        case Qt::DisplayRole:
+            return valueText(column, column.values[row]);
+        case Qt::ToolTipRole:
+            return plainToolTip(describeRow(*view_, row));
+        case Qt::TextAlignmentRole:
+            return alignmentOf(column);
+        case Qt::DecorationRole:
+            return column.id == "name" && result.pinned ? QVariant(pin_) : QVariant();
+        case Qt::ForegroundRole:
+            return result.outcome.failed()       ? QVariant(theme::danger())
+                   : view_->table().isStale(row) ? QVariant(theme::mutedText())
+                                                 : QVariant();
+        case Qt::FontRole: {
+            QFont font;
+            font.setBold(view_->isOnFront[row]);
+            return font;
+        }
+        default:
+            return {};
+        }
+    }
+
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override {
+        if (orientation != Qt::Horizontal || section < 0 || section >= columnCount({})) {
+            return {};
+        }
+        const Column& column = *view_->columns[section];
+        if (role == Qt::ToolTipRole) {
+            return plainToolTip(ResultList::tr("%1\nIn a filter: %2").arg(columnTitle(column), toQString(column.id)));
+        }
+        return role == Qt::DisplayRole ? toQString(column.label) : role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
+    }
+
+private:
+    static QVariant alignmentOf(const Column& column) {
+        const bool isText = column.kind == Column::Kind::Text || !column.words.empty();
+        return static_cast<int>(Qt::AlignVCenter | (isText ? Qt::AlignLeft : Qt::AlignRight));
+    }
+
+    std::shared_ptr<const ResultView> view_ = std::make_shared<const ResultView>();
+    QIcon pin_ = icon("pin");
+};
+
+ResultList::ResultList(QWidget* parent) : QTableView(parent), model_(new Model(this)) {
+    setModel(model_);
+    setAccessibleName(tr("Results"));
+    setSelectionBehavior(SelectRows);
+    setAlternatingRowColors(true);
+    setShowGrid(false);
+    setWordWrap(false);
+    setTabKeyNavigation(false);
+    setHorizontalScrollMode(ScrollPerPixel);
+    verticalHeader()->hide();
+    verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
+    verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
+    horizontalHeader()->setHighlightSections(false);
+    horizontalHeader()->setSortIndicatorShown(true);
+    connect(horizontalHeader(), &QHeaderView::sectionClicked, this, &ResultList::requestSort);
+    connect(this, &QTableView::doubleClicked, this,
+            [this](const QModelIndex& cell) { emit rowDoubleClicked(model_->view().listed[cell.row()]); });
+    connect(selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
+        if (!isUpdating_) {
+            emit choiceChanged();
+        }
+    });
+}
+
+void ResultList::setView(std::shared_ptr<const ResultView> view) {
+    const QScopedValueRollback updating(isUpdating_, true);
+    const std::vector<int> rowsBefore = chosenRows();
+    std::vector<RowId> chosen;
+    for (const int row : rowsBefore) {
+        chosen.push_back(model_->view().table().row(row).id);
+    }
+    std::sort(chosen.begin(), chosen.end());
+    const QModelIndex cursor = currentIndex();
+    const RowId cursorId = cursor.isValid() ? model_->idAt(cursor.row()) : 0;
+
+    // The list must not jump to the cursor while results come in.
+    setAutoScroll(false);
+    if (model_->setView(std::move(view))) {
+        fitColumns();
+    }
+    showSortOrder();
+    QItemSelection selection;
+    const int count = chosen.empty() ? 0 : model_->rowCount({});
+    for (int position = 0, first = 0; position <= count; ++position) {
+        const RowId id = position < count ? model_->idAt(position) : -1;
+        if (id == cursorId && position != currentIndex().row()) {
+            selectionModel()->setCurrentIndex(model_->index(position, 0), QItemSelectionModel::NoUpdate);
+        }
+        if (!std::binary_search(chosen.begin(), chosen.end(), id)) {
+            if (first < position) {
+                selection.append({model_->index(first, 0), model_->index(position - 1, model_->columnCount({}) - 1)});
+            }
+            first = position + 1;
+        }
+    }
+    // Replacing one selection by another would compare each range with each.
+    selectionModel()->clearSelection();
+    selectionModel()->select(selection, QItemSelectionModel::Select);
+    setAutoScroll(true);
+}
+
+std::vector<int> ResultList::chosenRows() const {
+    std::vector<std::pair<int, int>> ranges;
+    for (const QItemSelectionRange& range : selectionModel()->selection()) {
+        ranges.emplace_back(range.top(), range.bottom());
+    }
+    std::sort(ranges.begin(), ranges.end());
+    std::vector<int> rows;
+    int next = 0;
+    for (const auto& [top, bottom] : ranges) {
+        for (next = std::max(next, top); next <= bottom; ++next) {
+            rows.push_back(model_->view().listed[next]);
+        }
+    }
+    return rows;
+}
+
+void ResultList::choose(int row, bool toggle) {
+    const std::vector<int>& listed = model_->view().listed;
+    if (const auto found = std::find(listed.begin(), listed.end(), row); found != listed.end()) {
+        const QModelIndex cell = model_->index(static_cast<int>(found - listed.begin()), std::max(columnAt(0), 0));
+        selectionModel()->setCurrentIndex(cell, QItemSelectionModel::Rows | (toggle ? QItemSelectionModel::Toggle
+                                                                                    : QItemSelectionModel::ClearAndSelect));
+        scrollTo(cell);
+    }
+}
+
+/// By the kind of column, since measuring the cells would take long and the widths would not last.
+void ResultList::fitColumns() {
+    const std::vector<const Column*>& columns = model_->view().columns;
+    const int digit = fontMetrics().horizontalAdvance('0');
+    for (int section = 0; section < sizeOf(columns); ++section) {
+        const Column& column = *columns[section];
+        int letters = column.kind == Column::Kind::Knob || column.id == "ii" ? 4 : 9;
+        for (std::size_t i = 0; i < std::min<std::size_t>(column.words.size(), 20); ++i) {
+            letters = std::max(letters, std::min(sizeOf(column.words[i]), 40));
+        }
+        const int heading = fontMetrics().horizontalAdvance(toQString(column.label)) + 3 * digit;
+        setColumnWidth(section, std::max((column.id == "name" ? 18 : letters) * digit, heading) + digit);
+    }
+}
+
+void ResultList::requestSort(int section) {
+    const ResultView& view = model_->view();
+    const Column& column = *view.columns[section];
+    emit sortRequested(toQString(column.id),
+                       column.id == view.settings.sortBy ? !view.settings.descending : column.higherIsBetter);
+}
+
+void ResultList::showSortOrder() {
+    const ResultView& view = model_->view();
+    const auto sorted = std::find(view.columns.begin(), view.columns.end(), view.table().find(view.settings.sortBy));
+    horizontalHeader()->setSortIndicator(sorted == view.columns.end() ? -1 : static_cast<int>(sorted - view.columns.begin()),
+                                         view.settings.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
+}
+
+} // namespace lutra

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "core/explore/search.hpp"
+
+#include <QDialog>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+
+namespace lutra {
+
+/// Asks for the goal of a search. It keeps its fields between one opening and the next.
+class SearchDialog : public QDialog {
+    Q_OBJECT
+
+public:
+    /// `metrics` are those that the data allows. `floatScores` may lack any of them.
+    SearchDialog(const std::vector<const Metric*>& metrics, const Metric& headline, MetricValues floatScores,
+                 QWidget* parent = nullptr);
+
+    /// The budget's field is replaced only if the project's budget has changed.
+    void setContext(const Design& base, const Budget& budget);
+    /// Throws an Error that says what is wrong; the dialog can be accepted only while it does not.
+    SearchGoal goal() const;
+
+private:
+    void addGoalRows(QFormLayout& form);
+    void addMethodRows(QFormLayout& form);
+    QCheckBox* addSwitch(QLayout& row, const QString& name, const QString& text);
+    const Metric& chosenMetric() const;
+    void suggestLoss();
+    void check();
+
+    MetricValues floatScores_;
+    Design base_;
+    Budget projectBudget_;
+
+    QComboBox* kind_;
+    QComboBox* metric_;
+    QLineEdit* loss_;
+    QLabel* lossMeaning_;
+    QLineEdit* budget_;
+    /// Each is named as the objective or the knob that it stands for.
+    QList<QCheckBox*> objectives_;
+    QList<QCheckBox*> kept_;
+    QSpinBox* effort_ = nullptr;
+    QSpinBox* seed_ = nullptr;
+    QLabel* problem_;
+    QPushButton* start_ = nullptr;
+};
+
+} // namespace lutra
