@@ -1,0 +1,276 @@
+#include "app/window/explore_controller.hpp"
+
+#include "app/window/prompts.hpp"
+#include "app/window/shell.hpp"
+#include "core/base/files.hpp"
+#include "core/explore/outcome.hpp"
+#include "core/explore/result_view.hpp"
+#include "widgets/explore/compare_dialog.hpp"
+#include "widgets/explore/explore_view.hpp"
+#include "widgets/plot/plot_export.hpp"
+#include "widgets/theme/icons.hpp"
+#include "widgets/theme/labels.hpp"
+
+#include <QAction>
+#include <QInputDialog>
+
+#include <utility>
+
+namespace lutra {
+namespace {
+
+std::vector<MarkedDesign> designsOf(const Project& project, const ResultTable& table, const std::vector<int>& rows) {
+    std::vector<MarkedDesign> designs;
+    for (const int row : rows) {
+        designs.push_back({project.design(table.row(row).design), table.titleOf(row)});
+    }
+    return designs;
+}
+
+/// A dialog about one project's results must not outlast the project.
+void openForProject(QDialog& dialog, Document& document) {
+    dialog.setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(&document, &Document::changed, &dialog, [&dialog](const Document::Change& change) {
+        if (change.project) {
+            dialog.reject();
+        }
+    });
+    dialog.show();
+}
+
+} // namespace
+
+ExploreController::ExploreController(Shell& shell)
+    : QObject(&shell), shell_(shell), document_(shell.document()), view_(new ExploreView), feed_(document_),
+      cluster_(shell, *view_, feed_), sweep_(shell, *view_, feed_, cluster_), search_(shell, *view_, feed_) {
+    shell.addTab(Shell::Tab::Explore, view_);
+    shell.watch(comparer_, tr("Comparing"));
+    shell.watch(designKeeper_, tr("Keeping the design"));
+    shell.watch(fileWriter_, tr("Saving the table"));
+    for (JobRunner* runner : {&layouter_, &designReader_, &comparer_, &designKeeper_, &fileWriter_}) {
+        connect(runner, &JobRunner::failed, &shell, &Shell::showError);
+    }
+    connect(&feed_, &ResultFeed::failed, &shell, &Shell::showError);
+    connect(&feed_, &ResultFeed::updated, this, &ExploreController::showResults);
+    connect(&document_, &Document::changed, this, &ExploreController::follow);
+    connect(&document_, &Document::evaluated, this, &ExploreController::showGuides);
+    connect(view_, &ExploreView::settingsEdited, this, &ExploreController::layOut);
+    connect(view_, &ExploreView::settingsEdited, this, &ExploreController::keepSettings);
+    connect(view_, &ExploreView::dataRequested, this, [this] { emit shell_.dataRequested({}); });
+    connect(view_, &ExploreView::adoptRequested, this, &ExploreController::adopt);
+    connect(view_, &ExploreView::removeRequested, this, &ExploreController::remove);
+    connectCommands();
+}
+
+void ExploreController::connectCommands() {
+    const auto add = [this](QAction* action, Shell::Menu menu, const std::function<void()>& run) {
+        shell_.addCommand(action, menu);
+        connect(action, &QAction::triggered, this, run);
+    };
+    using enum Shell::Menu;
+    const ExploreView::Commands& commands = view_->commands();
+    auto* keep = new QAction(icon("pin"), tr("&Keep current design…"), this);
+    keep->setObjectName("keepDesign");
+    add(keep, Explore, [this] { keepCurrent(); });
+    shell_.addCommand(commands.adopt, Explore);
+    add(commands.pin, Explore, [this, pin = commands.pin] { mark({.designs = selectedDesigns(), .pinned = pin->isChecked()}); });
+    add(commands.name, Explore, [this] { nameSelected(); });
+    add(commands.compare, Explore, [this] { compare(); });
+    add(commands.exportHls, Explore, [this] {
+        withDesigns(view_->selectedRows(), [this](const auto& designs) { emit shell_.exportRequested(designs.front().design); });
+    });
+    add(commands.synthesise, Explore, [this] {
+        withDesigns(view_->selectedRows(), [this](const auto& designs) { cluster_.askToSynthesise(designs); });
+    });
+    add(commands.saveTable, Export, [this] {
+        saveCsv("results.csv", [view = view_->view()] { return toCsv(view->table(), view->listed); });
+    });
+    add(commands.saveScatter, Export, [this] { savePicture(view_->scatter(), "results.png"); });
+    add(commands.saveParallel, Export, [this] { savePicture(view_->parallelPlot(), "parallel.png"); });
+}
+
+void ExploreController::follow(const Document::Change& change) {
+    if (change.project) {
+        for (JobRunner* runner : {&layouter_, &designReader_, &comparer_, &designKeeper_}) {
+            runner->cancel();
+        }
+        ViewSettings settings;
+        try {
+            settings = document_.isOpen() ? viewSettingsFrom(document_.project()->viewValues()) : settings;
+        } catch (const Error& error) {
+            shell_.showError(toQString(error.what()));
+        }
+        keptSettings_ = toViewValues(settings);
+        view_->setSettings(settings);
+        view_->setView(std::make_shared<const ResultView>());
+    }
+    if (change.budget) {
+        showGuides();
+    }
+}
+
+void ExploreController::showResults() {
+    using enum ExploreView::Emptiness;
+    const bool isComing = feed_.isLoading() || feed_.results()->table.rowCount() > 0;
+    view_->setEmptiness(isComing ? Loading : document_.hasData() ? NothingRun : NoData);
+    layOut();
+}
+
+void ExploreController::showGuides() {
+    if (!document_.evaluationError().isEmpty() || !document_.uncorrectedEstimate()) {
+        view_->setGuides({.budget = document_.state().budget});
+        return;
+    }
+    // The results are not corrected by reports, and so neither is the design that stands among them.
+    Evaluation evaluation = document_.evaluation();
+    evaluation.estimate = document_.uncorrectedEstimate();
+    const bool isCurrent = document_.freshness() == Document::Freshness::Current;
+    view_->setGuides({document_.state().budget, evaluation.estimate->target,
+                      isCurrent ? std::optional(outcomeOf(evaluation)) : std::nullopt});
+}
+
+/// A layout that has begun is finished, or else a long drag of a brush would never show any.
+void ExploreController::layOut() {
+    needsLayout_ = layouter_.isBusy();
+    if (needsLayout_) {
+        return;
+    }
+    layouter_.start(
+        [results = feed_.results(), settings = view_->settings()](const Job&) {
+            return std::make_shared<const ResultView>(viewOf(results, settings));
+        },
+        [this](std::shared_ptr<const ResultView> view) {
+            if (needsLayout_) {
+                layOut();
+            }
+            view_->setView(std::move(view));
+        });
+}
+
+void ExploreController::keepSettings() {
+    if (auto values = toViewValues(view_->settings()); values != keptSettings_) {
+        keptSettings_ = std::move(values);
+        const auto keep = [project = document_.project(), kept = keptSettings_](const Job&) {
+            project->setViewValues(kept);
+            return true;
+        };
+        settingsKeeper_.start(keep, [](bool) {});
+    }
+}
+
+void ExploreController::withDesigns(const std::vector<int>& rows, std::function<void(const std::vector<MarkedDesign>&)> use) {
+    designReader_.start([project = document_.project(), view = view_->view(), rows](const Job&) { return designsOf(*project, view->table(), rows); },
+                        std::move(use));
+}
+
+void ExploreController::askName(const QString& title, const QString& name, std::function<void(const std::string&)> use) {
+    auto* dialog = new QInputDialog(&shell_);
+    dialog->setWindowTitle(title);
+    dialog->setLabelText(tr("Name"));
+    dialog->setTextValue(name);
+    dialog->setWindowModality(Qt::WindowModal);
+    connect(dialog, &QInputDialog::textValueSelected, this, [use = std::move(use)](const QString& text) { use(text.trimmed().toStdString()); });
+    openForProject(*dialog, document_);
+}
+
+void ExploreController::mark(Marking marking) {
+    feed_.edit([marking = std::move(marking)](Project& project, ResultTable::Rows rows) { return applyMarking(project, std::move(rows), marking); });
+}
+
+std::vector<Hash> ExploreController::selectedDesigns() const {
+    std::vector<Hash> designs;
+    for (const int row : view_->selectedRows()) {
+        designs.push_back(view_->view()->table().row(row).design);
+    }
+    return designs;
+}
+
+void ExploreController::adopt(int row) {
+    withDesigns({row}, [this](const std::vector<MarkedDesign>& designs) {
+        document_.setDesign(designs.front().design, tr("Adopt %1").arg(toQString(designs.front().name)));
+    });
+}
+
+void ExploreController::nameSelected() {
+    const Result& result = view_->view()->table().row(view_->selectedRows().front());
+    askName(tr("Name the design"), toQString(result.name),
+            [this, design = result.design](const std::string& name) { mark({.designs = {design}, .name = name}); });
+}
+
+void ExploreController::keepCurrent() {
+    if (!document_.hasData()) {
+        shell_.offer(tr("A design is kept with its scores, which need data."), tr("Attach data…"), [this] { emit shell_.dataRequested({}); });
+        return;
+    }
+    askName(tr("Keep the current design"), {}, [this](const std::string& name) {
+        designKeeper_.start(
+            [project = document_.project(), evaluator = document_.evaluator(), kept = MarkedDesign{document_.design(), name, true}](const Job& job) {
+                return keepDesign(*project, *evaluator, kept, job).design;
+            },
+            [this](Hash design) {
+                feed_.reload();
+                shell_.showTab(Shell::Tab::Explore);
+                view_->selectDesign(design);
+            });
+    });
+}
+
+void ExploreController::compare() {
+    const std::shared_ptr<const ResultView> view = view_->view();
+    const std::vector<int> rows = view_->selectedRows();
+    comparer_.start(
+        [project = document_.project(), evaluator = document_.evaluator(), view, rows](const Job& job) {
+            std::vector<Design> designs;
+            for (MarkedDesign& design : designsOf(*project, view->table(), rows)) {
+                designs.push_back(std::move(design.design));
+            }
+            return compareDesigns(*evaluator, designs, job);
+        },
+        [this, view, rows](DesignComparison comparison) {
+            auto* dialog = new CompareDialog(view, rows, std::move(comparison), &shell_);
+            connect(dialog, &CompareDialog::saveRequested, this,
+                    [this, dialog] { saveCsv("comparison.csv", [text = dialog->csv()] { return text; }); });
+            openForProject(*dialog, document_);
+        });
+}
+
+void ExploreController::remove(const SweepRecord& sweep) {
+    if (cluster_.isAt(sweep) || (sweep.kind == "search" && search_.isRunning())) {
+        shell_.showError(tr("Results may still be coming in for this. Stop its job first."));
+        return;
+    }
+    const QString question = tr("Remove “%1” with its results? Named and pinned designs stay. This cannot be undone.");
+    if (shell_.prompts().choose(&shell_, question.arg(toQString(sweep.name)), {tr("Remove")}) == 0) {
+        sweep_.abandon(sweep);
+        feed_.edit([id = sweep.id](Project& project, const ResultTable::Rows&) {
+            project.removeSweep(id);
+            return shareRows(project.results());
+        });
+    }
+}
+
+void ExploreController::saveCsv(const QString& suggestedName, std::function<std::string()> makeText) {
+    const std::filesystem::path path = shell_.prompts().fileToSave(&shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
+    if (!path.empty()) {
+        const auto write = [path, makeText = std::move(makeText)](const Job&) {
+            writeFileAtomically(path, makeText());
+            return true;
+        };
+        fileWriter_.start(write, [](bool) {});
+    }
+}
+
+void ExploreController::savePicture(QWidget& plot, const QString& suggestedName) {
+    shell_.showTab(Shell::Tab::Explore);
+    const std::filesystem::path path =
+        shell_.prompts().fileToSave(&shell_, tr("Save plot"), tr("PNG, SVG or PDF (*.png *.svg *.pdf)"), suggestedName);
+    try {
+        if (!path.empty()) {
+            savePlot(plot, pathToQString(path));
+        }
+    } catch (const Error& error) {
+        shell_.showError(toQString(error.what()));
+    }
+}
+
+} // namespace lutra

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "app/window/cluster_controller.hpp"
+#include "app/window/result_feed.hpp"
+#include "app/window/search_controller.hpp"
+#include "app/window/sweep_controller.hpp"
+
+namespace lutra {
+
+/// The Explore tab, and what can be done with its results. It owns the controllers that produce them.
+class ExploreController : public QObject {
+    Q_OBJECT
+
+public:
+    explicit ExploreController(Shell& shell);
+
+private:
+    void connectCommands();
+    void follow(const Document::Change& change);
+    void showResults();
+    void showGuides();
+    void layOut();
+    void keepSettings();
+
+    /// Reads the designs of some rows from the project, each under its row's title.
+    void withDesigns(const std::vector<int>& rows, std::function<void(const std::vector<MarkedDesign>&)> use);
+    void askName(const QString& title, const QString& name, std::function<void(const std::string&)> use);
+    void mark(Marking marking);
+    std::vector<Hash> selectedDesigns() const;
+    void adopt(int row);
+    void nameSelected();
+    void keepCurrent();
+    void compare();
+    void remove(const SweepRecord& sweep);
+    void saveCsv(const QString& suggestedName, std::function<std::string()> makeText);
+    void savePicture(QWidget& plot, const QString& suggestedName);
+
+    Shell& shell_;
+    Document& document_;
+    ExploreView* view_;
+    /// It outlives the jobs that feed it.
+    ResultFeed feed_;
+    ClusterController cluster_;
+    SweepController sweep_;
+    SearchController search_;
+
+    std::map<std::string, std::string> keptSettings_;
+    /// The results or the settings have changed since the last layout began.
+    bool needsLayout_ = false;
+    JobRunner layouter_;
+    JobRunner settingsKeeper_;
+    JobRunner designReader_;
+    JobRunner comparer_;
+    JobRunner designKeeper_;
+    JobRunner fileWriter_;
+};
+
+} // namespace lutra
