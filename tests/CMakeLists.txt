@@ -88,4 +88,5 @@ if(LUTRA_WINDOW)
     endforeach()
 
     lutra_test(window app/window OWN_MAIN USES lutra_qt_main lutra_window)
+    add_dependencies(window_test lutra-cli)
 endif()

@@ -1,6 +1,7 @@
 #include "app/window/code_controller.hpp"
 #include "app/window/data_controller.hpp"
 #include "app/window/diagnose_controller.hpp"
+#include "app/window/explore_controller.hpp"
 #include "app/window/export_controller.hpp"
 #include "app/window/firmware_controller.hpp"
 #include "app/window/estimate_controller.hpp"
@@ -14,6 +15,7 @@ void installControllers(Shell& shell) {
     new DataController(shell);
     new DiagnoseController(shell);
     new FitController(shell);
+    new ExploreController(shell);
     auto* exports = new ExportController(shell);
     auto* reports = new ReportController(shell);
     new CodeController(shell, (new FirmwareController(shell, *exports, *reports))->commands());

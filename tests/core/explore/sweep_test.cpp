@@ -209,7 +209,7 @@ TEST_F(SweepTest, LosesNothingCommittedInTwoHundredKillsAndEndsWithTheRowsOfAnUn
         for (int waited = 0; !told.started && waited < 60000; ++waited) {
             usleep(500);
         }
-        usleep(random() % 40000);
+        usleep(static_cast<useconds_t>(random() % 40000));
         ASSERT_EQ(child.end(SIGKILL), 128 + SIGKILL);
 
         const auto project = Project::open(path);
