@@ -15,10 +15,11 @@ namespace {
 
 /// Paths reach it as arguments, and so are never read as shell code.
 constexpr std::string_view taskScript = R"sh(#!/bin/sh
-# Usage: task.sh FIRST COMMAND...   Runs COMMAND with the number of this task.
-first=$1
-shift
-exec "$@" "$((first + SLURM_ARRAY_TASK_ID))"
+# Usage: task.sh ARRAY FIRST COMMAND...   Runs COMMAND with the number of this task.
+array=$1
+first=$2
+shift 2
+exec "$@" "$((first + SLURM_ARRAY_TASK_ID))" >>"log-$array-$SLURM_ARRAY_TASK_ID.txt" 2>&1
 )sh";
 
 std::vector<std::string> runSlurm(const std::vector<std::string>& command, const Job& job, const fs::path& folder = "/") {
@@ -128,6 +129,9 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
         indicesByArray[task / arrayLimit_].push_back(task % arrayLimit_);
     }
     writeFileAtomically(folder / "task.sh", taskScript);
+    // Slurm reads these two as patterns even in the name of the working folder, and then cannot open the log. There it
+    // is left to the script, and lacks only Slurm's own remarks.
+    const bool slurmCanLog = folder.string().find_first_of("%\\") == std::string::npos;
     for (const auto& [array, indices] : indicesByArray) {
         std::vector<std::string> words{"sbatch"};
         // The user's options come first, so that ours win.
@@ -140,8 +144,8 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
         }
         words.insert(words.end(),
                      {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices), "--ntasks=1",
-                      fmt::format("--cpus-per-task={}", request.cpus), fmt::format("--output=log-{}-%a.txt", array),
-                      "--open-mode=append", "task.sh", std::to_string(array * arrayLimit_)});
+                      fmt::format("--cpus-per-task={}", request.cpus), slurmCanLog ? fmt::format("--output=log-{}-%a.txt", array) : "--output=/dev/null",
+                      "--open-mode=append", "task.sh", std::to_string(array), std::to_string(array * arrayLimit_)});
         words.insert(words.end(), command.begin(), command.end());
         runSlurm(words, job, folder);
     }

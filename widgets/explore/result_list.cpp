@@ -24,30 +24,32 @@ public:
     /// Resets only if the columns have changed, and returns whether they have.
     bool setView(std::shared_ptr<const ResultView> next) {
         const auto sameId = [](const Column* a, const Column* b) { return a->id == b->id; };
-        const int before = sizeOf(view_->listed);
-        const int after = sizeOf(next->listed);
+        const int count = sizeOf(next->listed);
         if (!std::ranges::equal(view_->columns, next->columns, sameId)) {
             beginResetModel();
             view_ = std::move(next);
+            rows_ = count;
             endResetModel();
             return true;
         }
-        if (after > before) {
-            beginInsertRows({}, before, after - 1);
-        } else if (after < before) {
-            beginRemoveRows({}, after, before - 1);
+        if (count < rows_) {
+            beginRemoveRows({}, count, rows_ - 1);
+            rows_ = count;
+            endRemoveRows();
         }
         view_ = std::move(next);
-        if (after != before) {
-            after > before ? endInsertRows() : endRemoveRows();
+        if (rows_ > 0) {
+            emit dataChanged(index(0, 0), index(rows_ - 1, columnCount({}) - 1));
         }
-        if (after > 0) {
-            emit dataChanged(index(0, 0), index(after - 1, columnCount({}) - 1));
+        if (count > rows_) {
+            beginInsertRows({}, rows_, count - 1);
+            rows_ = count;
+            endInsertRows();
         }
         return false;
     }
 
-    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : sizeOf(view_->listed); }
+    int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : rows_; }
     int columnCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : sizeOf(view_->columns); }
 
     QVariant data(const QModelIndex& cell, int role) const override {
@@ -98,6 +100,8 @@ private:
     }
 
     std::shared_ptr<const ResultView> view_ = std::make_shared<const ResultView>();
+    /// Fewer than the view lists while one view gives way to the next.
+    int rows_ = 0;
     QIcon pin_ = icon("pin");
 };
 
