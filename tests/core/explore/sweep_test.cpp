@@ -161,7 +161,8 @@ TEST_F(SweepTest, AStoppedSweepKeepsItsPointsAndResumes) {
 
 /// What a process had been told was safe when it was killed. It lives in memory that both processes share.
 struct Acknowledged {
-    std::atomic<bool> started = false;
+    /// Counts the steps that it has begun, so that a busy machine reaches as many of them as an idle one.
+    std::atomic<int> steps = 0;
     std::atomic<int> saved = 0;
     std::atomic<int> kept = 0;
     std::atomic<int> points = 0;
@@ -180,8 +181,8 @@ TEST_F(SweepTest, LosesNothingCommittedInTwoHundredKillsAndEndsWithTheRowsOfAnUn
 
     const auto work = [&] {
         const auto project = Project::open(path);
-        told.started = true;
         for (int number = told.kept + 2;; number += 2) {
+            ++told.steps;
             std::stop_source stop;
             try {
                 runSweep(*project, *evaluator, spec, {.stop = stop.get_token(), .threads = 1}, [&](const auto& rows) {
@@ -193,23 +194,27 @@ TEST_F(SweepTest, LosesNothingCommittedInTwoHundredKillsAndEndsWithTheRowsOfAnUn
             }
             state.budget.lut = Limit{static_cast<double>(number)};
             state.embedData = number % 4 == 0;
+            ++told.steps;
             project->save(state);
             told.saved = number;
             state.budget.lut = Limit{number + 1.0};
+            ++told.steps;
             project->keepUnsaved(state);
             told.kept = number + 1;
+            ++told.steps;
             Project::open(path)->saveAs(folder / "copy.lutra", state);
         }
     };
     std::mt19937 random(1);
     for (int kill = 0; kill < 200; ++kill) {
-        told.started = false;
+        told.steps = 0;
+        const auto step = static_cast<int>(1 + random() % 5);
         const int keptBefore = told.kept;
         ChildProcess child(work);
-        for (int waited = 0; !told.started && waited < 60000; ++waited) {
+        for (int waited = 0; told.steps < step && waited < 60000; ++waited) {
             usleep(500);
         }
-        usleep(static_cast<useconds_t>(random() % 40000));
+        usleep(static_cast<useconds_t>(random() % 10000));
         ASSERT_EQ(child.end(SIGKILL), 128 + SIGKILL);
 
         const auto project = Project::open(path);
