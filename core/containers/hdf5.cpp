@@ -247,6 +247,46 @@ Handle numberType(const Hdf5DataSet& info, const std::string& field) {
     return type;
 }
 
+/// Whether the objects of a global heap, where strings are kept, fill it exactly. `heap` runs to the end of the file.
+bool isSoundHeap(std::string_view heap, std::size_t lengthBytes) {
+    // The heap and each of its objects start with such a header, whose second half is a size.
+    constexpr std::size_t headerBytes = 16;
+    const auto sizeAt = [&](std::size_t header) {
+        std::uint64_t size = 0;
+        for (std::size_t i = std::min<std::size_t>(lengthBytes, 8); i > 0; --i) {
+            size = size << 8 | static_cast<unsigned char>(heap[header + 7 + i]);
+        }
+        return size;
+    };
+    if (heap.size() < headerBytes || sizeAt(0) < headerBytes || sizeAt(0) > heap.size()) {
+        return false;
+    }
+    heap = heap.substr(0, sizeAt(0));
+    for (std::size_t at = headerBytes; at + headerBytes <= heap.size();) {
+        const std::uint64_t size = sizeAt(at);
+        if (const bool isFreeSpace = heap[at] == 0 && heap[at + 1] == 0; isFreeSpace) {
+            return size == heap.size() - at;
+        }
+        if (size > heap.size() - at - headerBytes) {
+            return false;
+        }
+        at += headerBytes + (size + 7) / 8 * 8;
+    }
+    return true;
+}
+
+/// One wrong size in a global heap sends HDF5 1.10 into an endless loop, with the library's lock held.
+void checkHeaps(hid_t file, std::string_view bytes) {
+    constexpr std::string_view signature("GCOL\1\0\0\0", 8);
+    std::size_t lengthBytes = 8;
+    H5Pget_sizes(Handle(H5Fget_create_plist(file)), nullptr, &lengthBytes);
+    for (std::size_t at = bytes.find(signature); at != std::string_view::npos; at = bytes.find(signature, at + 1)) {
+        if (!isSoundHeap(bytes.substr(at), lengthBytes)) {
+            fail("the HDF5 file is damaged in the strings at byte {}", at);
+        }
+    }
+}
+
 /// The visit of a group and of all below it. Hard links can form cycles, which the limits end.
 struct DataSetWalk {
     hid_t file;
@@ -333,7 +373,9 @@ Hdf5File Hdf5File::fromBytes(std::string_view bytes) {
     H5Pset_file_image(access, const_cast<char*>(bytes.data()), bytes.size());
     // The library takes two open images of one name for the same file.
     static std::uint64_t images = 0;
-    return Hdf5File(std::make_shared<const Open>(fmt::format("lutra-hdf5-image-{}", ++images), access));
+    auto file = std::make_shared<const Open>(fmt::format("lutra-hdf5-image-{}", ++images), access);
+    checkHeaps(file->id, bytes);
+    return Hdf5File(std::move(file));
 }
 
 bool Hdf5File::hasGroup(const std::string& path) const {

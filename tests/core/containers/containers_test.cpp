@@ -114,6 +114,13 @@ TEST(Hdf5, RefusesATruncatedFileWithoutPrinting) {
     EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
 }
 
+TEST(Hdf5, RefusesAHeapOnWhichTheLibraryWouldNeverReturn) {
+    std::string bytes = readFile(fixture("containers/plain.h5"));
+    constexpr std::size_t sizeOfFirstObject = 24;
+    bytes[bytes.find("GCOL") + sizeOfFirstObject + 1] = 4;
+    EXPECT_THAT(errorOf([&] { Hdf5File::fromBytes(bytes).textAttribute("", "variable"); }), HasSubstr("damaged"));
+}
+
 TEST(Zip, ReadsWhatPythonWrote) {
     const std::string bytes = readFile(fixture("containers/python.zip"));
     const ZipReader archive(bytes);
