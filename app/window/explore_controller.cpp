@@ -43,6 +43,9 @@ void openForProject(QDialog& dialog, Document& document) {
 ExploreController::ExploreController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), view_(new ExploreView), feed_(document_),
       cluster_(shell, *view_, feed_), sweep_(shell, *view_, feed_, cluster_), search_(shell, *view_, feed_) {
+    for (QObject* part : std::initializer_list<QObject*>{&cluster_, &sweep_, &search_}) {
+        part->setParent(this);
+    }
     shell.addTab(Shell::Tab::Explore, view_);
     shell.watch(comparer_, tr("Comparing"));
     shell.watch(designKeeper_, tr("Keeping the design"));
@@ -73,18 +76,19 @@ void ExploreController::connectCommands() {
     keep->setObjectName("keepDesign");
     add(keep, Explore, [this] { keepCurrent(); });
     shell_.addCommand(commands.adopt, Explore);
-    add(commands.pin, Explore, [this, pin = commands.pin] { mark({.designs = selectedDesigns(), .pinned = pin->isChecked()}); });
+    add(commands.pin, Explore,
+        [this, pin = commands.pin] { mark({.designs = selectedDesigns(), .pinned = pin->isChecked()}); });
     add(commands.name, Explore, [this] { nameSelected(); });
     add(commands.compare, Explore, [this] { compare(); });
     add(commands.exportHls, Explore, [this] {
-        withDesigns(view_->selectedRows(), [this](const auto& designs) { emit shell_.exportRequested(designs.front().design); });
+        withDesigns(view_->selectedRows(),
+                    [this](const auto& designs) { emit shell_.exportRequested(designs.front().design); });
     });
     add(commands.synthesise, Explore, [this] {
         withDesigns(view_->selectedRows(), [this](const auto& designs) { cluster_.askToSynthesise(designs); });
     });
-    add(commands.saveTable, Export, [this] {
-        saveCsv("results.csv", [view = view_->view()] { return toCsv(view->table(), view->listed); });
-    });
+    add(commands.saveTable, Export,
+        [this] { saveCsv("results.csv", [view = view_->view()] { return toCsv(view->table(), view->listed); }); });
     add(commands.saveScatter, Export, [this] { savePicture(view_->scatter(), "results.png"); });
     add(commands.saveParallel, Export, [this] { savePicture(view_->parallelPlot(), "parallel.png"); });
 }
@@ -135,16 +139,14 @@ void ExploreController::layOut() {
     if (needsLayout_) {
         return;
     }
-    layouter_.start(
-        [results = feed_.results(), settings = view_->settings()](const Job&) {
-            return std::make_shared<const ResultView>(viewOf(results, settings));
-        },
-        [this](std::shared_ptr<const ResultView> view) {
-            if (needsLayout_) {
-                layOut();
-            }
-            view_->setView(std::move(view));
-        });
+    layouter_.start([results = feed_.results(), settings = view_->settings()](
+                        const Job&) { return std::make_shared<const ResultView>(viewOf(results, settings)); },
+                    [this](std::shared_ptr<const ResultView> view) {
+                        if (needsLayout_) {
+                            layOut();
+                        }
+                        view_->setView(std::move(view));
+                    });
 }
 
 void ExploreController::keepSettings() {
@@ -158,23 +160,29 @@ void ExploreController::keepSettings() {
     }
 }
 
-void ExploreController::withDesigns(const std::vector<int>& rows, std::function<void(const std::vector<MarkedDesign>&)> use) {
-    designReader_.start([project = document_.project(), view = view_->view(), rows](const Job&) { return designsOf(*project, view->table(), rows); },
+void ExploreController::withDesigns(const std::vector<int>& rows,
+                                    std::function<void(const std::vector<MarkedDesign>&)> use) {
+    designReader_.start([project = document_.project(), view = view_->view(),
+                         rows](const Job&) { return designsOf(*project, view->table(), rows); },
                         std::move(use));
 }
 
-void ExploreController::askName(const QString& title, const QString& name, std::function<void(const std::string&)> use) {
+void ExploreController::askName(const QString& title, const QString& name,
+                                std::function<void(const std::string&)> use) {
     auto* dialog = new QInputDialog(&shell_);
     dialog->setWindowTitle(title);
     dialog->setLabelText(tr("Name"));
     dialog->setTextValue(name);
     dialog->setWindowModality(Qt::WindowModal);
-    connect(dialog, &QInputDialog::textValueSelected, this, [use = std::move(use)](const QString& text) { use(text.trimmed().toStdString()); });
+    connect(dialog, &QInputDialog::textValueSelected, this,
+            [use = std::move(use)](const QString& text) { use(text.trimmed().toStdString()); });
     openForProject(*dialog, document_);
 }
 
 void ExploreController::mark(Marking marking) {
-    feed_.edit([marking = std::move(marking)](Project& project, ResultTable::Rows rows) { return applyMarking(project, std::move(rows), marking); });
+    feed_.edit([marking = std::move(marking)](Project& project, ResultTable::Rows rows) {
+        return applyMarking(project, std::move(rows), marking);
+    });
 }
 
 std::vector<Hash> ExploreController::selectedDesigns() const {
@@ -199,19 +207,19 @@ void ExploreController::nameSelected() {
 
 void ExploreController::keepCurrent() {
     if (!document_.hasData()) {
-        shell_.offer(tr("A design is kept with its scores, which need data."), tr("Attach data…"), [this] { emit shell_.dataRequested({}); });
+        shell_.offer(tr("A design is kept with its scores, which need data."), tr("Attach data…"),
+                     [this] { emit shell_.dataRequested({}); });
         return;
     }
     askName(tr("Keep the current design"), {}, [this](const std::string& name) {
-        designKeeper_.start(
-            [project = document_.project(), evaluator = document_.evaluator(), kept = MarkedDesign{document_.design(), name, true}](const Job& job) {
-                return keepDesign(*project, *evaluator, kept, job).design;
-            },
-            [this](Hash design) {
-                feed_.reload();
-                shell_.showTab(Shell::Tab::Explore);
-                view_->selectDesign(design);
-            });
+        designKeeper_.start([project = document_.project(), evaluator = document_.evaluator(),
+                             kept = MarkedDesign{document_.design(), name, true}](
+                                const Job& job) { return keepDesign(*project, *evaluator, kept, job).design; },
+                            [this](Hash design) {
+                                feed_.reload();
+                                shell_.showTab(Shell::Tab::Explore);
+                                view_->selectDesign(design);
+                            });
     });
 }
 
@@ -250,7 +258,8 @@ void ExploreController::remove(const SweepRecord& sweep) {
 }
 
 void ExploreController::saveCsv(const QString& suggestedName, std::function<std::string()> makeText) {
-    const std::filesystem::path path = shell_.prompts().fileToSave(&shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
+    const std::filesystem::path path =
+        shell_.prompts().fileToSave(&shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
     if (!path.empty()) {
         const auto write = [path, makeText = std::move(makeText)](const Job&) {
             writeFileAtomically(path, makeText());

@@ -115,7 +115,8 @@ int ParallelPlot::rowAt(const QPointF& position) const {
     for (const int row : view_->brightLines) {
         for (const QLineF& segment : segmentsOf(row)) {
             const double along = (position.x() - segment.x1()) / segment.dx();
-            const double distance = std::abs(segment.pointAt(along).y() - position.y()) * segment.dx() / segment.length();
+            const double distance =
+                std::abs(segment.pointAt(along).y() - position.y()) * segment.dx() / segment.length();
             if (along >= 0 && along <= 1 && distance <= nearest) {
                 nearest = distance;
                 found = row;
@@ -142,13 +143,16 @@ void ParallelPlot::paintEvent(QPaintEvent* /*event*/) {
     const bool isSample = view_->brightLines.size() < view_->bright.size();
     painter.setPen(theme::mutedText());
     painter.drawText(rect().adjusted(0, 0, 0, -3), Qt::AlignBottom | Qt::AlignHCenter,
-                     isSample ? tr("Lines for %L1 of %L2 results").arg(view_->brightLines.size()).arg(view_->bright.size())
+                     isSample
+                         ? tr("Lines for %L1 of %L2 results").arg(view_->brightLines.size()).arg(view_->bright.size())
                      : brushes_.empty() ? tr("Drag along an axis to keep a range")
                                         : tr("Click an axis to free it"));
 }
 
 void ParallelPlot::paintLines(QPainter& painter) const {
-    painter.setPen(QPen(theme::blend(theme::surface(), theme::text(), 0.1), 1));
+    // Qt draws lines several times as fast with a hairline pen inside a clip rectangle.
+    painter.setClipRect(rect());
+    painter.setPen(QPen(theme::blend(theme::surface(), theme::text(), 0.1), 0));
     for (const int row : view_->dimmedLines) {
         painter.drawLines(segmentsOf(row));
     }
@@ -157,7 +161,7 @@ void ParallelPlot::paintLines(QPainter& painter) const {
     for (const int row : view_->brightLines) {
         QColor colour = key.colourOfRow(row);
         colour.setAlphaF(static_cast<float>(selected_.empty() ? opacity : opacity / 2));
-        painter.setPen(QPen(colour, 1));
+        painter.setPen(QPen(colour, 0));
         painter.drawLines(segmentsOf(row));
     }
     painter.setPen(QPen(theme::text(), 2, Qt::SolidLine, Qt::RoundCap));
@@ -214,7 +218,9 @@ void ParallelPlot::mouseMoveEvent(QMouseEvent* event) {
     const int row = axis < 0 ? rowAt(event->position()) : -1;
     setCursor(axis < 0 ? Qt::ArrowCursor : Qt::SizeVerCursor);
     const bool onTitle = axis >= 0 && event->position().y() < area().top();
-    const QString tip = row >= 0 ? describeRow(*view_, row) : onTitle ? columnTitle(*view_->axes[axis].column) : QString();
+    const QString tip = row >= 0  ? describeRow(*view_, row)
+                        : onTitle ? columnTitle(*view_->axes[axis].column)
+                                  : QString();
     QToolTip::showText(event->globalPosition().toPoint(), plainToolTip(tip), this);
 }
 
@@ -250,7 +256,8 @@ void ParallelPlot::dragTo(double y) {
     const double high = (area().bottom() - std::min(y, drag_->from)) / area().height();
     removeBrush(drag_->column);
     // A brush that reaches an end is open there, for the results that are still to come.
-    brushes_.push_back({drag_->column, low <= 0 ? -HUGE_VAL : scale.valueAt(low), high >= 1 ? HUGE_VAL : scale.valueAt(high)});
+    brushes_.push_back(
+        {drag_->column, low <= 0 ? -HUGE_VAL : scale.valueAt(low), high >= 1 ? HUGE_VAL : scale.valueAt(high)});
     emit brushed();
 }
 
