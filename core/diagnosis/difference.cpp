@@ -37,16 +37,11 @@ const double* PortValues::row(int element) const {
 }
 
 Difference differenceOf(const PortValues& values, const PortValues& reference, double threshold) {
-    constexpr int tileRows = 8;
-    tally::GapSums sums;
-    for (int first = 0; first < values.block.rows; first += tileRows) {
-        std::array<tally::RowPair, tileRows> tile;
-        const int rows = std::min(tileRows, values.block.rows - first);
-        for (int i = 0; i < rows; ++i) {
-            tile[i] = {values.row(first + i), reference.row(first + i)};
-        }
-        tally::addGaps(std::span(tile).first(rows), threshold, sums);
-    }
+    const auto rowsOf = [](const PortValues& some) {
+        const bool isOrdered = some.port == nullptr || some.port->order.empty();
+        return tally::Rows{some.block.data, isOrdered ? nullptr : some.port->order.data()};
+    };
+    const tally::GapSums sums = tally::sumGaps(rowsOf(values), rowsOf(reference), values.block.rows, threshold);
     Difference difference;
     for (int lane = 0; lane < values.block.samples; ++lane) {
         if (std::isfinite(sums.squares[lane] + sums.referenceSquares[lane])) {

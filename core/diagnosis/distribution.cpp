@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
+#include <functional>
 
 namespace lutra {
 namespace {
@@ -39,7 +39,6 @@ double overflowError(double magnitude, double limit, const FixedType& type) {
 void Distribution::add(std::span<const double> values) {
     const double least = edgeOf(0);
     const double most = edgeOf(binCount - 1);
-    const auto binOf = [](std::uint64_t bits) { return (bits >> binShift) - firstBin; };
     const auto takeEnds = [&](const tally::Ends& ends, std::size_t count) {
         low_ = std::min(low_, ends.low);
         high_ = std::max(high_, ends.high);
@@ -50,7 +49,8 @@ void Distribution::add(std::span<const double> values) {
     const auto addOneByOne = [&](std::span<const double> some) {
         for (const double value : some) {
             if (std::isfinite(value)) {
-                ++bins_[binOf(std::bit_cast<std::uint64_t>(std::clamp(std::abs(value), least, most)))];
+                ++bins_[(std::bit_cast<std::uint64_t>(std::clamp(std::abs(value), least, most)) >> binShift) -
+                        firstBin];
                 takeEnds({value, value, value == 0 ? 1U : 0U}, 1);
             }
         }
@@ -59,10 +59,10 @@ void Distribution::add(std::span<const double> values) {
     if (values.size() < chunkSize) {
         return;
     }
-    std::array<std::array<std::uint64_t, counters>, binCount> counts{};
-    std::array<std::uint64_t, chunkSize> bits;
+    std::array<std::array<std::uint64_t, binCount>, counters> counts{};
+    std::array<std::uint64_t, chunkSize> quarters;
     for (; values.size() >= chunkSize; values = values.subspan(chunkSize)) {
-        const auto ends = tally::clampMagnitudes(values.first(chunkSize), least, most, bits.data());
+        const auto ends = tally::findQuarterOctaves(values.first(chunkSize), least, most, quarters.data());
         if (!ends) {
             addOneByOne(values.first(chunkSize));
             continue;
@@ -71,12 +71,12 @@ void Distribution::add(std::span<const double> values) {
         for (std::size_t i = 0; i < chunkSize; i += counters) {
 #pragma GCC unroll 4
             for (std::size_t counter = 0; counter < counters; ++counter) {
-                ++counts[binOf(bits[i + counter])][counter];
+                ++counts[counter][quarters[i + counter] - firstBin];
             }
         }
     }
-    for (int bin = 0; bin < binCount; ++bin) {
-        bins_[bin] = std::accumulate(counts[bin].begin(), counts[bin].end(), bins_[bin]);
+    for (const auto& counter : counts) {
+        std::ranges::transform(bins_, counter, bins_.begin(), std::plus());
     }
 }
 

@@ -18,12 +18,18 @@ struct GapSums {
     Lanes referenceSquares{};
 };
 
-struct RowPair {
-    const double* values = nullptr;
-    const double* reference = nullptr;
+/// Rows of blockSamples numbers.
+struct Rows {
+    const double* data = nullptr;
+    /// Where each row is; null if they are in order.
+    const int* order = nullptr;
+
+    const double* at(int row) const {
+        return data + std::ptrdiff_t{order != nullptr ? order[row] : row} * blockSamples;
+    }
 };
 
-void addGaps(std::span<const RowPair> rows, double threshold, GapSums& sums);
+GapSums sumGaps(const Rows& values, const Rows& reference, int rows, double threshold);
 
 struct Ends {
     double low = 0;
@@ -31,8 +37,8 @@ struct Ends {
     std::uint64_t zeros = 0;
 };
 
-/// Stores the bits of each value's magnitude, held between `least` and `most`. The number of values is a multiple of
-/// blockSamples. Gives nothing if a value is not finite.
-std::optional<Ends> clampMagnitudes(std::span<const double> values, double least, double most, std::uint64_t* bits);
+/// Stores the top 14 bits of each value's magnitude, held between `least` and `most`: its quarter octave. The number of
+/// values is a multiple of blockSamples. Gives nothing if a value is not finite.
+std::optional<Ends> findQuarterOctaves(std::span<const double> values, double least, double most, std::uint64_t* bins);
 
 } // namespace lutra::tally

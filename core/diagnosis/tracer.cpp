@@ -57,6 +57,16 @@ std::vector<Pair> spreadPairs(const PortValues& fixed, const PortValues& referen
     return pairs;
 }
 
+/// And the inputs, which a layer may cast.
+std::vector<ValueId> layerOutputsOf(const Program& program) {
+    std::vector<ValueId> values;
+    for (const std::vector<Port>& ports : program.layerOutputs) {
+        std::ranges::transform(ports, std::back_inserter(values), &Port::value);
+    }
+    std::ranges::transform(program.inputs, std::back_inserter(values), &Port::value);
+    return values;
+}
+
 void add(Tally::Value& tally, const BlockValues& values, const CastCounts& counts) {
     tally.values.add(values);
     tally.counts += counts;
@@ -100,13 +110,13 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 Tracer::Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, const TraceOptions& options)
-    : layout_(layout), inputs_(inputs), options_(options), exact_(layout.exact), lossless_(layout.plan.program),
-      fixed_(layout.plan), tally_(layout) {}
+    : layout_(layout), inputs_(inputs), options_(options), exact_(layout.exact, layerOutputsOf(layout.exact)),
+      lossless_(layout.plan.program), fixed_(layout.plan), tally_(layout) {}
 
 std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
     followed_.reset();
-    exact_.run(inputs_, block);
     fixed_.run(inputs_, block);
+    exact_.run(inputs_, block);
     std::vector<Difference> own(layout_.layers.size());
     traceInputs(own);
     std::vector<std::vector<Pair>> pairs;

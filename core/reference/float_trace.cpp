@@ -57,6 +57,10 @@ struct FloatTrace::State {
 
 FloatTrace::FloatTrace(const Program& program) : state_(new State{program, makeTracingRoutine(program)}) {}
 
+FloatTrace::FloatTrace(const Program& program, std::vector<ValueId> kept)
+    : state_(
+          new State{program, std::make_shared<const Routine>(makeFloatRoutine(program, {.kept = std::move(kept)}))}) {}
+
 FloatTrace::FloatTrace(const FloatTrace& other) : state_(new State{other.state_->program, other.state_->routine}) {}
 
 FloatTrace::~FloatTrace() = default;

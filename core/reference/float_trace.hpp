@@ -14,6 +14,8 @@ class FloatTrace {
 public:
     /// The Program must outlive the trace.
     explicit FloatTrace(const Program& program);
+    /// Keeps only these values, and so stays better in cache. It has no runLayer.
+    FloatTrace(const Program& program, std::vector<ValueId> kept);
     FloatTrace(const FloatTrace& other);
     FloatTrace& operator=(const FloatTrace&) = delete;
     ~FloatTrace();

@@ -44,7 +44,7 @@ def compare_threads(bench: Bench) -> None:
             ("float", "float", None),
         ):
             files = bench.files(network, design)
-            one, two = bench.lutra.alternate(measurement, {**files, "threads": 1}, {**files, "threads": 2})
+            one, two = bench.lutra.alternate(*((measurement, {**files, "threads": count}) for count in (1, 2)))
             gain = one.seconds / two.seconds
             bench.require(gain >= 1.7 or design is None, f"{network.name}, {name}: two threads 1.7 times one")
             rows.append((f"{network.name}, {name}", duration(one.per_sample), duration(two.per_sample), f"{gain:.2f}"))
@@ -55,7 +55,7 @@ def measure_growth(bench: Bench) -> None:
     rows = []
     for network in bench.networks:
         counts = (network.samples // 4, network.samples // 4 * 10)
-        few, many = bench.lutra.alternate("emulate", *(bench.files(network, samples=count) for count in counts))
+        few, many = bench.lutra.alternate(*(("emulate", bench.files(network, samples=count)) for count in counts))
         bench.require(many.seconds <= 11 * few.seconds, f"{network.name}: ten times the samples in 11 times as long")
         bench.require(many.working_bytes <= 1.05 * few.working_bytes, f"{network.name}: flat working memory")
         memory = (f"{timing.working_bytes / 1024:,.0f} KiB" for timing in (few, many))

@@ -72,9 +72,9 @@ class Lutra:
         seconds = statistics.median(result["wall" if "threads" in arguments else self.clock])
         return Timing(seconds, result["samples"], result["multiplies"], result["working_bytes"], result["target"])
 
-    def alternate(self, name: str, *cases: Mapping[str, object]) -> list[Timing]:
+    def alternate(self, *cases: tuple[str, Mapping[str, object]]) -> list[Timing]:
         """For a ratio near its goal: the cases take turns, so that a slow spell of the machine does not fall on one."""
-        rounds = [[self.measure(name, repeat=3, **case) for case in cases] for _ in range(3)]
+        rounds = [[self.measure(name, repeat=3, **case) for name, case in cases] for _ in range(3)]
         return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds, strict=True)]
 
 
@@ -88,12 +88,14 @@ class Hls4ml:
         settings["HLSConfig"] = config["HLSConfig"]
         if model.suffix == ".h5":
             settings["KerasH5"] = str(model)
+            convert = hls4ml.converters.keras_v2_to_hls
         else:
             import keras
 
             settings["KerasModel"] = keras.models.load_model(model)
+            convert = hls4ml.converters.convert_from_config
         self._clock = clock
-        self._model, self.compile_seconds = self._timed(lambda: hls4ml.converters.convert_from_config(settings))
+        self._model, self.compile_seconds = self._timed(lambda: convert(settings))
 
     def compile(self) -> None:
         self.compile_seconds += self._timed(self._model.compile)[1]

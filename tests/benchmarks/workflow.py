@@ -124,7 +124,8 @@ def compare_trace(bench: Bench) -> None:
     rows = []
     for design in (TRUNCATING, AUTOMATIC):
         files = bench.files(bench.lenet, design, TRACED_SAMPLES)
-        trace, exact, fixed = (bench.lutra.measure(name, **files).seconds for name in ("trace", "float", "emulate"))
+        timings = bench.lutra.alternate(*((name, files) for name in ("trace", "float", "emulate")))
+        trace, exact, fixed = (timing.seconds for timing in timings)
         bench.require(trace <= 4 * (exact + fixed), f"a trace, {design}: at most 4 times a float and a fixed run")
         peer = ["", "", ""]
         if design == TRUNCATING:
