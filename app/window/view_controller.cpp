@@ -26,17 +26,16 @@ QString chosenTheme() {
 
 ViewController::ViewController(Shell& shell, CommandBars& bars, Workspace& workspace)
     : QObject(&shell), shell_(shell), workspace_(workspace) {
-    const auto addTab = [&](Shell::Tab tab, const char* name, const QString& title) {
-        // Results need the width more than the inspector does.
-        workspace.addTab(title, tab != Shell::Tab::Explore);
+    const auto addTab = [&](Shell::Tab tab, const char* name, const QString& title, Workspace::Surroundings round) {
+        workspace.addTab(title, round);
         const QKeySequence shortcut = tr("Ctrl+%1").arg(static_cast<int>(tab) + 1);
         shell.addCommand(
             makeCommand(this, name, title, [this, tab] { shell_.showTab(tab); }, shortcut), Shell::Menu::View);
     };
-    addTab(Shell::Tab::Design, "showDesign", tr("Design"));
-    addTab(Shell::Tab::Diagnose, "showDiagnose", tr("Diagnose"));
-    addTab(Shell::Tab::Explore, "showExplore", tr("Explore"));
-    addTab(Shell::Tab::Code, "showCode", tr("Code"));
+    addTab(Shell::Tab::Design, "showDesign", tr("Design"), {.panels = true, .sideBar = true});
+    addTab(Shell::Tab::Diagnose, "showDiagnose", tr("Diagnose"), {.sideBar = true});
+    addTab(Shell::Tab::Explore, "showExplore", tr("Explore"), {});
+    addTab(Shell::Tab::Code, "showCode", tr("Code"), {.panels = true, .sideBar = true});
     bars.addSeparator(Shell::Menu::View);
     bars.addLast(workspace.sideBarAction(), Shell::Menu::View);
     bars.addLast(workspace.panelsAction(), Shell::Menu::View);

@@ -31,7 +31,7 @@ void divide(QSplitter& splitter, int first, int second) {
 } // namespace
 
 Workspace::Workspace(QWidget* parent)
-    : QWidget(parent), across_(new QSplitter(Qt::Horizontal)), down_(new QSplitter(Qt::Vertical, this)),
+    : QWidget(parent), across_(new QSplitter(Qt::Horizontal)), down_(new QSplitter(Qt::Vertical)),
       tabs_(new QTabWidget), panels_(new QTabWidget), panelsAction_(new QAction(tr("&Panels"), this)),
       sideBarAction_(new QAction(tr("&Inspector"), this)) {
     tabs_->setObjectName("tabs");
@@ -40,10 +40,13 @@ Workspace::Workspace(QWidget* parent)
     panels_->setObjectName("panels");
     panels_->setAccessibleName(tr("Panels"));
     panels_->setDocumentMode(true);
-    // A panel scrolls or clips before it takes the graph's room.
+    // Otherwise the tallest page would keep its room while another is shown.
     panels_->setMinimumHeight(90);
+    tabs_->setMinimumHeight(200);
+    down_->addWidget(tabs_);
     down_->addWidget(panels_);
-    across_->addWidget(tabs_);
+    divide(*down_, 450, 185);
+    across_->addWidget(down_);
     tightLayout(this)->addWidget(across_);
 
     for (QAction* action : {panelsAction_, sideBarAction_}) {
@@ -52,28 +55,20 @@ Workspace::Workspace(QWidget* parent)
     }
     panelsAction_->setShortcut(tr("Ctrl+J"));
     sideBarAction_->setShortcut(tr("Ctrl+I"));
-    connect(panelsAction_, &QAction::toggled, panels_, &QWidget::setVisible);
-    connect(sideBarAction_, &QAction::toggled, this, &Workspace::updateSideBar);
-    connect(tabs_, &QTabWidget::currentChanged, this, &Workspace::updateSideBar);
+    connect(panelsAction_, &QAction::toggled, this, &Workspace::updateSurroundings);
+    connect(sideBarAction_, &QAction::toggled, this, &Workspace::updateSurroundings);
+    connect(tabs_, &QTabWidget::currentChanged, this, &Workspace::updateSurroundings);
 }
 
-void Workspace::addTab(const QString& title, bool hasSideBar) {
-    hasSideBar_.push_back(hasSideBar);
+void Workspace::addTab(const QString& title, Surroundings surroundings) {
+    surroundings_.push_back(surroundings);
     auto* holder = new QWidget;
-    QLayout* layout = tightLayout(holder);
-    if (tabs_->count() == 0) {
-        layout->addWidget(down_);
-    }
+    tightLayout(holder);
     tabs_->addTab(holder, title);
 }
 
 void Workspace::setPage(int tab, QWidget* page) {
-    if (tab == 0) {
-        down_->insertWidget(0, page);
-        divide(*down_, 420, 185);
-    } else {
-        tabs_->widget(tab)->layout()->addWidget(page);
-    }
+    tabs_->widget(tab)->layout()->addWidget(page);
 }
 
 void Workspace::showTab(int tab) {
@@ -91,7 +86,9 @@ void Workspace::addPanel(QWidget* panel) {
 }
 
 void Workspace::showPanel(QWidget* panel) {
-    showTab(0);
+    if (!surroundings_.at(currentTab()).panels) {
+        showTab(0);
+    }
     panelsAction_->setChecked(true);
     panels_->setCurrentWidget(panel);
 }
@@ -100,12 +97,14 @@ void Workspace::setSideBar(QWidget* sideBar) {
     sideBar_ = sideBar;
     across_->addWidget(sideBar);
     divide(*across_, 1000, 350);
-    updateSideBar();
+    updateSurroundings();
 }
 
-void Workspace::updateSideBar() {
+void Workspace::updateSurroundings() {
     if (sideBar_ && currentTab() >= 0) {
-        sideBar_->setVisible(sideBarAction_->isChecked() && hasSideBar_.at(currentTab()));
+        const Surroundings wanted = surroundings_.at(currentTab());
+        panels_->setVisible(wanted.panels && panelsAction_->isChecked());
+        sideBar_->setVisible(wanted.sideBar && sideBarAction_->isChecked());
     }
 }
 

@@ -8,15 +8,21 @@ class QTabWidget;
 
 namespace lutra {
 
-/// The arrangement of an open project: tabs, the panels under the first tab's page, and a side bar.
+/// The arrangement of an open project: tabs, a strip of panels under them, and a side bar.
 class Workspace : public QWidget {
     Q_OBJECT
 
 public:
+    /// What is shown round a tab, unless the user hides it.
+    struct Surroundings {
+        bool panels = false;
+        bool sideBar = false;
+    };
+
     explicit Workspace(QWidget* parent = nullptr);
 
     /// Tabs are numbered in the order of these calls.
-    void addTab(const QString& title, bool hasSideBar);
+    void addTab(const QString& title, Surroundings surroundings);
     void setPage(int tab, QWidget* page);
     void showTab(int tab);
     int currentTab() const;
@@ -34,14 +40,14 @@ public:
     void restoreLayout(const QSettings& settings);
 
 private:
-    void updateSideBar();
+    void updateSurroundings();
 
     QSplitter* across_;
     QSplitter* down_;
     QTabWidget* tabs_;
     QTabWidget* panels_;
     QWidget* sideBar_ = nullptr;
-    std::vector<bool> hasSideBar_;
+    std::vector<Surroundings> surroundings_;
     QAction* panelsAction_;
     QAction* sideBarAction_;
 };

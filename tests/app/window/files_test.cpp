@@ -8,6 +8,7 @@
 
 #include <QAbstractButton>
 #include <QAction>
+#include <QCoreApplication>
 #include <QDropEvent>
 #include <QMimeData>
 #include <QUndoStack>
