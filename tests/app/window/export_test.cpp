@@ -14,6 +14,7 @@
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/labels.hpp"
 
+#include <QCoreApplication>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
