@@ -64,7 +64,7 @@ protected:
         QTest::keyClicks(line, "ap_fixed<10,5>");
         QTest::keyClick(line, Qt::Key_Return);
         settle();
-        EXPECT_LT(auc(), floatAuc() - 0.02);
+        EXPECT_NEAR(auc(), 0.975, 0.0005);
 
         auto& graph = find<GraphView>();
         graph.fit();
@@ -82,7 +82,7 @@ protected:
         trigger("showDesign");
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         press(find<QPushButton>("fix0"));
-        EXPECT_NEAR(auc(), floatAuc(), 0.002);
+        EXPECT_NEAR(auc(), 0.996, 0.0005);
     }
 
     void sweepAndAdopt() {
@@ -98,7 +98,8 @@ protected:
         std::optional<Outcome> cheapest;
         for (const int row : results().front) {
             const Outcome& outcome = results().table().row(row).outcome;
-            if (*findValue(outcome.metrics, "auc") > floatAuc() - 0.002 && (!cheapest || outcome.area < cheapest->area)) {
+            if (*findValue(outcome.metrics, "auc") > floatAuc() - 0.002 &&
+                (!cheapest || outcome.area < cheapest->area)) {
                 cheapest = outcome;
             }
         }
@@ -106,7 +107,8 @@ protected:
         const Plot& scatter = *find<ExploreView>().findChild<Plot*>();
         QTest::mouseDClick(scatter.viewport(), Qt::LeftButton, {},
                            scatter.positionOf({cheapest->area, *findValue(cheapest->metrics, "auc")}));
-        ASSERT_TRUE(waitUntil([&] { return document().freshness() == Document::Freshness::Current && area() < before; }));
+        ASSERT_TRUE(
+            waitUntil([&] { return document().freshness() == Document::Freshness::Current && area() < before; }));
         EXPECT_NEAR(auc(), floatAuc(), 0.002);
         photograph("explore");
     }
