@@ -78,6 +78,9 @@ Inspector::Inspector(QWidget* parent)
     subtitle_->setObjectName("subtitle");
     figures_->setObjectName("figures");
     figures_->setWordWrap(true);
+    // If it grew and shrank with its figures, the fields below would jump while they are being stepped.
+    figures_->setMinimumHeight(2 * fontMetrics().lineSpacing());
+    figures_->setAlignment(Qt::AlignTop);
     figures_->setToolTip(plainToolTip(toQString(estimateBasis())));
     for (QLabel* label : {title_, subtitle_, figures_}) {
         label->setMinimumWidth(1);

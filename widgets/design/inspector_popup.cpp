@@ -24,7 +24,8 @@ void InspectorPopup::showAt(const QPoint& globalPosition) {
     constexpr int tallest = 560;
     constexpr int gap = 12;
     const QScreen* display = QGuiApplication::screenAt(globalPosition);
-    const QRect room = (display != nullptr ? display : screen())->availableGeometry();
+    const QRect room =
+        (display != nullptr ? display : screen())->availableGeometry().marginsRemoved({gap, gap, gap, gap});
     const QSize wanted = inspector_->sizeHint() + QSize(gap, gap);
     resize(wanted.boundedTo({room.width(), std::min(tallest, room.height())}));
     move(std::max(room.left(), std::min(globalPosition.x() + gap, room.right() + 1 - width())),

@@ -184,8 +184,14 @@ void LayerTable::setSheet(std::shared_ptr<const SettingSheet> sheet) {
         filter_->clear();
         showRefusal({});
     }
+    const int row = view_->currentIndex().row();
+    const int column = view_->currentIndex().column();
+    const std::string knob = column >= LayerTableModel::FirstKnob ? model_->knobAt(column) : "";
     model_->setSheet(std::move(sheet));
-    if (!view_->selectionModel()->hasSelection()) {
+    // An edit can add or remove a column, which resets the view.
+    if (!view_->currentIndex().isValid() && !selection_.empty()) {
+        view_->selectionModel()->setCurrentIndex(filtered_->index(row, model_->columnOf(knob)),
+                                                 QItemSelectionModel::NoUpdate);
         showSelection();
     }
 }
@@ -252,12 +258,15 @@ void LayerTable::showRefusal(const QString& refusal) {
                                      : refusal);
 }
 
-/// With room for bold text, since any cell may come to be set.
+/// With room for what an edit may put there, so that the columns hold still.
 void LayerTable::fitColumns() {
     const int widest = 36 * fontMetrics().averageCharWidth();
+    const int typeWidth = std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5);
     view_->resizeColumnsToContents();
     for (int column = 0; column < model_->columnCount(); ++column) {
-        view_->setColumnWidth(column, std::min(widest, view_->columnWidth(column) * 9 / 8 + 4));
+        const bool isType =
+            column >= LayerTableModel::FirstKnob && knobOf(model_->knobAt(column)).form == Knob::Form::Type;
+        view_->setColumnWidth(column, std::clamp(view_->columnWidth(column) + 8, isType ? typeWidth : 0, widest));
     }
 }
 

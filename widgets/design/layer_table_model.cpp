@@ -12,13 +12,16 @@
 namespace lutra {
 namespace {
 
-/// Hardware first, then the knobs of whole layers, then those of their parts; within each, as declared.
+/// Hardware first, then what most layers have, then the rest part by part; within each, as declared.
 std::vector<std::string> columnsOf(const SettingSheet& sheet) {
     std::vector<std::string> knobs = sheet.knobsOf(Subject::of(sheet.layersOf({})));
     std::erase_if(knobs, actsThroughOthers);
     const auto rank = [](const std::string& id) {
         const Knob& knob = knobOf(id);
-        return std::tuple(knob.affects != Knob::Affects::Hardware, id.substr(0, id.size() - knob.name.size()), &knob);
+        const bool isCommon = id == knobs::weight || id == knobs::bias || id == knobs::accum || id == knobs::result ||
+                              id == "activation.result";
+        return std::tuple(knob.affects != Knob::Affects::Hardware, !isCommon,
+                          id.substr(0, id.size() - knob.name.size()), &knob);
     };
     std::sort(knobs.begin(), knobs.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
     return knobs;
@@ -39,6 +42,11 @@ void LayerTableModel::setSheet(std::shared_ptr<const SettingSheet> sheet) {
     sheet_ = std::move(sheet);
     knobs_ = std::move(knobs);
     endResetModel();
+}
+
+int LayerTableModel::columnOf(const std::string& knob) const {
+    const auto found = std::find(knobs_.begin(), knobs_.end(), knob);
+    return found == knobs_.end() ? Name : FirstKnob + static_cast<int>(found - knobs_.begin());
 }
 
 int LayerTableModel::rowCount(const QModelIndex& parent) const {

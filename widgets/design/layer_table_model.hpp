@@ -21,6 +21,9 @@ public:
     /// Of a column from FirstKnob on.
     const std::string& knobAt(int column) const { return knobs_.at(column - FirstKnob); }
 
+    /// Name if no layer has the knob.
+    int columnOf(const std::string& knob) const;
+
     int rowCount(const QModelIndex& parent = {}) const override;
     int columnCount(const QModelIndex& parent = {}) const override;
     QVariant data(const QModelIndex& index, int role) const override;

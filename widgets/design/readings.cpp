@@ -24,14 +24,14 @@ QString paragraph(const QString& markup) {
 QString tableRow(const QStringList& cells, bool isBold = false) {
     QString row = "<tr>";
     for (qsizetype i = 0; i < cells.size(); ++i) {
-        row += QString("<td style='white-space:pre' align='%1'>%2</td>")
+        row += QString("<td style='white-space:pre; padding-right:10px' align='%1'>%2</td>")
                    .arg(i == 0 ? "left" : "right", isBold ? "<b>" + cells[i] + "</b>" : cells[i]);
     }
     return row + "</tr>";
 }
 
 QString table(const QString& rows) {
-    return "<table cellspacing='0' cellpadding='2'>" + rows + "</table>";
+    return "<table cellspacing='0' cellpadding='1'>" + rows + "</table>";
 }
 
 /// Float has no value of its own in such a metric.
@@ -107,17 +107,17 @@ QString count(std::int64_t number) {
     return compactNumber(static_cast<double>(number));
 }
 
-/// The part is its length, or failing that the budget.
+/// Its length is the part, or a little more than the budget if that is less.
 std::optional<Reading::Bar> barOf(const Estimate& estimate, const Budget& budget, Figure figure) {
     const std::optional<std::int64_t> allowance = allowanceOf(budget, figure, estimate.target);
     const std::int64_t capacity = capacityOf(estimate.target.part, figure);
     if (capacity == 0 && !allowance) {
         return std::nullopt;
     }
-    const auto share = [&](std::int64_t amount) {
-        return static_cast<double>(amount) /
-               static_cast<double>(std::max<std::int64_t>(1, capacity > 0 ? capacity : *allowance));
-    };
+    constexpr double roomBeyondBudget = 1.25;
+    double length = allowance ? std::max(1.0, roomBeyondBudget * static_cast<double>(*allowance)) : INFINITY;
+    length = capacity > 0 ? std::min(length, static_cast<double>(capacity)) : length;
+    const auto share = [&](std::int64_t amount) { return static_cast<double>(amount) / length; };
     return Reading::Bar{share(estimate.hls.total[figure]), share(estimate.hls.high[figure]),
                         allowance ? std::optional(share(*allowance)) : std::nullopt};
 }

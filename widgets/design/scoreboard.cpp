@@ -67,7 +67,7 @@ Scoreboard::Scoreboard(QWidget* parent)
 
     auto* divider = new QFrame;
     divider->setFrameStyle(QFrame::VLine | QFrame::Plain);
-    divider->setForegroundRole(QPalette::Mid);
+    divider->setForegroundRole(QPalette::PlaceholderText);
     auto* strip = new QHBoxLayout;
     strip->setSpacing(12);
     strip->addWidget(metricList_);
@@ -78,7 +78,7 @@ Scoreboard::Scoreboard(QWidget* parent)
     for (const Figure figure : allFigures) {
         figures_[figure] = new ScoreCell;
         figures_[figure]->setObjectName(toQString(nameOf(figure)));
-        strip->addWidget(figures_[figure]);
+        strip->addWidget(figures_[figure], figure >= Figure::Lut ? 1 : 0);
     }
     strip->addWidget(notices_);
 

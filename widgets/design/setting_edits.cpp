@@ -84,7 +84,8 @@ void applyToAll(Design& design, const SettingSheet& sheet, const Subject& subjec
         const Layer& layer = sheet.model().layers[member->layer];
         const Setting* own = sheet.design().find(sheet.scopeOf(subject, member->layer), knob);
         while (own != nullptr && design.resolve(layer, member->knob).value != *own) {
-            const std::optional<Design::Key> source = sourceOf(design, layer, member->knob);
+            const std::optional<Design::Key> source =
+                sourceOf(design, layer, member->knob, design.resolve(layer, member->knob).origin);
             // A layer's precision also decides its other types, so it stays.
             if (!source || (source->knob == knobs::precision && knob != knobs::precision)) {
                 design.set(Scope::layer(layer.name), member->knob, *own);

@@ -24,16 +24,25 @@ void setInk(QWidget* widget, QPalette::ColorRole role, const QColor& colour) {
     }
 }
 
+QLabel* messageLabel(const char* name) {
+    QLabel* label = plainLabel();
+    label->setObjectName(name);
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+    return label;
+}
+
 } // namespace
 
 SettingRow::SettingRow(std::string knob, QWidget* parent)
-    : QWidget(parent), knob_(std::move(knob)), origin_(plainLabel()), reset_(new QToolButton), message_(plainLabel()),
-      applyToAll_(new QToolButton) {
+    : QWidget(parent), knob_(std::move(knob)), refusal_(messageLabel("refusal")), origin_(plainLabel()),
+      reset_(new QToolButton), caveat_(messageLabel("caveat")), applyToAll_(new QToolButton) {
     const QString label = toQString(knobLabel(knob_));
     setObjectName(toQString(knob_));
     setToolTip(plainToolTip(knobHelp(knob_)));
 
     origin_->setObjectName("origin");
+    origin_->setMinimumWidth(1);
     origin_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     reset_->setObjectName("reset");
     reset_->setAccessibleName(tr("Reset %1").arg(label));
@@ -43,9 +52,7 @@ SettingRow::SettingRow(std::string knob, QWidget* parent)
         dropTyping();
         emit edited(ResetEdit());
     });
-    message_->setObjectName("message");
-    message_->setWordWrap(true);
-    message_->setMinimumWidth(1);
+
     applyToAll_->setObjectName("applyToAll");
     applyToAll_->setText(tr("Apply to All"));
     applyToAll_->setToolTip(tr("Remove the settings that override this one"));
@@ -61,14 +68,16 @@ SettingRow::SettingRow(std::string knob, QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(4);
     layout->addLayout(knobOf(knob_).form == Knob::Form::Type ? makeTypeLines(editor) : makePlainLine(editor));
-    auto* messageLine = new QHBoxLayout;
-    messageLine->addWidget(message_, 1);
-    messageLine->addWidget(applyToAll_);
-    layout->addLayout(messageLine);
+    layout->addWidget(refusal_);
     if (fields_ != nullptr) {
         layout->addWidget(fields_);
         setExpanded(false);
     }
+    // It comes last, so that its appearing does not move a field from under the pointer.
+    auto* caveatLine = new QHBoxLayout;
+    caveatLine->addWidget(caveat_, 1);
+    caveatLine->addWidget(applyToAll_);
+    layout->addLayout(caveatLine);
 }
 
 QWidget* SettingRow::makeEditor() {
@@ -167,7 +176,7 @@ void SettingRow::setSummary(const SettingSummary& summary, const Subject& subjec
         dropTyping();
     } else {
         showValue();
-        showMessage();
+        showMessages();
     }
     showOrigin();
 }
@@ -184,8 +193,8 @@ void SettingRow::readText() {
     try {
         value = parseSetting(knob_, text_->text().toStdString());
     } catch (const Error& error) {
-        refusal_ = toQString(error.what());
-        showMessage();
+        refusal_->setText(toQString(error.what()));
+        showMessages();
         return;
     }
     dropTyping();
@@ -193,12 +202,12 @@ void SettingRow::readText() {
 }
 
 void SettingRow::dropTyping() {
-    refusal_.clear();
+    refusal_->clear();
     if (text_ != nullptr) {
         text_->setModified(false);
     }
     showValue();
-    showMessage();
+    showMessages();
 }
 
 void SettingRow::showValue() {
@@ -234,8 +243,12 @@ void SettingRow::showChoices() {
 
 void SettingRow::showOrigin() {
     const bool isResettable = !summary_.resettable.empty();
-    const bool isHiddenAuto = text_ != nullptr && fields_ == nullptr && summary_.mode == SettingMode::Automatic;
-    origin_->setText(isHiddenAuto ? tr("auto") : originText(summary_, subject_));
+    QString origin = originText(summary_, subject_);
+    // A list says so itself, and a plain line has room for one word.
+    if (summary_.mode == SettingMode::Automatic && list_ == nullptr) {
+        origin = fields_ != nullptr ? tr("auto, %1").arg(origin) : tr("auto");
+    }
+    origin_->setText(origin);
     origin_->setToolTip(plainToolTip(originHelp(summary_, subject_)));
     origin_->setForegroundRole(isResettable ? QPalette::Link : QPalette::PlaceholderText);
     // Qt would pass the focus of a button that is disabled to the next row.
@@ -247,11 +260,13 @@ void SettingRow::showOrigin() {
     reset_->setToolTip(isWithin ? tr("Remove what is set for single layers and kinds") : tr("Remove this setting"));
 }
 
-void SettingRow::showMessage() {
-    message_->setText(refusal_.isEmpty() ? caveatText(summary_, subject_) : refusal_);
-    message_->setHidden(message_->text().isEmpty());
-    setInk(message_, QPalette::WindowText, refusal_.isEmpty() ? theme::warning() : theme::danger());
-    applyToAll_->setHidden(!refusal_.isEmpty() || summary_.exceptions == 0);
+void SettingRow::showMessages() {
+    refusal_->setHidden(refusal_->text().isEmpty());
+    setInk(refusal_, QPalette::WindowText, theme::danger());
+    caveat_->setText(caveatText(summary_, subject_));
+    caveat_->setHidden(caveat_->text().isEmpty());
+    setInk(caveat_, QPalette::WindowText, theme::warning());
+    applyToAll_->setHidden(summary_.exceptions == 0);
 }
 
 void SettingRow::keyPressEvent(QKeyEvent* event) {
@@ -265,7 +280,7 @@ void SettingRow::keyPressEvent(QKeyEvent* event) {
 void SettingRow::changeEvent(QEvent* event) {
     if (event->type() == QEvent::PaletteChange && !summary_.knob.empty()) {
         showValue();
-        showMessage();
+        showMessages();
     }
     QWidget::changeEvent(event);
 }

@@ -46,18 +46,18 @@ private:
     void showValue();
     void showChoices();
     void showOrigin();
-    void showMessage();
+    void showMessages();
 
     std::string knob_;
     SettingSummary summary_;
     Subject subject_;
     std::vector<SettingChoice> choices_;
     /// Why the typed text was refused.
-    QString refusal_;
+    QLabel* refusal_;
 
     QLabel* origin_;
     QToolButton* reset_;
-    QLabel* message_;
+    QLabel* caveat_;
     QToolButton* applyToAll_;
     /// One of these two is the editor.
     QLineEdit* text_ = nullptr;

@@ -83,8 +83,7 @@ Subject Subject::of(std::vector<LayerId> layers) {
     return {.level = level, .layers = std::move(layers)};
 }
 
-std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob) {
-    const Origin origin = design.resolve(layer, knob).origin;
+std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob, Origin origin) {
     if (origin == Origin::Default) {
         return std::nullopt;
     }
@@ -127,7 +126,7 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
     const ResolvedSetting asked = design_.resolve(layer, setting.knob);
     setting.declared = &knobOf(setting.knob);
     setting.asked = asked.value;
-    setting.source = sourceOf(design_, layer, setting.knob);
+    setting.source = sourceOf(design_, layer, setting.knob, asked.origin);
 
     if (earlier != nullptr) {
         const ResolvedSetting before = earlier->resolve(layer, setting.knob);
@@ -152,6 +151,8 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
     if (setting.dormant || setting.origin == Origin::Trained) {
         setting.source.reset();
     }
+    constexpr std::size_t usualKnobs = 8;
+    layers_[setting.layer].reserve(usualKnobs);
     layers_[setting.layer].push_back(std::move(setting));
 }
 

@@ -97,8 +97,8 @@ private:
     std::vector<std::vector<LayerSetting>> layers_;
 };
 
-/// The entry of the design that decides a layer's knob, if one does.
-std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob);
+/// The entry of the design that decides a layer's knob, if one does, given the origin that Design::resolve found.
+std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob, Origin origin);
 /// Whether layers do not list the knob, because it acts only through others: `precision` and `maximum`.
 bool actsThroughOthers(std::string_view knob);
 bool isReuse(std::string_view knob);

@@ -26,7 +26,7 @@ int currentChoice(const SettingSummary& summary, const std::vector<SettingChoice
 QString valueText(const SettingSummary& summary);
 /// For a table: "<16,6> RND SAT".
 QString shortText(const Setting& value);
-/// "auto", "this layer", "model's precision" and the like.
+/// "default", "this layer", "model's precision" and the like.
 QString originText(const SettingSummary& summary, const Subject& subject);
 /// The same in a sentence or two.
 QString originHelp(const SettingSummary& summary, const Subject& subject);

@@ -112,11 +112,11 @@ TEST_F(InspectorTest, EveryFieldAndModeReachesTheDesign) {
 TEST_F(InspectorTest, AMalformedTypeGetsTheParsersMessageAndChangesNothing) {
     select({"fc1"});
     enter(part<QLineEdit>("weight", "value"), "ap_fixed<8,2,AP_ROUND>");
-    EXPECT_THAT(label("weight", "message"), HasSubstr("'ap_fixed<8,2,AP_ROUND>' is not a fixed-point type"));
-    EXPECT_TRUE(part<QLabel>("weight", "message")->isVisible());
+    EXPECT_THAT(label("weight", "refusal"), HasSubstr("'ap_fixed<8,2,AP_ROUND>' is not a fixed-point type"));
+    EXPECT_TRUE(part<QLabel>("weight", "refusal")->isVisible());
     EXPECT_EQ(typed("weight"), "ap_fixed<8,2,AP_ROUND>");
     QTest::keyClick(part<QLineEdit>("weight", "value"), Qt::Key_Escape);
-    EXPECT_FALSE(part<QLabel>("weight", "message")->isVisible());
+    EXPECT_FALSE(part<QLabel>("weight", "refusal")->isVisible());
     EXPECT_EQ(typed("weight"), session.built("fc1", "weight"));
     EXPECT_THAT(session.edits, IsEmpty());
 }
@@ -186,7 +186,7 @@ TEST_F(InspectorTest, EditsAKindAndOffersToOverrideItsExceptions) {
     EXPECT_EQ(editor.subject().level, Scope::Level::Kind);
     enter(part<QLineEdit>("bias", "value"), "<9,1>");
     EXPECT_EQ(session.built("fc1", "bias"), "ap_fixed<9,1>");
-    EXPECT_EQ(label("bias", "message"), "1 closer setting overrides this.");
+    EXPECT_EQ(label("bias", "caveat"), "1 closer setting overrides this.");
     part<QToolButton>("bias", "applyToAll")->click();
     EXPECT_EQ(session.built("fc2", "bias"), "ap_fixed<9,1>");
 }
@@ -304,6 +304,16 @@ TEST_F(LayerTableTest, FilteringKeepsTheSelectionAndEditsOnlyWhatIsShown) {
     editor.findChild<QLineEdit*>("filter")->clear();
     EXPECT_EQ(view->selectionModel()->selectedRows().size(), 2);
     EXPECT_THAT(selection, IsEmpty());
+}
+
+TEST_F(LayerTableTest, KeepsItsPlaceWhenAnEditChangesTheColumns) {
+    click(cell(3, "Result"));
+    const int columns = view->model()->columnCount();
+    session.design.set(Scope::layer("out"), "activation.softmax_form", "skip");
+    evaluate();
+    ASSERT_LT(view->model()->columnCount(), columns);
+    EXPECT_EQ(view->currentIndex(), cell(3, "Result"));
+    EXPECT_TRUE(view->selectionModel()->isRowSelected(3));
 }
 
 TEST(TargetBar, EmitsWhatTheUserChangesAndNothingElse) {

@@ -103,8 +103,8 @@ TEST_F(ScoreboardTest, MeasuresAgainstPartAndBudget) {
     EXPECT_EQ(reading("bram18").tone, Reading::Tone::Plain);
     EXPECT_EQ(reading("latency").tone, Reading::Tone::Warning);
     EXPECT_THAT(toolTip("ff"), HasSubstr("exceeds the budget"));
-    EXPECT_DOUBLE_EQ(reading("ff").bar->value, 0.052);
-    EXPECT_DOUBLE_EQ(*reading("ff").bar->budget, 0.04);
+    EXPECT_DOUBLE_EQ(reading("lut").bar->value, 0.9);
+    EXPECT_DOUBLE_EQ(reading("ff").bar->value / *reading("ff").bar->budget, 10400.0 / 8000);
     EXPECT_FALSE(reading("ii").bar);
 }
 

@@ -1,4 +1,5 @@
 #include "tests/support/networks.hpp"
+#include "tests/support/random_models.hpp"
 #include "tests/support/small_models.hpp"
 #include "tests/widgets/design/editing_session.hpp"
 #include "widgets/design/copied_settings.hpp"
@@ -206,6 +207,25 @@ TEST(SettingEdits, EveryTypeOfEverySubjectTakesAnEditAndAReset) {
                 }
                 s.edit(subject, knob, ResetEdit());
                 ASSERT_EQ(s.design, Design());
+            }
+        }
+    }
+}
+
+TEST(SettingEdits, EveryTypeOfRandomModelsTakesAutoAndGrow) {
+    for (unsigned seed = 0; seed < testing::randomLayerKinds; ++seed) {
+        Settings s(testing::randomModel(seed, 2));
+        for (const Subject& subject : {Subject(), Subject::of(s.sheet->layersOf({}))}) {
+            for (const std::string& knob : s.sheet->knobsOf(subject)) {
+                for (const char* word : {"auto", "grow"}) {
+                    if (knobOf(knob).form == Knob::Form::Type) {
+                        SCOPED_TRACE(fmt::format("seed {}: {} = {}", seed, knob, word));
+                        s.set(subject, knob, word);
+                        EXPECT_THAT(s.summary(subject, knob).resettable, Not(IsEmpty()));
+                        s.edit(subject, knob, ResetEdit());
+                        ASSERT_EQ(s.design, Design());
+                    }
+                }
             }
         }
     }
