@@ -1,10 +1,10 @@
 #include "app/window/code_controller.hpp"
 #include "app/window/data_controller.hpp"
 #include "app/window/diagnose_controller.hpp"
+#include "app/window/estimate_controller.hpp"
 #include "app/window/explore_controller.hpp"
 #include "app/window/export_controller.hpp"
 #include "app/window/firmware_controller.hpp"
-#include "app/window/estimate_controller.hpp"
 #include "app/window/fit_controller.hpp"
 #include "app/window/report_controller.hpp"
 #include "app/window/shell.hpp"
@@ -16,10 +16,10 @@ void installControllers(Shell& shell) {
     new DiagnoseController(shell);
     new FitController(shell);
     new ExploreController(shell);
+    new EstimateController(shell);
     auto* exports = new ExportController(shell);
     auto* reports = new ReportController(shell);
     new CodeController(shell, (new FirmwareController(shell, *exports, *reports))->commands());
-    new EstimateController(shell);
 }
 
 } // namespace lutra

@@ -7,6 +7,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
+#include <QStyledItemDelegate>
 #include <QTreeWidget>
 
 #include <algorithm>
@@ -15,6 +16,15 @@ namespace lutra {
 namespace {
 
 enum Column { NameColumn, StageColumn, DesignColumn, FirstFigureColumn };
+
+class RoomyCells : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(16, 6);
+    }
+};
 
 void putFigures(QTreeWidgetItem& item, const ReportedFigures& reported, const Figures* estimated) {
     int column = FirstFigureColumn;
@@ -53,6 +63,7 @@ ReportsPanel::ReportsPanel(QWidget* parent)
     }
     tree_->setAccessibleName(tr("Reports"));
     tree_->setHeaderLabels(headings);
+    tree_->setItemDelegate(new RoomyCells(tree_));
     tree_->setUniformRowHeights(true);
     tree_->setAlternatingRowColors(true);
     tree_->setMinimumHeight(1);

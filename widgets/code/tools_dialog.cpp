@@ -15,7 +15,7 @@ ToolsDialog::ToolsDialog(const ToolPaths& paths, Picker pickApTypes, Picker pick
     setWindowTitle(tr("Tools"));
     auto* form = new QFormLayout;
     apTypes_ = addPath(*form, tr("&Headers"),
-                       tr("The folder of ap_fixed.h, for Verify. It is include in a Vitis installation, and "
+                       tr("The folder of ap_fixed.h, for Verify: the include folder of Vitis, or "
                           "templates/vivado/ap_types in the package that \"pip install hls4ml\" gets."),
                        std::move(pickApTypes));
     apTypes_->setObjectName("apTypesPath");
