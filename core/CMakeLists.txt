@@ -33,7 +33,7 @@ lutra_library(metrics metrics USES lutra_data)
 
 lutra_library(schedule schedule USES lutra_program)
 
-lutra_library(config config USES lutra_lower lutra_schedule PRIVATE lutra_containers yaml-cpp)
+lutra_library(config config USES lutra_lower lutra_schedule PRIVATE lutra_containers lutra_data yaml-cpp)
 
 lutra_library(reports reports USES lutra_base PRIVATE pugixml::pugixml)
 

@@ -1,6 +1,7 @@
 #include "core/config/config_tree.hpp"
 
 #include "core/base/text.hpp"
+#include "core/data/text/encoding.hpp"
 
 #include <yaml-cpp/yaml.h>
 
@@ -16,6 +17,86 @@ constexpr int maxDepth = 16;
 constexpr std::size_t maxBytes = std::size_t{32} << 20;
 /// Aliases let a small YAML file stand for a vast tree.
 constexpr int maxEntries = 1'000'000;
+
+constexpr std::string_view noBreakSpace = "\xc2\xa0";
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
+
+/// The text without what editors add, or pasting from a web page or a chat. Lines keep their numbers.
+std::string plainText(std::string_view bytes) {
+    const std::string decoded = asUtf8(withoutEncodingMarks(FileBytes::of(std::string(bytes))).view);
+    const std::string text = replaced(replaced(replaced(decoded, "\r\n", "\n"), "\r", "\n"), noBreakSpace, " ");
+    if (std::ranges::count(text, '\n') > maxEntries) {
+        fail("the file has more than {} lines, which is the limit for a config", maxEntries);
+    }
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        lines.emplace_back(line.starts_with("```") ? "" : line);
+    }
+    return join(lines, "\n");
+}
+
+/// YAML forbids indenting with tabs. That is harmless unless spaces indent too, when the depths would be a guess.
+std::string indentedWithSpaces(std::string_view yaml) {
+    std::vector<std::string> lines;
+    std::size_t firstWithTab = 0;
+    bool usesSpaces = false;
+    for (const std::string_view line : split(yaml, '\n')) {
+        const std::string_view indent = line.substr(0, line.find_first_not_of(" \t"));
+        lines.push_back(replaced(indent, "\t", "  ").append(line.substr(indent.size())));
+        if (indent.size() < line.size() && line[indent.size()] != '#') {
+            usesSpaces = usesSpaces || indent.find(' ') != std::string_view::npos;
+            firstWithTab =
+                firstWithTab == 0 && indent.find('\t') != std::string_view::npos ? lines.size() : firstWithTab;
+        }
+    }
+    if (usesSpaces && firstWithTab != 0) {
+        fail("line {}: it is indented with a tab, in a file that indents with spaces; use spaces only", firstWithTab);
+    }
+    return join(lines, "\n");
+}
+
+/// hls4ml's own file can hold the whole model as a pickled object, which is of no use here and defeats yaml-cpp.
+std::string withoutPickledModel(std::string_view yaml) {
+    std::vector<std::string> lines;
+    bool inModel = false;
+    for (const std::string_view line : split(yaml, '\n')) {
+        const bool continues = line.empty() || line.starts_with(' ') || line.starts_with("- ");
+        const auto opens = [&](const char* key) { return line.starts_with(key); };
+        if (!continues) {
+            inModel = (opens("KerasModel:") || opens("PytorchModel:") || opens("OnnxModel:")) &&
+                      line.find("!!python/") != std::string_view::npos;
+        }
+        lines.emplace_back(inModel ? "" : line);
+    }
+    return join(lines, "\n");
+}
+
+/// YAML::Load would read the first and ignore the rest.
+void refuseSecondDocument(std::string_view yaml) {
+    bool begun = false;
+    bool ended = false;
+    int number = 0;
+    for (const std::string_view line : split(yaml, '\n')) {
+        ++number;
+        const std::string_view content = trimmed(line);
+        if (line.starts_with("---") || line.starts_with("...")) {
+            ended = begun;
+        } else if (!content.empty() && content[0] != '#' && content[0] != '%') {
+            if (ended) {
+                fail("line {}: the file has more than one document; join them", number);
+            }
+            begun = true;
+        }
+    }
+}
 
 /// JSON is YAML but for its tabs, the comments that some editors allow, and escapes of characters beyond 16 bits.
 class JsonAsYaml {
@@ -130,7 +211,7 @@ ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
     for (const auto& entry : node) {
         ConfigTree member = treeOf(entry.second, depth + 1, size);
         member.key = size.counted(entry.first.Scalar());
-        if (member.key == "<<") {
+        if (member.key == "<<" && entry.first.Tag() == "?") {
             merged = member.entries();
         } else if (keys.insert(member.key).second) {
             tree.members.push_back(std::move(member));
@@ -153,7 +234,7 @@ std::string quotedText(std::string_view text) {
             result += letter == '"' || letter == '\\' ? std::string{'\\', letter} : std::string{letter};
         }
     }
-    return result + '"';
+    return replaced(result, noBreakSpace, "\\u00a0") + '"';
 }
 
 void write(const ConfigTree& tree, ConfigSyntax syntax, int depth, std::string& out) {
@@ -223,14 +304,13 @@ ConfigTree parseConfigTree(std::string_view text) {
     if (text.size() > maxBytes) {
         fail("the file has {} bytes, and the limit for a config is {}", text.size(), maxBytes);
     }
-    constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-    text.remove_prefix(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
-    const std::string_view start = trimmed(text);
-    const bool isJson = text.find('\0') == std::string_view::npos &&
-                        (start.starts_with('{') || start.starts_with("//") || start.starts_with("/*"));
+    const std::string plain = plainText(text);
+    const std::string_view start = trimmed(plain);
+    const bool isJson = start.starts_with('{') || start.starts_with("//") || start.starts_with("/*");
     try {
-        const std::string yaml = isJson ? JsonAsYaml(text).convert() : std::string(text);
+        const std::string yaml = isJson ? JsonAsYaml(plain).convert() : indentedWithSpaces(withoutPickledModel(plain));
         requireFewEntries(yaml);
+        refuseSecondDocument(yaml);
         TreeSize size;
         ConfigTree tree = treeOf(YAML::Load(yaml), 0, size);
         if (tree.kind != Kind::Map) {

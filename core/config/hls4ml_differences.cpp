@@ -61,9 +61,19 @@ private:
     void check(const auto&) {}
     void check(const Attention&) { refused(); }
     void check(const Interpolate&) { refused(); }
+    void check(const Rearrange&) { checkMove(); }
+    void check(const Reindex&) { checkMove(); }
+    void check(const Dense& dense) {
+        note(dense.kernel.trained && layer().outputShapes.front().size() > 1 && layer().wrappedName.empty(),
+             "hls4ml ignores the quantisers of a dense layer on more than a vector");
+    }
     void check(const Einsum& einsum) { note(einsum.normalise, "hls4ml ignores normalize"); }
     void check(const Reduction& reduction) {
         refused(reduction.kind == Reduction::Kind::Min || reduction.kind == Reduction::Kind::Sum);
+    }
+
+    void checkMove() {
+        note(!plan_.findSetting(id_, knobs::result)->dormant, "hls4ml does not cast in a layer that only moves values");
     }
 
     void check(const Convolution& convolution) {

@@ -17,8 +17,8 @@ Hls4mlVariable plain(const char* name) {
     return {name, name};
 }
 
-Hls4mlVariable growing(const char* name) {
-    return {name, name, Hls4mlVariable::Inference::Growth};
+Hls4mlVariable growing(const char* name, const char* knob = nullptr) {
+    return {name, knob != nullptr ? knob : name, Hls4mlVariable::Inference::Growth};
 }
 
 Hls4mlVariable unused(const char* name) {
@@ -60,11 +60,15 @@ Description describe(const Recurrent& recurrent) {
 
 class Describer {
 public:
-    Describer(const Model& model, const Layer& layer) : model_(model), layer_(layer) {}
+    explicit Describer(const Layer& layer) : layer_(layer) {}
 
     Description operator()(const Input&) const { return {"Input", {plain("result")}}; }
     Description operator()(const Identity&) const { return describe(layer_.activation); }
-    Description operator()(const Dense&) const { return {"Dense", product()}; }
+    Description operator()(const Dense&) const {
+        // On more than a vector, hls4ml makes it a pointwise convolution.
+        const int axes = layer_.wrappedName.empty() ? sizeOf(layer_.outputShapes.front()) - 1 : 0;
+        return {axes > 0 ? fmt::format("Conv{}D", axes) : "Dense", product()};
+    }
     Description operator()(const Affine&) const {
         return {"BatchNormalization", {growing("result"), plain("scale"), plain("bias")}};
     }
@@ -91,9 +95,9 @@ public:
                  {"depthwise", "depthwise.weight"},
                  {"pointwise", "weight"},
                  plain("bias"),
-                 {"depthwise_accum", "depthwise.accum"},
-                 {"pointwise_accum", "accum"},
-                 {"depthwise_result", "depthwise.result"}}};
+                 growing("depthwise_accum", "depthwise.accum"),
+                 growing("pointwise_accum", "accum"),
+                 growing("depthwise_result", "depthwise.result")}};
     }
 
     Description operator()(const Einsum&) const {
@@ -113,14 +117,11 @@ public:
     }
 
     Description operator()(const Rearrange& rearrange) const {
-        return rearrange.axes.empty() ? Description{"Reshape", {unused("result")}}
-                                      : Description{"Transpose", {growing("result")}};
+        return {rearrange.axes.empty() ? "Reshape" : "Transpose", {unused("result")}};
     }
 
     Description operator()(const Reindex&) const {
-        const bool repeats =
-            elementCount(layer_.outputShapes.front()) > elementCount(model_.shapeOf(layer_.operands.front()));
-        return {isKind("UpSampling") ? "Resize" : layer_.kind, {repeats ? growing("result") : plain("result")}};
+        return {isKind("UpSampling") ? "Resize" : layer_.kind, {unused("result")}};
     }
 
 private:
@@ -130,7 +131,6 @@ private:
     }
     static Variables product() { return {growing("result"), plain("weight"), plain("bias"), growing("accum")}; }
 
-    const Model& model_;
     const Layer& layer_;
 };
 
@@ -144,6 +144,12 @@ public:
     void list() {
         const bool standsAlone = std::holds_alternative<Identity>(layer_.operation);
         listMain(standsAlone);
+        if (std::holds_alternative<SeparableConvolution>(layer_.operation)) {
+            // hls4ml copies the layer's settings to these, and then writes them into its config file.
+            for (const char* half : {"_depthwise", "_pointwise"}) {
+                add(half, Role::Copy, "", {"", {unused("result")}}).exists = false;
+            }
+        }
         const Weights* kernel = kernelOf(layer_);
         if (kernel != nullptr && kernel->scale) {
             add("_alpha", Role::Alpha, "alpha.", {"ApplyAlpha", {growing("result"), plain("scale"), plain("bias")}});
@@ -188,7 +194,7 @@ private:
         if (standsAlone) {
             role = layer_.activation.isIdentity() ? Role::Linear : Role::Activation;
         }
-        Hls4mlLayer& main = add("", role, "", std::visit(Describer(model_, layer_), layer_.operation));
+        Hls4mlLayer& main = add("", role, "", std::visit(Describer(layer_), layer_.operation));
         if (role == Role::Linear && layer_.kind != "Activation") {
             main.variables = {unused("result")};
             main.exists = false;

@@ -26,6 +26,8 @@ struct Hls4mlLayer {
         Linear,
         /// The scale of a quantiser.
         Alpha,
+        /// A half of a separable convolution, whose settings only repeat those of the whole.
+        Copy,
     };
 
     std::string name;

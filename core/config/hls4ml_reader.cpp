@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace lutra::config {
 namespace {
@@ -27,6 +28,26 @@ void checkVariables(const Section& section) {
                  findKnob(variable) != nullptr ? " (for Lutra's own keys, add \"Lutra\": 1)" : "");
         }
     }
+}
+
+/// hls4ml lists a nested model with an automatic result alone, and ignores the entry. A Model has only the members.
+bool couldBeOfNestedModel(const Section& section) {
+    return section.types == std::map<std::string, Setting>{{knobs::result, Automatic()}};
+}
+
+/// The keys under Precision that can give a variable its type, the strongest first.
+std::vector<std::string> keysOf(const Hls4mlLayer& layer, const Hls4mlVariable& variable) {
+    std::vector<std::string> keys{variable.name};
+    const Knob& knob = knobOf(variable.knob);
+    // hls4ml splits this layer in two, and both halves inherit its plain keys.
+    if (layer.className.starts_with("Separable")) {
+        keys.insert(keys.begin(), variable.name == knobs::result ? 1 : 0, "pointwise_result");
+        keys.push_back(knob.name);
+    }
+    if (knob.holds != Knob::Holds::Table) {
+        keys.emplace_back(defaultVariable);
+    }
+    return keys;
 }
 
 /// hls4ml gives binary and power-of-two weights types of their own, from which it cannot grow another.
@@ -57,6 +78,12 @@ public:
         }
         noteIgnoredKinds();
         for (const Section& section : sections.layers) {
+            if (findHls4mlLayer(layers_, section.name) == nullptr && couldBeOfNestedModel(section)) {
+                notices.push_back(fmt::format("the model has no layer '{}'; it is taken for a nested model, whose "
+                                              "members are set under their own names",
+                                              section.name));
+                continue;
+            }
             named_[&requireLayer(layers_, section.name) - layers_.data()] = &section;
             checkVariables(section);
         }
@@ -68,11 +95,14 @@ public:
             if (layer.role == Role::Linear && layer.prefix.empty()) {
                 results_[layer.layer] = resultBefore(layer);
             }
-            if (layer.exists || namedSection(layer) != nullptr) {
+            if (layer.role == Role::Copy) {
+                noteIfUncopied(layer);
+            } else if (layer.exists || namedSection(layer) != nullptr) {
                 readLayer(layer);
             }
             if (layer.role == Role::Main) {
                 foldIfHls4mlDoes(layer.layer);
+                passTypeThroughMove(layer);
             }
         }
         if (!droppedQuantisers_.empty()) {
@@ -91,18 +121,28 @@ public:
 private:
     /// config_from_keras_model writes Keras's names under LayerType, but the converter looks only for its own.
     void noteIgnoredKinds() {
-        std::vector<std::string> ignored;
-        for (const Section& section : sections_.kinds) {
-            const auto hasClass = [&](const Hls4mlLayer& layer) { return isOfClass(layer, section); };
-            const auto meant = std::ranges::find_if(layers_, [&](const Hls4mlLayer& layer) {
-                return lowered(model_.layers[layer.layer].kind) == lowered(section.name);
-            });
-            if (meant != layers_.end() && std::ranges::none_of(layers_, hasClass)) {
-                ignored.push_back(fmt::format("{} (write {})", section.name, meant->className));
+        std::set<std::string> renamings;
+        for (const Hls4mlLayer& layer : layers_) {
+            const std::string& kind = model_.layers[layer.layer].kind;
+            const auto hasItsKind = [&](const Section& section) { return lowered(section.name) == lowered(kind); };
+            const auto reachesIt = [&](const Section& section) { return isOfClass(layer, section); };
+            if (layer.exists && layer.prefix.empty() && std::ranges::any_of(sections_.kinds, hasItsKind) &&
+                std::ranges::none_of(sections_.kinds, reachesIt)) {
+                renamings.insert(fmt::format("{} for {}", layer.className, kind));
             }
         }
-        if (!ignored.empty()) {
-            notices_.push_back("as in hls4ml, these names under LayerType have no effect: " + join(ignored, ", "));
+        if (!renamings.empty()) {
+            notices_.push_back("as in hls4ml, LayerType reaches a layer only by hls4ml's own class; write " +
+                               join({renamings.begin(), renamings.end()}, ", "));
+        }
+    }
+
+    void noteIfUncopied(const Hls4mlLayer& half) {
+        const Hls4mlLayer& whole = *std::ranges::find(layers_, half.layer, &Hls4mlLayer::layer);
+        if (namedSection(half) != nullptr && sectionsOf(whole).empty()) {
+            notices_.push_back(fmt::format("the settings of '{}' have no effect; put them under '{}', as depthwise, "
+                                           "depthwise_accum, depthwise_result, pointwise and pointwise_accum",
+                                           half.name, whole.name));
         }
     }
 
@@ -149,9 +189,8 @@ private:
 
     /// The type that the file gives a variable, unless it leaves it to the model's default.
     std::optional<Setting> typeOf(const Hls4mlLayer& layer, const Hls4mlVariable& variable) const {
-        const bool isTable = knobOf(variable.knob).holds == Knob::Holds::Table;
         for (const Section* section : sectionsOf(layer)) {
-            for (const std::string& key : {variable.name, isTable ? variable.name : defaultVariable}) {
+            for (const std::string& key : keysOf(layer, variable)) {
                 if (const Setting* type = section->findType(key)) {
                     return *type;
                 }
@@ -308,6 +347,21 @@ private:
         if (target != noLayer && results_[target].absorbsCasts && results_[target].type == Setting(Grown())) {
             design_.set(Scope::layer(model_.layers[normalisation].name), knobs::fold, "yes");
             results_[normalisation] = results_[target];
+        }
+    }
+
+    /// Padding, cropping, upsampling and transposing take their input's type, whatever the config says. If that is
+    /// still `auto`, cropping alone ends with the model's default.
+    void passTypeThroughMove(const Hls4mlLayer& layer) {
+        const bool crops = layer.className.starts_with("Cropping");
+        if (!crops && !layer.className.starts_with("ZeroPadding") && layer.className != "Resize" &&
+            layer.className != "Transpose") {
+            return;
+        }
+        const Result before = resultBefore(layer);
+        results_[layer.layer] = {before.type, before.isAuto};
+        if (crops && before.isAuto) {
+            set(layer, knobs::result, fallback_);
         }
     }
 

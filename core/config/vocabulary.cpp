@@ -168,7 +168,13 @@ private:
         const std::string& knob = knobOf(id).name;
         // Old configs choose a softmax's form by its strategy, which hls4ml still accepts and ignores.
         if (knob != knobs::strategy || canonical(entry.scalar()) != "stable") {
-            section.options.emplace(id, parseSetting(id, inLutrasWords(knob, entry.scalar())));
+            const Setting value = parseSetting(id, inLutrasWords(knob, entry.scalar()));
+            if (const Setting* earlier = section.findOption(id); earlier != nullptr && *earlier != value) {
+                sections_.notices.push_back(fmt::format("{}{}'{}' is set twice; the later value, {}, is used",
+                                                        section.name, section.name.empty() ? "" : ": ", entry.key,
+                                                        entry.text));
+            }
+            section.options.insert_or_assign(id, value);
         }
     }
 
@@ -235,22 +241,27 @@ void writeOption(ConfigTree& section, std::string_view knob, const Setting& valu
 
 const std::vector<std::string>& hls4mlClassNames() {
     static const Words names = wordsOf(
-        "Input InputLayer Activation ParametrizedActivation HardActivation PReLU Softmax TernaryTanh Reshape Dense "
-        "Conv1D "
-        "Conv2D Conv2DBatchnorm PointwiseConv1D PointwiseConv2D SeparableConv1D SeparableConv2D DepthwiseConv1D "
+        "Input Activation ParametrizedActivation HardActivation PReLU Softmax TernaryTanh Reshape Dense Conv1D Conv2D "
+        "Conv2DBatchnorm PointwiseConv1D PointwiseConv2D SeparableConv1D SeparableConv2D DepthwiseConv1D "
         "DepthwiseConv2D BatchNormalization ApplyAlpha LayerNormalization Pooling1D Pooling2D GlobalPooling1D "
         "GlobalPooling2D ZeroPadding1D ZeroPadding2D Cropping1D Cropping2D Merge Dot Concatenate Resize Transpose "
-        "Embedding SimpleRNN LSTM GRU Bidirectional TimeDistributed EinsumDense Einsum");
+        "Embedding SimpleRNN LSTM GRU Bidirectional TimeDistributed EinsumDense Einsum LayerGroup Constant Conv MatMul "
+        "Quant BipolarQuant BatchNormOnnx BiasAdd "
+        // Those of its parsers, which its generated configs have.
+        "InputLayer LeakyReLU ThresholdedReLU ELU MaxPooling1D MaxPooling2D AveragePooling1D AveragePooling2D "
+        "GlobalMaxPooling1D GlobalMaxPooling2D GlobalAveragePooling1D GlobalAveragePooling2D UpSampling1D UpSampling2D "
+        "QActivation QDense QConv1D QConv2D QConv2DBatchnorm QSeparableConv1D QSeparableConv2D QDepthwiseConv2D "
+        "QBatchNormalization QSimpleRNN QLSTM QGRU IntQuant");
     return names;
 }
 
 const std::vector<std::string>& hls4mlVariableNames() {
     static const Words names = wordsOf(
         "result weight bias accum scale param table exp_table inv_table inv_inp embeddings recurrent_weight "
-        "recurrent_bias "
-        "depthwise pointwise depthwise_accum pointwise_accum depthwise_result forward_weight forward_bias "
-        "forward_recurrent_weight forward_recurrent_bias backward_weight backward_bias backward_recurrent_weight "
-        "backward_recurrent_bias slope shift index");
+        "recurrent_bias depthwise pointwise depthwise_accum pointwise_accum depthwise_result pointwise_result "
+        "forward_weight forward_bias forward_recurrent_weight forward_recurrent_bias backward_weight backward_bias "
+        "backward_recurrent_weight backward_recurrent_bias slope shift index mean variance beta gamma "
+        "recurrent_activation");
     return names;
 }
 

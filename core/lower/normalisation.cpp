@@ -70,11 +70,11 @@ ValueId standardiseAsHls4ml(const LayerContext& context, const layers::LayerNorm
 } // namespace
 
 ValueId scaleAndShift(const LayerContext& context, ValueId input, const std::optional<Weights>& scale,
-                      const std::optional<Weights>& bias) {
+                      const std::optional<Weights>& bias, ValueId growsFrom) {
     ProgramBuilder& builder = context.builder();
     const ValueId factor = scale ? context.weights(*scale, "scale", "scale") : noValue;
-    const FixedType product =
-        scale ? growth::ofProducts(builder.typeOf(input), builder.typeOf(factor)) : builder.typeOf(input);
+    const FixedType source = builder.typeOf(growsFrom == noValue ? input : growsFrom);
+    const FixedType product = scale ? growth::ofProducts(source, builder.typeOf(factor)) : source;
     if (!bias) {
         const Typing result = context.grown(context.result(), product);
         return scale ? builder.apply(Op::Multiply, {input, factor}, result) : builder.apply(Op::Cast, {input}, result);
@@ -115,7 +115,7 @@ View lowerLayerNorm(const LayerContext& context, const layers::LayerNorm& norm, 
     const ValueId x = input.stored(builder);
     const bool asHls4ml = context.choice(knobs::tableForm, "covering") == "hls4ml";
     const ValueId standard = asHls4ml ? standardiseAsHls4ml(context, norm, x) : standardise(context, norm, x);
-    return {builder, scaleAndShift(context, standard, norm.gamma, norm.beta)};
+    return {builder, scaleAndShift(context, standard, norm.gamma, norm.beta, asHls4ml ? x : noValue)};
 }
 
 } // namespace lutra::lowering

@@ -6,7 +6,7 @@ namespace lutra::lowering {
 
 /// result(x * scale + bias), with the knobs `scale`, `bias` and `result`; either constant may be missing.
 ValueId scaleAndShift(const LayerContext& context, ValueId input, const std::optional<Weights>& scale,
-                      const std::optional<Weights>& bias);
+                      const std::optional<Weights>& bias, ValueId growsFrom = noValue);
 /// x / sqrt(the sum of x^2 along the axes).
 ValueId toUnitLength(const LayerContext& context, ValueId input, const std::vector<int>& axes);
 

@@ -1,5 +1,6 @@
 #include "core/onnx/onnx_import.hpp"
 
+#include "core/base/text.hpp"
 #include "core/onnx/operators/operators.hpp"
 #include "core/onnx/rewrite/rewrite.hpp"
 
@@ -134,12 +135,32 @@ void check(const Graph& graph) {
     std::ranges::for_each(graph.inputs, checkInput);
 }
 
+/// Only now is it settled, since reversals before and after a recurrent node become part of it.
+void noteStepOrder(Layer& layer) {
+    const auto* recurrent = std::get_if<layers::Recurrent>(&layer.operation);
+    if (recurrent == nullptr || recurrent->directions.size() != 1) {
+        return;
+    }
+    const layers::Recurrent::Direction& direction = recurrent->directions.front();
+    std::vector<std::string> sentences;
+    if (direction.readsBackwards) {
+        sentences.emplace_back("Reads the steps from last to first.");
+    }
+    if (recurrent->returnsSequences && direction.readsBackwards != direction.writesBackwards) {
+        sentences.emplace_back("It returns them reversed: output step 0 belongs to the last input step.");
+    } else if (recurrent->returnsSequences && direction.readsBackwards) {
+        sentences.emplace_back("It returns them in the order of the input.");
+    }
+    layer.note = join(sentences, " ");
+}
+
 Model importGraph(const Graph& graph) {
     check(graph);
     const bool isOpen = std::ranges::any_of(
         graph.inputs, [](const Port& port) { return std::ranges::count(*port.shape, Port::open) > 0; });
     Model model = rewritten(isOpen ? convertOpenBatch(graph) : convertFixedBatch(graph));
     nameLayers(model, graph);
+    std::ranges::for_each(model.layers, noteStepOrder);
     if (graph.opset > newestOpset) {
         model.notices.push_back(fmt::format("The model uses ONNX opset {}. Its operators are read as in opset {}.",
                                             graph.opset, newestOpset));

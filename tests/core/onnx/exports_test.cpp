@@ -125,6 +125,7 @@ TEST(Exports, AReversedSequenceIsReadBackwardsAndAReverseDirectionIsAlsoWrittenS
     EXPECT_TRUE(keras.readsBackwards && !keras.writesBackwards);
     const auto onnx = directionOf(load("saved-lstm-direction-reverse").layers.back());
     EXPECT_TRUE(onnx.readsBackwards && onnx.writesBackwards);
+    EXPECT_THAT(load("saved-lstm-direction-reverse").layers.back().note, ::testing::HasSubstr("order of the input"));
 }
 
 TEST(Exports, AScaleThatIsAPowerOfTwoGoesIntoTheTrainedType) {
