@@ -40,7 +40,7 @@ lutra_test(data core/data USES lutra_data)
 
 lutra_test(design core/design USES lutra_design)
 
-lutra_test(lower core/lower USES lutra_lower lutra_reference lutra_emulator)
+lutra_test(lower core/lower USES lutra_hls lutra_import)
 
 lutra_test(reference core/reference USES lutra_lower lutra_reference)
 
