@@ -103,8 +103,9 @@ QString classTable(const Metric& metric, const Score& fixed, const Score& exact,
     return "<br>" + table(rows);
 }
 
+/// "1712" is no longer than "1.7k".
 QString count(std::int64_t number) {
-    return compactNumber(static_cast<double>(number));
+    return number < 10000 ? QString::number(number) : compactNumber(static_cast<double>(number));
 }
 
 /// Its length is the part, or a little more than the budget if that is less.

@@ -15,6 +15,10 @@ constexpr int barHeight = 4;
 constexpr int barRoom = barHeight + 4;
 constexpr int markSize = 13;
 
+QString staleText() {
+    return ScoreCell::tr("out of date");
+}
+
 } // namespace
 
 ScoreCell::ScoreCell(QWidget* parent) : QWidget(parent) {
@@ -26,13 +30,14 @@ void ScoreCell::setReading(const Reading& reading) {
     setToolTip(reading.isStale ? tr("<qt><p><b>This is of an earlier design.</b></p>%1</qt>").arg(reading.toolTip)
                                : "<qt>" + reading.toolTip + "</qt>");
     setAccessibleName(QStringList{reading.caption, reading.value, reading.aside}.join(' ').simplified());
-    setAccessibleDescription(reading.isStale ? tr("out of date") : reading.detail);
+    setAccessibleDescription(reading.isStale ? staleText() : reading.detail);
 
     const auto span = [](const QFont& font, const QString& text) {
         return text.isEmpty() ? 0 : QFontMetrics(font).horizontalAdvance(text) + gap;
     };
     const int first = span(font(), reading.caption) + span(valueFont(), reading.value) + span(font(), reading.aside);
-    const int second = span(detailFont(), reading.detail) + (reading.tone != Reading::Tone::Plain ? markSize + 2 : 0);
+    const int mark = reading.tone != Reading::Tone::Plain ? markSize + 2 : 0;
+    const int second = std::max(span(detailFont(), reading.detail) + mark, span(detailFont(), staleText()));
     if (std::max(first, second) > width_) {
         width_ = std::max(first, second);
         updateGeometry();

@@ -72,6 +72,7 @@ TEST_F(ScoreboardTest, EveryFigureSaysWhatItIs) {
     EXPECT_THAT(words("latency"), ElementsAre("Latency 110 cycles, 550 ns", "est. 90 to 150"));
     EXPECT_THAT(words("ii"), ElementsAre("II 4", "estimated"));
     EXPECT_THAT(words("lut"), ElementsAre("LUT 90.0k 90%", "est. 80.0k to 110k"));
+    EXPECT_THAT(words("dsp"), ElementsAre("DSP 1200 120%", "est. 1100 to 1300"));
     EXPECT_THAT(toolTip("lut"), AllOf(HasSubstr("hls4ml's kernels"), HasSubstr("not been through Vitis")));
     EXPECT_THAT(toolTip("ii"), HasSubstr("&lt;b&gt;fc1"));
 }
