@@ -90,6 +90,15 @@ TEST(KerasFixedPoint, AQuantisedModelGivesQKerassBitsWithNoSettings) {
     expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), 0);
 }
 
+TEST(KerasFixedPoint, EveryQuantisedFamilyStaysNearQKerasWithNoSettings) {
+    for (const auto& [name, tolerance] : {std::pair{"keras2/qkeras_weights_h5", 0.001},
+                                          {"keras2/qkeras_convolutions_h5", 0.002},
+                                          {"keras2/qkeras_recurrent_h5", 0.02}}) {
+        const Model model = importCase(name);
+        expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), tolerance);
+    }
+}
+
 TEST(KerasNames, AreTheUsersAndAreQualifiedOnlyWhereTheyClash) {
     const Model model = importCase("keras2/nested_h5");
     EXPECT_EQ(model.layers[model.inputs[0]].name, "b");
