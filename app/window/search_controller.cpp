@@ -44,7 +44,8 @@ void SearchController::follow(const Document::Change& change) {
 
 void SearchController::openDialog() {
     if (!document_.hasData()) {
-        shell_.offer(tr("A search scores each design on your data."), tr("Attach data…"), [this] { emit shell_.dataRequested({}); });
+        shell_.offer(tr("A search scores each design on your data."), tr("Attach data…"),
+                     [this] { emit shell_.dataRequested({}); });
         return;
     }
     if (!dialog_) {
@@ -63,18 +64,18 @@ void SearchController::openDialog() {
 }
 
 void SearchController::run(const SearchGoal& goal) {
-    title_ = tr("Search for the %1").arg(toQString(goal.title()));
-    runner_.start(
-        [project = document_.project(), evaluator = document_.evaluator(), goal, listener = feed_.listener()](const Job& job) {
-            return runSearch(*project, *evaluator, goal, job, listener);
-        },
-        [this, goal](const SearchReport& report) { conclude(report, goal); });
+    title_ = tr("Search: %1").arg(toQString(goal.title()));
+    runner_.start([project = document_.project(), evaluator = document_.evaluator(), goal, listener = feed_.listener()](
+                      const Job& job) { return runSearch(*project, *evaluator, goal, job, listener); },
+                  [this, goal](const SearchReport& report) { conclude(report, goal); });
     showProgress(0);
     shell_.showTab(Shell::Tab::Explore);
 }
 
 void SearchController::showProgress(double share) {
-    cards_.setCards({JobCard{title_, tr("Designs appear below as they are confirmed."), share,
+    cards_.setCards({JobCard{title_,
+                             tr("Designs appear below as they are confirmed."),
+                             share,
                              {{"stopSearch", tr("Stop with the best so far"), [this] { runner_.finishEarly(); }}}}});
 }
 
@@ -84,7 +85,9 @@ void SearchController::conclude(const SearchReport& report, const SearchGoal& go
         card.status += tr(" Note: %1.").arg(toQString(notice));
     }
     if (report.best && !goal.wholeFront) {
-        const auto adopt = [this, design = report.best->design] { document_.setDesign(design, tr("Adopt the best of the search")); };
+        const auto adopt = [this, design = report.best->design] {
+            document_.setDesign(design, tr("Adopt the best of the search"));
+        };
         card.buttons.append({"adoptBest", tr("Adopt"), adopt});
         view_.selectDesign(hashOf(report.best->design));
     }

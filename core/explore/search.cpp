@@ -19,6 +19,8 @@ constexpr int widestStart = 24;
 constexpr int frontStartBits = 14;
 /// The walk starts where so little of the allowed loss is used that every type has a bit or two to spare.
 constexpr double startShare = 0.2;
+/// Each step that is taken back lets the held-out rows steer a little, so there are few.
+constexpr int mostRefusals = 6;
 
 class Search {
 public:
@@ -83,7 +85,7 @@ private:
         Trial here = startingPoint();
         step(here);
         const Descent descent(judge_, movesOf(judge_.searched(), here.design, goal_.pinned), limit_,
-                              [&](const Trial& trial) { step(trial); });
+                              [&](const Trial& trial) { return step(trial); });
         while (true) {
             here = descent.descend(here);
             // Narrower types may leave room in the budget for other reuse factors.
@@ -102,8 +104,15 @@ private:
         }
     }
 
-    void step(const Trial& trial) {
-        offer(judge_.confirm(trial.design));
+    /// False for a step that looks harmless on the searched rows but breaks the limit: all after it would be in vain.
+    bool step(const Trial& trial) {
+        const Pick pick = judge_.confirm(trial.design);
+        if (isWithinLoss_ && !meetsLoss(pick) && refusals_ < mostRefusals) {
+            ++refusals_;
+            return false;
+        }
+        isWithinLoss_ = meetsLoss(pick);
+        offer(pick);
         if (goal_.wholeFront && goal_.objectives.size() > 1) {
             for (const Design& variant : uniformHardware(evaluator_, trial.design, goal_)) {
                 offer(judge_.confirm(variant));
@@ -112,6 +121,7 @@ private:
         // How long the walk will be is not known, so this only ever comes nearer to 1.
         const double tried = judge_.evaluations();
         job_.report(tried / (tried + goal_.effort / 3.0 + 1));
+        return true;
     }
 
     /// Keeps a pick unless one that is at least as admissible is as good in every way.
@@ -224,6 +234,9 @@ private:
     const std::function<void(const Pick&)>& onPick_;
     SearchJudge judge_;
     double limit_;
+    /// Of the design that the walk is at.
+    bool isWithinLoss_ = false;
+    int refusals_ = 0;
     std::vector<Pick> picks_;
     SearchReport report_;
 };

@@ -28,7 +28,7 @@ double priceOf(const Trial& from, const Trial& to) {
 } // namespace
 
 Descent::Descent(const SearchJudge& judge, std::vector<Move> moves, double riskLimit,
-                 std::function<void(const Trial&)> onStep)
+                 std::function<bool(const Trial&)> onStep)
     : judge_(judge), moves_(std::move(moves)), riskLimit_(riskLimit), onStep_(std::move(onStep)) {}
 
 Trial Descent::descend(Trial from) const {
@@ -49,8 +49,11 @@ Trial Descent::descend(Trial from) const {
         std::stable_sort(offers.begin(), offers.end(),
                          [](const Offer& a, const Offer& b) { return a.price < b.price; });
         if (!offers.empty() && offers.front().trial && std::isfinite(offers.front().price)) {
+            if (!onStep_(*offers.front().trial)) {
+                offers.erase(offers.begin());
+                continue;
+            }
             from = *offers.front().trial;
-            onStep_(from);
             for (Offer& offer : offers) {
                 offer.trial.reset();
             }
@@ -100,10 +103,7 @@ std::optional<Trial> Descent::trade(const Trial& from) const {
             best = trial;
         }
     }
-    if (best) {
-        onStep_(*best);
-    }
-    return best;
+    return best && onStep_(*best) ? best : std::nullopt;
 }
 
 Trial Descent::tryMove(const Trial& from, const Move& move) const {

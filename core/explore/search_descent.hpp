@@ -7,9 +7,9 @@ namespace lutra {
 /// Walks from a design to ever cheaper ones whose risk stays within a limit.
 class Descent {
 public:
-    /// `onStep` gets each design that the walk moves to.
+    /// `onStep` gets each design that the walk is about to move to, and may refuse it.
     Descent(const SearchJudge& judge, std::vector<Move> moves, double riskLimit,
-            std::function<void(const Trial&)> onStep);
+            std::function<bool(const Trial&)> onStep);
 
     /// Takes the move that saves most for the harm that it does, until none is left that keeps within the limit.
     Trial descend(Trial from) const;
@@ -23,7 +23,7 @@ private:
     const SearchJudge& judge_;
     std::vector<Move> moves_;
     double riskLimit_;
-    std::function<void(const Trial&)> onStep_;
+    std::function<bool(const Trial&)> onStep_;
 };
 
 } // namespace lutra

@@ -32,7 +32,10 @@ class Case:
 
     def run(self, command: str, *options: str | Path) -> Any:
         words = [self.program, command, self.folder / "model.h5", "--reuse", "1", "--json", *options]
-        return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE).stdout)
+        finished = subprocess.run(words, check=False, capture_output=True, text=True)
+        if finished.returncode != 0:
+            sys.exit(finished.stderr)
+        return json.loads(finished.stdout)
 
     @property
     def inputs(self) -> tuple[str, Path]:

@@ -22,7 +22,15 @@
 namespace lutra {
 namespace {
 
-constexpr int widestLegend = 170;
+QString letterOf(std::size_t design) {
+    return QChar(static_cast<int>('A' + design));
+}
+
+QPixmap swatchOf(const QColor& colour) {
+    QPixmap swatch(10, 10);
+    swatch.fill(colour);
+    return swatch;
+}
 
 QFont boldFont() {
     QFont font;
@@ -47,8 +55,8 @@ CompareDialog::CompareDialog(std::shared_ptr<const ResultView> view, std::vector
     table_->horizontalHeader()->setHighlightSections(false);
     table_->setHorizontalHeaderItem(0, new QTableWidgetItem);
     for (int design = 0; design < sizeOf(rows_); ++design) {
-        auto* heading = new QTableWidgetItem(titleOf(design).replace(", ", "\n"));
-        heading->setForeground(theme::series(design));
+        auto* heading = new QTableWidgetItem(letterOf(design) + ": " + titleOf(design).replace(", ", "\n"));
+        heading->setData(Qt::DecorationRole, swatchOf(theme::series(design)));
         table_->setHorizontalHeaderItem(design + 1, heading);
     }
     addFigures();
@@ -58,6 +66,9 @@ CompareDialog::CompareDialog(std::shared_ptr<const ResultView> view, std::vector
     for (const RocCurve& curve : comparison_.floatCurves) {
         signal_->addItem(toQString(curve.name));
     }
+    // The hardest class shows the most.
+    const auto hardest = std::ranges::min_element(comparison_.floatCurves, {}, &RocCurve::auc);
+    signal_->setCurrentIndex(static_cast<int>(hardest - comparison_.floatCurves.begin()));
     auto* curves = new QWidget;
     auto* curvesColumn = new QVBoxLayout(curves);
     curvesColumn->setContentsMargins(0, 0, 0, 0);
@@ -156,11 +167,11 @@ void CompareDialog::drawCurves() {
     std::vector<RocCurve> curves;
     for (std::size_t design = 0; design < rows_.size(); ++design) {
         curves.push_back(comparison_.curves[design][chosen]);
-        curves.back().name = fontMetrics().elidedText(titleOf(design), Qt::ElideRight, widestLegend).toStdString();
+        curves.back().name = letterOf(design).toStdString();
     }
     const RocCurve& reference = comparison_.floatCurves[chosen];
     PlotData plot = rocPlot({reference}, curves);
-    plot.title = tr("ROC of %1").arg(toQString(reference.name));
+    plot.title = tr("ROC of class %1").arg(toQString(reference.name));
     plot.series.front().name = tr("Float  %1").arg(reference.auc, 0, 'f', 4);
     plot.series.front().color = theme::floatColour();
     roc_->setPlot(std::move(plot));

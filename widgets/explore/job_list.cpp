@@ -49,7 +49,7 @@ public:
 
 private:
     static constexpr int steps = 1000;
-    static constexpr int widestTitle = 260;
+    static constexpr int widestTitle = 300;
 
     void addButton() {
         auto* button = new QPushButton;

@@ -23,7 +23,8 @@ constexpr double axisReach = 12;
 constexpr double lineReach = 4;
 constexpr double leastDrag = 3;
 constexpr double brushWidth = 12;
-constexpr int mostSelectedLines = 30;
+constexpr int mostSelectedLines = 100;
+constexpr std::size_t mostThickLines = 8;
 
 QList<Tick> ticksOf(const ColumnScale& scale, int most) {
     const Column& column = *scale.column;
@@ -164,7 +165,7 @@ void ParallelPlot::paintLines(QPainter& painter) const {
         painter.setPen(QPen(colour, 0));
         painter.drawLines(segmentsOf(row));
     }
-    painter.setPen(QPen(theme::text(), 2, Qt::SolidLine, Qt::RoundCap));
+    painter.setPen(QPen(theme::text(), selected_.size() <= mostThickLines ? 2 : 0, Qt::SolidLine, Qt::RoundCap));
     for (const int row : selected_) {
         painter.drawLines(segmentsOf(row));
     }

@@ -11,8 +11,30 @@
 #include <QScopedValueRollback>
 
 #include <algorithm>
+#include <set>
 
 namespace lutra {
+namespace {
+
+/// For each row of `table`, whether its result is among these rows of an older one. Empty if there are none of those.
+std::vector<char> marksIn(const ResultTable& table, const ResultTable& older, const std::vector<int>& rows) {
+    std::vector<char> marks(rows.empty() ? 0 : table.rows().size());
+    // Rows keep their places while results come in, and move only when the project is read again.
+    std::set<RowId> moved;
+    for (const int row : rows) {
+        if (row < table.rowCount() && table.row(row).id == older.row(row).id) {
+            marks[row] = 1;
+        } else {
+            moved.insert(older.row(row).id);
+        }
+    }
+    for (int row = 0; !moved.empty() && row < table.rowCount(); ++row) {
+        marks[row] = moved.erase(table.row(row).id) > 0 ? char{1} : marks[row];
+    }
+    return marks;
+}
+
+} // namespace
 
 class ResultList::Model : public QAbstractTableModel {
 public:
@@ -90,13 +112,17 @@ public:
         if (role == Qt::ToolTipRole) {
             return plainToolTip(ResultList::tr("%1\nIn a filter: %2").arg(columnTitle(column), toQString(column.id)));
         }
-        return role == Qt::DisplayRole ? toQString(column.label) : role == Qt::TextAlignmentRole ? alignmentOf(column) : QVariant();
+        return role == Qt::DisplayRole         ? toQString(column.label)
+               : role == Qt::TextAlignmentRole ? alignmentOf(column)
+                                               : QVariant();
     }
 
 private:
     static QVariant alignmentOf(const Column& column) {
-        const bool isText = column.kind == Column::Kind::Text || !column.words.empty();
-        return static_cast<int>(Qt::AlignVCenter | (isText ? Qt::AlignLeft : Qt::AlignRight));
+        const Qt::Alignment across = column.kind == Column::Kind::Text ? Qt::AlignLeft
+                                     : column.words.empty()            ? Qt::AlignRight
+                                                                       : Qt::AlignHCenter;
+        return static_cast<int>(Qt::AlignVCenter | across);
     }
 
     std::shared_ptr<const ResultView> view_ = std::make_shared<const ResultView>();
@@ -131,12 +157,7 @@ ResultList::ResultList(QWidget* parent) : QTableView(parent), model_(new Model(t
 
 void ResultList::setView(std::shared_ptr<const ResultView> view) {
     const QScopedValueRollback updating(isUpdating_, true);
-    const std::vector<int> rowsBefore = chosenRows();
-    std::vector<RowId> chosen;
-    for (const int row : rowsBefore) {
-        chosen.push_back(model_->view().table().row(row).id);
-    }
-    std::sort(chosen.begin(), chosen.end());
+    const std::vector<char> isChosen = marksIn(view->table(), model_->view().table(), chosenRows());
     const QModelIndex cursor = currentIndex();
     const RowId cursorId = cursor.isValid() ? model_->idAt(cursor.row()) : 0;
 
@@ -147,13 +168,13 @@ void ResultList::setView(std::shared_ptr<const ResultView> view) {
     }
     showSortOrder();
     QItemSelection selection;
-    const int count = chosen.empty() ? 0 : model_->rowCount({});
+    const int count = isChosen.empty() ? 0 : model_->rowCount({});
     for (int position = 0, first = 0; position <= count; ++position) {
-        const RowId id = position < count ? model_->idAt(position) : -1;
-        if (id == cursorId && position != currentIndex().row()) {
+        const bool isSelected = position < count && isChosen[model_->view().listed[position]] != 0;
+        if (isSelected && model_->idAt(position) == cursorId && position != currentIndex().row()) {
             selectionModel()->setCurrentIndex(model_->index(position, 0), QItemSelectionModel::NoUpdate);
         }
-        if (!std::binary_search(chosen.begin(), chosen.end(), id)) {
+        if (!isSelected) {
             if (first < position) {
                 selection.append({model_->index(first, 0), model_->index(position - 1, model_->columnCount({}) - 1)});
             }
@@ -186,8 +207,9 @@ void ResultList::choose(int row, bool toggle) {
     const std::vector<int>& listed = model_->view().listed;
     if (const auto found = std::find(listed.begin(), listed.end(), row); found != listed.end()) {
         const QModelIndex cell = model_->index(static_cast<int>(found - listed.begin()), std::max(columnAt(0), 0));
-        selectionModel()->setCurrentIndex(cell, QItemSelectionModel::Rows | (toggle ? QItemSelectionModel::Toggle
-                                                                                    : QItemSelectionModel::ClearAndSelect));
+        selectionModel()->setCurrentIndex(
+            cell,
+            QItemSelectionModel::Rows | (toggle ? QItemSelectionModel::Toggle : QItemSelectionModel::ClearAndSelect));
         scrollTo(cell);
     }
 }
@@ -217,7 +239,8 @@ void ResultList::requestSort(int section) {
 void ResultList::showSortOrder() {
     const ResultView& view = model_->view();
     const auto sorted = std::find(view.columns.begin(), view.columns.end(), view.table().find(view.settings.sortBy));
-    horizontalHeader()->setSortIndicator(sorted == view.columns.end() ? -1 : static_cast<int>(sorted - view.columns.begin()),
+    horizontalHeader()->setSortIndicator(sorted == view.columns.end() ? -1
+                                                                      : static_cast<int>(sorted - view.columns.begin()),
                                          view.settings.descending ? Qt::DescendingOrder : Qt::AscendingOrder);
 }
 

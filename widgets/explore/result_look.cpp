@@ -29,8 +29,8 @@ QString valueText(const Column& column, double value) {
     if (column.kind != Column::Kind::Metric && value == std::floor(value)) {
         return QLocale(QLocale::English).toString(value, 'f', 0);
     }
-    const bool isShare = column.kind == Column::Kind::Metric && (column.higherIsBetter || column.id == "loss");
-    if (isShare && (value == 0 || std::abs(value) >= 1e-4)) {
+    const bool isShare = column.higherIsBetter || column.id == "loss" || column.id == "area";
+    if (isShare && (value == 0 || std::abs(value) >= 1e-5)) {
         return QString::number(value, 'f', 5);
     }
     return QString::number(value, 'g', std::abs(value) < 1e-4 ? 2 : std::abs(value) < 1e4 ? 4 : 9);
@@ -54,8 +54,8 @@ QString describeRow(const ResultView& view, int row) {
     if (table.row(row).outcome.failed()) {
         return lines.join("") + '\n' + QObject::tr("Failed: %1").arg(toQString(table.row(row).outcome.error));
     }
-    const std::vector<std::string> ids{view.results->metric, "loss", searchedLossId, heldOutLossId, "area", "latency",
-                                       "ii", "lut", "dsp"};
+    const std::vector<std::string> ids{
+        view.results->metric, "loss", searchedLossId, heldOutLossId, "area", "latency", "ii", "lut", "dsp"};
     for (const Column* column : view.columns) {
         const bool wanted = std::count(ids.begin(), ids.end(), column->id) > 0 || column == view.x.column ||
                             column == view.y.column || column == view.colour.column;
@@ -78,7 +78,8 @@ ColourKey::ColourKey(const ColumnScale& scale)
     const double first = theme::isDark() ? 0.25 : 0;
     const double last = theme::isDark() ? 1 : 0.9;
     for (int i = 0; i < (isCategorical_ ? int{mostCategories} : shades); ++i) {
-        colours_.append(isCategorical_ ? theme::series(i) : theme::sequential(first + (last - first) * i / (shades - 1)));
+        colours_.append(isCategorical_ ? theme::series(i)
+                                       : theme::sequential(first + (last - first) * i / (shades - 1)));
     }
 }
 

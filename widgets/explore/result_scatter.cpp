@@ -121,7 +121,8 @@ PlotData resultScatter(const std::shared_ptr<const ResultView>& view, const std:
     const ColourKey key(view->colour);
     QList<QColor>& colours = plot.series[BrightCloud].pointColors;
     colours.resize(static_cast<qsizetype>(view->bright.size()));
-    std::transform(view->bright.begin(), view->bright.end(), colours.begin(), [&](int row) { return key.colourOfRow(row); });
+    std::transform(view->bright.begin(), view->bright.end(), colours.begin(),
+                   [&](int row) { return key.colourOfRow(row); });
 
     const auto add = [&](const QString& name, Style style, const QColor& colour, const QList<QPointF>& points) {
         if (!points.isEmpty() || style == Style::Points) {
@@ -136,7 +137,7 @@ PlotData resultScatter(const std::shared_ptr<const ResultView>& view, const std:
         add(yRule->name, Style::DashedLine, yRule->colour, {{*plot.x.low, yRule->level}, {*plot.x.high, yRule->level}});
     }
     if (!std::isnan(current.x() + current.y())) {
-        add(QObject::tr("Current design"), Style::Rings, theme::danger(), {current});
+        add(QObject::tr("Current design"), Style::Rings, theme::series(3), {current});
     }
     add(QObject::tr("Pinned"), Style::Rings, theme::warning(), pointsOf(*view, view->pinned, mostRings));
     add({}, Style::Rings, theme::text(), pointsOf(*view, selected, mostRings));

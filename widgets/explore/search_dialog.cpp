@@ -48,7 +48,6 @@ SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metr
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     start_ = buttons->addButton(tr("&Search"), QDialogButtonBox::AcceptRole);
     start_->setObjectName("startSearch");
-    start_->setDefault(true);
     auto* form = new QFormLayout;
     addGoalRows(*form);
     addMethodRows(*form);
@@ -58,6 +57,7 @@ SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metr
     column->addLayout(form);
     column->addWidget(problem_);
     column->addWidget(buttons);
+    start_->setDefault(true);
 
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -89,7 +89,8 @@ void SearchDialog::addGoalRows(QFormLayout& form) {
     auto* objectiveRow = new QHBoxLayout;
     for (const std::string& objective : searchObjectives()) {
         const std::optional<Figure> figure = findFigure(objective);
-        objectives_.append(addSwitch(*objectiveRow, toQString(objective), figure ? toQString(labelOf(*figure)) : tr("Area")));
+        objectives_.append(
+            addSwitch(*objectiveRow, toQString(objective), figure ? toQString(labelOf(*figure)) : tr("Area")));
     }
     objectives_.front()->setToolTip(tr("The share of the part's LUTs plus that of its DSPs"));
     objectives_.front()->setChecked(true);
@@ -102,7 +103,8 @@ void SearchDialog::addGoalRows(QFormLayout& form) {
 
 void SearchDialog::addMethodRows(QFormLayout& form) {
     auto* keptRow = new QHBoxLayout;
-    kept_ = {addSwitch(*keptRow, knobs::reuse, tr("Reuse factors")), addSwitch(*keptRow, knobs::strategy, tr("Strategies"))};
+    kept_ = {addSwitch(*keptRow, knobs::reuse, tr("Reuse factors")),
+             addSwitch(*keptRow, knobs::strategy, tr("Strategies"))};
     // Without a limit on time, the smallest design is always the slowest, which is seldom what is wanted.
     kept_.front()->setChecked(true);
     kept_.front()->setToolTip(tr("If you free them, limit the latency or the II: the smallest design is the slowest"));

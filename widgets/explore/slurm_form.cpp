@@ -100,7 +100,8 @@ QString SlurmForm::keyOf(const QWidget& field) const {
 
 SynthesisDialog::SynthesisDialog(int designs, QWidget* parent)
     : QDialog(parent), form_(new SlurmForm(SlurmForm::Purpose::Synthesis)) {
-    setWindowTitle(designs == 1 ? tr("Synthesise one design on Slurm") : tr("Synthesise %1 designs on Slurm").arg(designs));
+    setWindowTitle(designs == 1 ? tr("Synthesise one design on Slurm")
+                                : tr("Synthesise %1 designs on Slurm").arg(designs));
     setMinimumWidth(620);
     QLabel* problem = plainLabel();
     problem->setObjectName("problem");
@@ -108,13 +109,14 @@ SynthesisDialog::SynthesisDialog(int designs, QWidget* parent)
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     QPushButton* submit = buttons->addButton(tr("&Submit"), QDialogButtonBox::AcceptRole);
     submit->setObjectName("submitSynthesis");
-    submit->setDefault(true);
     auto* column = new QVBoxLayout(this);
-    column->addWidget(hintLabel(tr("Each design is one task that runs Vitis HLS. The job goes on if you close Lutra, and "
-                                   "its reports come into the project.")));
+    column->addWidget(
+        hintLabel(tr("Each design is one task that runs Vitis HLS. The job goes on if you close Lutra, and "
+                     "its reports come into the project.")));
     column->addWidget(form_);
     column->addWidget(problem);
     column->addWidget(buttons);
+    submit->setDefault(true);
     const auto check = [this, problem, submit] {
         try {
             form_->settings();

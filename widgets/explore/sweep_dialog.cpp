@@ -37,8 +37,8 @@ QComboBox* makeBox(const char* name, const QString& accessibleName, int letters)
 class SweepDialog::AxisRow : public QWidget {
 public:
     AxisRow(SweepDialog& dialog, const std::string& knob)
-        : knob_(makeBox("knob", SweepDialog::tr("Setting"), 18)), scope_(makeBox("scope", SweepDialog::tr("Layers"), 18)),
-          values_(new QLineEdit) {
+        : knob_(makeBox("knob", SweepDialog::tr("Setting"), 18)),
+          scope_(makeBox("scope", SweepDialog::tr("Layers"), 18)), values_(new QLineEdit) {
         for (const AxisChoice& choice : choices_) {
             knob_->addItem(toQString(choice.label), toQString(choice.knob));
             knob_->setItemData(knob_->count() - 1, plainToolTip(toQString(choice.help)), Qt::ToolTipRole);
@@ -78,7 +78,8 @@ public:
     const AxisChoice& choice() const { return choices_[knob_->currentIndex()]; }
 
     SweepAxis axis() const {
-        return {scopes_[scope_->currentIndex()], choice().knob, parseAxisValues(choice().knob, values_->text().toStdString())};
+        return {scopes_[scope_->currentIndex()], choice().knob,
+                parseAxisValues(choice().knob, values_->text().toStdString())};
     }
 
     /// The layers that were chosen stay chosen, even if they are no longer the selected ones.
@@ -142,10 +143,11 @@ private:
 };
 
 SweepDialog::SweepDialog(std::shared_ptr<const Model> model, QWidget* parent)
-    : QDialog(parent), model_(std::move(model)), axes_(new QVBoxLayout), onSlurm_(new QCheckBox(tr("Run on a S&lurm cluster"))),
-      slurm_(new SlurmForm(SlurmForm::Purpose::Sweep)), forecast_(plainLabel()) {
+    : QDialog(parent), model_(std::move(model)), axes_(new QVBoxLayout),
+      onSlurm_(new QCheckBox(tr("Run on a S&lurm cluster"))), slurm_(new SlurmForm(SlurmForm::Purpose::Sweep)),
+      forecast_(plainLabel()) {
     setWindowTitle(tr("Sweep"));
-    resize(700, 400);
+    resize(700, 460);
     auto* add = new QPushButton(tr("&Add a setting"));
     add->setObjectName("addAxis");
     add->setAutoDefault(false);
@@ -157,14 +159,12 @@ SweepDialog::SweepDialog(std::shared_ptr<const Model> model, QWidget* parent)
     auto* scroller = new QScrollArea;
     scroller->setWidgetResizable(true);
     scroller->setWidget(sheet);
-    scroller->setMinimumHeight(10 * fontMetrics().height());
     onSlurm_->setObjectName("onSlurm");
     forecast_->setObjectName("forecast");
     forecast_->setWordWrap(true);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     start_ = buttons->addButton(tr("&Start"), QDialogButtonBox::AcceptRole);
     start_->setObjectName("startSweep");
-    start_->setDefault(true);
 
     auto* column = new QVBoxLayout(this);
     column->addWidget(hintLabel(tr("Every point starts from the current design. Values are a list (1,2,4), a range "
@@ -175,6 +175,7 @@ SweepDialog::SweepDialog(std::shared_ptr<const Model> model, QWidget* parent)
     column->addWidget(slurm_);
     column->addWidget(forecast_);
     column->addWidget(buttons);
+    start_->setDefault(true);
 
     connect(add, &QPushButton::clicked, this, &SweepDialog::addAnotherAxis);
     connect(onSlurm_, &QCheckBox::toggled, this, &SweepDialog::check);
@@ -271,7 +272,8 @@ void SweepDialog::check() {
         cluster();
         QString text = pointCount(sweep) == 1 ? tr("1 point") : tr("%L1 points").arg(pointCount(sweep));
         if (pace_) {
-            text += tr(", %1 on this machine").arg(toQString(describeDuration(expectedSeconds(sweep, *pace_, threads_))));
+            text +=
+                tr(", %1 on this machine").arg(toQString(describeDuration(expectedSeconds(sweep, *pace_, threads_))));
         }
         forecast_->setText(text);
         start_->setEnabled(true);

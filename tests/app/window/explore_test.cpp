@@ -39,7 +39,9 @@ protected:
     ExploreView& view() const { return find<ExploreView>(); }
     const ResultTable& table() const { return view().view()->table(); }
     ResultList& list() const { return find<ResultList>(); }
-    bool awaitRows(int count) { return waitUntil([&] { return table().rowCount() == count; }); }
+    bool awaitRows(int count) {
+        return waitUntil([&] { return table().rowCount() == count; });
+    }
 
     /// Opens the dialog, with these values of bits, reuse and strategy.
     SweepDialog& prepareSweep(const QStringList& values) {
@@ -52,8 +54,7 @@ protected:
     }
 
     void sweep(const QStringList& values, int rows) {
-        prepareSweep(values);
-        press("startSweep");
+        QTest::keyClick(&prepareSweep(values), Qt::Key_Return);
         settle();
         ASSERT_TRUE(awaitRows(rows));
     }
@@ -110,12 +111,15 @@ TEST_F(ExploreTest, ASweepFillsTheTabAndADoubleClickAdoptsAPointInOneUndoStep) {
 
     const Design before = document().design();
     const int steps = document().undoStack().count();
-    const int row = view().view()->front.at(1);
+    // No other point hides the last one.
+    const int row = view().view()->bright.back();
     const Outcome expected = table().row(row).outcome;
     const Plot& scatter = *view().findChild<Plot*>();
-    QTest::mouseDClick(scatter.viewport(), Qt::LeftButton, {}, scatter.positionOf({expected.area, *findValue(expected.metrics, "auc")}));
+    QTest::mouseDClick(scatter.viewport(), Qt::LeftButton, {},
+                       scatter.positionOf({expected.area, *findValue(expected.metrics, "auc")}));
     ASSERT_TRUE(waitUntil([&] { return document().design() != before; }));
     settle();
+    EXPECT_EQ(hashOf(document().design()), table().row(row).design);
     EXPECT_EQ(outcomeOf(document().evaluation()), expected);
     EXPECT_EQ(document().undoStack().count(), steps + 1);
     trigger("undo");
@@ -178,7 +182,7 @@ TEST_F(ExploreTest, NamesPinsAndTheViewSurviveARestartAndPinsOutlastTheirSweep) 
     EXPECT_THAT(readFile(scratch / "parallel.svg"), HasSubstr(">strategy<"));
 
     prompts.answers = {"Remove"};
-    emit view().removeRequested(document().project()->sweeps().at(0));
+    emit view().removeRequested(document().project() -> sweeps().at(0));
     ASSERT_TRUE(awaitRows(1));
     EXPECT_EQ(table().row(0).name, "=mine");
 }
@@ -234,7 +238,7 @@ TEST_F(ExploreTest, ASearchThatCannotMeetTheGoalSaysWhatBinds) {
     document().setBudget(parseBudget("lut=100"));
     trigger("search");
     find<SearchDialog>().findChild<QSpinBox*>("effort")->setValue(0);
-    press("startSearch");
+    QTest::keyClick(&find<SearchDialog>(), Qt::Key_Return);
     settle();
     EXPECT_THAT(jobs(), HasSubstr("the budget binds"));
     EXPECT_EQ(shownButton("adoptBest"), nullptr);
@@ -251,9 +255,10 @@ TEST_F(ExploreTest, SlurmJobsArePickedUpAfterARestartAndCanBeCancelled) {
     const auto fill = [](QWidget& form, const char* field, const std::filesystem::path& path) {
         form.findChild<QLineEdit*>(field)->setText(QString::fromStdString(path.string()));
     };
-    const std::filesystem::path program = standInProgram(
-        scratch, "cli", fmt::format("until [ -e '{}' ]; do sleep 0.2; done\nexec '{}' \"$@\"\n", gate.string(),
-                                    (buildFolder() / "app" / "lutra-cli").string()));
+    const std::filesystem::path program =
+        standInProgram(scratch, "cli",
+                       fmt::format("until [ -e '{}' ]; do sleep 0.2; done\nexec '{}' \"$@\"\n", gate.string(),
+                                   (buildFolder() / "app" / "lutra-cli").string()));
     save();
     SweepDialog& dialog = prepareSweep({"4,8", "1", "latency"});
     dialog.findChild<QAbstractButton*>("onSlurm")->click();

@@ -52,6 +52,14 @@ TEST_F(SearchTest, GivesTheSameDesignOnAnyNumberOfThreadsWithinTheBudget) {
     EXPECT_LE(one.best->outcome.figures.ii, 8);
 }
 
+TEST_F(SearchTest, TakesBackAStepThatOnlyTheHeldOutRowsShowToBeHarmful) {
+    // With this budget and seed, an early step costs nothing on the searched rows, and more than the limit on all.
+    pin(knobs::reuse, 1);
+    goal.budget = parseBudget("lut=5%");
+    const SearchReport report = search(*evaluator, goal);
+    EXPECT_LT(report.best.value().outcome.area, 0.85 * report.uniform.value().outcome.area);
+}
+
 TEST_F(SearchTest, SaysWhichConstraintBinds) {
     goal.budget = parseBudget("ii=1,lut=100");
     pin(knobs::reuse, 1);
