@@ -88,5 +88,10 @@ if(LUTRA_WINDOW)
     endforeach()
 
     lutra_test(window app/window OWN_MAIN USES lutra_qt_main lutra_window)
+
+    add_executable(lutra-window-benchmark benchmarks/window.cpp)
+    target_compile_options(lutra-window-benchmark PRIVATE ${LUTRA_TEST_OPTIONS})
+    target_link_libraries(lutra-window-benchmark PRIVATE lutra_window)
+    add_dependencies(benchmarks lutra-window-benchmark)
     add_dependencies(window_test lutra-cli)
 endif()

@@ -62,6 +62,7 @@ void DiagnoseController::connectViews() {
     connect(view_, &DiagnoseView::layerChosen, this, select);
     connect(findings_, &FindingsPanel::layerChosen, this, select);
     connect(findings_, &FindingsPanel::fixRequested, this, &DiagnoseController::applyFix);
+    connect(view_, &DiagnoseView::fixRequested, this, &DiagnoseController::applyFix);
     connect(view_, &DiagnoseView::dataRequested, this, [this] { emit shell_.dataRequested({}); });
     connect(view_, &DiagnoseView::thresholdChanged, this, &DiagnoseController::invalidate);
     connect(view_, &DiagnoseView::exportRequested, this, &DiagnoseController::exportTrace);

@@ -26,7 +26,7 @@ void FitController::follow(const Document::Change& change) {
     const bool isFirstData = change.data && !change.project && document_.hasData() && !hadData_;
     hadData_ = document_.hasData();
     if (isFirstData && withoutPrecision(document_.design()) == document_.design()) {
-        shell_.offer(tr("The types are still the defaults, which know nothing of your data."), tr("Fit precision…"),
+        shell_.offer(tr("Each type's sign and integer bits can now be fitted to this data."), tr("Fit precision…"),
                      [this] { openDialog(); });
     }
 }

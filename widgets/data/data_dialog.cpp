@@ -219,7 +219,10 @@ void DataDialog::ask() {
             return;
         }
     }
+    // The messages keep their room, so that the dialog does not jump while the user types.
+    const bool hadDetails = !details_->isHidden();
     showStatus(tr("Reading…"), theme::mutedText());
+    details_->setVisible(hadDetails);
     emit loadWanted(source());
 }
 
@@ -254,6 +257,7 @@ void DataDialog::showStatus(const QString& headline, const QColor& colour, const
     status_->setPalette(colours);
     status_->setText(headline);
     details_->setPlainText(details);
+    details_->setHidden(details.isEmpty());
 }
 
 } // namespace lutra

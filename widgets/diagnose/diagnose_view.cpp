@@ -23,6 +23,7 @@
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QTabWidget>
+#include <QTimer>
 
 namespace lutra {
 namespace {
@@ -50,10 +51,11 @@ QString summaryOf(const Diagnosis& diagnosis) {
 DiagnoseView::DiagnoseView(QWidget* parent)
     : QWidget(parent), summary_(plainLabel()), threshold_(new QDoubleSpinBox), reference_(new QPushButton),
       export_(new QPushButton(tr("Export"))), errors_(new Plot), scatter_(new Plot), roc_(new Plot),
-      ranges_(new RangeChart), selectedOnly_(new QCheckBox(tr("Only the selected layers"))),
+      ranges_(new RangeChart), scroller_(new QScrollArea), selectedOnly_(new QCheckBox(tr("Selection only"))),
       errorRows_(new LayerRows(errorColumns())), typeRows_(new LayerRows(typeColumns())),
       sensitivity_(new SensitivityView), pages_(new QTabWidget), reason_(hintLabel()),
-      attach_(new QPushButton(tr("Attach data…"))), states_(new QStackedLayout(this)) {
+      attach_(new QPushButton(tr("Attach data…"))), states_(new QStackedLayout(this)), finding_(plainLabel()),
+      fix_(new QPushButton) {
     pages_->setDocumentMode(true);
     pages_->addTab(makePlots(), tr("Plots"));
     pages_->addTab(makeTables(), tr("Numbers"));
@@ -63,6 +65,7 @@ DiagnoseView::DiagnoseView(QWidget* parent)
     layout->setContentsMargins(6, 6, 6, 0);
     layout->setSpacing(2);
     layout->addLayout(makeBar());
+    layout->addLayout(makeFindingLine());
     layout->addWidget(pages_, 1);
     states_->addWidget(makeEmptyPage());
     states_->addWidget(traced);
@@ -118,20 +121,50 @@ QLayout* DiagnoseView::makeBar() {
     return bar;
 }
 
+QLayout* DiagnoseView::makeFindingLine() {
+    finding_->setObjectName("topFinding");
+    finding_->setWordWrap(true);
+    fix_->setObjectName("topFix");
+    connect(fix_, &QPushButton::clicked, this, [this] { emit fixRequested(Finding(diagnosis_->findings.front())); });
+    auto* line = new QHBoxLayout;
+    line->addWidget(finding_, 1);
+    line->addWidget(fix_);
+    return line;
+}
+
+void DiagnoseView::showTopFinding() {
+    const std::vector<Finding>& findings = diagnosis_->findings;
+    const Finding* top =
+        !findings.empty() && findings[0].severity != Finding::Severity::Note ? findings.data() : nullptr;
+    finding_->setVisible(top != nullptr);
+    fix_->setVisible(top != nullptr && top->fix);
+    if (top != nullptr) {
+        finding_->setText(
+            toQString(fmt::format("⚠ {} · {}", diagnosis_->model->layers[top->layer].name, top->message)));
+        fix_->setText(top->fix ? toQString(top->fix->label) : QString());
+    }
+}
+
 QWidget* DiagnoseView::makePlots() {
     errors_->setObjectName("errorPlot");
     scatter_->setObjectName("scatterPlot");
     roc_->setObjectName("rocPlot");
-    auto* scroller = new QScrollArea;
-    scroller->setWidget(ranges_);
-    scroller->setWidgetResizable(true);
-    scroller->setFrameShape(QFrame::NoFrame);
+    scroller_->setWidget(ranges_);
+    scroller_->setWidgetResizable(true);
+    scroller_->setFrameShape(QFrame::NoFrame);
     auto* ranges = new QWidget;
     auto* layout = new QVBoxLayout(ranges);
     layout->setContentsMargins(0, 0, 0, 2);
     layout->setSpacing(2);
-    layout->addWidget(scroller, 1);
-    layout->addWidget(selectedOnly_);
+    layout->addWidget(scroller_, 1);
+    QLabel* key = hintLabel(tr("Blue: the type. Red overflows; amber is below its step."));
+    key->setWordWrap(false);
+    key->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    auto* foot = new QHBoxLayout;
+    foot->setSpacing(12);
+    foot->addWidget(selectedOnly_);
+    foot->addWidget(key, 1);
+    layout->addLayout(foot);
     connect(errors_, &Plot::pointClicked, this, [this](int /*series*/, int layer) { emit layerChosen(layer); });
     connect(ranges_, &RangeChart::layerChosen, this, &DiagnoseView::layerChosen);
     connect(selectedOnly_, &QCheckBox::toggled, this, &DiagnoseView::redrawSelection);
@@ -144,7 +177,9 @@ QWidget* DiagnoseView::makeTables() {
     typeRows_->setObjectName("typeRows");
     connect(errorRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
     connect(typeRows_, &LayerRows::layerChosen, this, &DiagnoseView::layerChosen);
-    return splitterOf(Qt::Vertical, errorRows_, typeRows_);
+    QSplitter* splitter = splitterOf(Qt::Vertical, errorRows_, typeRows_);
+    splitter->setSizes({800, 1200});
+    return splitter;
 }
 
 void DiagnoseView::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis) {
@@ -152,6 +187,7 @@ void DiagnoseView::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis) {
     summary_->setText(summaryOf(*diagnosis_));
     states_->setCurrentIndex(1);
     setCurrent(true);
+    showTopFinding();
     redraw();
 }
 
@@ -170,6 +206,8 @@ void DiagnoseView::clear(const QString& reason, bool lacksData) {
 
 void DiagnoseView::setCurrent(bool isCurrent) {
     export_->setEnabled(isCurrent);
+    finding_->setEnabled(isCurrent);
+    fix_->setEnabled(isCurrent);
     for (QWidget* page : {pages_->widget(0), pages_->widget(1)}) {
         auto* fade = isCurrent ? nullptr : new QGraphicsOpacityEffect;
         if (fade != nullptr) {
@@ -222,6 +260,12 @@ void DiagnoseView::redrawSelection() {
         errors_->setPlot(errorPlot(*diagnosis_, selection_));
         scatter_->setPlot(scatterPlot(*diagnosis_, scatteredLayer()));
         ranges_->setDiagnosis(diagnosis_, selectedOnly_->isChecked() ? selection_ : std::vector<int>());
+        const QRect rows = ranges_->highlight(selection_.empty() ? std::vector{scatteredLayer()} : selection_);
+        if (!rows.isNull()) {
+            // Later, when the chart has its new height.
+            QTimer::singleShot(0, this,
+                               [this, rows] { scroller_->ensureVisible(0, rows.center().y(), 0, rows.height() / 2); });
+        }
     }
 }
 

@@ -9,6 +9,7 @@ class QCheckBox;
 class QDoubleSpinBox;
 class QLabel;
 class QPushButton;
+class QScrollArea;
 class QStackedLayout;
 class QTabWidget;
 
@@ -19,6 +20,7 @@ class Plot;
 class RangeChart;
 class SensitivityView;
 struct Diagnosis;
+struct Finding;
 
 /// The Diagnose tab: where fixed point leaves float, and why.
 class DiagnoseView : public QWidget {
@@ -41,6 +43,8 @@ public:
 
 signals:
     void layerChosen(int layer);
+    /// The finding has a fix.
+    void fixRequested(const lutra::Finding& finding);
     void dataRequested();
     void thresholdChanged();
     void exportRequested();
@@ -54,6 +58,8 @@ protected:
 private:
     QWidget* makeEmptyPage();
     QLayout* makeBar();
+    QLayout* makeFindingLine();
+    void showTopFinding();
     QWidget* makePlots();
     QWidget* makeTables();
     void setCurrent(bool isCurrent);
@@ -75,6 +81,7 @@ private:
     Plot* scatter_;
     Plot* roc_;
     RangeChart* ranges_;
+    QScrollArea* scroller_;
     QCheckBox* selectedOnly_;
     LayerRows* errorRows_;
     LayerRows* typeRows_;
@@ -83,6 +90,8 @@ private:
     QLabel* reason_;
     QPushButton* attach_;
     QStackedLayout* states_;
+    QLabel* finding_;
+    QPushButton* fix_;
 };
 
 } // namespace lutra

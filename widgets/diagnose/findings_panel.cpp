@@ -109,8 +109,10 @@ void FindingsPanel::fillRow(int row, const Finding& finding) {
     table_->setItem(row, SeverityColumn, severityItem(finding.severity));
     table_->setItem(row, LayerColumn, new QTableWidgetItem(toQString(diagnosis_->model->layers[finding.layer].name)));
     table_->setItem(row, MessageColumn, new QTableWidgetItem(toQString(finding.message)));
-    table_->setItem(row, HarmColumn,
-                    new QTableWidgetItem(finding.harm > 0 ? toQString(percentText(finding.harm)) : ""));
+    // A symptom has no knob, and no harm apart from that of its cause.
+    table_->setItem(
+        row, HarmColumn,
+        new QTableWidgetItem(finding.harm > 0 && !finding.knob.empty() ? toQString(percentText(finding.harm)) : ""));
     if (finding.fix) {
         auto* button = new QPushButton(toQString(finding.fix->label));
         button->setObjectName(QStringLiteral("fix%1").arg(row));

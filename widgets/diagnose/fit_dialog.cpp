@@ -14,6 +14,8 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include <utility>
+
 namespace lutra {
 namespace {
 
@@ -37,12 +39,12 @@ QString textOf(const std::optional<Setting>& setting) {
 
 QList<LayerRows::Column> changeColumns() {
     const QString seen = FitDialog::tr("In float, on the data");
-    return {{FitDialog::tr("Layer"), FitDialog::tr("Clear a check mark to keep that setting as it is")},
+    return {{FitDialog::tr("Layer")},
             {FitDialog::tr("Setting")},
             {FitDialog::tr("Smallest"), seen},
             {FitDialog::tr("Largest"), seen},
             {FitDialog::tr("Now")},
-            {FitDialog::tr("Fitted")}};
+            {FitDialog::tr("Fitted"), FitDialog::tr("Clear a check mark to keep that setting as it is")}};
 }
 
 /// A column of the outcome: a heading, and the figure without and with the fit.
@@ -92,6 +94,8 @@ FitDialog::FitDialog(const FitOptions& options, QWidget* parent)
     apply_ = buttons->addButton(tr("&Apply"), QDialogButtonBox::AcceptRole);
     apply_->setObjectName("applyFit");
     apply_->setDefault(true);
+    // Or Enter would cancel whenever Apply had been disabled.
+    buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(
         hintLabel(tr("Each type gets the sign and the integer bits that suit its values on your data, "
@@ -103,8 +107,14 @@ FitDialog::FitDialog(const FitOptions& options, QWidget* parent)
     layout->addWidget(buttons);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    connect(weightBits_, &QSpinBox::valueChanged, this, &FitDialog::optionsChanged);
-    connect(valueBits_, &QSpinBox::valueChanged, this, &FitDialog::optionsChanged);
+    for (QSpinBox* box : {weightBits_, valueBits_}) {
+        // Enter repeats the value, which must not disable Apply just before it is pressed.
+        connect(box, &QSpinBox::valueChanged, this, [this, last = box->value()](int bits) mutable {
+            if (std::exchange(last, bits) != bits) {
+                emit optionsChanged();
+            }
+        });
+    }
     connect(changes_, &LayerRows::rowChecked, this, [this](int row, bool checked) {
         if (checked) {
             declined_.erase(keys_[row]);
@@ -130,6 +140,7 @@ void FitDialog::setProposal(const Model& model, const FitProposal& proposal) {
     showChanges(model, proposal);
     showOutcome(proposal);
     apply_->setEnabled(true);
+    apply_->setDefault(true);
     status_->setText(proposal.preview.changes.empty() ? tr("The design is fitted already.")
                      : proposal.preview.warning.empty()
                          ? tr("Fitted to %1 samples. Scores are emulated; latency and resources are estimated.")

@@ -21,6 +21,20 @@ Colouring::Entry entryOf(double share) {
     return {share > 0 ? std::clamp(1 + std::log10(share) / decades, 0.05, 1.0) : 0, toQString(percentText(share))};
 }
 
+/// A symptom has no harm apart from that of its cause.
+QString badgeTextOf(const Finding& finding) {
+    switch (finding.kind) {
+    case Finding::Kind::SoftmaxSum:
+        return QObject::tr("sum ≠ 1");
+    case Finding::Kind::ConstantOutput:
+        return QObject::tr("constant");
+    case Finding::Kind::TiedOutput:
+        return QObject::tr("ties");
+    default:
+        return toQString(percentText(finding.harm));
+    }
+}
+
 Colouring withoutData() {
     return {.caption = QObject::tr("This needs data and a design that can be built.")};
 }
@@ -74,7 +88,7 @@ std::vector<Badge> badgesOf(const Diagnosis& diagnosis) {
         if (const auto badge = std::ranges::find(badges, finding.layer, &Badge::layer); badge != badges.end()) {
             badge->toolTip += '\n' + toQString(finding.message);
         } else {
-            badges.push_back({finding.layer, toQString(percentText(finding.harm)), toQString(finding.message),
+            badges.push_back({finding.layer, badgeTextOf(finding), toQString(finding.message),
                               finding.severity == Finding::Severity::Critical});
         }
     }

@@ -5,6 +5,7 @@
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QScrollBar>
+#include <QStyledItemDelegate>
 
 #include <algorithm>
 
@@ -27,6 +28,24 @@ public:
     }
 };
 
+/// A tree's cells have no room between them.
+class RoomyCells : public QStyledItemDelegate {
+public:
+    using QStyledItemDelegate::QStyledItemDelegate;
+
+    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+        return QStyledItemDelegate::sizeHint(option, index) + QSize(12, 4);
+    }
+
+protected:
+    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+        QStyledItemDelegate::initStyleOption(option, index);
+        if (option->displayAlignment.testFlag(Qt::AlignRight)) {
+            option->text += QChar(QChar::Nbsp);
+        }
+    }
+};
+
 /// A spreadsheet would run a name that begins like a formula.
 QString cellText(const QTreeWidgetItem& item, int column) {
     const QString text = item.text(column).simplified();
@@ -42,18 +61,22 @@ LayerRows::LayerRows(const QList<Column>& columns, QWidget* parent) : QTreeWidge
         headerItem()->setText(i, columns[i].title);
         headerItem()->setToolTip(i, columns[i].help);
     }
+    setItemDelegate(new RoomyCells(this));
     setRootIsDecorated(false);
     setUniformRowHeights(true);
     setAlternatingRowColors(true);
     setSortingEnabled(true);
     sortByColumn(0, Qt::AscendingOrder);
+    // The indicator takes room in every heading, so it appears only once the user sorts.
+    header()->setSortIndicatorShown(false);
+    connect(header(), &QHeaderView::sectionClicked, this, [this] { header()->setSortIndicatorShown(true); });
     header()->setStretchLastSection(false);
     header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     const auto choose = [this](const QTreeWidgetItem* item) { emit layerChosen(item->data(0, layerRole).toInt()); };
     connect(this, &QTreeWidget::itemClicked, this, choose);
     connect(this, &QTreeWidget::itemActivated, this, choose);
     connect(this, &QTreeWidget::itemChanged, this, [this](const QTreeWidgetItem* item) {
-        emit rowChecked(item->data(0, sortRole).toInt(), item->checkState(0) == Qt::Checked);
+        emit rowChecked(item->data(0, sortRole).toInt(), item->checkState(columnCount() - 1) == Qt::Checked);
     });
     auto* copy = new QAction(tr("Copy table"), this);
     copy->setShortcut(QKeySequence::Copy);
@@ -70,7 +93,7 @@ void LayerRows::setRows(const QList<Row>& rows) {
         item->setData(0, layerRole, row.layer);
         item->setData(0, sortRole, static_cast<double>(items.size()));
         if (row.checked) {
-            item->setCheckState(0, *row.checked ? Qt::Checked : Qt::Unchecked);
+            item->setCheckState(columnCount() - 1, *row.checked ? Qt::Checked : Qt::Unchecked);
         }
         for (int i = 0; i < row.cells.size(); ++i) {
             const Cell& cell = row.cells[i];
@@ -78,6 +101,7 @@ void LayerRows::setRows(const QList<Row>& rows) {
             if (cell.number) {
                 item->setData(i, sortRole, *cell.number);
                 item->setData(i, Qt::TextAlignmentRole, static_cast<int>(Qt::AlignRight | Qt::AlignVCenter));
+                headerItem()->setData(i, Qt::TextAlignmentRole, item->data(i, Qt::TextAlignmentRole));
             }
             if (cell.color.isValid()) {
                 item->setForeground(i, cell.color);

@@ -26,7 +26,7 @@ public:
     struct Row {
         int layer = 0;
         QList<Cell> cells;
-        /// Gives the row a check box.
+        /// Gives its last cell a check box.
         std::optional<bool> checked;
     };
 

@@ -20,6 +20,8 @@ public:
 
     /// Shows the types of the given layers, or of all if there are none. The diagnosis may be null.
     void setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis, const std::vector<int>& layers);
+    /// Tints the rows of these layers, and returns where the first lies; nothing if there is none.
+    QRect highlight(const std::vector<int>& layers);
     int rowCount() const { return static_cast<int>(rows_.size()); }
 
 signals:
@@ -28,6 +30,7 @@ signals:
 protected:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+    void moveEvent(QMoveEvent* event) override;
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
@@ -37,6 +40,8 @@ private:
 
     std::shared_ptr<const Diagnosis> diagnosis_;
     std::vector<const TypeTrace*> rows_;
+    std::vector<int> highlighted_;
+    int widestName_ = 0;
     OctaveStrip strip_;
 };
 

@@ -15,6 +15,8 @@
 namespace lutra {
 namespace {
 
+constexpr int costColumn = 3;
+
 QList<LayerRows::Column> columns() {
     QList<LayerRows::Column> columns{
         {SensitivityView::tr("Layer")},
@@ -75,6 +77,7 @@ void SensitivityView::setSensitivity(const Model& model, const Sensitivity& sens
             rows.last().cells.append({QString::number(type.saved[figure]), static_cast<double>(type.saved[figure])});
         }
     }
+    rows_->headerItem()->setText(costColumn, tr("Cost in %1").arg(toQString(metricOf(sensitivity.metric).label)));
     rows_->setRows(rows);
     status_->setText(tr("%1 is %2 now. Each row takes the lowest bit off one type; savings are estimates.")
                          .arg(toQString(metricOf(sensitivity.metric).label), shortNumber(sensitivity.score)));

@@ -86,7 +86,8 @@ PlotData scatterPlot(const Diagnosis& diagnosis, int layer) {
     }
     const QString name = layerName(diagnosis, layer);
     return {
-        .title = name,
+        .title = QObject::tr("%1: fixed point against %2")
+                     .arg(name, traced.usesGivenReference ? QObject::tr("the reference") : QObject::tr("float")),
         .x = {.title = (traced.usesGivenReference ? QObject::tr("Your reference for %1") : QObject::tr("%1 in float"))
                            .arg(name)},
         .y = {.title = QObject::tr("Fixed point")},
@@ -124,7 +125,7 @@ QList<LayerRows::Row> errorRows(const Diagnosis& diagnosis) {
 }
 
 QList<LayerRows::Column> typeColumns() {
-    const QString proven = QObject::tr("Proven for every possible input");
+    const QString proven = QObject::tr("The worst case, proven for every possible input");
     return {{QObject::tr("Layer")},
             {QObject::tr("Of")},
             {QObject::tr("Type")},
@@ -133,8 +134,8 @@ QList<LayerRows::Column> typeColumns() {
             {QObject::tr("Wrapped")},
             {QObject::tr("Saturated")},
             {QObject::tr("Vanished"), QObject::tr("Values that were not zero, and became zero")},
-            {QObject::tr("Worst case from"), proven},
-            {QObject::tr("Worst case to"), proven}};
+            {QObject::tr("Worst low"), proven},
+            {QObject::tr("Worst high"), proven}};
 }
 
 QList<LayerRows::Row> typeRows(const Diagnosis& diagnosis) {

@@ -30,7 +30,7 @@ TypeHistogram::TypeHistogram(QWidget* parent) : QWidget(parent) {
 void TypeHistogram::setTrace(std::shared_ptr<const TypeTrace> trace) {
     trace_ = std::move(trace);
     // Showing and hiding is left to the parent, which there may not be yet.
-    setFixedHeight(trace_ ? barHeight + fontMetrics().height() + 2 : 0);
+    setFixedHeight(trace_ ? barHeight + fontMetrics().height() + 5 : 0);
     setEnabled(trace_ != nullptr);
     if (trace_) {
         setToolTip(plainToolTip(describeType(*trace_) + tr("\nDrag the window or its ends to change the type.")));
@@ -69,7 +69,7 @@ void TypeHistogram::paintEvent(QPaintEvent* /*event*/) {
     strip_.paint(painter, barArea(), *trace_, type_);
     painter.setPen(hasFocus() ? theme::accent() : theme::line());
     painter.drawRect(barArea().adjusted(-1, -1, 0, 0));
-    const QRectF foot(barArea().bottomLeft(), QPointF(barArea().right(), height()));
+    const QRectF foot(barArea().bottomLeft() + QPointF(0, 3), QPointF(barArea().right(), height()));
     if (drag_) {
         painter.setPen(theme::text());
         painter.drawText(foot, Qt::AlignCenter, toQString(toString(type_)));

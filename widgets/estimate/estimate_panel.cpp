@@ -135,7 +135,7 @@ QLayout* EstimatePanel::makeToolRow() {
     comparison->setWindowTitle(tr("Estimates and reports"));
     comparison->resize(620, 500);
     (new QVBoxLayout(comparison))->addWidget(plot_);
-    auto* reports = new QPushButton(tr("Reports…"));
+    auto* reports = new QPushButton(tr("Plot Reports…"));
     reports->setObjectName("compareReports");
     reports->setToolTip(tr("Plot the estimates against the reports that you have imported"));
     connect(reports, &QPushButton::clicked, comparison, [comparison] {

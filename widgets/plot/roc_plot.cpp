@@ -32,7 +32,7 @@ PlotSeries seriesOf(const RocCurve& curve, bool isFloat, int index) {
 } // namespace
 
 PlotData rocPlot(const std::vector<RocCurve>& floatCurves, const std::vector<RocCurve>& fixedCurves) {
-    PlotData plot{.title = QObject::tr("ROC: fixed point solid, float dashed"),
+    PlotData plot{.title = QObject::tr("ROC and AUC; float is dashed"),
                   .x = {.title = QObject::tr("Signal efficiency"), .low = 0, .high = 1},
                   .y = {.title = QObject::tr("Background efficiency"), .logarithmic = true, .high = 1},
                   .placeholder = QObject::tr("ROC curves need data with class labels.")};
@@ -42,7 +42,7 @@ PlotData rocPlot(const std::vector<RocCurve>& floatCurves, const std::vector<Roc
     for (std::size_t i = 0; i < fixedCurves.size(); ++i) {
         plot.series.append(seriesOf(fixedCurves[i], false, static_cast<int>(i)));
         if (fixedCurves.size() <= mostNamedClasses) {
-            plot.series.last().name = QString::fromStdString(fixedCurves[i].name) + QStringLiteral("  ") +
+            plot.series.last().name = QString::fromStdString(fixedCurves[i].name) + QStringLiteral(": ") +
                                       QString::number(fixedCurves[i].auc, 'f', 4);
         }
     }

@@ -110,6 +110,11 @@ TEST_F(Diagnosing, TheTabMarksTheFirstDivergingLayerAndSharesTheSelection) {
     const int allTypes = find<RangeChart>().rowCount();
     find<DiagnoseView>().findChild<QCheckBox*>()->click();
     EXPECT_THAT(find<RangeChart>().rowCount(), ::testing::AllOf(::testing::Gt(0), ::testing::Lt(allTypes)));
+
+    EXPECT_THAT(textOf("topFinding"), HasSubstr("wrap"));
+    press("topFix");
+    EXPECT_THAT(textOf("diagnoseSummary"), HasSubstr("No layer diverges"));
+    EXPECT_FALSE(find<QPushButton>("topFix").isVisible());
 }
 
 TEST_F(Diagnosing, TheThresholdDecidesWhatIsCounted) {
@@ -165,16 +170,19 @@ TEST_F(Diagnosing, FitShowsItsChangesFirstAndLeavesOutThoseDeclined) {
     const Design broken = document().design();
     const FixedType weights = typeOf(knobs::weight);
     trigger("fitPrecision");
+    find<QSpinBox>("weightBits").setValue(8);
     find<QSpinBox>("valueBits").setValue(10);
     ASSERT_TRUE(waitUntil([&] { return find<QPushButton>("applyFit").isEnabled(); }));
     EXPECT_EQ(document().design(), broken);
 
     auto& changes = *find<QPushButton>("applyFit").window()->findChild<LayerRows*>();
     EXPECT_THAT(changes.toText().toStdString(), HasSubstr("ap_fixed<12,1>\tap_fixed<10,"));
-    changes.findItems(QString::fromStdString(knobLabel(knobs::weight)), Qt::MatchExactly, 1)
-        .at(0)
-        ->setCheckState(0, Qt::Unchecked);
-    press("applyFit");
+    const auto rows = changes.findItems(QString::fromStdString(knobLabel(knobs::weight)), Qt::MatchExactly, 1);
+    ASSERT_FALSE(rows.isEmpty());
+    rows.front()->setCheckState(changes.columnCount() - 1, Qt::Unchecked);
+    ASSERT_TRUE(waitUntil([&] { return find<QPushButton>("applyFit").isEnabled(); }));
+    QTest::keyClick(&find<QSpinBox>("valueBits"), Qt::Key_Return);
+    settle();
     EXPECT_EQ(typeOf(knobs::result).width, 10);
     EXPECT_EQ(typeOf(knobs::weight), weights);
     EXPECT_GT(score(), 0.9);
@@ -190,7 +198,7 @@ TEST_F(Diagnosing, FirstDataBringsATraceAndTheOfferOfAFit) {
     attachByDialog();
     EXPECT_GT(score(), 0.9);
     EXPECT_TRUE(find<Plot>("errorPlot").isVisible());
-    EXPECT_THAT(offers(), HasSubstr("still the defaults"));
+    EXPECT_THAT(offers(), HasSubstr("fitted to this data"));
     acceptOffer();
     press("applyFit");
     EXPECT_EQ(typeOf(knobs::result).overflow, Overflow::Sat);
