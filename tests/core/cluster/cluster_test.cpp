@@ -85,12 +85,12 @@ protected:
 };
 
 TEST_F(ClusterTest, ASweepWithKilledTasksIsPickedUpAgainAndEndsWithTheRowsOfALocalOne) {
-    // Task 1 is killed at work, and task 4 in the middle of writing a line.
+    // Task 1 is killed at work, and task 4 with half a line written, which the limit on its file's size brings about.
     const ClusterSettings settings{.request = {.partition = "test", .time = "5", .memory = "500M"},
                                    .tasks = 5,
                                    .program = wrapped(R"(if mkdir tried-$task; then case $task in
     1) timeout -s KILL 0.02 "$cli" "$@"; kill -KILL $$;;
-    4) ulimit -c 0; ulimit -f 10;;
+    4) (ulimit -f 10; "$cli" "$@"); rm task-4.error; kill -KILL $$;;
 esac; fi)")};
     const char* name = "it's 100%a $(odd).lutra";
     state.embedData = true;
