@@ -53,7 +53,7 @@ QString lossText(const Metric& metric, const Loss& loss) {
 }
 
 QString verdictOn(const Metric& metric, const Loss& loss) {
-    const QString text = QObject::tr("Loss against float: <b>%1</b>").arg(lossText(metric, loss));
+    QString text = QObject::tr("Loss against float: <b>%1</b>").arg(lossText(metric, loss));
     if (!loss.margin) {
         return text;
     }
