@@ -146,10 +146,12 @@ TEST_F(ExploreTest, APausedSweepIsResumedAfterARestartAndACancelledOneIsNotOffer
     press("resumeSweep");
     ASSERT_TRUE(waitUntil([&] { return table().rowCount() > stored; }));
     EXPECT_EQ(document().project()->sweeps().size(), 1U);
-    const std::size_t keys = document().project()->viewValues().size();
     press("cancelSweep");
     EXPECT_THAT(jobs(), IsEmpty());
-    ASSERT_TRUE(waitUntil([&] { return document().project()->viewValues().size() > keys; }));
+    ASSERT_TRUE(waitUntil([&] {
+        return std::ranges::any_of(document().project()->viewValues(),
+                                   [](const auto& entry) { return entry.first.starts_with("sweep.cancelled"); });
+    }));
 
     reopen();
     ASSERT_TRUE(waitUntil([&] { return table().rowCount() > stored; }));
