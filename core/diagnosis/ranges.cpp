@@ -49,7 +49,12 @@ Plan compileUnconstrained(const Model& model, const Design& design, const Plan& 
                      FixedType{32, 16, true, Rounding::Rnd, Overflow::Sat});
         }
     }
-    return compile(model, wide);
+    try {
+        return compile(model, wide);
+    } catch (const Error&) {
+        // A product of many such values is too wide to compute. The plain plan proves less, and measures the same.
+        return plain;
+    }
 }
 
 /// What a node passes on unchanged, or at most rounded.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <cmath>
 
 namespace lutra::lowering {
 namespace {
@@ -67,6 +68,33 @@ ValueId standardiseAsHls4ml(const LayerContext& context, const layers::LayerNorm
     return builder.apply(Op::Multiply, {deviation, inverse});
 }
 
+/// Takes out of a bias the entries that hide scores from a softmax, and returns them. They are so far below the
+/// scores that a type which held both would have no bits left for the scores.
+std::optional<Tensor> takeMask(const LayerContext& context, Weights& bias) {
+    constexpr double hidden = -1e4;
+    if (context.builder().isExact() || bias.trained || context.layer().kind == "BatchNormalization" ||
+        std::ranges::min(bias.values.values()) > hidden) {
+        return std::nullopt;
+    }
+    const std::vector<LayerId> readers = context.model().consumers()[context.id()];
+    const auto isSoftmax = [&](LayerId id) {
+        const Layer& reader = context.model().layers[id];
+        return std::holds_alternative<layers::Identity>(reader.operation) &&
+               reader.activation.function == Function::Softmax;
+    };
+    if (readers.empty() || !std::ranges::all_of(readers, isSoftmax)) {
+        return std::nullopt;
+    }
+    std::vector<double> mask;
+    std::vector<double> rest;
+    for (const double value : bias.values.values()) {
+        mask.push_back(value <= hidden ? std::round(value) : 0);
+        rest.push_back(value - mask.back());
+    }
+    bias.values = Tensor(bias.values.shape(), std::move(rest));
+    return Tensor(bias.values.shape(), std::move(mask));
+}
+
 } // namespace
 
 ValueId scaleAndShift(const LayerContext& context, ValueId input, const std::optional<Weights>& scale,
@@ -106,8 +134,14 @@ View lowerAffine(const LayerContext& context, const layers::Affine& affine, cons
     }
     const std::vector<int> axes = input.storageAxes();
     const ValueId stored = input.storedAs(builder, axes);
-    return View::restored(
-        builder, scaleAndShift(context, stored, arrangedFor(affine.scale, axes), arrangedFor(affine.bias, axes)), axes);
+    Weights bias = arrangedFor(affine.bias, axes);
+    const std::optional<Tensor> mask = takeMask(context, bias);
+    ValueId result = scaleAndShift(context, stored, arrangedFor(affine.scale, axes), bias);
+    if (mask) {
+        constexpr int maskBits = 32;
+        result = builder.apply(Op::Add, {result, context.fixedNumbers(*mask, maskBits)}, {.role = "masked scores"});
+    }
+    return View::restored(builder, result, axes);
 }
 
 View lowerLayerNorm(const LayerContext& context, const layers::LayerNorm& norm, const View& input) {

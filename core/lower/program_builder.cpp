@@ -24,6 +24,15 @@ void addWindow(Hasher& hasher, const Window& window) {
     }
 }
 
+/// Stands in for a lossless type that is too wide. It gives up low bits, and keeps the range as far as is sensible.
+FixedType shortened(const FixedType& lossless) {
+    constexpr int usualWidth = 24;
+    constexpr int leastFraction = 12;
+    const int integer = std::min(lossless.integer, usualWidth);
+    return {std::max(usualWidth, integer + leastFraction), integer, lossless.isSigned, Rounding::Trn,
+            integer < lossless.integer ? Overflow::Sat : Overflow::Wrap};
+}
+
 FixedType settledType(const Typing& typing, const Bounds& exact) {
     if (const auto type = typing.type()) {
         if (type->width > maxWidth) {
@@ -32,7 +41,7 @@ FixedType settledType(const Typing& typing, const Bounds& exact) {
         return *type;
     }
     const FixedType lossless = narrowestType(exact.codes, exact.fraction);
-    return lossless.width <= typing.widthLimit ? lossless : FixedType();
+    return lossless.width <= typing.widthLimit ? lossless : shortened(lossless);
 }
 
 } // namespace

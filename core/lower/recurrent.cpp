@@ -96,7 +96,11 @@ private:
 
     ValueId activate(const Activation& activation, ValueId input, const char* part) const {
         if (!activation.quantiser) {
-            return applyFunction(context_, activation, input, within(part));
+            // A piecewise linear function passes on every bit of its sum, and the next products would multiply them.
+            constexpr int widestActivation = 40;
+            Typing result = within(part);
+            result.widthLimit = widestActivation;
+            return applyFunction(context_, activation, input, result);
         }
         return applyQuantiser(context_.in(part), *activation.quantiser, applyFunction(context_, activation, input, {}));
     }

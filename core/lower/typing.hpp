@@ -14,7 +14,7 @@ struct Typing {
     ResolvedSetting setting;
     /// What an automatic setting comes to, where that is not the narrowest lossless type.
     std::optional<FixedType> chosen;
-    /// A lossless type wider than this gives way to the default type of values.
+    /// A lossless type wider than this gives up low bits.
     int widthLimit = maxWidth;
 
     /// A type that the lowering itself dictates.

@@ -82,6 +82,35 @@ TEST(Defaults, ASoftmaxIsRightForScoresAsFarApartAsTheirTypeAllows) {
     }
 }
 
+TEST(Defaults, AQuantisedResultThatIsTooWideKeepsItsRange) {
+    // As in a QDQ model: a step that is no power of two, then 8-bit codes whose scale multiplies the sum.
+    const GridQuantiser grid{.type = {8, 8, true, Rounding::RndConv, Overflow::Sat}, .scale = Tensor::scalar(0.05)};
+    Weights codes{Tensor({4, 1}, {127, -120, 111, 125}), FixedType{8, 8}};
+    codes.scale = Tensor({1}, {0.003});
+    const Model model =
+        chainModel({4}, {activationLayer("round", {.quantiser = grid}), {"fc", "Dense", layers::Dense{codes}}});
+    EXPECT_LT(worstError(model, {}, {Array({4}, {3, -3, 2.5, 1, -1, 2, -4, 0.5})}), 1e-3);
+}
+
+TEST(Defaults, AMaskAheadOfASoftmaxTakesNoBitsFromTheScores) {
+    const layers::Affine mask{{Tensor::scalar(0.5)}, {Tensor({4}, {0, -1e4, 0.25, -1e4})}};
+    const Model model =
+        chainModel({4}, {{"mask", "Scale", mask}, activationLayer("softmax", Activation::of(Function::Softmax))});
+    EXPECT_LT(worstError(model, {}, normalInputs(model, 50)), 0.01);
+}
+
+TEST(Defaults, AGruWithPiecewiseLinearFunctionsTakesWideValues) {
+    const auto weights = [](const std::vector<double>& values) { return Weights{Tensor({1, 3}, values)}; };
+    layers::Recurrent::Direction cell{weights({0.3, -0.7, 0.9}), weights({-0.4, 0.6, 0.2})};
+    cell.activation = Activation::of(Function::Relu);
+    cell.gateActivation = {.function = Function::Clamp, .slope = 0.2, .offset = 0.5, .floor = 0, .ceiling = 1};
+    const layers::Recurrent gru{.cell = layers::Recurrent::Cell::Gru, .directions = {cell}, .resetAfter = true};
+    const Model model = chainModel({5, 1}, {{"gru", "GRU", gru}});
+    Design design;
+    design.setEverywhere(knobs::precision, FixedType{32, 8});
+    EXPECT_LT(worstError(model, design, normalInputs(model, 20)), 1e-3);
+}
+
 TEST(Softmax, ArgmaxMarksTheFirstMaximum) {
     const Model model = chainModel({4}, {activationLayer("softmax", Activation::of(Function::Softmax))});
     Design design;
