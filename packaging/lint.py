@@ -24,7 +24,12 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("LUTRA_BUILD_DIR") or ROOT / "build")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lutra"
 INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
-DIAGNOSTIC = re.compile(r"^(\S+?):\d+:\d+: (?:fatal )?error: .*\[([^\]]+)\]$", re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^(\S+?):\d+:\d+: (?:fatal )?error: ", re.MULTILINE)
+PRIVATE_BLOCK = re.compile(rb"^namespace \{$(.*?)^\} // namespace$", re.MULTILINE | re.DOTALL)
+# clang-format starts each declaration at the margin. Tests and namespace aliases may repeat.
+DECLARED_NAME = re.compile(rb"^(?!TEST|template|namespace)[a-z_A-Z][^(={\n]*?\b(\w+)(?:\(| =| ?\{| : )", re.MULTILINE)
+IDLE_FLAG = re.compile(r"-W|-O|-fPIE|-I.*_autogen/")
+LARGEST_UNIT = 40
 
 # Returns its findings, which are empty if all is well.
 Check = Callable[[], str]
@@ -119,7 +124,7 @@ def with_headers(source: Path) -> set[Path]:
 
 
 def compile_flags() -> dict[Path, Flags]:
-    """Each source file's flags, without those for warnings and output, which are the compiler's business."""
+    """Each source file's flags, without those that matter only to the compiler or to generated files."""
     database = BUILD / "compile_commands.json"
     if not database.is_file():
         sys.exit(f"{database} is missing; packaging/test.sh makes it")
@@ -130,7 +135,7 @@ def compile_flags() -> dict[Path, Flags]:
         words = shlex.split(entry["command"])
         source = Path(entry["file"]).resolve()
         if source.is_relative_to(ROOT):
-            flags[source.relative_to(ROOT)] = tuple(w for w in words[1 : words.index("-o")] if not w.startswith("-W"))
+            flags[source.relative_to(ROOT)] = tuple(w for w in words[1 : words.index("-o")] if not IDLE_FLAG.match(w))
     return flags
 
 
@@ -138,45 +143,66 @@ def tidy_stamp(source: Path, flags: Flags) -> Path:
     return stamp("clang-tidy-19", with_headers(source) | {Path(".clang-tidy")}, flags)
 
 
-def run_tidy(sources: list[Path], flags: Flags) -> str:
+def run_tidy(sources: list[Path], flags: Flags, *options: str) -> str:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{ROOT / path}" // NOLINT(bugprone-suspicious-include)\n' for path in sources)
         unit.flush()
         main_file = unit.name if len(sources) > 1 else ROOT / sources[0]
-        options = ("--quiet", "--config-file=.clang-tidy")
+        options = ("--quiet", "--config-file=.clang-tidy", *options)
         return run("clang-tidy-19", *options, main_file, "--", *flags, "-w", "-ferror-limit=0")
+
+
+def blamed_files(findings: str) -> set[Path]:
+    return {Path(os.path.relpath(path, ROOT)) for path in DIAGNOSTIC.findall(findings)}
 
 
 def tidy(sources: list[Path], flags: Flags) -> str:
     """Checks sources as one translation unit, since nearly all of clang-tidy's time goes into system headers."""
-    findings = run_tidy(sources, flags)
-    diagnostics = [(Path(os.path.relpath(path, ROOT)), check) for path, check in DIAGNOSTIC.findall(findings)]
-    broken = {path for path, check in diagnostics if check == "clang-diagnostic-error"}
-    if broken and len(sources) > 1:
-        # Private names of different files clash, so those files go into a unit of their own.
-        apart = [path for path in sources if path in broken]
+    # With one cheap check, it only finds out whether they compile together.
+    if len(sources) > 1 and (clashes := run_tidy(sources, flags, "--checks=-*,misc-unused-alias-decls")):
+        apart = [path for path in sources if path in blamed_files(clashes)]
         if len(apart) in {0, len(sources)}:
             apart = sources[::2]
         return tidy([path for path in sources if path not in apart], flags) + tidy(apart, flags)
-    blamed = {path for path, _ in diagnostics}
-    if not findings or (blamed and not broken and blamed <= set(sources)):
+    findings = run_tidy(sources, flags)
+    blamed = blamed_files(findings)
+    if not findings or (blamed and blamed <= set(sources)):
         for path in set(sources) - blamed:
             tidy_stamp(path, flags).touch()
     return findings
 
 
+def private_names(source: Path) -> set[bytes]:
+    return {name for block in PRIVATE_BLOCK.findall(content(source)) for name in DECLARED_NAME.findall(block)}
+
+
+def units_of(sources: list[Path]) -> list[list[Path]]:
+    """Few groups, in each of which no two files have a private name in common."""
+    units: list[tuple[list[Path], set[bytes]]] = []
+    for path in sources:
+        names = private_names(path)
+        unit = next((unit for unit in units if len(unit[0]) < LARGEST_UNIT and unit[1].isdisjoint(names)), None)
+        if unit is None:
+            units.append(([path], names))
+        else:
+            unit[0].append(path)
+            unit[1].update(names)
+    return [members for members, _ in units]
+
+
 def tidy_checks(files: list[Path]) -> list[Check]:
     sources = [path for path in files if path.suffix == ".cpp" and path.parts[0] != "resources"]
     flags = compile_flags() if sources else {}
-    units: dict[tuple[Path, Flags], list[Path]] = defaultdict(list)
+    groups: dict[tuple[Path | None, Flags], list[Path]] = defaultdict(list)
     for path in sources:
         if path not in flags:
             print(f"{path} is not in this build, so clang-tidy skips it", file=sys.stderr)
         elif not tidy_stamp(path, flags[path]).exists():
             # Highway includes such a file again for each instruction set.
             stands_alone = b"foreach_target.h" in content(path)
-            units[path if stands_alone else path.parent, flags[path]].append(path)
-    return [partial(tidy, members, unit_flags) for (_, unit_flags), members in units.items()]
+            groups[path if stands_alone else None, flags[path]].append(path)
+    units = [(unit, unit_flags) for (_, unit_flags), members in groups.items() for unit in units_of(members)]
+    return [partial(tidy, *unit) for unit in sorted(units, key=lambda unit: -len(unit[0]))]
 
 
 def main() -> int:
