@@ -22,7 +22,7 @@ struct TreeSize {
     int entries = 0;
     std::size_t bytes = 0;
 
-    const std::string& counted(const std::string& text) {
+    std::string counted(const std::string& text) {
         bytes += text.size();
         if (bytes > maxBytes) {
             fail("its aliases stand for more than {} bytes, which is the limit for a config", maxBytes);

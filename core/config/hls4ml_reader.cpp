@@ -246,9 +246,9 @@ private:
         if (variable.name == knobs::result && !admitResult(layer, variable, isAuto, type)) {
             return;
         }
-        if (layer.role == Role::Alpha && variable.name == "scale" && !scalesByShifts(layer)) {
-            set(layer, variable.knob, type);
-        } else if (untouched != nullptr && untouched->origin == Origin::Trained) {
+        // Only `auto_po2` gives its scale a type in hls4ml.
+        const bool isPlainScale = layer.role == Role::Alpha && variable.name == "scale" && !scalesByShifts(layer);
+        if (untouched != nullptr && untouched->origin == Origin::Trained && !isPlainScale) {
             if (holds == Knob::Holds::Values && replacesQuantiser(layer, type, std::get<FixedType>(untouched->value))) {
                 set(layer, variable.knob, type);
             }

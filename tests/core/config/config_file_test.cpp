@@ -42,8 +42,7 @@ TEST(ConfigSyntax, EveryOrdinarySpellingGivesTheSameDesign) {
         "```yaml\nClockPeriod:\xc2\xa0 4\nModel:\n\xc2\xa0 ReuseFactor: 2\n  Precision: ap_fixed<12,4>\n```\n",
         "ClockPeriod: 4\nModel:\n  <<: &shared {ReuseFactor: 2}\n  Precision: ap_fixed<12,4>\n",
         "{'ClockPeriod': 4, 'Part': None, 'Model': {'ReuseFactor': 2, 'Precision': 'ap_fixed<12,4>', 'Trace': False}}",
-        "// mine\n{\n\t\"ClockPeriod\":4, /* ns "
-        "*/\n\t\"Model\":{\"ReuseFactor\":2e0,\"Precision\":\"fixed<12,4>\",},\n}",
+        "// mine\n{\n\t\"ClockPeriod\":4, /* ns */\n\t\"Model\":{\"ReuseFactor\":2e0,\"Precision\":\"<12,4>\",},\n}",
     };
     const std::string expected = textOf(json);
     EXPECT_THAT(expected, AllOf(HasSubstr("\"ClockPeriod\": 4"), HasSubstr("\"default\": \"ap_fixed<12,4>\"")));
