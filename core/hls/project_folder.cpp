@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <ranges>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -36,7 +37,8 @@ bool staysInside(const fs::path& path) {
 std::optional<std::string> plainContent(const fs::path& folder, const fs::path& path) {
     fs::path reached = folder;
     for (const fs::path& part : path) {
-        if (fs::is_symlink(reached /= part)) {
+        reached /= part;
+        if (fs::is_symlink(reached)) {
             return std::nullopt;
         }
     }
@@ -108,11 +110,11 @@ public:
 
     ~Transaction() {
         std::error_code ignored;
-        for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-            if (step->from.empty()) {
-                fs::remove(step->to, ignored);
+        for (const Step& step : std::views::reverse(steps_)) {
+            if (step.from.empty()) {
+                fs::remove(step.to, ignored);
             } else {
-                fs::rename(step->to, step->from, ignored);
+                fs::rename(step.to, step.from, ignored);
             }
         }
     }
@@ -215,7 +217,8 @@ fs::path exportFolderIn(const fs::path& chosen, const Model& model) {
 std::optional<fs::path> exportAround(const fs::path& file) {
     std::error_code ignored;
     for (fs::path folder = fs::weakly_canonical(file, ignored); folder.has_relative_path();) {
-        if (folder = folder.parent_path(); isExport(folder)) {
+        folder = folder.parent_path();
+        if (isExport(folder)) {
             return folder;
         }
     }
