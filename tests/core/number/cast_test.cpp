@@ -31,8 +31,9 @@ Wide readCode(std::istream& stream) {
 
 TEST(Casts, EqualThoseOfTheRealApFixed) {
     const testing::ScratchFolder folder;
+    // The headers print a stream of warnings about their own internals.
     const std::string command = fmt::format(
-        "c++ -std=c++14 -w -I {0} {1} -o {2} && {2} > {3}", forShell(testing::apTypesFolder()),
+        "c++ -std=c++14 -w -I {0} {1} -o {2} && {2} > {3} 2> {3}.log", forShell(testing::apTypesFolder()),
         forShell(testing::fixture("number/ap_casts.cpp")), forShell(folder / "casts"), forShell(folder / "casts.txt"));
     ASSERT_EQ(std::system(command.c_str()), 0) << "AP_TYPES must name the folder of ap_fixed.h";
 
