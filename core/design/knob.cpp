@@ -24,7 +24,11 @@ Setting parseNumber(const Knob& knob, std::string_view text) {
 }
 
 Setting parseChoice(const Knob& knob, std::string_view text) {
-    const std::string word = lowered(text);
+    std::string word = lowered(text);
+    // hls4ml's users know io_stream and io_parallel.
+    if (knob.name == knobs::ioType && word.starts_with("io_")) {
+        word.erase(0, 3);
+    }
     if (std::find(knob.choices.begin(), knob.choices.end(), word) == knob.choices.end()) {
         fail("the {} '{}' is not one of {}{}", lowered(knob.label), text, join(knob.choices, ", "),
              didYouMean(word, knob.choices));

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace lutra::keras {
 namespace {
@@ -21,6 +22,8 @@ struct Slot {
     bool isTrainable;
     /// A pruning mask, which is multiplied into the weight of this role.
     bool isMask = false;
+    /// The pruning wrapper, if the variable is among its own.
+    const SavedLayer* wrapper = nullptr;
 };
 
 std::string joinPath(const std::string& parent, std::string_view child) {
@@ -44,16 +47,21 @@ bool isPrunable(const Slot& slot) {
 void addPruningSlots(SavedLayer& wrapper, const std::string& group, std::vector<Slot>& slots) {
     for (const Slot& slot : std::vector(slots)) {
         if (isPrunable(slot)) {
-            slots.push_back({slot.owner, slot.role, group, false, true});
+            slots.push_back({slot.owner, slot.role, group, false, true, &wrapper});
             slots.push_back({&wrapper, "threshold", group, false});
         }
     }
     slots.push_back({&wrapper, "pruning_step", group, false});
 }
 
+/// A layer's group in the tree layout. An attribute that starts with a slash is a whole path.
+std::string groupOf(const SavedLayer& layer, const std::string& parentGroup) {
+    return layer.attribute.starts_with('/') ? layer.attribute.substr(1) : joinPath(parentGroup, layer.attribute);
+}
+
 /// The variables of a layer and of all inside it, in the order in which Keras creates them.
 std::vector<Slot> slotsOf(SavedLayer& layer, const std::string& parentGroup, Framework framework) {
-    const std::string group = joinPath(parentGroup, layer.attribute);
+    const std::string group = groupOf(layer, parentGroup);
     std::vector<Slot> slots;
     if (const LayerKind* kind = findKind(layer); kind != nullptr && kind->weights != nullptr) {
         for (const WeightRole& role : kind->weights(layer)) {
@@ -176,19 +184,81 @@ std::string canonicalPath(std::string path) {
     return canonical;
 }
 
+/// A layer that several models or wrappers share is listed in each, but stored only under the first.
+class SharedLayerFinder {
+public:
+    SharedLayerFinder(const std::map<std::string, std::string>& paths, Framework framework)
+        : paths_(paths), framework_(framework) {}
+
+    /// Points the later uses of such layers at the group of the first.
+    void redirectWithin(SavedLayer& parent, const std::string& parentGroup) {
+        const bool renumbers = parent.form == Form::Model && framework_ == Framework::Keras2;
+        // By class: the attributes that the configuration implies, and how many weighted layers have no group.
+        std::map<std::string, std::vector<std::string>> attributes;
+        std::map<std::string, int> missing;
+        for (SavedLayer& layer : parent.inner) {
+            attributes[layer.className].push_back(layer.attribute);
+            missing[layer.className] += (hasWeights(layer) ? 1 : 0) - (isStored(groupOf(layer, parentGroup)) ? 1 : 0);
+        }
+        std::map<std::string, int> numbers;
+        std::map<std::string, int> taken;
+        for (SavedLayer& layer : parent.inner) {
+            // Keras 2 gives a shared layer no number, so the gap is at the end, wherever the layer stands.
+            if (renumbers) {
+                layer.attribute = attributes[layer.className][numbers[layer.className]];
+            }
+            const bool isAbsent = renumbers ? missing[layer.className] > 0 : !isStored(groupOf(layer, parentGroup));
+            std::set<std::string>& namesakes = groups_[{layer.className, layer.name}];
+            if (isAbsent && namesakes.size() == 1 && hasWeights(layer)) {
+                layer.attribute = '/' + *namesakes.begin();
+                // Had more layers a namesake than lack a group, there would be no telling which are shared.
+                if (renumbers && ++taken[layer.className] > missing[layer.className]) {
+                    fail("layer '{}' ({}): the file does not tell whether it is shared with another layer of that "
+                         "name; give the layers distinct names, or save the model as .h5",
+                         layer.name, layer.className);
+                }
+            } else {
+                ++numbers[layer.className];
+            }
+            const std::string group = groupOf(layer, parentGroup);
+            if (isStored(group)) {
+                namesakes.insert(group);
+            }
+            redirectWithin(layer, group);
+        }
+    }
+
+private:
+    bool hasWeights(SavedLayer& layer) const { return !slotsOf(layer, "", framework_).empty(); }
+
+    bool isStored(const std::string& group) const {
+        const auto next = paths_.lower_bound(group + '/');
+        return next != paths_.end() && next->first.starts_with(group + '/');
+    }
+
+    const std::map<std::string, std::string>& paths_;
+    Framework framework_;
+    /// Where layers of a class and a name are stored.
+    std::map<std::pair<std::string, std::string>, std::set<std::string>> groups_;
+};
+
 void loadTree(SavedLayer& model, const Hdf5File& file, Framework framework) {
     std::map<std::string, std::string> paths;
     for (const Hdf5DataSet& dataSet : file.dataSets()) {
         paths.emplace(canonicalPath(dataSet.path), dataSet.path);
     }
+    SharedLayerFinder(paths, framework).redirectWithin(model, "");
     const std::vector<Slot> slots = slotsOf(model, "", framework);
-    std::map<std::string, int> filled;
+    std::map<std::pair<const SavedLayer*, std::string>, int> filled;
+    const auto filledOf = [&](const Slot& slot) -> int& {
+        return filled[{slot.isMask ? slot.wrapper : slot.owner, slot.group}];
+    };
     // A pruning wrapper's variables start with a copy of each weight that it prunes.
     for (const Slot& slot : slots) {
-        filled[slot.group] += slot.isMask ? 1 : 0;
+        filledOf(slot) += slot.isMask ? 1 : 0;
     }
     for (const Slot& slot : slots) {
-        const auto path = paths.find(fmt::format("{}/vars/{}", slot.group, filled[slot.group]++));
+        const auto path = paths.find(fmt::format("{}/vars/{}", slot.group, filledOf(slot)++));
         if (path == paths.end()) {
             fail("layer '{}' ({}): the file has no {} for it under '{}'", slot.owner->name, slot.owner->className,
                  slot.role, slot.group);

@@ -109,6 +109,11 @@ TEST(Hashes, FollowScopeAndValueButNotOrderOrSpelling) {
     EXPECT_EQ(one.hardwareHash(), other.hardwareHash());
 }
 
+TEST(Knobs, TheIoTypeMayBeSpeltAsInHls4ml) {
+    EXPECT_EQ(parseSetting(knobs::ioType, "io_stream"), Setting("stream"));
+    EXPECT_THAT(errorOf([] { parseSetting(knobs::strategy, "io_latency"); }), HasSubstr("'io_latency' is not one of"));
+}
+
 TEST(Knobs, TheManualListsEachWithItsKeyAndChoices) {
     const std::string manual = readFile(testing::sourceFolder() / "docs/configs.md");
     for (const Knob& knob : allKnobs()) {
