@@ -43,9 +43,8 @@ void ClusterController::follow(const Document::Change& change) {
 }
 
 void ClusterController::submitSweep(const SweepSpec& spec, const ClusterSettings& settings) {
-    submit([evaluator = document_.evaluator(), state = document_.state(), spec, settings](ClusterWatch& watch, const Job& job) {
-        watch.submitSweep(*evaluator, state, spec, settings, job);
-    });
+    submit([evaluator = document_.evaluator(), state = document_.state(), spec, settings](
+               ClusterWatch& watch, const Job& job) { watch.submitSweep(*evaluator, state, spec, settings, job); });
 }
 
 void ClusterController::askToSynthesise(const std::vector<MarkedDesign>& designs) {
@@ -57,14 +56,17 @@ void ClusterController::askToSynthesise(const std::vector<MarkedDesign>& designs
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(&document_, &Document::changed, dialog, &QDialog::reject);
     connect(dialog, &QDialog::accepted, this, [this, dialog, designs] {
-        submit([designs, settings = dialog->settings()](ClusterWatch& watch, const Job& job) { watch.submitSynthesis(designs, settings, job); });
+        submit([designs, settings = dialog->settings()](ClusterWatch& watch, const Job& job) {
+            watch.submitSynthesis(designs, settings, job);
+        });
     });
     dialog->open();
 }
 
 bool ClusterController::isAt(const SweepRecord& sweep) const {
     return std::ranges::any_of(jobs_, [&](const ClusterWatch::Entry& job) {
-        return !job.isOver && !sweep.definition.empty() && job.sweep.definition == sweep.definition && job.sweep.data == sweep.data;
+        return !job.isOver && !sweep.definition.empty() && job.sweep.definition == sweep.definition &&
+               job.sweep.data == sweep.data;
     });
 }
 
@@ -136,10 +138,12 @@ JobCard ClusterController::cardOf(const ClusterWatch::Entry& job) {
         card.buttons.append({name, text, [this, command] { send(command); }});
     };
     if (job.isOver) {
-        button("closeJob", tr("Close"), [folder = job.folder](ClusterWatch& watch, const Job&) { watch.forget(folder); });
+        button("closeJob", tr("Close"),
+               [folder = job.folder](ClusterWatch& watch, const Job&) { watch.forget(folder); });
     } else {
         card.share = job.share;
-        button("cancelJob", tr("Cancel"), [folder = job.folder](ClusterWatch& watch, const Job& asking) { watch.cancel(folder, asking); });
+        button("cancelJob", tr("Cancel"),
+               [folder = job.folder](ClusterWatch& watch, const Job& asking) { watch.cancel(folder, asking); });
     }
     return card;
 }

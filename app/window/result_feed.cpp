@@ -109,19 +109,19 @@ void ResultFeed::work() {
     }
     isUrgent_ = false;
     const Metric* metric = document_.headlineMetric();
-    runner_.start(
-        [project = document_.project(), before = results_, edits = std::exchange(edits_, {}),
-         data = document_.state().dataHash, id = metric != nullptr ? metric->id : document_.state().headlineMetric](
-            const Job&) { return updateOf(*project, before->table.rows(), edits, data, id); },
-        [this](const Update& update) {
-            results_ = update.results;
-            restMilliseconds_ = std::exchange(isLoading_, false) ? 0 : restFactor * update.milliseconds;
-            timer_.start(isUrgent_ ? 0 : std::max(restMilliseconds_, leastRestMilliseconds));
-            if (!update.errors.isEmpty()) {
-                emit failed(update.errors.join('\n'));
-            }
-            emit updated();
-        });
+    runner_.start([project = document_.project(), before = results_, edits = std::exchange(edits_, {}),
+                   data = document_.state().dataHash,
+                   id = metric != nullptr ? metric->id : document_.state().headlineMetric](
+                      const Job&) { return updateOf(*project, before->table.rows(), edits, data, id); },
+                  [this](const Update& update) {
+                      results_ = update.results;
+                      restMilliseconds_ = std::exchange(isLoading_, false) ? 0 : restFactor * update.milliseconds;
+                      timer_.start(isUrgent_ ? 0 : std::max(restMilliseconds_, leastRestMilliseconds));
+                      if (!update.errors.isEmpty()) {
+                          emit failed(update.errors.join('\n'));
+                      }
+                      emit updated();
+                  });
 }
 
 } // namespace lutra

@@ -79,7 +79,8 @@ void SweepController::follow(const Document::Change& change) {
     abandoned_.clear();
     current_ = {};
     try {
-        for (const auto& [key, value] : document_.isOpen() ? document_.project()->viewValues() : std::map<std::string, std::string>()) {
+        for (const auto& [key, value] :
+             document_.isOpen() ? document_.project()->viewValues() : std::map<std::string, std::string>()) {
             if (key.starts_with(abandonedPrefix) && value == "1") {
                 abandoned_.insert(key);
             }
@@ -92,7 +93,8 @@ void SweepController::follow(const Document::Change& change) {
 
 void SweepController::openDialog() {
     if (!document_.hasData()) {
-        shell_.offer(tr("A sweep scores each design on your data."), tr("Attach data…"), [this] { emit shell_.dataRequested({}); });
+        shell_.offer(tr("A sweep scores each design on your data."), tr("Attach data…"),
+                     [this] { emit shell_.dataRequested({}); });
         return;
     }
     if (!dialog_) {
@@ -101,7 +103,8 @@ void SweepController::openDialog() {
     }
     dialog_->setContext(document_.design(), document_.selection(), document_.project()->isDraft());
     dialog_->open();
-    pacer_.start([evaluator = document_.evaluator(), design = document_.design()](const Job& job) { return measurePace(*evaluator, design, job); },
+    pacer_.start([evaluator = document_.evaluator(),
+                  design = document_.design()](const Job& job) { return measurePace(*evaluator, design, job); },
                  [this](const Pace& pace) { dialog_->setPace(pace, Job().workers()); });
 }
 
@@ -135,7 +138,10 @@ void SweepController::resume(const SweepRecord& sweep) {
 }
 
 void SweepController::run(const SweepSpec& spec) {
-    const SweepRecord sweep{.name = spec.title(), .definition = toText(spec), .data = document_.state().dataHash, .points = pointCount(spec)};
+    const SweepRecord sweep{.name = spec.title(),
+                            .definition = toText(spec),
+                            .data = document_.state().dataHash,
+                            .points = pointCount(spec)};
     if (cluster_.isAt(sweep)) {
         fail("this sweep is running on Slurm; cancel it there to go on with it here");
     }
@@ -143,22 +149,21 @@ void SweepController::run(const SweepSpec& spec) {
     share_ = 0;
     clock_.invalidate();
     setAbandoned(sweep, false);
-    runner_.start(
-        [project = document_.project(), evaluator = document_.evaluator(), spec, listener = feed_.listener()](const Job& job) {
-            return runSweep(*project, *evaluator, spec, job, listener);
-        },
-        [this](SweepSummary summary) {
-            if (summary.added == 0) {
-                summary.notices.emplace_back("all points of this sweep were already among the results");
-            } else if (summary.failed > 0) {
-                summary.notices.push_back(fmt::format("{} of {} points failed; the filter status=failed lists them with their reasons",
-                                                      summary.failed, summary.added));
-            }
-            current_ = summary.sweep;
-            shell_.showNotices(summary.notices);
-            feed_.refresh();
-            showCards();
-        });
+    runner_.start([project = document_.project(), evaluator = document_.evaluator(), spec, listener = feed_.listener()](
+                      const Job& job) { return runSweep(*project, *evaluator, spec, job, listener); },
+                  [this](SweepSummary summary) {
+                      if (summary.added == 0) {
+                          summary.notices.emplace_back("all points of this sweep were already among the results");
+                      } else if (summary.failed > 0) {
+                          summary.notices.push_back(fmt::format(
+                              "{} of {} points failed; the filter status=failed lists them with their reasons",
+                              summary.failed, summary.added));
+                      }
+                      current_ = summary.sweep;
+                      shell_.showNotices(summary.notices);
+                      feed_.refresh();
+                      showCards();
+                  });
     showCards();
 }
 
@@ -194,7 +199,9 @@ JobCard SweepController::runningCard() {
         const double seconds = static_cast<double>(clock_.elapsed()) / 1000 * (1 - share_) / (share_ - firstShare_);
         status += tr(", %1 left").arg(toQString(describeDuration(seconds)));
     }
-    return {titleOf(current_), status, std::max(share_, static_cast<double>(finished) / static_cast<double>(current_.points)),
+    return {titleOf(current_),
+            status,
+            std::max(share_, static_cast<double>(finished) / static_cast<double>(current_.points)),
             {{"pauseSweep", tr("Pause"), [this] { runner_.cancel(); }},
              {"cancelSweep", tr("Cancel"), [this] { abandon(current_); }}}};
 }
@@ -205,13 +212,15 @@ void SweepController::showCards() {
         cards.append(runningCard());
     }
     const std::vector<SweepRecord>& sweeps = feed_.results()->sweeps;
-    for (auto next = sweeps.rbegin(); next != sweeps.rend() && cards.size() < mostCards && cluster_.knowsJobs(); ++next) {
+    for (auto next = sweeps.rbegin(); next != sweeps.rend() && cards.size() < mostCards && cluster_.knowsJobs();
+         ++next) {
         const SweepRecord& sweep = *next;
         // The feed is a moment behind a sweep that has just ended.
         const bool isComplete = sweep.finished >= sweep.points || sweep.id == current_.id;
         if (!isComplete && sweep.data == document_.state().dataHash && !isRunning(sweep) && !cluster_.isAt(sweep) &&
             !abandoned_.contains(keyOf(sweep))) {
-            cards.append({titleOf(sweep), tr("Paused at %L1 of %L2 points").arg(sweep.finished).arg(sweep.points),
+            cards.append({titleOf(sweep),
+                          tr("Paused at %L1 of %L2 points").arg(sweep.finished).arg(sweep.points),
                           static_cast<double>(sweep.finished) / static_cast<double>(sweep.points),
                           {{"resumeSweep", tr("Resume"), [this, sweep] { resume(sweep); }},
                            {"cancelSweep", tr("Cancel"), [this, sweep] { abandon(sweep); }}}});

@@ -24,8 +24,10 @@ void ClusterWatch::submitSweep(const Evaluator& evaluator, const ProjectState& s
     });
 }
 
-void ClusterWatch::submitSynthesis(const std::vector<MarkedDesign>& designs, const ClusterSettings& settings, const Job& job) {
-    attempt("The synthesis was not submitted", [&] { add(ClusterJob::submitSynthesis(*project_, designs, settings, job)); });
+void ClusterWatch::submitSynthesis(const std::vector<MarkedDesign>& designs, const ClusterSettings& settings,
+                                   const Job& job) {
+    attempt("The synthesis was not submitted",
+            [&] { add(ClusterJob::submitSynthesis(*project_, designs, settings, job)); });
 }
 
 void ClusterWatch::poll(const Job& job) {
@@ -48,7 +50,8 @@ void ClusterWatch::cancel(const std::filesystem::path& folder, const Job& job) {
         attempt("The job was not cancelled", [&] {
             const ClusterStatus status = watched.job.cancel(job);
             note(watched, status);
-            watched.entry.status = fmt::format("Cancelled with {} of {} tasks done", status.done, status.done + status.failed);
+            watched.entry.status =
+                fmt::format("Cancelled with {} of {} tasks done", status.done, status.done + status.failed);
             if (!watched.entry.sweep.definition.empty()) {
                 news_.cancelledSweeps.push_back(watched.entry.sweep);
             }
@@ -57,7 +60,8 @@ void ClusterWatch::cancel(const std::filesystem::path& folder, const Job& job) {
 }
 
 void ClusterWatch::forget(const std::filesystem::path& folder) {
-    std::erase_if(watched_, [&](const Watched& watched) { return watched.entry.isOver && watched.entry.folder == folder; });
+    std::erase_if(watched_,
+                  [&](const Watched& watched) { return watched.entry.isOver && watched.entry.folder == folder; });
 }
 
 ClusterWatch::News ClusterWatch::takeNews() {

@@ -37,7 +37,8 @@ public:
     void pickUp();
     void submitSweep(const Evaluator& evaluator, const ProjectState& state, const SweepSpec& spec,
                      const ClusterSettings& settings, const Job& job = {});
-    void submitSynthesis(const std::vector<MarkedDesign>& designs, const ClusterSettings& settings, const Job& job = {});
+    void submitSynthesis(const std::vector<MarkedDesign>& designs, const ClusterSettings& settings,
+                         const Job& job = {});
     void poll(const Job& job = {});
     void cancel(const std::filesystem::path& folder, const Job& job = {});
     /// Takes a job that is over off the list.

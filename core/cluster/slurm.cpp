@@ -22,7 +22,8 @@ shift 2
 exec "$@" "$((first + SLURM_ARRAY_TASK_ID))" >>"log-$array-$SLURM_ARRAY_TASK_ID.txt" 2>&1
 )sh";
 
-std::vector<std::string> runSlurm(const std::vector<std::string>& command, const Job& job, const fs::path& folder = "/") {
+std::vector<std::string> runSlurm(const std::vector<std::string>& command, const Job& job,
+                                  const fs::path& folder = "/") {
     if (!findProgram(command.front())) {
         fail("Slurm's {} is not on the PATH; run Lutra on a machine from which jobs can be submitted", command.front());
     }
@@ -144,7 +145,8 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
         }
         words.insert(words.end(),
                      {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices), "--ntasks=1",
-                      fmt::format("--cpus-per-task={}", request.cpus), slurmCanLog ? fmt::format("--output=log-{}-%a.txt", array) : "--output=/dev/null",
+                      fmt::format("--cpus-per-task={}", request.cpus),
+                      slurmCanLog ? fmt::format("--output=log-{}-%a.txt", array) : "--output=/dev/null",
                       "--open-mode=append", "task.sh", std::to_string(array), std::to_string(array * arrayLimit_)});
         words.insert(words.end(), command.begin(), command.end());
         runSlurm(words, job, folder);

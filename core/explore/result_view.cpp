@@ -77,7 +77,8 @@ std::vector<const Column*> columnsToList(const ResultSet& results, const std::ve
     for (const Column& column : results.table.columns()) {
         const bool hasValue =
             std::any_of(rows.begin(), rows.end(), [&](int row) { return !std::isnan(column.values[row]); });
-        const bool routine = column.id == "part" || column.id == "sweep" || column.words == std::vector<std::string>{"ok"};
+        const bool routine =
+            column.id == "part" || column.id == "sweep" || column.words == std::vector<std::string>{"ok"};
         if (column.id == "name" || rows.empty() || (hasValue && (!routine || varies(column, rows)))) {
             columns.push_back(&column);
         }
@@ -91,7 +92,8 @@ std::vector<const Column*> columnsToList(const ResultSet& results, const std::ve
         }
         return isSetting(*column) ? 1 : column->kind == Cost ? 3 : column->kind == Text ? 5 : 4;
     };
-    std::stable_sort(columns.begin(), columns.end(), [&](const Column* a, const Column* b) { return rank(a) < rank(b); });
+    std::stable_sort(columns.begin(), columns.end(),
+                     [&](const Column* a, const Column* b) { return rank(a) < rank(b); });
     return columns;
 }
 
@@ -115,7 +117,9 @@ std::vector<ColumnScale> parallelAxes(const ResultView& view, const std::vector<
     for (const char* id : {"latency", "lut", "dsp", "ii", "ff", "bram18"}) {
         add(chosen.size() < mostAxes && varies(table.column(id), rows) ? table.find(id) : nullptr);
     }
-    const auto rank = [](const Column* column) { return std::pair(column->kind == Metric ? 2 : column->kind == Cost ? 1 : 0, column); };
+    const auto rank = [](const Column* column) {
+        return std::pair(column->kind == Metric ? 2 : column->kind == Cost ? 1 : 0, column);
+    };
     std::sort(chosen.begin(), chosen.end(), [&](const Column* a, const Column* b) { return rank(a) < rank(b); });
     std::vector<ColumnScale> axes;
     for (const Column* column : chosen) {
@@ -133,7 +137,8 @@ std::vector<int> linesOf(const std::vector<ColumnScale>& axes, const std::vector
         std::array<bool, stretchesOfAnAxis + 1> met{};
         for (const int row : rows) {
             const double share = axis.shareOf(axis.column->values[row]);
-            if (share >= 0 && share <= 1 && !std::exchange(met[static_cast<std::size_t>(share * stretchesOfAnAxis)], true)) {
+            if (share >= 0 && share <= 1 &&
+                !std::exchange(met[static_cast<std::size_t>(share * stretchesOfAnAxis)], true)) {
                 lines.push_back(row);
             }
         }

@@ -107,12 +107,15 @@ void ExploreView::makeCommands() {
         return action;
     };
     commands_ = {
-        make("adoptResult", "check", tr("&Adopt result"), tr("Adopt"), tr("Make this the current design (double click)")),
-        make("pinResults", "pin", tr("&Pin results"), tr("Pin"), tr("Mark these designs, and keep them even without their sweep")),
+        make("adoptResult", "check", tr("&Adopt result"), tr("Adopt"),
+             tr("Make this the current design (double click)")),
+        make("pinResults", "pin", tr("&Pin results"), tr("Pin"),
+             tr("Mark these designs, and keep them even without their sweep")),
         make("nameResult", "save", tr("&Name result…"), tr("Name"), tr("Give this design a name")),
         make("compareResults", "compare", tr("&Compare results"), tr("Compare"),
              tr("Set two to eight designs side by side; select them with Ctrl")),
-        make("exportResult", "export", tr("&Export result as HLS…"), tr("Export"), tr("Export this design as an HLS project")),
+        make("exportResult", "export", tr("&Export result as HLS…"), tr("Export"),
+             tr("Export this design as an HLS project")),
         make("synthesiseResults", "chip", tr("S&ynthesise results on Slurm…"), tr("Synthesise"),
              tr("Synthesise these designs on a Slurm cluster")),
         make("saveResults", "save", tr("Table of results as CSV…"), {}, {}),
@@ -189,7 +192,8 @@ QBoxLayout* ExploreView::makePlotBar() {
     bar->addStretch();
     QMenu& sweeps = addMenuButton(*bar, tr("Sweeps"), "sweepMenu");
     connect(&sweeps, &QMenu::aboutToShow, this, [this, &sweeps] { fillSweepMenu(sweeps); });
-    addMenuButton(*bar, tr("Save"), "saveMenu").addActions({commands_.saveTable, commands_.saveScatter, commands_.saveParallel});
+    addMenuButton(*bar, tr("Save"), "saveMenu")
+        .addActions({commands_.saveTable, commands_.saveScatter, commands_.saveParallel});
     return bar;
 }
 
@@ -212,7 +216,8 @@ QBoxLayout* ExploreView::makeListBar() {
     frontOnly_->setToolTip(tr("List only the Pareto front of the scatter plot, whose rows are in bold"));
     bar->addWidget(count_);
     bar->addSpacing(8);
-    for (QAction* action : {commands_.adopt, commands_.pin, commands_.name, commands_.compare, commands_.exportHls, commands_.synthesise}) {
+    for (QAction* action : {commands_.adopt, commands_.pin, commands_.name, commands_.compare, commands_.exportHls,
+                            commands_.synthesise}) {
         auto* button = new QToolButton;
         button->setDefaultAction(action);
         button->setToolButtonStyle(Qt::ToolButtonTextOnly);
@@ -223,7 +228,8 @@ QBoxLayout* ExploreView::makeListBar() {
     return bar;
 }
 
-QComboBox* ExploreView::addColumnBox(QBoxLayout& bar, const QString& label, const char* name, std::string ViewSettings::*field) {
+QComboBox* ExploreView::addColumnBox(QBoxLayout& bar, const QString& label, const char* name,
+                                     std::string ViewSettings::* field) {
     auto* box = new QComboBox;
     box->setObjectName(name);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
@@ -240,7 +246,7 @@ QComboBox* ExploreView::addColumnBox(QBoxLayout& bar, const QString& label, cons
     return box;
 }
 
-QCheckBox* ExploreView::addSwitch(QBoxLayout& bar, const QString& label, const char* name, bool ViewSettings::*field) {
+QCheckBox* ExploreView::addSwitch(QBoxLayout& bar, const QString& label, const char* name, bool ViewSettings::* field) {
     auto* box = new QCheckBox(label);
     box->setObjectName(name);
     connect(box, &QCheckBox::clicked, this, [this, field](bool on) {
@@ -253,14 +259,18 @@ QCheckBox* ExploreView::addSwitch(QBoxLayout& bar, const QString& label, const c
 }
 
 void ExploreView::linkViews() {
-    const auto choose = [this](int row) { list_->choose(row, QGuiApplication::keyboardModifiers().testFlag(Qt::ControlModifier)); };
+    const auto choose = [this](int row) {
+        list_->choose(row, QGuiApplication::keyboardModifiers().testFlag(Qt::ControlModifier));
+    };
     const auto adopt = [this](int row) {
         if (row >= 0 && !view_->table().row(row).outcome.failed()) {
             emit adoptRequested(row);
         }
     };
-    connect(scatter_, &Plot::pointClicked, this, [this, choose](int series, int point) { choose(rowOfPoint(*view_, series, point)); });
-    connect(scatter_, &Plot::pointDoubleClicked, this, [this, adopt](int series, int point) { adopt(rowOfPoint(*view_, series, point)); });
+    connect(scatter_, &Plot::pointClicked, this,
+            [this, choose](int series, int point) { choose(rowOfPoint(*view_, series, point)); });
+    connect(scatter_, &Plot::pointDoubleClicked, this,
+            [this, adopt](int series, int point) { adopt(rowOfPoint(*view_, series, point)); });
     connect(parallel_, &ParallelPlot::rowClicked, this, choose);
     connect(parallel_, &ParallelPlot::rowDoubleClicked, this, adopt);
     connect(list_, &ResultList::rowDoubleClicked, this, adopt);
@@ -311,10 +321,11 @@ void ExploreView::setGuides(ScatterGuides guides) {
 void ExploreView::setEmptiness(Emptiness emptiness) {
     attach_->setVisible(emptiness == Emptiness::NoData);
     starters_->setVisible(emptiness == Emptiness::NothingRun);
-    advice_->setText(emptiness == Emptiness::Loading  ? tr("Reading the results…")
-                     : emptiness == Emptiness::NoData ? tr("Designs are explored on your data. Attach some, and then sweep or search.")
-                                                      : tr("There are no results yet.\n\nSweep tries every combination of the settings that you "
-                                                           "choose.\nSearch starts from your goal, and finds the cheapest design that meets it."));
+    advice_->setText(emptiness == Emptiness::Loading ? tr("Reading the results…")
+                     : emptiness == Emptiness::NoData
+                         ? tr("Designs are explored on your data. Attach some, and then sweep or search.")
+                         : tr("There are no results yet.\n\nSweep tries every combination of the settings that you "
+                              "choose.\nSearch starts from your goal, and finds the cheapest design that meets it."));
 }
 
 void ExploreView::selectDesign(Hash design) {
@@ -334,8 +345,10 @@ void ExploreView::fillSweepMenu(QMenu& menu) {
     auto* remove = new QMenu(tr("Remove"), &menu);
     for (const SweepRecord& sweep : view_->results->sweeps) {
         const bool isUnfinished = sweep.finished < sweep.points;
-        const QString count = isUnfinished ? tr("%L1 of %L2").arg(sweep.finished).arg(sweep.points) : tr("%L1").arg(sweep.finished);
-        const QString text = tr("%1: %2 (%3)").arg(QString::number(sweep.id), toQString(sweep.name).replace('&', "&&"), count);
+        const QString count =
+            isUnfinished ? tr("%L1 of %L2").arg(sweep.finished).arg(sweep.points) : tr("%L1").arg(sweep.finished);
+        const QString text =
+            tr("%1: %2 (%3)").arg(QString::number(sweep.id), toQString(sweep.name).replace('&', "&&"), count);
         QAction* shown = menu.addAction(text, this, [this, id = sweep.id](bool on) {
             std::erase(settings_.filter.hiddenSweeps, id);
             if (!on) {
@@ -373,8 +386,8 @@ void ExploreView::showCount() {
                     (stale > 0 ? tr(", %L1 stale").arg(stale) : QString()));
     const bool lacksFront = view_->settings.frontOnly && view_->front.empty();
     problem_->setText(!view_->problem.empty() ? tr("The filter is ignored: %1").arg(toQString(view_->problem))
-                      : lacksFront            ? tr("There is a front only if X and Y are both metrics or costs of listed results.")
-                                              : QString());
+                      : lacksFront ? tr("There is a front only if X and Y are both metrics or costs of listed results.")
+                                   : QString());
     problem_->setVisible(!problem_->text().isEmpty());
 }
 

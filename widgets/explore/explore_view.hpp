@@ -80,8 +80,8 @@ private:
     QWidget* makeResultsPage();
     QBoxLayout* makePlotBar();
     QBoxLayout* makeListBar();
-    QComboBox* addColumnBox(QBoxLayout& bar, const QString& label, const char* name, std::string ViewSettings::*field);
-    QCheckBox* addSwitch(QBoxLayout& bar, const QString& label, const char* name, bool ViewSettings::*field);
+    QComboBox* addColumnBox(QBoxLayout& bar, const QString& label, const char* name, std::string ViewSettings::* field);
+    QCheckBox* addSwitch(QBoxLayout& bar, const QString& label, const char* name, bool ViewSettings::* field);
     void linkViews();
 
     void fillSweepMenu(QMenu& menu);

@@ -76,7 +76,8 @@ protected:
         QHeaderView& header = *list.horizontalHeader();
         for (int section = 0; section < header.count(); ++section) {
             if (list.model()->headerData(section, Qt::Horizontal) == label) {
-                QTest::mouseClick(header.viewport(), Qt::LeftButton, {}, {header.sectionViewportPosition(section) + 20, 5});
+                QTest::mouseClick(header.viewport(), Qt::LeftButton, {},
+                                  {header.sectionViewportPosition(section) + 20, 5});
             }
         }
     }
@@ -217,7 +218,8 @@ TEST(SweepDialog, EverySettingCanBeVariedFromItsExample) {
 
 TEST(SweepDialog, ChosenLayersOutlastTheSelection) {
     const DigitsProject digits;
-    const std::vector<Scope> layers{Scope::layer(digits.model->layers[1].name), Scope::layer(digits.model->layers[2].name)};
+    const std::vector<Scope> layers{Scope::layer(digits.model->layers[1].name),
+                                    Scope::layer(digits.model->layers[2].name)};
     SweepDialog dialog(digits.model);
     dialog.setContext({}, {1, 2}, false);
     child<QComboBox>(dialog, "scope").setCurrentIndex(1);
@@ -243,7 +245,8 @@ TEST(SweepDialog, ChecksAndRemembersWhatItAsksOfSlurm) {
 
     const SweepDialog later(digits.model);
     child<QCheckBox>(later, "onSlurm").click();
-    EXPECT_EQ(later.cluster().value().request, (SlurmRequest{.time = "2:00:00", .options = {"--account=a", "--comment=two words"}}));
+    EXPECT_EQ(later.cluster().value().request,
+              (SlurmRequest{.time = "2:00:00", .options = {"--account=a", "--comment=two words"}}));
 }
 
 TEST(SearchDialog, TurnsItsFieldsIntoAGoal) {
