@@ -157,6 +157,16 @@ TEST(Fit, KeepsSmallSignalsThroughStackedRecurrentLayers) {
     EXPECT_LT(bench.fit().error(), 0.02);
 }
 
+TEST(Fit, TakesAProductOfManyValues) {
+    ModelBuilder builder("power", Framework::Keras3);
+    const Operand x = builder.add({.name = "x", .kind = "InputLayer", .operation = layers::Input{{3}}});
+    const Operand power = builder.add({.name = "power",
+                                       .kind = "Multiply",
+                                       .operation = layers::Merge{layers::Merge::Kind::Multiply},
+                                       .operands = {x, x, x, x, x}});
+    EXPECT_LT(Bench{std::move(builder).finish({power})}.fit().error(), 0.01);
+}
+
 TEST(Fit, RefitsOneTypeAndPreviewsThatChange) {
     Bench bench{smallMlp()};
     const Ranges ranges = measureRanges(bench.model, {}, bench.inputs);
