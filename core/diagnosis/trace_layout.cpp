@@ -30,8 +30,7 @@ std::set<ValueId> exportedValues(const Program& program, const std::vector<int>&
 } // namespace
 
 TraceLayout::TraceLayout(const Model& model, const Plan& tracedPlan)
-    : plan(tracedPlan), exact(lowerExactly(model)), producers(producersOf(plan.program)),
-      layers(model.layers.size()) {
+    : plan(tracedPlan), exact(lowerExactly(model)), producers(producersOf(plan.program)), layers(model.layers.size()) {
     const Program& program = plan.program;
     const std::set<ValueId> exported = exportedValues(program, producers);
     for (const Node* node : allNodesOf(program)) {

@@ -55,9 +55,10 @@ def measure_growth(bench: Bench) -> None:
     rows = []
     for network in bench.networks:
         counts = (network.samples // 4, network.samples // 4 * 10)
-        few, many = bench.lutra.alternate(*(("emulate", bench.files(network, samples=count)) for count in counts))
+        cases = [("emulate", {**bench.files(network, samples=count), "memory": "yes"}) for count in counts]
+        few, many = bench.lutra.alternate(*cases)
         bench.require(many.seconds <= 11 * few.seconds, f"{network.name}: ten times the samples in 11 times as long")
-        bench.require(many.working_bytes <= 1.05 * few.working_bytes, f"{network.name}: flat working memory")
+        bench.require(0 < many.working_bytes <= 1.05 * few.working_bytes, f"{network.name}: flat working memory")
         memory = (f"{timing.working_bytes / 1024:,.0f} KiB" for timing in (few, many))
         rows.append((network.name, f"{counts[0]:,}", f"{many.seconds / few.seconds:.1f}", *memory))
     print_table(

@@ -17,7 +17,7 @@ namespace lutra::benchmarks {
 namespace {
 
 constexpr const char* usage = "usage: lutra-benchmark model=FILE input=FILE [labels=FILE] [config=FILE] [threads=1] "
-                              "[target=SIMD] [measure=NAME] [repeat=5] [output=FILE] [hls4ml=FILE]";
+                              "[target=SIMD] [measure=NAME] [repeat=5] [memory=yes] [output=FILE] [hls4ml=FILE]";
 
 class Arguments {
 public:
@@ -94,8 +94,8 @@ void run(const Arguments& arguments) {
                             : Times();
     fmt::print(R"({{"target": "{}", "samples": {}, "multiplies": {}, "working_bytes": {}, "wall": [{}], "cpu": [{}]}})"
                "\n",
-               target, subject.data.samples(), multipliesOf(subject), workingBytesOf(subject), join(times.wall, ", "),
-               join(times.cpu, ", "));
+               target, subject.data.samples(), multipliesOf(subject),
+               arguments.has("memory") ? workingBytesOf(subject) : 0, join(times.wall, ", "), join(times.cpu, ", "));
 }
 
 } // namespace

@@ -83,6 +83,7 @@ class Hls4ml:
 
     def __init__(self, model: Path, config: dict[str, Any], folder: Path, clock: str) -> None:
         import hls4ml
+        import keras  # hls4ml would import it for an .h5 file too, which is not to be timed.
 
         settings = hls4ml.utils.config.create_config(str(folder), backend="Vitis", io_type=config["IOType"])
         settings["HLSConfig"] = config["HLSConfig"]
@@ -90,8 +91,6 @@ class Hls4ml:
             settings["KerasH5"] = str(model)
             convert = hls4ml.converters.keras_v2_to_hls
         else:
-            import keras
-
             settings["KerasModel"] = keras.models.load_model(model)
             convert = hls4ml.converters.convert_from_config
         self._clock = clock

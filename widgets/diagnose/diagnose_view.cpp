@@ -260,7 +260,8 @@ void DiagnoseView::redrawSelection() {
         errors_->setPlot(errorPlot(*diagnosis_, selection_));
         scatter_->setPlot(scatterPlot(*diagnosis_, scatteredLayer()));
         ranges_->setDiagnosis(diagnosis_, selectedOnly_->isChecked() ? selection_ : std::vector<int>());
-        const QRect rows = ranges_->highlight(selection_.empty() ? std::vector{scatteredLayer()} : selection_);
+        const auto diverging = diagnosis_->trace.firstDivergingLayer();
+        const QRect rows = ranges_->highlight(selection_.empty() && diverging ? std::vector{*diverging} : selection_);
         if (!rows.isNull()) {
             // Later, when the chart has its new height.
             QTimer::singleShot(0, this,
