@@ -140,6 +140,14 @@ private:
         return builder_.apply(Op::IfGreater, {zero(), x_, below, above}, result_);
     }
 
+    /// A floor such as 1e-12 only guards a division. Its exact bits would stretch the reciprocal's table so far that
+    /// ordinary entries became zero.
+    ValueId floorAt(double floor) const {
+        constexpr double leastGuard = 0x1p-20;
+        const double least = builder_.isExact() ? 0 : std::min(leastGuard, builder_.typeOf(x_).step());
+        return context_.number(floor > 0 ? std::max(floor, least) : floor);
+    }
+
     ValueId clamp(const Activation& line, const Typing& typing) const {
         // Fourteen bits make hard_sigmoid's 0.2 the 13107 / 65536 of hls4ml.
         constexpr int slopeBits = 14;
@@ -153,7 +161,7 @@ private:
         // Exporters write the largest float for a bound that is not there.
         constexpr double unbounded = 1e30;
         if (line.floor.value_or(-unbounded) > -unbounded) {
-            steps.emplace_back(Op::Maximum, context_.number(*line.floor));
+            steps.emplace_back(Op::Maximum, floorAt(*line.floor));
         }
         if (line.ceiling.value_or(unbounded) < unbounded) {
             steps.emplace_back(Op::Minimum, context_.number(*line.ceiling));

@@ -99,6 +99,16 @@ TEST(Defaults, AMaskAheadOfASoftmaxTakesNoBitsFromTheScores) {
     EXPECT_LT(worstError(model, {}, normalInputs(model, 50)), 0.01);
 }
 
+TEST(Defaults, ATinyFloorDoesNotSpoilTheReciprocalAfterIt) {
+    const Activation guard{.function = Function::Clamp, .slope = 1, .floor = 1e-12};
+    const Model model = chainModel(
+        {1}, {activationLayer("guard", guard), activationLayer("inverse", Activation::of(Function::Reciprocal))});
+    Design design;
+    design.set(Scope::layer("guard"), knobs::result, Automatic());
+    // The table has 32 cells an octave, so 1 / 0.5 may be off by half a cell.
+    EXPECT_LE(worstError(model, design, {Array({1}, {0.5, 1, 3})}), 2.0 / 64);
+}
+
 TEST(Defaults, AGruWithPiecewiseLinearFunctionsTakesWideValues) {
     const auto weights = [](const std::vector<double>& values) { return Weights{Tensor({1, 3}, values)}; };
     layers::Recurrent::Direction cell{weights({0.3, -0.7, 0.9}), weights({-0.4, 0.6, 0.2})};
