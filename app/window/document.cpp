@@ -170,6 +170,7 @@ void Document::push(Snapshot next, const QString& text, const QString& gesture) 
     }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it is an edit, and no container swaps by it.
 void Document::swap(Snapshot& other) {
     std::swap(current_, other);
     const Change change{.design = design() != other.state.design,

@@ -1,5 +1,6 @@
 #include "app/window/estimate_controller.hpp"
 
+#include "app/window/commands.hpp"
 #include "app/window/document.hpp"
 #include "app/window/shell.hpp"
 #include "core/store/project.hpp"
@@ -7,8 +8,6 @@
 #include "widgets/estimate/estimate_panel.hpp"
 #include "widgets/estimate/part_dialog.hpp"
 #include "widgets/theme/labels.hpp"
-
-#include <QAction>
 
 namespace lutra {
 namespace {
@@ -29,14 +28,8 @@ EstimateController::EstimateController(Shell& shell)
     panel_->setWindowTitle(tr("Estimate"));
     shell.addPanel(panel_);
 
-    const auto addCommand = [&](const char* name, const QString& text, void (EstimateController::*run)()) {
-        auto* action = new QAction(text, this);
-        action->setObjectName(name);
-        connect(action, &QAction::triggered, this, run);
-        shell.addCommand(action, Shell::Menu::Design);
-    };
-    addCommand("editBudget", tr("&Budget…"), &EstimateController::editBudget);
-    addCommand("addPart", tr("Add &Part…"), &EstimateController::addPart);
+    shell.addCommand(makeCommand(this, "editBudget", tr("&Budget…"), [this] { editBudget(); }), Shell::Menu::Design);
+    shell.addCommand(makeCommand(this, "addPart", tr("Add &Part…"), [this] { addPart(); }), Shell::Menu::Design);
     connect(panel_, &EstimatePanel::budgetRequested, this, &EstimateController::editBudget);
     connect(panel_, &EstimatePanel::newPartRequested, this, &EstimateController::addPart);
     connect(panel_, &EstimatePanel::selectionEdited, &document_, &Document::select);
