@@ -50,10 +50,12 @@ MainWindow::MainWindow(Prompts& prompts)
       banners_(new BannerStack), pages_(new QStackedWidget), startPage_(new StartPage), workspace_(new Workspace) {
     setWindowIcon(icon("lutra"));
     setAcceptDrops(true);
-    // First, so that the old project's banners are gone before a controller posts about the new one.
+    // First, so that outdated banners are gone before a controller posts about the change.
     connect(document_.get(), &Document::changed, this, [this](const Document::Change& change) {
         if (change.project) {
             followProject();
+        } else if (change.design || change.data) {
+            banners_->withdrawOffers();
         }
     });
     watch(document_->evaluationRunner(), tr("Evaluating"));

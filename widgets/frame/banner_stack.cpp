@@ -126,6 +126,14 @@ void BannerStack::clear() {
     }
 }
 
+void BannerStack::withdrawOffers() {
+    for (Banner* banner : std::vector(banners_)) {
+        if (banner->tone() == Tone::Offer) {
+            dismiss(banner);
+        }
+    }
+}
+
 QStringList BannerStack::messages(Tone tone) const {
     QStringList found;
     for (const Banner* banner : banners_) {

@@ -18,6 +18,7 @@ public:
     /// The message is plain text. One that is on show already is not repeated.
     void post(Tone tone, const QString& message, const QString& button = {}, std::function<void()> accept = {});
     void clear();
+    void withdrawOffers();
     /// Those on show, the oldest first.
     QStringList messages(Tone tone) const;
 

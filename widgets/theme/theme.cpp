@@ -2,6 +2,8 @@
 
 #include <QApplication>
 #include <QPalette>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 #include <algorithm>
@@ -38,11 +40,29 @@ QPalette makePalette(bool dark) {
     return palette;
 }
 
+/// Fusion outlines a check box in a darker shade of the window's colour, which vanishes on a dark window.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        const auto* button = qstyleoption_cast<const QStyleOptionButton*>(option);
+        if (!button || !isDark() || (element != PE_IndicatorCheckBox && element != PE_IndicatorRadioButton)) {
+            QProxyStyle::drawPrimitive(element, option, painter, widget);
+            return;
+        }
+        QStyleOptionButton outlined = *button;
+        outlined.palette.setColor(QPalette::Window, mutedText());
+        QProxyStyle::drawPrimitive(element, &outlined, painter, widget);
+    }
+};
+
 } // namespace
 
 void apply(Mode mode) {
     static const bool systemIsDark = looksDark(QApplication::palette());
-    QApplication::setStyle("Fusion");
+    QApplication::setStyle(new Style);
     const QPalette palette = makePalette(mode == Mode::System ? systemIsDark : mode == Mode::Dark);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);

@@ -98,6 +98,17 @@ TEST_F(Frame, BannersAreBoundedAndKeepErrorsLongest) {
     EXPECT_EQ(errors(), "");
 }
 
+TEST_F(Frame, AnOfferEndsWithTheDesignThatItWasAbout) {
+    openExample();
+    window->offer("Fit?", "Fit", [] {});
+    window->showError("stays");
+    Design design = document().design();
+    design.set(Scope::model(), knobs::reuse, 2);
+    document().setDesign(design, "Reuse");
+    EXPECT_EQ(offers(), "");
+    EXPECT_EQ(errors(), "stays");
+}
+
 TEST_F(Frame, TheManualOpensAndItsLinksLeadSomewhere) {
     trigger("manual");
     EXPECT_TRUE(find<ManualWindow>().findChild<QTextBrowser*>()->toPlainText().contains("FPGA"));
