@@ -160,11 +160,13 @@ TEST_F(ExploreTest, APausedSweepIsResumedAfterARestartAndACancelledOneIsNotOffer
 
 TEST_F(ExploreTest, NamesPinsAndTheViewSurviveARestartAndPinsOutlastTheirSweep) {
     sweep({"4,8", "1", "all"}, 4);
-    list().choose(2);
+    // Points are listed in the order in which they finish.
+    const int row = table().filtered({.query = "bits=8"}).at(0);
+    list().choose(row);
     trigger("pinResults");
     trigger("nameResult");
     enterName("=mine");
-    ASSERT_TRUE(waitUntil([&] { return table().row(2).pinned && table().row(2).name == "=mine"; }));
+    ASSERT_TRUE(waitUntil([&] { return table().row(row).pinned && table().row(row).name == "=mine"; }));
     QTest::keyClicks(view().findChild<QLineEdit*>("filter"), "bits=8");
     ASSERT_TRUE(waitUntil([&] { return document().project()->viewValues()["explore.query"] == "bits=8"; }));
     save();
