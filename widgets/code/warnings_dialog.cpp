@@ -24,13 +24,14 @@ WarningsDialog::WarningsDialog(const QString& verb, bool editsCopy, QWidget* par
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     proceed_ = buttons->addButton(verb, QDialogButtonBox::AcceptRole);
     proceed_->setObjectName("proceed");
-    proceed_->setDefault(true);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(heading_);
     layout->addWidget(list_, 1);
     layout->addWidget(hintLabel(tr("A fix changes latency and resources, and never a bit of the outputs.") + ' ' +
                                 (editsCopy ? tr("It applies to this export only.") : tr("Undo takes it back."))));
     layout->addWidget(buttons);
+    // A button becomes the default only once it is in the dialog.
+    proceed_->setDefault(true);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }

@@ -37,8 +37,7 @@ const std::vector<double> clean{1.5, -2, 0.25, 1234.5, 0, -0.125};
 TEST(TextFiles, EveryOrdinarySpellingGivesTheSameNumbers) {
     const std::vector<std::string> files{
         "1.5,-2,0.25\n1234.5,0,-0.125",
-        "\xef\xbb\xbf"
-        "1.5,-2,0.25\r\n1234.5,0,-0.125\r\n\x1a",
+        "\ufeff1.5,-2,0.25\r\n1234.5,0,-0.125\r\n\x1a",
         "1.5,-2,0.25\r1234.5,0,-0.125\r",
         "\n\n1.5, -2, 0.25\n,,\n \n1234.5 ,0 ,-0.125 \n\n",
         "1.5,-2,0.25,\n1234.5,0,-0.125,\n",
