@@ -40,8 +40,8 @@ def fuzz(parser: str, options: list[str]) -> bool:
     for number, seed in enumerate(fixture_seeds(parser)):
         (corpus / f"seed-{number}").write_bytes(seed)
     (BUILD / "found").mkdir(exist_ok=True)
-    command = [BUILD / "tests/fuzz/lutra-fuzz", f"--parser={parser}", f"-artifact_prefix={BUILD}/found/{parser}-"]
-    return subprocess.run([*command, *options, corpus, CASES / parser], cwd=ROOT, check=False).returncode == 0
+    command = [f"{BUILD}/tests/fuzz/lutra-fuzz", f"--parser={parser}", f"-artifact_prefix={BUILD}/found/{parser}-"]
+    return subprocess.run([*command, *options, str(corpus), str(CASES / parser)], cwd=ROOT, check=False).returncode == 0
 
 
 def main() -> int:

@@ -26,7 +26,7 @@ void collectKeys(const nlohmann::json& value, std::set<std::string>& keys) {
         return;
     }
     for (const auto& member : value.items()) {
-        const std::string key = member.key();
+        const std::string& key = member.key();
         if (value.is_object() && !findMetric(key) && !findKnob(key) && !key.ends_with("_per_class") &&
             !parseInteger(key)) {
             keys.insert(key);
