@@ -11,11 +11,11 @@ using LayerId = int;
 inline constexpr LayerId noLayer = -1;
 inline constexpr int maxLayers = 20000;
 
-using Operation = std::variant<layers::Input, layers::Identity, layers::Dense, layers::Convolution,
-                               layers::SeparableConvolution, layers::Einsum, layers::Affine, layers::LayerNorm,
-                               layers::Pool, layers::Reduction, layers::Rearrange, layers::Reindex, layers::Interpolate,
-                               layers::Merge, layers::Concatenate, layers::Embedding, layers::Recurrent,
-                               layers::Attention>;
+using Operation =
+    std::variant<layers::Input, layers::Identity, layers::Dense, layers::Convolution, layers::SeparableConvolution,
+                 layers::Einsum, layers::Affine, layers::LayerNorm, layers::Pool, layers::Reduction, layers::Rearrange,
+                 layers::Reindex, layers::Interpolate, layers::Merge, layers::Concatenate, layers::Embedding,
+                 layers::Recurrent, layers::Attention>;
 
 /// One output of a layer, or a constant.
 struct Operand {

@@ -142,9 +142,9 @@ struct Scan {
 
 } // namespace primitives
 
-using Primitive = std::variant<primitives::Elementwise, primitives::Contract, primitives::MatMul, primitives::Reduce,
-                               primitives::Table, primitives::Move, primitives::Concat, primitives::Gather,
-                               primitives::Scan>;
+using Primitive =
+    std::variant<primitives::Elementwise, primitives::Contract, primitives::MatMul, primitives::Reduce,
+                 primitives::Table, primitives::Move, primitives::Concat, primitives::Gather, primitives::Scan>;
 
 struct Node {
     Primitive primitive;

@@ -10,8 +10,8 @@
 namespace lutra {
 namespace {
 
-using ::testing::HasSubstr;
 using testing::CliResult;
+using ::testing::HasSubstr;
 using testing::runCli;
 
 std::string exampleModel() {
@@ -35,7 +35,8 @@ TEST(EstimateCommand, GivesTotalsThatItsLayersAddUpTo) {
 }
 
 TEST(EstimateCommand, SaysWhatItIsAndWhatExceedsTheBudget) {
-    const CliResult result = runCli({"estimate", exampleModel(), "--budget", "latency=5ns", "--strategy", "resource", "--reuse", "7"});
+    const CliResult result =
+        runCli({"estimate", exampleModel(), "--budget", "latency=5ns", "--strategy", "resource", "--reuse", "7"});
     EXPECT_EQ(result.exitCode, 0);
     EXPECT_THAT(result.out, HasSubstr("exceeds the budget"));
     EXPECT_THAT(result.out, HasSubstr("sets the II"));
@@ -51,8 +52,9 @@ TEST(EstimateCommand, UsesAProjectsReportsAndBudget) {
     const auto model = std::make_shared<const Model>(importModel(source));
     const Plan plan = compile(*model, {});
     Project::create(path, source, model, {.budget = parseBudget("lut=1000")})
-        ->addReport("csynth.xml", "<profile><AreaEstimates><Resources><LUT>4321</LUT></Resources></AreaEstimates></profile>",
-                    {}, estimate(*model, plan, schedule(*model, plan, {})));
+        ->addReport("csynth.xml",
+                    "<profile><AreaEstimates><Resources><LUT>4321</LUT></Resources></AreaEstimates></profile>", {},
+                    estimate(*model, plan, schedule(*model, plan, {})));
 
     const Json json = parseJson(runCli({"estimate", path, "--json"}).out);
     EXPECT_EQ(json["lut"], 4321);
