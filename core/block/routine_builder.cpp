@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 namespace lutra {
 namespace {
@@ -94,10 +95,10 @@ std::vector<const Node*> neededNodes(const Program& program, const RoutineOption
     }
     const auto isMissing = [&](ValueId value) { return wanted[value] && !options.given.contains(value); };
     std::vector<const Node*> nodes;
-    for (auto node = program.nodes.rbegin(); node != program.nodes.rend(); ++node) {
-        if (std::ranges::any_of(outputsOf(*node), isMissing)) {
-            nodes.push_back(&*node);
-            for (const ValueId value : inputsOf(*node)) {
+    for (const Node& node : std::views::reverse(program.nodes)) {
+        if (std::ranges::any_of(outputsOf(node), isMissing)) {
+            nodes.push_back(&node);
+            for (const ValueId value : inputsOf(node)) {
                 wanted[value] = true;
             }
         }

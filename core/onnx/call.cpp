@@ -32,7 +32,8 @@ Values Interpreter::run(const Graph& graph, const Values& inputs) {
     if (inputs.size() != graph.inputs.size()) {
         fail("a subgraph takes {} inputs and is given {}", graph.inputs.size(), inputs.size());
     }
-    if ((steps_ += 1 + sizeOf(graph.nodes)) > maxSteps) {
+    steps_ += 1 + sizeOf(graph.nodes);
+    if (steps_ > maxSteps) {
         fail("the graph has more than {} nodes with its loops unrolled, which is the limit", maxSteps);
     }
     for (const auto& [name, literal] : graph.initialisers) {

@@ -200,7 +200,8 @@ private:
         }
         const int count = elementCount(literal.shape);
         // Many tensors may name the same bytes of an external file.
-        if ((elements_ += count) > maxLiteralElements) {
+        elements_ += count;
+        if (elements_ > maxLiteralElements) {
             fail("the model has more than {} weights, which is the limit", maxLiteralElements);
         }
         const bool isRaw = isExternal(tensor) || tensor.has_raw_data();

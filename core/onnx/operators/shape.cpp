@@ -1,6 +1,7 @@
 #include "core/onnx/operators/operators.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 /// Operators that keep every element, and so only change how a value is viewed.
 namespace lutra::onnx {
@@ -96,12 +97,12 @@ Values convertSpaceToDepth(const Call& call) {
 Value squeezed(Value value, const std::vector<int>& axes) {
     Shape shape = value.shape;
     Batch batch = value.batch;
-    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-        if (value.fullShape()[*axis] != 1) {
-            fail("axis {} of the shape {} does not have the extent 1", *axis, toString(value.fullShape()));
+    for (const int axis : std::views::reverse(axes)) {
+        if (value.fullShape()[axis] != 1) {
+            fail("axis {} of the shape {} does not have the extent 1", axis, toString(value.fullShape()));
         }
-        shape.erase(shape.begin() + *axis);
-        batch = *axis == batch.axis ? Batch{} : batch.shifted(*axis < batch.axis ? -1 : 0);
+        shape.erase(shape.begin() + axis);
+        batch = axis == batch.axis ? Batch{} : batch.shifted(axis < batch.axis ? -1 : 0);
     }
     if (value.isConstant() || batch.axis == Batch::nowhere) {
         return reshaped(std::move(value), shape);
