@@ -28,6 +28,8 @@ DIAGNOSTIC = re.compile(r"^(\S+?):\d+:\d+: (?:fatal )?error: ", re.MULTILINE)
 PRIVATE_BLOCK = re.compile(rb"^namespace \{$(.*?)^\} // namespace$", re.MULTILINE | re.DOTALL)
 # clang-format starts each declaration at the margin. Tests and namespace aliases may repeat.
 DECLARED_NAME = re.compile(rb"^(?!TEST|template|namespace)[a-z_A-Z][^(={\n]*?\b(\w+)(?:\(| =| ?\{| : )", re.MULTILINE)
+NAMESPACE_START = re.compile(r"namespace ?([\w:]*) \{$")
+TYPE_DEFINITION = re.compile(r"(?:template <.+> )?(?:struct|class|union|enum class|enum) ([\w:]+)(?: final)? [:{]")
 IDLE_FLAG = re.compile(r"-W|-O|-fPIE|-I.*_autogen/")
 LARGEST_UNIT = 40
 
@@ -90,6 +92,30 @@ def format_checks(files: list[Path]) -> list[Check]:
         for path in files
         if path.suffix in {".cpp", ".hpp", ".h"}
     ]
+
+
+def shared_type_names(path: Path) -> set[str]:
+    """The full names of the types that a file defines outside anonymous namespaces."""
+    names = set()
+    namespaces: list[str] = []
+    for line in content(path).decode().splitlines():
+        if start := NAMESPACE_START.match(line):
+            namespaces.append(start[1])
+        elif line.startswith("} // namespace"):
+            del namespaces[-1:]
+        elif (definition := TYPE_DEFINITION.match(line)) and all(namespaces):
+            names.add("::".join([*namespaces, definition[1]]))
+    return names
+
+
+def find_clashing_types() -> str:
+    """Two types of one name compile and link without a word, and then run each other's inline code."""
+    owners: dict[str, list[str]] = defaultdict(list)
+    for path in tracked_files([]):
+        if path.suffix in {".cpp", ".hpp"}:
+            for name in shared_type_names(path):
+                owners[name].append(str(path))
+    return "".join(f"{name} is defined in {' and '.join(paths)}\n" for name, paths in owners.items() if len(paths) > 1)
 
 
 def python_checks(files: list[Path]) -> list[Check]:
@@ -216,11 +242,10 @@ def main() -> int:
 
     (CACHE / "lint").mkdir(parents=True, exist_ok=True)
     files = tracked_files([path.resolve() for path in arguments.paths])
+    checks = [*format_checks(files), find_clashing_types, *python_checks(files), *tidy_checks(files)]
     failures = 0
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        for findings in pool.map(
-            lambda check: check(), format_checks(files) + python_checks(files) + tidy_checks(files)
-        ):
+        for findings in pool.map(lambda check: check(), checks):
             print(findings, end="", flush=True)
             failures += bool(findings)
     print(f"lint: {failures} checks failed" if failures else "lint: all checks passed")

@@ -12,7 +12,7 @@
 #include "widgets/frame/banner_stack.hpp"
 #include "widgets/frame/job_indicator.hpp"
 #include "widgets/frame/start_page.hpp"
-#include "widgets/frame/workspace.hpp"
+#include "widgets/frame/work_area.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
 
@@ -47,7 +47,7 @@ std::vector<std::filesystem::path> localFiles(const QMimeData& dropped) {
 
 MainWindow::MainWindow(Prompts& prompts)
     : prompts_(prompts), document_(std::make_unique<Document>()), bars_(new CommandBars(*this)),
-      banners_(new BannerStack), pages_(new QStackedWidget), startPage_(new StartPage), workspace_(new Workspace) {
+      banners_(new BannerStack), pages_(new QStackedWidget), startPage_(new StartPage), workArea_(new WorkArea) {
     setWindowIcon(icon("lutra"));
     setAcceptDrops(true);
     // First, so that outdated banners are gone before a controller posts about the change.
@@ -64,7 +64,7 @@ MainWindow::MainWindow(Prompts& prompts)
 
     const QObjectList furniture = children();
     files_ = new FileController(*this, *bars_, *startPage_);
-    view_ = new ViewController(*this, *bars_, *workspace_);
+    view_ = new ViewController(*this, *bars_, *workArea_);
     new StatusController(*this);
     graph_ = new GraphController(*this);
     design_ = new DesignController(*this);
@@ -105,10 +105,10 @@ void MainWindow::addUndoCommands() {
 
 void MainWindow::arrange() {
     addTab(Tab::Design, graph_->page());
-    workspace_->setSideBar(design_->inspector());
+    workArea_->setSideBar(design_->inspector());
     bars_->addToToolBar(design_->targetBar(), ToolBar::Files);
     pages_->addWidget(startPage_);
-    pages_->addWidget(workspace_);
+    pages_->addWidget(workArea_);
 
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
@@ -123,7 +123,7 @@ void MainWindow::arrange() {
     if (!restoreGeometry(settings.value(geometryKey).toByteArray())) {
         resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
     }
-    workspace_->restoreLayout(settings);
+    workArea_->restoreLayout(settings);
 }
 
 void MainWindow::followProject() {
@@ -148,19 +148,19 @@ bool MainWindow::isBusy() const {
 }
 
 void MainWindow::addTab(Tab tab, QWidget* page) {
-    workspace_->setPage(static_cast<int>(tab), page);
+    workArea_->setPage(static_cast<int>(tab), page);
 }
 
 void MainWindow::showTab(Tab tab) {
-    workspace_->showTab(static_cast<int>(tab));
+    workArea_->showTab(static_cast<int>(tab));
 }
 
 void MainWindow::addPanel(QWidget* panel) {
-    workspace_->addPanel(panel);
+    workArea_->addPanel(panel);
 }
 
 void MainWindow::showPanel(QWidget* panel) {
-    workspace_->showPanel(panel);
+    workArea_->showPanel(panel);
 }
 
 void MainWindow::addCommand(QAction* action, Menu menu, ToolBar toolBar) {
@@ -218,7 +218,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
     QSettings settings;
     settings.setValue(geometryKey, saveGeometry());
-    workspace_->saveLayout(settings);
+    workArea_->saveLayout(settings);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -17,7 +17,7 @@ class FileController;
 class GraphController;
 class StartPage;
 class ViewController;
-class Workspace;
+class WorkArea;
 
 /// Puts the window together. What it does is in the controllers.
 class MainWindow final : public Shell {
@@ -65,7 +65,7 @@ private:
     BannerStack* banners_;
     QStackedWidget* pages_;
     StartPage* startPage_;
-    Workspace* workspace_;
+    WorkArea* workArea_;
     FileController* files_ = nullptr;
     ViewController* view_ = nullptr;
     GraphController* graph_ = nullptr;

@@ -4,7 +4,7 @@
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
 #include "core/store/project.hpp"
-#include "widgets/frame/workspace.hpp"
+#include "widgets/frame/work_area.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QActionGroup>
@@ -24,10 +24,10 @@ QString chosenTheme() {
 
 } // namespace
 
-ViewController::ViewController(Shell& shell, CommandBars& bars, Workspace& workspace)
-    : QObject(&shell), shell_(shell), workspace_(workspace) {
-    const auto addTab = [&](Shell::Tab tab, const char* name, const QString& title, Workspace::Surroundings round) {
-        workspace.addTab(title, round);
+ViewController::ViewController(Shell& shell, CommandBars& bars, WorkArea& workArea)
+    : QObject(&shell), shell_(shell), workArea_(workArea) {
+    const auto addTab = [&](Shell::Tab tab, const char* name, const QString& title, WorkArea::Surroundings round) {
+        workArea.addTab(title, round);
         const QKeySequence shortcut = tr("Ctrl+%1").arg(static_cast<int>(tab) + 1);
         shell.addCommand(
             makeCommand(this, name, title, [this, tab] { shell_.showTab(tab); }, shortcut), Shell::Menu::View);
@@ -37,8 +37,8 @@ ViewController::ViewController(Shell& shell, CommandBars& bars, Workspace& works
     addTab(Shell::Tab::Explore, "showExplore", tr("Explore"), {});
     addTab(Shell::Tab::Code, "showCode", tr("Code"), {.panels = true, .sideBar = true});
     bars.addSeparator(Shell::Menu::View);
-    bars.addLast(workspace.sideBarAction(), Shell::Menu::View);
-    bars.addLast(workspace.panelsAction(), Shell::Menu::View);
+    bars.addLast(workArea.sideBarAction(), Shell::Menu::View);
+    bars.addLast(workArea.panelsAction(), Shell::Menu::View);
     addThemeMenu(bars);
 
     const Document& document = shell.document();
@@ -79,7 +79,7 @@ void ViewController::keepView() const {
         selection << QString::number(layer);
     }
     document.project()->setViewValues(
-        {{tabKey, std::to_string(workspace_.currentTab())}, {selectionKey, selection.join(' ').toStdString()}});
+        {{tabKey, std::to_string(workArea_.currentTab())}, {selectionKey, selection.join(' ').toStdString()}});
 }
 
 void ViewController::restoreView() {
@@ -93,7 +93,7 @@ void ViewController::restoreView() {
     } catch (const Error&) {
         values.clear();
     }
-    workspace_.showTab(QString::fromStdString(values[tabKey]).toInt());
+    workArea_.showTab(QString::fromStdString(values[tabKey]).toInt());
     std::vector<LayerId> selection;
     for (const QString& word : QString::fromStdString(values[selectionKey]).split(' ', Qt::SkipEmptyParts)) {
         if (const uint layer = word.toUInt(); layer < document.model().layers.size()) {

@@ -6,14 +6,14 @@ namespace lutra {
 
 class CommandBars;
 class Shell;
-class Workspace;
+class WorkArea;
 
 /// The View menu's tabs, panels and theme. It keeps the tab and the selection in the project.
 class ViewController : public QObject {
     Q_OBJECT
 
 public:
-    ViewController(Shell& shell, CommandBars& bars, Workspace& workspace);
+    ViewController(Shell& shell, CommandBars& bars, WorkArea& workArea);
 
     void keepView() const;
 
@@ -22,7 +22,7 @@ private:
     void restoreView();
 
     Shell& shell_;
-    Workspace& workspace_;
+    WorkArea& workArea_;
 };
 
 /// Applies the theme that the user chose last.

@@ -36,7 +36,7 @@ void endFilter(FilterBank& bank) {
 
 /// Ending a run costs as much as several terms. If weights are so large that runs would be short, it is faster to
 /// cut each into two small digits, although that doubles the terms.
-bool runsWouldBeShort(const Weights& weights, const InputDigit& digit) {
+bool runsWouldBeShort(const WeightCodes& weights, const InputDigit& digit) {
     constexpr int shortRun = 8;
     Wide magnitudes = 0;
     for (const Wide code : weights.codes) {
@@ -83,7 +83,7 @@ Wide addPairRuns(FilterBank& bank, std::span<const int64_t> weights, const Input
 
 } // namespace
 
-Weights::Weights(std::vector<Wide> weightCodes, int filterCount, int productShift)
+WeightCodes::WeightCodes(std::vector<Wide> weightCodes, int filterCount, int productShift)
     : codes(std::move(weightCodes)), depth(sizeOf(codes) / filterCount), filters(filterCount), shift(productShift) {
     Wide anyBits = 0;
     for (const Wide code : codes) {
@@ -97,13 +97,13 @@ Weights::Weights(std::vector<Wide> weightCodes, int filterCount, int productShif
     }
 }
 
-int weightDigitCount(const Weights& weights) {
+int weightDigitCount(const WeightCodes& weights) {
     // Taking off a negative low digit can carry into the next, which so needs a bit to spare.
     const int bits = weights.range.signedWidth();
     return bits <= halfBits ? 1 : ceilDivide(bits + 1, halfBits);
 }
 
-FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, int sumBits,
+FilterBank pairBank(const WeightCodes& weights, const std::vector<InputDigit>& digits, int sumBits,
                     std::vector<Wide>& offsets) {
     const auto wrapsAt = [&](int shift) { return shift + runBits >= sumBits; };
     int weightDigits = weightDigitCount(weights);
@@ -136,7 +136,7 @@ FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digit
     return bank;
 }
 
-FilterBank halfBank(const Weights& weights) {
+FilterBank halfBank(const WeightCodes& weights) {
     // With w * 2^(16 + shift) = whole * 2^16 + part, the truncated product is x * whole + (x * part >> 16).
     FilterBank bank;
     bank.terms.reserve(weights.codes.size());
@@ -157,7 +157,7 @@ FilterBank halfBank(const Weights& weights) {
     return bank;
 }
 
-FilterBank wholeBank(const Weights& weights, const ProductRounding& rounding) {
+FilterBank wholeBank(const WeightCodes& weights, const ProductRounding& rounding) {
     FilterBank bank{.rounding = rounding};
     for (int filter = 0; filter < weights.filters; ++filter) {
         for (int k = 0; k < weights.depth; ++k) {

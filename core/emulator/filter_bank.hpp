@@ -5,7 +5,7 @@
 namespace lutra {
 
 /// The weights of a Contract, as codes that give the accumulator's fraction once a product is shifted left by `shift`.
-struct Weights {
+struct WeightCodes {
     /// (depth, filters)
     std::vector<Wide> codes;
     int depth = 0;
@@ -15,7 +15,7 @@ struct Weights {
     CodeRange range;
 
     /// Moves the factors of two that all weights share into the shift.
-    Weights(std::vector<Wide> weightCodes, int filterCount, int productShift);
+    WeightCodes(std::vector<Wide> weightCodes, int filterCount, int productShift);
 
     Wide at(int row, int filter) const { return codes[static_cast<std::size_t>(row) * filters + filter]; }
 };
@@ -29,16 +29,16 @@ struct InputDigit {
 };
 
 /// The number of signed 16-bit digits that each weight needs.
-int weightDigitCount(const Weights& weights);
+int weightDigitCount(const WeightCodes& weights);
 
 /// For ProductKernels::sumPairs and sumPairsCoarsely, with a panel that holds the pairs of one input digit after those
 /// of another. The low `sumBits` of each sum come out right. Adds to each filter's entry of `offsets` what its sum must
 /// start from.
-FilterBank pairBank(const Weights& weights, const std::vector<InputDigit>& digits, int sumBits,
+FilterBank pairBank(const WeightCodes& weights, const std::vector<InputDigit>& digits, int sumBits,
                     std::vector<Wide>& offsets);
 /// For ProductKernels::sumHalves. The products lose from 1 to 16 bits, by truncation.
-FilterBank halfBank(const Weights& weights);
+FilterBank halfBank(const WeightCodes& weights);
 /// For ProductKernels::sumWhole.
-FilterBank wholeBank(const Weights& weights, const ProductRounding& rounding);
+FilterBank wholeBank(const WeightCodes& weights, const ProductRounding& rounding);
 
 } // namespace lutra

@@ -7,7 +7,7 @@ namespace {
 
 class FixedBuilder final : public RoutineBuilder {
 public:
-    FixedBuilder(const Plan& plan, RoutineOptions options, std::vector<Tally>* tallies)
+    FixedBuilder(const Plan& plan, RoutineOptions options, std::vector<SurveySlot>* tallies)
         : RoutineBuilder(plan.program, std::move(options)), plan_(plan), tallies_(tallies) {}
 
 private:
@@ -45,12 +45,12 @@ private:
     }
 
     const Plan& plan_;
-    std::vector<Tally>* tallies_;
+    std::vector<SurveySlot>* tallies_;
 };
 
 } // namespace
 
-Routine makeFixedRoutine(const Plan& plan, RoutineOptions options, std::vector<Tally>* tallies) {
+Routine makeFixedRoutine(const Plan& plan, RoutineOptions options, std::vector<SurveySlot>* tallies) {
     return FixedBuilder(plan, std::move(options), tallies).build();
 }
 

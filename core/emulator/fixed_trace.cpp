@@ -54,7 +54,7 @@ private:
 
 /// What all copies of a trace share.
 struct Prepared {
-    std::vector<Tally> tallies;
+    std::vector<SurveySlot> tallies;
     Routine routine;
     std::vector<InputSurvey> inputSurveys;
     /// By ValueId, where its rows go as doubles.
@@ -81,7 +81,7 @@ void clear(const Workspace& workspace, const Slot& tally) {
     });
 }
 
-CastCounts countsIn(const Workspace& workspace, const Tally& tally) {
+CastCounts countsIn(const Workspace& workspace, const SurveySlot& tally) {
     CastCounts counts;
     withLanes(laneOf(tally.slot), workspace.at(tally.slot), [&]<typename T>(const T* lanes) {
         const auto row = [&](Survey::TallyRow which) {
@@ -143,14 +143,14 @@ void FixedTrace::run(const std::vector<Array>& inputs, std::size_t block) {
     Workspace& workspace =
         state_->workspace ? *state_->workspace : state_->workspace.emplace(prepared.routine.makeWorkspace());
     workspace.select(inputs, block);
-    for (const Tally& tally : prepared.tallies) {
+    for (const SurveySlot& tally : prepared.tallies) {
         clear(workspace, tally.slot);
     }
     prepared.routine.runBlock(workspace);
 
     state_->isConverted.assign(program.values.size(), false);
     state_->counts.assign(program.values.size(), {});
-    for (const Tally& tally : prepared.tallies) {
+    for (const SurveySlot& tally : prepared.tallies) {
         state_->counts[tally.value] += countsIn(workspace, tally);
     }
     for (int input = 0; input < sizeOf(inputs); ++input) {

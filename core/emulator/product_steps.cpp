@@ -70,7 +70,7 @@ std::vector<Wide> roundedBiases(const Plan& plan, ValueId bias, ValueId accumula
 }
 
 /// Whether pairs of 16-bit digits give exact products, and sooner than whole lanes do.
-bool suitsPairs(const Weights& weights, const CodeRange& input, Lane lane) {
+bool suitsPairs(const WeightCodes& weights, const CodeRange& input, Lane lane) {
     constexpr int mostWeightDigits = 3;
     const int mostDigitProducts = lane == Lane::Int32 ? 2 : 4;
     const int weightDigits = weightDigitCount(weights);
@@ -79,7 +79,7 @@ bool suitsPairs(const Weights& weights, const CodeRange& input, Lane lane) {
 }
 
 /// The low bits of a Contract's sums that can be cut off without changing its output.
-int idleLowBits(const StepWriter& writer, const Contract& node, const Weights& weights) {
+int idleLowBits(const StepWriter& writer, const Contract& node, const WeightCodes& weights) {
     // Each pair of rows makes at most four runs.
     constexpr int mostDepth = (1 << 15) - 2;
     const FixedType& type = writer.plan.typeOf(writer.output);
@@ -93,7 +93,7 @@ int idleLowBits(const StepWriter& writer, const Contract& node, const Weights& w
 }
 
 /// With `cutBits`, the sums come without that many low bits, in 32-bit lanes.
-Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts,
+Method inPairs(StepWriter& writer, const Contract& node, const WeightCodes& weights, const CastChain& casts,
                int cutBits = 0) {
     const Lane lane = laneFor(casts.inputBits());
     const CastChain whole(withZero(writer.plan.values[node.input].range), 0);
@@ -122,7 +122,7 @@ Method inPairs(StepWriter& writer, const Contract& node, const Weights& weights,
     return method;
 }
 
-Method inHalves(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts) {
+Method inHalves(StepWriter& writer, const Contract& node, const WeightCodes& weights, const CastChain& casts) {
     const Slot rows = writer.transformed(node.input, writer.chainFrom(node.input), Lane::Int32);
     const Slot panel = writer.builder.scratch(weights.depth, sizeof(std::int16_t));
     return {casts,
@@ -132,7 +132,7 @@ Method inHalves(StepWriter& writer, const Contract& node, const Weights& weights
             Lane::Int32};
 }
 
-Method inWholeLanes(StepWriter& writer, const Contract& node, const Weights& weights, const CastChain& casts) {
+Method inWholeLanes(StepWriter& writer, const Contract& node, const WeightCodes& weights, const CastChain& casts) {
     const CastChain input = writer.chainFrom(node.input);
     const auto [lane, rounding] = roundProducts(input.range(), weights.range, -weights.shift,
                                                 writer.plan.typeOf(node.accumulator).rounding, casts.inputBits());
@@ -144,9 +144,9 @@ Method inWholeLanes(StepWriter& writer, const Contract& node, const Weights& wei
 Method chooseMethod(StepWriter& writer, const Contract& node) {
     const Plan& plan = writer.plan;
     const FixedType& accumulator = plan.typeOf(node.accumulator);
-    const Weights weights(plan.codesOf(node.weights), writer.program.shapeOf(node.weights).back(),
-                          accumulator.fraction() - plan.typeOf(node.input).fraction() -
-                              plan.typeOf(node.weights).fraction());
+    const WeightCodes weights(plan.codesOf(node.weights), writer.program.shapeOf(node.weights).back(),
+                              accumulator.fraction() - plan.typeOf(node.input).fraction() -
+                                  plan.typeOf(node.weights).fraction());
     const CodeRange input = withZero(plan.values[node.input].range);
     const CastChain sums = writer.chainInto(node.accumulator);
     const CastChain casts = writer.castToOutput(writer.castTo(sums, node.accumulator));

@@ -47,7 +47,7 @@ Step fillRows(const Slot& slot, std::vector<Wide> codes) {
 }
 
 StepWriter::StepWriter(RoutineBuilder& routineBuilder, const Plan& boundPlan, ValueId value,
-                       std::span<const Node* const> fused, std::vector<Tally>* tallies)
+                       std::span<const Node* const> fused, std::vector<SurveySlot>* tallies)
     : builder(routineBuilder), plan(boundPlan), program(boundPlan.program), output(value), fused_(fused),
       tallies_(tallies) {}
 

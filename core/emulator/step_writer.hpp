@@ -6,7 +6,7 @@
 namespace lutra {
 
 /// Where a passes::Survey counts what happens to one value. A value may have several.
-struct Tally {
+struct SurveySlot {
     ValueId value = noValue;
     Slot slot;
     int fraction = 0;
@@ -26,7 +26,7 @@ public:
     /// `fused` holds the nodes after the first that computes `output`, for each of which onlyCasts is true.
     /// With `tallies`, every cast is surveyed.
     StepWriter(RoutineBuilder& builder, const Plan& plan, ValueId output, std::span<const Node* const> fused,
-               std::vector<Tally>* tallies);
+               std::vector<SurveySlot>* tallies);
 
     void add(Step step) { steps_.push_back(std::move(step)); }
     Step finish();
@@ -61,7 +61,7 @@ private:
     Slot addTally(ValueId value, const CastChain& chain, bool isOfTable);
 
     std::span<const Node* const> fused_;
-    std::vector<Tally>* tallies_;
+    std::vector<SurveySlot>* tallies_;
     std::vector<Step> steps_;
 };
 

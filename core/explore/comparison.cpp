@@ -11,7 +11,7 @@ bool allEqual(const std::vector<std::string>& values) {
     return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end();
 }
 
-std::vector<Difference> differencesOf(const Evaluator& evaluator, const std::vector<Design>& designs) {
+std::vector<SettingDifference> differencesOf(const Evaluator& evaluator, const std::vector<Design>& designs) {
     struct Values {
         std::vector<std::string> texts;
         /// What the designs ask for, which is "auto" for a value that follows from others.
@@ -41,7 +41,7 @@ std::vector<Difference> differencesOf(const Evaluator& evaluator, const std::vec
             }
         }
     }
-    std::vector<Difference> differences;
+    std::vector<SettingDifference> differences;
     for (const auto& [key, values] : settings) {
         if (!allEqual(values.texts) && !allEqual(values.asked)) {
             const std::string layer = key.first == wholeModel ? "" : evaluator.model().layers[key.first].name;

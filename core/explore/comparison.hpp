@@ -9,7 +9,7 @@ namespace lutra {
 class Evaluator;
 
 /// A setting whose effective value is not the same in all designs.
-struct Difference {
+struct SettingDifference {
     /// Empty for a setting of the whole model.
     std::string layer;
     std::string knob;
@@ -18,12 +18,12 @@ struct Difference {
 
     /// "fc1:reuse", as a sweep's axis is named.
     std::string name() const { return layer.empty() ? knob : layer + ":" + knob; }
-    bool operator==(const Difference&) const = default;
+    bool operator==(const SettingDifference&) const = default;
 };
 
 struct DesignComparison {
     /// The model's first, then layer by layer. Values that merely follow from others are left out.
-    std::vector<Difference> differences;
+    std::vector<SettingDifference> differences;
     /// For each design, one curve a class. All are empty without class or anomaly labels.
     std::vector<std::vector<RocCurve>> curves;
     std::vector<RocCurve> floatCurves;

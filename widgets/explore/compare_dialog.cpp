@@ -97,7 +97,7 @@ CompareDialog::CompareDialog(std::shared_ptr<const ResultView> view, std::vector
 
 std::string CompareDialog::csv() const {
     std::vector<ExtraColumn> settings;
-    for (const Difference& difference : comparison_.differences) {
+    for (const SettingDifference& difference : comparison_.differences) {
         settings.emplace_back("setting " + difference.name(), difference.values);
     }
     return toCsv(view_->table(), rows_, settings);
@@ -149,7 +149,7 @@ void CompareDialog::addFigures() {
 
 void CompareDialog::addDifferences() {
     addHeading(comparison_.differences.empty() ? tr("No setting differs") : tr("Settings that differ"));
-    for (const Difference& difference : comparison_.differences) {
+    for (const SettingDifference& difference : comparison_.differences) {
         QStringList cells;
         for (const std::string& value : difference.values) {
             cells.append(toQString(value).replace("ap_ufixed<", "u<").replace("ap_fixed<", "<").remove("AP_"));

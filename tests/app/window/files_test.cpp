@@ -3,7 +3,7 @@
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/data/data_dialog.hpp"
 #include "widgets/frame/start_page.hpp"
-#include "widgets/frame/workspace.hpp"
+#include "widgets/frame/work_area.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QAbstractButton>
@@ -104,7 +104,7 @@ TEST_F(Files, AllIsAsItWasAfterSavingQuittingAndReopening) {
     ASSERT_TRUE(document().hasData()) << errors();
     EXPECT_EQ(document().state(), before);
     EXPECT_EQ(document().selection(), (std::vector{1, 2}));
-    EXPECT_EQ(find<Workspace>().currentTab(), static_cast<int>(Shell::Tab::Code));
+    EXPECT_EQ(find<WorkArea>().currentTab(), static_cast<int>(Shell::Tab::Code));
     EXPECT_FALSE(document().isModified());
     EXPECT_EQ(notices(), "");
 }

@@ -1,6 +1,6 @@
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/frame/manual_window.hpp"
-#include "widgets/frame/workspace.hpp"
+#include "widgets/frame/work_area.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QAbstractButton>
@@ -76,11 +76,11 @@ TEST_F(Frame, NoTwoCommandsShareAShortcut) {
 }
 
 TEST_F(Frame, LayoutAndThemeAreRemembered) {
-    find<Workspace>().panelsAction()->trigger();
+    find<WorkArea>().panelsAction()->trigger();
     trigger("dark");
     EXPECT_TRUE(theme::isDark());
     restart();
-    EXPECT_FALSE(find<Workspace>().panelsAction()->isChecked());
+    EXPECT_FALSE(find<WorkArea>().panelsAction()->isChecked());
     EXPECT_TRUE(find<QAction>("dark").isChecked());
     trigger("light");
     EXPECT_FALSE(theme::isDark());

@@ -1,4 +1,4 @@
-#include "widgets/frame/workspace.hpp"
+#include "widgets/frame/work_area.hpp"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -30,7 +30,7 @@ void divide(QSplitter& splitter, int first, int second) {
 
 } // namespace
 
-Workspace::Workspace(QWidget* parent)
+WorkArea::WorkArea(QWidget* parent)
     : QWidget(parent), across_(new QSplitter(Qt::Horizontal)), down_(new QSplitter(Qt::Vertical)),
       tabs_(new QTabWidget), panels_(new QTabWidget), panelsAction_(new QAction(tr("&Panels"), this)),
       sideBarAction_(new QAction(tr("&Inspector"), this)) {
@@ -55,37 +55,37 @@ Workspace::Workspace(QWidget* parent)
     }
     panelsAction_->setShortcut(tr("Ctrl+J"));
     sideBarAction_->setShortcut(tr("Ctrl+I"));
-    connect(panelsAction_, &QAction::toggled, this, &Workspace::updateSurroundings);
-    connect(sideBarAction_, &QAction::toggled, this, &Workspace::updateSurroundings);
-    connect(tabs_, &QTabWidget::currentChanged, this, &Workspace::updateSurroundings);
+    connect(panelsAction_, &QAction::toggled, this, &WorkArea::updateSurroundings);
+    connect(sideBarAction_, &QAction::toggled, this, &WorkArea::updateSurroundings);
+    connect(tabs_, &QTabWidget::currentChanged, this, &WorkArea::updateSurroundings);
 }
 
-void Workspace::addTab(const QString& title, Surroundings surroundings) {
+void WorkArea::addTab(const QString& title, Surroundings surroundings) {
     surroundings_.push_back(surroundings);
     auto* holder = new QWidget;
     tightLayout(holder);
     tabs_->addTab(holder, title);
 }
 
-void Workspace::setPage(int tab, QWidget* page) {
+void WorkArea::setPage(int tab, QWidget* page) {
     tabs_->widget(tab)->layout()->addWidget(page);
 }
 
-void Workspace::showTab(int tab) {
+void WorkArea::showTab(int tab) {
     tabs_->setCurrentIndex(tab);
 }
 
-int Workspace::currentTab() const {
+int WorkArea::currentTab() const {
     return tabs_->currentIndex();
 }
 
-void Workspace::addPanel(QWidget* panel) {
+void WorkArea::addPanel(QWidget* panel) {
     panels_->addTab(panel, panel->windowTitle());
     connect(panel, &QWidget::windowTitleChanged, this,
             [this, panel](const QString& title) { panels_->setTabText(panels_->indexOf(panel), title); });
 }
 
-void Workspace::showPanel(QWidget* panel) {
+void WorkArea::showPanel(QWidget* panel) {
     if (!surroundings_.at(currentTab()).panels) {
         showTab(0);
     }
@@ -93,14 +93,14 @@ void Workspace::showPanel(QWidget* panel) {
     panels_->setCurrentWidget(panel);
 }
 
-void Workspace::setSideBar(QWidget* sideBar) {
+void WorkArea::setSideBar(QWidget* sideBar) {
     sideBar_ = sideBar;
     across_->addWidget(sideBar);
     divide(*across_, 1000, 350);
     updateSurroundings();
 }
 
-void Workspace::updateSurroundings() {
+void WorkArea::updateSurroundings() {
     if (sideBar_ && currentTab() >= 0) {
         const Surroundings wanted = surroundings_.at(currentTab());
         panels_->setVisible(wanted.panels && panelsAction_->isChecked());
@@ -108,14 +108,14 @@ void Workspace::updateSurroundings() {
     }
 }
 
-void Workspace::saveLayout(QSettings& settings) const {
+void WorkArea::saveLayout(QSettings& settings) const {
     settings.setValue(acrossKey, across_->saveState());
     settings.setValue(downKey, down_->saveState());
     settings.setValue(panelsKey, panelsAction_->isChecked());
     settings.setValue(sideBarKey, sideBarAction_->isChecked());
 }
 
-void Workspace::restoreLayout(const QSettings& settings) {
+void WorkArea::restoreLayout(const QSettings& settings) {
     across_->restoreState(settings.value(acrossKey).toByteArray());
     down_->restoreState(settings.value(downKey).toByteArray());
     panelsAction_->setChecked(settings.value(panelsKey, true).toBool());

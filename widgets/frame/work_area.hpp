@@ -9,7 +9,7 @@ class QTabWidget;
 namespace lutra {
 
 /// The arrangement of an open project: tabs, a strip of panels under them, and a side bar.
-class Workspace : public QWidget {
+class WorkArea : public QWidget {
     Q_OBJECT
 
 public:
@@ -19,7 +19,7 @@ public:
         bool sideBar = false;
     };
 
-    explicit Workspace(QWidget* parent = nullptr);
+    explicit WorkArea(QWidget* parent = nullptr);
 
     /// Tabs are numbered in the order of these calls.
     void addTab(const QString& title, Surroundings surroundings);
