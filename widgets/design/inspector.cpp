@@ -31,15 +31,6 @@ Section sectionOf(const std::string& id) {
     return knob.form == Knob::Form::Type ? Section::Types : Section::Forms;
 }
 
-QLabel* boldLabel(const QString& text, double scale) {
-    QLabel* label = plainLabel(text);
-    QFont font = label->font();
-    font.setBold(true);
-    font.setPointSizeF(font.pointSizeF() * scale);
-    label->setFont(font);
-    return label;
-}
-
 QString layerCount(std::size_t count) {
     return count == 1 ? Inspector::tr("1 layer") : Inspector::tr("%1 layers").arg(count);
 }
@@ -69,7 +60,7 @@ QWidget* chainTabs(QWidget* last, const QWidget& widget) {
 } // namespace
 
 Inspector::Inspector(QWidget* parent)
-    : QWidget(parent), title_(boldLabel({}, 1.15)), subtitle_(hintLabel()), subjectList_(new QComboBox),
+    : QWidget(parent), title_(headingLabel()), subtitle_(hintLabel()), subjectList_(new QComboBox),
       figures_(plainLabel()), scroller_(new QScrollArea), column_(new QVBoxLayout) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
@@ -97,7 +88,7 @@ Inspector::Inspector(QWidget* parent)
     page->setLayout(column_);
     column_->setContentsMargins(margin, 0, margin, margin);
     for (const QString& title : {tr("Hardware"), tr("Types"), tr("Tables and forms"), tr("Target")}) {
-        sectionTitles_.push_back(boldLabel(title, 1));
+        sectionTitles_.push_back(headingLabel(title, 1));
         sectionTitles_.back()->setParent(page);
         sectionTitles_.back()->setContentsMargins(0, 6, 0, 0);
         sectionTitles_.back()->hide();

@@ -59,15 +59,6 @@ private:
     StartPage::Entry entry_;
 };
 
-QLabel* heading(const QString& text, double scale = 1.15) {
-    QLabel* label = plainLabel(text);
-    QFont font = label->font();
-    font.setBold(true);
-    font.setPointSizeF(font.pointSizeF() * scale);
-    label->setFont(font);
-    return label;
-}
-
 /// The widgets go later, since one of them may be the button whose click led here.
 void empty(QLayout& layout) {
     while (const std::unique_ptr<QLayoutItem> item{layout.takeAt(0)}) {
@@ -83,7 +74,7 @@ QLayout* masthead() {
     logo->setPixmap(icon("lutra").pixmap(QSize(64, 64), logo->devicePixelRatioF()));
     auto* words = new QVBoxLayout;
     words->setSpacing(2);
-    words->addWidget(heading("Lutra", 2.2));
+    words->addWidget(headingLabel("Lutra", 2.2));
     words->addWidget(hintLabel(StartPage::tr("Change a layer's precision, and see accuracy, latency and FPGA "
                                              "resources at once.")));
     auto* row = new QHBoxLayout;
@@ -103,16 +94,16 @@ StartPage::StartPage(QWidget* parent)
     connect(open, &Card::clicked, this, &StartPage::openRequested);
 
     auto* left = new QVBoxLayout;
-    left->addWidget(heading(tr("Start")));
+    left->addWidget(headingLabel(tr("Start")));
     left->addWidget(open);
     left->addSpacing(14);
-    left->addWidget(heading(tr("Examples")));
+    left->addWidget(headingLabel(tr("Examples")));
     left->addLayout(examples_);
     left->addWidget(hintLabel(tr("Data: UCI handwritten digits (Alpaydin and Kaynak, CC BY 4.0)")));
     left->addStretch();
     auto* right = new QVBoxLayout;
     right->addLayout(recoverable_);
-    right->addWidget(heading(tr("Recent")));
+    right->addWidget(headingLabel(tr("Recent")));
     right->addLayout(recent_);
     right->addStretch();
     auto* columns = new QHBoxLayout;
@@ -170,7 +161,7 @@ void StartPage::setRecoverable(const std::vector<Entry>& entries) {
     if (entries.empty()) {
         return;
     }
-    recoverable_->addWidget(heading(tr("Unsaved work to recover")));
+    recoverable_->addWidget(headingLabel(tr("Unsaved work to recover")));
     for (int index = 0; const Entry& entry : entries) {
         auto* card = new Card(entry, "warning");
         card->setObjectName("recoveryCard");

@@ -32,6 +32,15 @@ QLabel* hintLabel(const QString& text, QWidget* parent) {
     return label;
 }
 
+QLabel* headingLabel(const QString& text, double scale) {
+    QLabel* label = plainLabel(text);
+    QFont font = label->font();
+    font.setBold(true);
+    font.setPointSizeF(font.pointSizeF() * scale);
+    label->setFont(font);
+    return label;
+}
+
 QString plainToolTip(const QString& text) {
     return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }

@@ -18,6 +18,8 @@ std::filesystem::path toPath(const QString& text);
 QLabel* plainLabel(const QString& text = {}, QWidget* parent = nullptr);
 /// The same, in the muted colour and wrapped, for hints and empty views.
 QLabel* hintLabel(const QString& text = {}, QWidget* parent = nullptr);
+/// A plain label in bold, `scale` times the usual size.
+QLabel* headingLabel(const QString& text = {}, double scale = 1.15);
 /// A tooltip that shows the text literally, and wraps.
 QString plainToolTip(const QString& text);
 /// "950", "9.1k", "1.2M".
