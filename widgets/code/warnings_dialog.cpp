@@ -13,12 +13,9 @@
 namespace lutra {
 
 WarningsDialog::WarningsDialog(const QString& verb, bool editsCopy, QWidget* parent)
-    : QDialog(parent), verb_(verb), heading_(plainLabel()), list_(new QScrollArea) {
+    : QDialog(parent), verb_(verb), heading_(headingLabel({}, 1)), list_(new QScrollArea) {
     setWindowTitle(verb);
     resize(780, 360);
-    QFont bold = font();
-    bold.setBold(true);
-    heading_->setFont(bold);
     list_->setWidgetResizable(true);
     list_->setBackgroundRole(QPalette::Base);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);

@@ -11,13 +11,12 @@ namespace lutra {
 
 class JobList::Row : public QFrame {
 public:
-    Row() : title_(plainLabel()), status_(plainLabel()), progress_(new QProgressBar), layout_(new QHBoxLayout(this)) {
+    Row()
+        : title_(headingLabel({}, 1)), status_(plainLabel()), progress_(new QProgressBar),
+          layout_(new QHBoxLayout(this)) {
         setFrameShape(StyledPanel);
         setBackgroundRole(QPalette::Base);
         setAutoFillBackground(true);
-        QFont bold;
-        bold.setBold(true);
-        title_->setFont(bold);
         status_->setObjectName("jobStatus");
         status_->setWordWrap(true);
         status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
