@@ -149,6 +149,13 @@ def with_headers(source: Path) -> set[Path]:
     return found
 
 
+def sources_of(compiled: Path) -> list[Path]:
+    """The project's source files behind a file that the build compiles."""
+    if compiled.parent == (BUILD / "units").resolve():
+        return [Path(name.decode()) for name in INCLUDE.findall(compiled.read_bytes())]
+    return [compiled.relative_to(ROOT)] if compiled.is_relative_to(ROOT) else []
+
+
 def compile_flags() -> dict[Path, Flags]:
     """Each source file's flags, without those that matter only to the compiler or to generated files."""
     database = BUILD / "compile_commands.json"
@@ -159,9 +166,8 @@ def compile_flags() -> dict[Path, Flags]:
     flags = {}
     for entry in json.loads(database.read_text()):
         words = shlex.split(entry["command"])
-        source = Path(entry["file"]).resolve()
-        if source.is_relative_to(ROOT):
-            flags[source.relative_to(ROOT)] = tuple(w for w in words[1 : words.index("-o")] if not IDLE_FLAG.match(w))
+        for source in sources_of(Path(entry["file"]).resolve()):
+            flags[source] = tuple(w for w in words[1 : words.index("-o")] if not IDLE_FLAG.match(w))
     return flags
 
 

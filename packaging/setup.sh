@@ -16,7 +16,7 @@ build_packages=(
     qt6-base-dev qt6-charts-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins fonts-dejavu-core
 )
 test_packages=(
-    libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev libonnx-testdata
+    libgtest-dev libgmock-dev libonnx-testdata
     git python3-venv tcl clang-format-19 clang-tidy-19 dpkg-dev file
     slurmctld slurmd slurm-client munge
 )

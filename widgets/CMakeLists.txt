@@ -3,28 +3,16 @@
 # lutra_widgets(FOLDER USES target...)
 function(lutra_widgets folder)
     lutra_library(${folder}_widgets ${folder} ${ARGN})
-    get_target_property(type lutra_${folder}_widgets TYPE)
-    if(type STREQUAL "STATIC_LIBRARY")
-        lutra_use_qt(lutra_${folder}_widgets)
-    endif()
+    lutra_use_qt(lutra_${folder}_widgets)
 endfunction()
 
-lutra_widgets(theme USES Qt6::Widgets Qt6::Svg lutra_base)
-
+lutra_widgets(theme USES Qt6::Widgets Qt6::Svg lutra_workbench)
 lutra_widgets(frame USES lutra_theme_widgets)
-
-lutra_widgets(plot USES lutra_theme_widgets Qt6::Charts lutra_metrics)
-
-lutra_widgets(graph USES lutra_plot_widgets lutra_evaluation)
-
-lutra_widgets(design USES lutra_theme_widgets lutra_evaluation)
-
-lutra_widgets(data USES lutra_theme_widgets lutra_data)
-
-lutra_widgets(estimate USES lutra_plot_widgets lutra_estimate)
-
-lutra_widgets(diagnose USES lutra_plot_widgets lutra_diagnosis)
-
-lutra_widgets(explore USES lutra_plot_widgets lutra_cluster)
-
-lutra_widgets(code USES lutra_theme_widgets lutra_hls)
+lutra_widgets(plot USES lutra_theme_widgets Qt6::Charts)
+lutra_widgets(graph USES lutra_plot_widgets)
+lutra_widgets(design USES lutra_theme_widgets)
+lutra_widgets(data USES lutra_theme_widgets)
+lutra_widgets(estimate USES lutra_plot_widgets)
+lutra_widgets(diagnose USES lutra_plot_widgets)
+lutra_widgets(explore USES lutra_plot_widgets)
+lutra_widgets(code USES lutra_theme_widgets)

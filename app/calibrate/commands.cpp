@@ -3,7 +3,7 @@
 #include "app/calibrate/validation.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/estimate/estimate_json.hpp"
+#include "core/hardware/estimate/estimate_json.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/calibrate/rows.hpp"
-#include "core/estimate/calibration.hpp"
+#include "core/hardware/estimate/calibration.hpp"
 
 namespace lutra::calibrate {
 

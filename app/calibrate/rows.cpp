@@ -2,7 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/containers/json.hpp"
+#include "core/read/containers/json.hpp"
 
 #include <nlohmann/json.hpp>
 

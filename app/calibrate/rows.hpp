@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/estimate/circuit_cost.hpp"
+#include "core/hardware/estimate/circuit_cost.hpp"
 
 #include <filesystem>
 

@@ -7,7 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include <limits>
+
 namespace lutra::cli {
+
+inline constexpr int largestInt = std::numeric_limits<int>::max();
 
 /// A command line that makes no sense, whatever the files hold. It ends the program with exit code 2.
 class UsageError : public std::runtime_error {

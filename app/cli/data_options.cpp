@@ -1,14 +1,11 @@
 #include "app/cli/data_options.hpp"
 
 #include "core/base/text.hpp"
-#include "core/store/project.hpp"
 
 #include <limits>
 
 namespace lutra::cli {
 namespace {
-
-constexpr int largestInt = std::numeric_limits<int>::max();
 
 Options inDataGroup(Options options) {
     for (Option& option : options) {
@@ -53,7 +50,7 @@ Options truthOptions() {
     });
 }
 
-std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source& source) {
+std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workbench& bench) {
     DataSource data;
     for (const std::string& input : arguments.all("--input")) {
         data.inputs.push_back(parseArraySource(input));
@@ -72,33 +69,24 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source&
     data.random.samples = arguments.integer("--random", 1, largestInt).value_or(data.random.samples);
     data.random.seed = arguments.integer("--seed", 0, largestInt).value_or(data.random.seed);
     data.classNames = commaSeparated(arguments, "--classes");
-    if (const auto output = arguments.integer("--scored-output", 1, static_cast<int>(source.model->outputs.size()))) {
+    if (const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()))) {
         data.output = *output - 1;
     }
     return data;
 }
 
-std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source& source, Console& console) {
-    const std::optional<DataSource> dataSource = dataSourceOf(arguments, source);
-    const ProjectState saved = source.project ? source.project->savedState() : ProjectState();
-    if (!dataSource && !saved.data) {
-        return std::nullopt;
-    }
+void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {
+    const std::optional<DataSource> given = dataSourceOf(arguments, bench);
     const Job job = console.job("Reading data");
-    DataSet data = dataSource ? loadDataSet(*dataSource, *source.model, job) : source.project->loadData(saved, job);
-    if (!dataSource && data.hash() != saved.dataHash) {
-        console.notice("the project's data files have changed since it was saved, so its stored results are stale");
-    }
-    console.notices(data.notices);
-    return data;
+    console.notices(given ? bench.loadData(*given, job) : bench.loadSavedData(job));
 }
 
-DataSet loadData(const Arguments& arguments, const Source& source, Console& console) {
-    std::optional<DataSet> data = loadOptionalData(arguments, source, console);
-    if (!data) {
+const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& console) {
+    loadOptionalData(arguments, bench, console);
+    if (!bench.data()) {
         throw UsageError("--input FILE is needed, or --random N for seeded random samples");
     }
-    return std::move(*data);
+    return *bench.data();
 }
 
 ScoreOptions scoreOptionsOf(const Arguments& arguments) {

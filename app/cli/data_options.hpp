@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/cli/source.hpp"
-#include "core/data/data_source.hpp"
-#include "core/metrics/metrics.hpp"
+#include "core/read/data/data_source.hpp"
+#include "core/run/metrics/metrics.hpp"
 
 namespace lutra::cli {
 
@@ -12,11 +12,11 @@ Options inputOptions();
 Options truthOptions();
 
 /// Where the options say that the data is; nothing if they name none.
-std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Source& source);
+std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workbench& bench);
 /// Loads that data, or else a project's own, and passes on its notices.
-std::optional<DataSet> loadOptionalData(const Arguments& arguments, const Source& source, Console& console);
+void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console);
 /// The same, but without data it throws a UsageError.
-DataSet loadData(const Arguments& arguments, const Source& source, Console& console);
+const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& console);
 
 /// Reads --metric and --background-rate.
 ScoreOptions scoreOptionsOf(const Arguments& arguments);

@@ -3,12 +3,13 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/hls/project_folder.hpp"
-#include "core/hls/report_layers.hpp"
-#include "core/hls/vendor_tools.hpp"
-#include "core/hls/warnings.hpp"
-#include "core/lower/lower.hpp"
-#include "core/store/project.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/hls/report_layers.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
+#include "core/hardware/hls/warnings.hpp"
+#include "core/project/exported_project.hpp"
+#include "core/project/store/project.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -81,22 +82,22 @@ Options exportOptions() {
     return sourceOptions() + inputOptions() + own;
 }
 
-Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, const Source& source,
-                  Console& console) {
+Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, Workbench& bench, Console& console) {
     TestInputs inputs;
     inputs.samples = arguments.integer("--samples", 1, mostSamples).value_or(defaultTestSamples);
-    if (std::optional<DataSet> data = loadOptionalData(arguments, source, console)) {
-        inputs.arrays = std::move(data->inputs);
+    loadOptionalData(arguments, bench, console);
+    if (bench.data()) {
+        inputs.arrays = bench.data()->inputs;
     }
-    const Model& model = *source.model;
-    const Plan plan = compile(model, source.design);
+    const Model& model = bench.model();
+    const Plan plan = compile(model, bench.design());
     console.notices(plan.notices);
-    console.notices(schedule(model, plan, source.design).notices);
+    console.notices(schedule(model, plan, bench.design()).notices);
     Exported exported;
-    for (const ExportWarning& warning : exportWarnings(model, plan, source.design)) {
+    for (const ExportWarning& warning : exportWarnings(model, plan, bench.design())) {
         console.notice(exported.warnings.emplace_back(sentenceOf(warning)));
     }
-    exported.project = generateProject(model, source.design, plan, inputs, console.job("Running the test samples"));
+    exported.project = generateProject(model, bench.design(), plan, inputs, console.job("Running the test samples"));
     writeProject(exported.project, folder);
     return exported;
 }
@@ -105,16 +106,17 @@ LineSink logTo(Console& console) {
     return [&console](std::string_view line) { console.log(line); };
 }
 
-void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Source& source, Console& console) {
+void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Workbench& bench,
+                Console& console) {
     const Report report = readReport(file);
-    const Model& model = *source.model;
-    const Plan plan = compile(model, source.design);
-    const Schedule scheduled = schedule(model, plan, source.design);
+    const Model& model = bench.model();
+    const Plan plan = compile(model, bench.design());
+    const Schedule scheduled = schedule(model, plan, bench.design());
     const Estimate estimated = estimate(model, plan, scheduled);
     console.notices(reportMismatches(report, topFunctionOf(model), scheduled.target));
-    const bool stores = source.project != nullptr;
+    const bool stores = bench.project() != nullptr;
     if (stores) {
-        source.project->addReport(file.filename().string(), readFile(file), source.design, estimated);
+        bench.project()->addReport(file.filename().string(), readFile(file), bench.design(), estimated);
     }
     const Comparison total = compare("total", estimated, report);
     std::vector<ComparedLayer> layers = compareLayers(model, plan, scheduled, estimated, report);

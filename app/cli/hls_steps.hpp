@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/cli/source.hpp"
-#include "core/hls/process.hpp"
-#include "core/hls/project.hpp"
+#include "core/hardware/hls/process.hpp"
+#include "core/hardware/hls/project.hpp"
 
 /// What export, verify, synthesise and import-report share.
 namespace lutra::cli {
@@ -17,12 +17,12 @@ struct Exported {
 };
 
 /// Says the warnings, and writes the project.
-Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, const Source& source,
-                  Console& console);
+Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, Workbench& bench, Console& console);
 
 LineSink logTo(Console& console);
 
 /// Prints a report beside the estimate of the source's design, and stores both if SOURCE is a project.
-void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Source& source, Console& console);
+void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Workbench& bench,
+                Console& console);
 
 } // namespace lutra::cli

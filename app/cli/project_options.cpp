@@ -12,11 +12,11 @@ namespace lutra::cli {
 namespace fs = std::filesystem;
 namespace {
 
-std::shared_ptr<Project> openOrCreate(const fs::path& path, const Source& source, const ProjectState& state) {
+std::shared_ptr<Project> openOrCreate(const fs::path& path, const Workbench& bench, const ProjectState& state) {
     std::error_code ignored;
     if (!fs::exists(path, ignored)) {
         try {
-            return Project::create(path, source.files, source.model, state);
+            return Project::create(path, bench.modelSource(), bench.evaluator()->sharedModel(), state);
         } catch (const Error&) {
             // Another sweep may have made it in the same moment.
             if (!isProjectFile(path)) {
@@ -85,22 +85,22 @@ Option projectOption() {
             "The project that gets the results; it is made if need be (default: SOURCE, if that is one)"};
 }
 
-bool hasDestination(const Arguments& arguments, const Source& source) {
-    return arguments.has("--project") || source.project;
+bool hasDestination(const Arguments& arguments, const Workbench& bench) {
+    return arguments.has("--project") || bench.project();
 }
 
-Destination openDestination(const Arguments& arguments, const Source& source, const DataSet& data, Console& console) {
-    ProjectState wanted = source.project ? source.project->savedState() : ProjectState();
-    wanted.design = source.design;
+Destination openDestination(const Arguments& arguments, const Workbench& bench, const DataSet& data, Console& console) {
+    ProjectState wanted = bench.project() ? bench.project()->savedState() : ProjectState();
+    wanted.design = bench.design();
     wanted.dataHash = data.hash();
-    if (const std::optional<DataSource> given = dataSourceOf(arguments, source)) {
+    if (const std::optional<DataSource> given = dataSourceOf(arguments, bench)) {
         wanted.data = given;
     }
 
     const fs::path path = arguments.text("--project");
     const std::shared_ptr<Project> project =
-        arguments.has("--project") ? openOrCreate(path, source, wanted) : source.project;
-    if (project->model()->hash != source.model->hash) {
+        arguments.has("--project") ? openOrCreate(path, bench, wanted) : bench.project();
+    if (project->model()->hash != bench.model().hash) {
         fail("{}: this project holds another model; give the results a project of their own", path.string());
     }
     ProjectState state = project->savedState();

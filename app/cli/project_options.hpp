@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/cli/source.hpp"
-#include "core/explore/result_table.hpp"
-#include "core/store/project.hpp"
+#include "core/explore/results/result_table.hpp"
+#include "core/project/store/project.hpp"
 
 namespace lutra::cli {
 
@@ -14,10 +14,10 @@ struct Destination {
 
 Option projectOption();
 /// Whether --project is given or SOURCE is a project.
-bool hasDestination(const Arguments& arguments, const Source& source);
+bool hasDestination(const Arguments& arguments, const Workbench& bench);
 /// Opens --project or makes it, or else takes SOURCE. `data` becomes the project's data. Refuses another model's
 /// project.
-Destination openDestination(const Arguments& arguments, const Source& source, const DataSet& data, Console& console);
+Destination openDestination(const Arguments& arguments, const Workbench& bench, const DataSet& data, Console& console);
 
 /// PROJECT, as a command's first argument.
 Option projectArgument();

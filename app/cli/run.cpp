@@ -2,8 +2,8 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/parser.hpp"
-#include "core/data/data_source.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
+#include "core/read/data/data_source.hpp"
 
 namespace lutra::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.hpp"
-#include "core/cluster/cluster_job.hpp"
+#include "core/explore/cluster/cluster_job.hpp"
 
 namespace lutra::cli {
 

@@ -1,11 +1,9 @@
 #include "app/cli/source.hpp"
 
 #include "core/base/text.hpp"
-#include "core/config/config_file.hpp"
-#include "core/explore/sweep_axis.hpp"
-#include "core/lower/lower.hpp"
-#include "core/schedule/schedule.hpp"
-#include "core/store/project.hpp"
+#include "core/explore/sweep/sweep_axis.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/project/store/project.hpp"
 
 #include <algorithm>
 #include <array>
@@ -45,14 +43,13 @@ Setting settingOf(std::string_view option, std::string_view knob, std::string_vi
     }
 }
 
-void setEverywhere(Source& source, std::string_view knob, Setting value) {
-    source.pinned.setEverywhere(knob, value);
-    source.design.setEverywhere(knob, std::move(value));
-    source.pinnedKnobs.emplace_back(knob);
+void setEverywhere(Design& design, std::string_view knob, Setting value) {
+    design.setEverywhere(knob, std::move(value));
+    design.lock(Scope::model(), knob);
 }
 
 /// Applies [LAYER:]KNOB=VALUE. A layer's name may hold colons and equals signs; knobs and values do not.
-Design::Key applyAssignment(const std::string& text, Source& source) {
+Design::Key applyAssignment(const std::string& text, const Model& model, Design& design) {
     const std::size_t equals = text.rfind('=');
     if (equals == std::string::npos) {
         throw UsageError(fmt::format("--set takes [LAYER:]KNOB=VALUE, not '{}'", text));
@@ -62,30 +59,30 @@ Design::Key applyAssignment(const std::string& text, Source& source) {
     const std::string knob = text.substr(knobStart, equals - knobStart);
     Setting value = settingOf("--set", knob, text.substr(equals + 1));
     if (colon == std::string::npos) {
-        setEverywhere(source, knob, std::move(value));
+        setEverywhere(design, knob, std::move(value));
         return {Scope::model(), knob};
     }
-    const Scope scope = scopeNamed(text.substr(0, colon), *source.model);
-    source.pinned.set(scope, knob, value);
-    source.design.set(scope, knob, std::move(value));
+    const Scope scope = scopeNamed(text.substr(0, colon), model);
+    design.set(scope, knob, std::move(value));
+    design.lock(scope, knob);
     return {scope, knob};
 }
 
 /// Says so if an assignment names a knob that its layers do not have.
-void noteIdleAssignments(std::vector<Design::Key> keys, const Source& source, Console& console) {
+void noteIdleAssignments(std::vector<Design::Key> keys, const Workbench& bench, Console& console) {
     std::erase_if(keys, [](const Design::Key& key) {
         return key.scope.level == Scope::Level::Model || key.knob == knobs::precision;
     });
     if (keys.empty()) {
         return;
     }
-    const std::vector<EffectiveSetting> settings = effectiveSettings(source, console);
+    const std::vector<EffectiveSetting> settings = effectiveSettings(bench, console);
     for (const auto& [scope, knob] : keys) {
         const bool ofLayer = scope.level == Scope::Level::Layer;
         std::set<std::string> offered;
         bool used = false;
         for (const EffectiveSetting& setting : settings) {
-            const Layer& layer = source.model->layers[setting.layer];
+            const Layer& layer = bench.model().layers[setting.layer];
             if (scope.name == (ofLayer ? layer.name : layer.kind)) {
                 offered.insert(setting.knob);
                 used =
@@ -100,31 +97,34 @@ void noteIdleAssignments(std::vector<Design::Key> keys, const Source& source, Co
     }
 }
 
-void applyDesignOptions(const Arguments& arguments, Console& console, Source& source) {
+void applyDesignOptions(const Arguments& arguments, Console& console, Workbench& bench) {
+    Design design = bench.design();
     if (arguments.has("--config")) {
-        LoadedConfig config = readConfig(arguments.text("--config"), *source.model);
+        LoadedConfig config = readConfig(arguments.text("--config"), bench.model());
         console.notices(config.notices);
-        source.design = std::move(config.design);
+        design = std::move(config.design);
     }
     for (const KnobFlag& flag : knobFlags) {
         if (arguments.has(flag.option)) {
-            setEverywhere(source, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
+            setEverywhere(design, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
         }
     }
     std::vector<Design::Key> assigned;
     for (const std::string& assignment : arguments.all("--set")) {
-        assigned.push_back(applyAssignment(assignment, source));
+        assigned.push_back(applyAssignment(assignment, bench.model(), design));
     }
-    noteIdleAssignments(std::move(assigned), source, console);
+    bench.setDesign(std::move(design));
+    noteIdleAssignments(std::move(assigned), bench, console);
 }
 
 /// The files that the command line does not name: a project's data, or the weights beside a model.
-void refuseReplacingCompanions(const Arguments& arguments, const Source& source) {
+void refuseReplacingCompanions(const Arguments& arguments, const Workbench& bench) {
     std::vector<std::filesystem::path> files;
-    if (source.project) {
-        files = filesOf(source.project->savedState().data.value_or(DataSource()));
+    if (bench.project()) {
+        files = filesOf(bench.project()->savedState().data.value_or(DataSource()));
     } else {
-        for (const ModelSource::File& file : source.files.files) {
+        const ModelSource source = bench.modelSource();
+        for (const ModelSource::File& file : source.files) {
             files.push_back(std::filesystem::path(arguments.text("SOURCE")).parent_path() / file.name);
         }
     }
@@ -159,35 +159,22 @@ Options sourceOptions() {
     return options;
 }
 
-std::vector<EffectiveSetting> effectiveSettings(const Source& source, Console& console) {
-    const Plan plan = compile(*source.model, source.design);
-    const Schedule scheduled = schedule(*source.model, plan, source.design);
-    console.notices(plan.notices);
-    console.notices(scheduled.notices);
-    std::vector<EffectiveSetting> settings = plan.settings;
-    settings.insert(settings.end(), scheduled.settings.begin(), scheduled.settings.end());
+std::vector<EffectiveSetting> effectiveSettings(const Workbench& bench, Console& console) {
+    Notices notices;
+    std::vector<EffectiveSetting> settings = bench.settings(notices);
+    console.notices(notices);
     return settings;
 }
 
-Source loadSource(const Arguments& arguments, Console& console) {
-    Source source;
-    const std::filesystem::path path = arguments.text("SOURCE");
-    if (isProjectFile(path) || path.extension() == projectSuffix) {
-        if (arguments.has("--weights")) {
-            throw UsageError("--weights is for a JSON model; a project holds its own");
-        }
-        source.project = Project::open(path);
-        source.files = source.project->modelSource();
-        source.model = source.project->model();
-        source.design = source.project->savedState().design;
-    } else {
-        source.files = readModelSource(path, arguments.text("--weights"));
-        source.model = std::make_shared<const Model>(importModel(source.files));
+Workbench openSource(const Arguments& arguments, Console& console, Workbench::Use use) {
+    if (arguments.has("--weights") && namesProject(arguments.text("SOURCE"))) {
+        throw UsageError("--weights is for a JSON model; a project holds its own");
     }
-    refuseReplacingCompanions(arguments, source);
-    console.notices(source.model->notices);
-    applyDesignOptions(arguments, console, source);
-    return source;
+    Workbench bench = Workbench::open(arguments.text("SOURCE"), arguments.text("--weights"), use);
+    refuseReplacingCompanions(arguments, bench);
+    console.notices(bench.model().notices);
+    applyDesignOptions(arguments, console, bench);
+    return bench;
 }
 
 } // namespace lutra::cli

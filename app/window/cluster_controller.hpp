@@ -2,7 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
-#include "core/cluster/cluster_watch.hpp"
+#include "core/explore/cluster/cluster_watch.hpp"
 
 #include <QTimer>
 

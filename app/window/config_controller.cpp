@@ -5,7 +5,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
-#include "core/config/config_file.hpp"
+#include "core/project/config/config_file.hpp"
 #include "widgets/theme/labels.hpp"
 
 namespace lutra {

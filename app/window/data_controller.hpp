@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/job_runner.hpp"
-#include "core/data/data_source.hpp"
+#include "core/read/data/data_source.hpp"
 
 #include <QPointer>
 

@@ -2,9 +2,9 @@
 
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
-#include "core/diagnosis/diagnosis.hpp"
-#include "core/diagnosis/sensitivity.hpp"
-#include "core/diagnosis/trace_files.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/sensitivity.hpp"
+#include "core/explore/diagnosis/trace_files.hpp"
 #include "widgets/diagnose/diagnose_view.hpp"
 #include "widgets/diagnose/findings_panel.hpp"
 #include "widgets/diagnose/graph_marks.hpp"

@@ -2,7 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
-#include "core/diagnosis/trace.hpp"
+#include "core/explore/diagnosis/trace.hpp"
 
 namespace lutra {
 

@@ -1,7 +1,7 @@
 #include "app/window/document.hpp"
 
 #include "app/window/job_runner.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -14,7 +14,7 @@ namespace lutra {
 /// Undo and redo are the same swap.
 class Document::Edit : public QUndoCommand {
 public:
-    Edit(Document& document, Snapshot other, const QString& text, QString gesture)
+    Edit(Document& document, Workbench other, const QString& text, QString gesture)
         : QUndoCommand(text), document_(document), other_(std::move(other)), gesture_(std::move(gesture)) {
         age_.start();
     }
@@ -28,13 +28,13 @@ public:
         if (static_cast<const Edit*>(later)->gesture_ != gesture_ || age_.restart() > pauseMilliseconds) {
             return false;
         }
-        setObsolete(other_.state == document_.state());
+        setObsolete(other_.state() == document_.state());
         return true;
     }
 
 private:
     Document& document_;
-    Snapshot other_;
+    Workbench other_;
     QString gesture_;
     QElapsedTimer age_;
 };
@@ -45,7 +45,7 @@ Document::Document(QObject* parent)
     constexpr int keepDelayMilliseconds = 400;
     keepTimer_->setSingleShot(true);
     keepTimer_->setInterval(keepDelayMilliseconds);
-    connect(keepTimer_, &QTimer::timeout, this, [this] { project_->keepUnsaved(state()); });
+    connect(keepTimer_, &QTimer::timeout, this, [this] { project()->keepUnsaved(state()); });
     connect(runner_.get(), &JobRunner::cancelled, this, &Document::evaluated);
     connect(runner_.get(), &JobRunner::failed, this, [this](const QString& message) {
         evaluationError_ = message;
@@ -59,11 +59,12 @@ void Document::open(std::shared_ptr<Project> project, const ProjectState& state,
     runner_->cancel();
     keepTimer_->stop();
     undoStack_->clear();
-    project_ = std::move(project);
-    current_ = {state, isOpen() ? std::make_shared<const Evaluator>(project_->model(), std::move(data)) : nullptr};
-    savedState_ = isOpen() ? project_->savedState() : state;
+    savedState_ = project ? project->savedState() : state;
+    bench_.reset();
+    if (project) {
+        bench_.emplace(std::move(project), state, std::move(data));
+    }
     selection_.clear();
-    comparisons_.clear();
     evaluation_ = {};
     uncorrected_.reset();
     freshness_ = Freshness::Stale;
@@ -74,18 +75,17 @@ void Document::open(std::shared_ptr<Project> project, const ProjectState& state,
     evaluateAgain();
 }
 
+const ProjectState& Document::state() const {
+    return isOpen() ? bench_->state() : savedState_;
+}
+
 const Metric* Document::headlineMetric() const {
-    if (!hasData()) {
-        return nullptr;
-    }
-    const std::vector<const Metric*> allowed = metricsFor(*evaluator()->data());
-    const auto chosen = std::find(allowed.begin(), allowed.end(), findMetric(state().headlineMetric));
-    return chosen != allowed.end() ? *chosen : allowed.front();
+    return isOpen() ? bench_->headlineMetric() : nullptr;
 }
 
 bool Document::isModified() const {
-    const auto holdsResults = [this] { return !project_->sweeps().empty() || !project_->reports().empty(); };
-    return isOpen() && (state() != savedState_ || (project_->isDraft() && holdsResults()));
+    const auto holdsResults = [this] { return !project()->sweeps().empty() || !project()->reports().empty(); };
+    return isOpen() && (state() != savedState_ || (project()->isDraft() && holdsResults()));
 }
 
 void Document::markSaved() {
@@ -96,34 +96,23 @@ void Document::markSaved() {
 }
 
 void Document::setDesign(const Design& design, const QString& text, const QString& gesture) {
-    Snapshot next = current_;
-    next.state.design = design;
-    push(std::move(next), text, gesture);
+    edit([&](Workbench& bench) { bench.setDesign(design); }, text, gesture);
 }
 
 void Document::setBudget(const Budget& budget) {
-    Snapshot next = current_;
-    next.state.budget = budget;
-    push(std::move(next), tr("Set the budget"));
+    edit([&](Workbench& bench) { bench.setBudget(budget); }, tr("Set the budget"));
 }
 
 void Document::setHeadlineMetric(const std::string& id) {
-    Snapshot next = current_;
-    next.state.headlineMetric = id;
-    push(std::move(next), tr("Choose the metric"));
+    edit([&](Workbench& bench) { bench.setHeadlineMetric(id); }, tr("Choose the metric"));
 }
 
 void Document::setEmbedsData(bool embeds) {
-    Snapshot next = current_;
-    next.state.embedData = embeds;
-    push(std::move(next), embeds ? tr("Embed the data") : tr("Link the data"));
+    edit([&](Workbench& bench) { bench.setEmbedsData(embeds); }, embeds ? tr("Embed the data") : tr("Link the data"));
 }
 
 void Document::attachData(const DataSource& source, DataSet data, Hash hash) {
-    Snapshot next{state(), std::make_shared<const Evaluator>(project_->model(), std::move(data))};
-    next.state.data = source;
-    next.state.dataHash = hash;
-    push(std::move(next), tr("Attach data"));
+    edit([&](Workbench& bench) { bench.setData(source, std::move(data), hash); }, tr("Attach data"));
 }
 
 void Document::select(std::vector<LayerId> layers) {
@@ -156,28 +145,46 @@ void Document::evaluateAgain() {
     emit evaluated();
 }
 
+std::vector<Comparison> Document::comparisons() const {
+    return isOpen() ? bench_->comparisons() : std::vector<Comparison>();
+}
+
 void Document::setComparisons(std::vector<Comparison> comparisons) {
-    comparisons_ = std::move(comparisons);
+    if (isOpen()) {
+        bench_->setComparisons(std::move(comparisons));
+        showCorrected();
+    }
+}
+
+void Document::showCorrected() {
     if (uncorrected_) {
-        evaluation_.estimate = std::make_shared<const Estimate>(corrected(*uncorrected_, comparisons_));
+        evaluation_.estimate = uncorrected_;
+        evaluation_ = bench().withReports(std::move(evaluation_));
         emit evaluated();
     }
 }
 
-void Document::push(Snapshot next, const QString& text, const QString& gesture) {
-    if (isOpen() && (next.state != state() || next.evaluator != evaluator())) {
+void Document::edit(const std::function<void(Workbench&)>& change, const QString& text, const QString& gesture) {
+    if (!isOpen()) {
+        return;
+    }
+    Workbench next = bench();
+    change(next);
+    if (next.state() != state() || next.evaluator() != evaluator()) {
         undoStack_->push(new Edit(*this, std::move(next), text, gesture));
     }
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it is an edit, and no container swaps by it.
-void Document::swap(Snapshot& other) {
-    std::swap(current_, other);
-    const Change change{.design = design() != other.state.design,
-                        .numbers = design().numericHash() != other.state.design.numericHash(),
-                        .data = evaluator() != other.evaluator,
-                        .budget = state().budget != other.state.budget,
-                        .metric = state().headlineMetric != other.state.headlineMetric};
+void Document::swap(Workbench& other) {
+    // Reports are stored as they come, and are no part of an edit.
+    other.setComparisons(comparisons());
+    std::swap(bench_.value(), other);
+    const Change change{.design = design() != other.state().design,
+                        .numbers = design().numericHash() != other.state().design.numericHash(),
+                        .data = evaluator() != other.evaluator(),
+                        .budget = state().budget != other.state().budget,
+                        .metric = state().headlineMetric != other.state().headlineMetric};
     if (change.data) {
         evaluation_.floatScores.clear();
         evaluation_.fixedScores.clear();
@@ -199,7 +206,7 @@ void Document::accept(Evaluation evaluation, Freshness freshness) {
     evaluation_ = std::move(evaluation);
     freshness_ = freshness;
     uncorrected_ = evaluation_.estimate;
-    setComparisons(std::move(comparisons_));
+    showCorrected();
 }
 
 } // namespace lutra

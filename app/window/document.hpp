@@ -1,8 +1,6 @@
 #pragma once
 
-#include "core/estimate/correction.hpp"
-#include "core/evaluation/evaluator.hpp"
-#include "core/store/project_state.hpp"
+#include "core/workbench/workbench.hpp"
 
 #include <QObject>
 
@@ -39,15 +37,17 @@ public:
 
     /// `data` is what `state.data` describes, if it could be loaded. A null project closes the document.
     void open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data);
-    bool isOpen() const { return project_ != nullptr; }
-    /// These three need an open project.
-    const std::shared_ptr<Project>& project() const { return project_; }
-    const std::shared_ptr<const Evaluator>& evaluator() const { return current_.evaluator; }
-    const Model& model() const { return current_.evaluator->model(); }
-    bool hasData() const { return isOpen() && current_.evaluator->data().has_value(); }
+    bool isOpen() const { return bench_.has_value(); }
+    /// These three need an open project. A background job takes a copy of the workbench with it.
+    const Workbench& bench() const { return bench_.value(); }
+    const std::shared_ptr<const Evaluator>& evaluator() const { return bench().evaluator(); }
+    const Model& model() const { return bench().model(); }
+    /// Null while the document is closed.
+    std::shared_ptr<Project> project() const { return isOpen() ? bench_->project() : nullptr; }
+    bool hasData() const { return isOpen() && bench_->data().has_value(); }
 
-    const ProjectState& state() const { return current_.state; }
-    const Design& design() const { return current_.state.design; }
+    const ProjectState& state() const;
+    const Design& design() const { return state().design; }
     /// The chosen metric if the data allows it, and else the data's first. Null without data.
     const Metric* headlineMetric() const;
     /// Whether closing would lose anything.
@@ -78,7 +78,7 @@ public:
     void evaluateAgain();
 
     /// The imported reports that correct the estimates.
-    const std::vector<Comparison>& comparisons() const { return comparisons_; }
+    std::vector<Comparison> comparisons() const;
     void setComparisons(std::vector<Comparison> comparisons);
 
 signals:
@@ -91,23 +91,18 @@ signals:
     void reportsChanged();
 
 private:
-    /// What undo and redo swap.
-    struct Snapshot {
-        ProjectState state;
-        std::shared_ptr<const Evaluator> evaluator;
-    };
     class Edit;
 
-    void push(Snapshot next, const QString& text, const QString& gesture = {});
-    void swap(Snapshot& other);
+    void edit(const std::function<void(Workbench&)>& change, const QString& text, const QString& gesture = {});
+    void swap(Workbench& other);
+    void showCorrected();
     void accept(Evaluation evaluation, Freshness freshness);
 
-    std::shared_ptr<Project> project_;
-    Snapshot current_;
+    /// What undo and redo swap.
+    std::optional<Workbench> bench_;
     /// What the state would be if the document were opened anew.
     ProjectState savedState_;
     std::vector<LayerId> selection_;
-    std::vector<Comparison> comparisons_;
     Evaluation evaluation_;
     std::shared_ptr<const Estimate> uncorrected_;
     Freshness freshness_ = Freshness::Stale;

@@ -3,7 +3,7 @@
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
 #include "app/window/shell.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "widgets/estimate/budget_dialog.hpp"
 #include "widgets/estimate/estimate_panel.hpp"
 #include "widgets/estimate/part_dialog.hpp"

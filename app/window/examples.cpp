@@ -2,7 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/store/state_folder.hpp"
+#include "core/project/store/state_folder.hpp"
 
 #include <QFile>
 #include <QStringList>

@@ -2,8 +2,9 @@
 
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
-#include "core/hls/project_folder.hpp"
-#include "core/hls/warnings.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/hls/warnings.hpp"
+#include "core/project/exported_project.hpp"
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"

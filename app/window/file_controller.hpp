@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 
 #include <QObject>
 

@@ -1,8 +1,8 @@
 #include "app/window/file_role.hpp"
 
-#include "core/containers/hdf5.hpp"
-#include "core/containers/json.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
+#include "core/read/containers/hdf5.hpp"
+#include "core/read/containers/json.hpp"
 
 #include <algorithm>
 #include <fstream>

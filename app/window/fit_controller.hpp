@@ -2,7 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
-#include "core/diagnosis/fit.hpp"
+#include "core/explore/diagnosis/fit.hpp"
 
 #include <QPointer>
 

@@ -7,7 +7,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/recent_files.hpp"
 #include "app/window/shell.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <utility>

@@ -2,7 +2,7 @@
 
 #include "app/window/job_runner.hpp"
 #include "core/base/error.hpp"
-#include "core/store/project_state.hpp"
+#include "core/project/store/project_state.hpp"
 
 namespace lutra {
 

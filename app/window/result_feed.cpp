@@ -1,6 +1,6 @@
 #include "app/window/result_feed.hpp"
 
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 
 #include <QElapsedTimer>
 #include <QThreadPool>

@@ -2,7 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
-#include "core/explore/result_set.hpp"
+#include "core/explore/results/result_set.hpp"
 
 #include <QTimer>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/error.hpp"
-#include "core/design/design.hpp"
+#include "core/model/design/design.hpp"
 #include "widgets/design/type_decorator.hpp"
 #include "widgets/graph/overlay.hpp"
 

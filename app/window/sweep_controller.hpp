@@ -2,7 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
-#include "core/store/records.hpp"
+#include "core/project/store/records.hpp"
 
 #include <QElapsedTimer>
 #include <QPointer>

@@ -3,7 +3,7 @@
 #include "app/window/command_bars.hpp"
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "widgets/frame/work_area.hpp"
 #include "widgets/theme/theme.hpp"
 

@@ -1,6 +1,6 @@
 #include "core/model/weights.hpp"
 
-#include "core/number/cast.hpp"
+#include "core/base/number/cast.hpp"
 
 #include <algorithm>
 #include <limits>

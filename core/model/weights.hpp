@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/base/number/fixed_type.hpp"
 #include "core/model/tensor.hpp"
-#include "core/number/fixed_type.hpp"
 
 #include <optional>
 

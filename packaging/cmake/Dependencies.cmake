@@ -21,8 +21,6 @@ endif()
 
 if(LUTRA_TESTS)
     find_package(GTest REQUIRED)
-    find_package(rapidcheck REQUIRED)
-    find_package(benchmark REQUIRED)
     if(LUTRA_WINDOW)
         find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
     endif()

@@ -19,6 +19,8 @@ add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC 12 raises both inside std::string and std::optional (bugs 105329 and 80635).
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    # It takes each source file of a unit for a header, in which an anonymous namespace would be a fault.
+    add_compile_options(-Wno-subobject-linkage)
 endif()
 if(LUTRA_WERROR)
     add_compile_options(-Werror)

@@ -1,6 +1,6 @@
 #include "tests/benchmarks/floor.hpp"
 
-#include "core/block/simd.hpp"
+#include "core/run/block/simd.hpp"
 
 #include <numeric>
 

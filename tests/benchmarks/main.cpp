@@ -1,13 +1,13 @@
 // Times one piece of work inside the process, and prints the times as JSON. run.py drives it.
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/block/simd.hpp"
-#include "core/config/config_file.hpp"
-#include "core/data/array_files.hpp"
-#include "core/data/data_source.hpp"
-#include "core/emulator/emulator.hpp"
-#include "core/import/model_source.hpp"
-#include "core/lower/lower.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/read/data/array_files.hpp"
+#include "core/read/data/data_source.hpp"
+#include "core/read/model_source.hpp"
+#include "core/run/block/simd.hpp"
+#include "core/run/emulator/emulator.hpp"
 #include "tests/benchmarks/measurements.hpp"
 
 #include <chrono>

@@ -1,12 +1,12 @@
 #include "tests/benchmarks/measurements.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/trace.hpp"
-#include "core/emulator/emulator.hpp"
-#include "core/evaluation/evaluator.hpp"
-#include "core/lower/lower.hpp"
-#include "core/reference/reference.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/explore/diagnosis/findings.hpp"
+#include "core/explore/diagnosis/trace.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
+#include "core/run/emulator/emulator.hpp"
+#include "core/run/reference/reference.hpp"
 #include "tests/benchmarks/floor.hpp"
 
 #include <algorithm>

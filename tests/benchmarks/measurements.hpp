@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/base/job.hpp"
-#include "core/data/data_set.hpp"
-#include "core/design/design.hpp"
+#include "core/model/design/design.hpp"
 #include "core/model/model.hpp"
+#include "core/read/data/data_set.hpp"
 
 #include <map>
 

@@ -2,7 +2,7 @@
 #include "app/window/document.hpp"
 #include "app/window/main_window.hpp"
 #include "app/window/prompts.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QAction>

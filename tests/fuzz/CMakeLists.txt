@@ -1,5 +1,4 @@
-lutra_library(fuzz_parsers parsers USES lutra_base PRIVATE lutra_config lutra_containers lutra_data lutra_keras
-    lutra_onnx lutra_reports)
+lutra_library(fuzz_parsers parsers USES lutra_project)
 
 # Every build compiles the entry points, so that they keep up. Only Clang can link them.
 add_library(lutra_fuzz_main OBJECT main.cpp)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/evaluation/evaluator.hpp"
-#include "core/store/project.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
+#include "core/project/store/project.hpp"
 #include "tests/support/files.hpp"
 
 #include <cstdlib>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/error.hpp"
-#include "core/hls/process.hpp"
+#include "core/hardware/hls/process.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/files.hpp"
 

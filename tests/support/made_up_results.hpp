@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/result_set.hpp"
+#include "core/explore/results/result_set.hpp"
 
 namespace lutra::testing {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/data/array.hpp"
 #include "core/model/model_builder.hpp"
+#include "core/read/data/array.hpp"
 
 #include <random>
 

@@ -1,5 +1,5 @@
 #include "core/base/utility.hpp"
-#include "core/lower/lower.hpp"
+#include "core/compile/lower/lower.hpp"
 #include "tests/support/random_models.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/data/array.hpp"
-#include "core/design/design.hpp"
+#include "core/model/design/design.hpp"
 #include "core/model/model.hpp"
+#include "core/read/data/array.hpp"
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "widgets/code/code_view.hpp"
 
-#include "core/hls/listing.hpp"
+#include "core/hardware/hls/listing.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/estimate/correction.hpp"
-#include "core/hls/report_layers.hpp"
+#include "core/hardware/estimate/correction.hpp"
+#include "core/hardware/hls/report_layers.hpp"
 
 #include <QWidget>
 

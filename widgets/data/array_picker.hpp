@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/data_source.hpp"
+#include "core/read/data/data_source.hpp"
 
 #include <QWidget>
 

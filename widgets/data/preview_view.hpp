@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/preview.hpp"
+#include "core/read/data/preview.hpp"
 
 #include <QWidget>
 

@@ -1,7 +1,7 @@
 #include "widgets/design/inspector.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/estimate/estimate.hpp"
+#include "core/hardware/estimate/estimate.hpp"
 #include "widgets/design/input_manners.hpp"
 #include "widgets/design/setting_row.hpp"
 #include "widgets/design/type_fields.hpp"

@@ -1,7 +1,7 @@
 #include "widgets/design/readings.hpp"
 
-#include "core/estimate/summary.hpp"
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
+#include "core/hardware/estimate/summary.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <algorithm>
@@ -138,9 +138,9 @@ QString figureToolTip(const FigureSummary& summary, const Estimate& estimate, co
         add(QObject::tr("Set by"), model.layers[estimate.limitingLayer].name);
     }
     const std::string_view name = summary.figure == Figure::Ii ? "Initiation interval" : labelOf(summary.figure);
-    const std::string heading =
+    const std::string firstLine =
         fmt::format("{}: {}{}{}", name, summary.value, summary.verdict.empty() ? "" : "; ", summary.verdict);
-    return paragraph("<b>" + escaped(heading) + "</b><br>" +
+    return paragraph("<b>" + escaped(firstLine) + "</b><br>" +
                      escaped(fmt::format("{} for {}", describeStage(estimate, false), describe(estimate.target)))) +
            table(rows) + paragraph(escaped(estimateBasis()));
 }

@@ -1,6 +1,6 @@
 #include "widgets/design/scoreboard.hpp"
 
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 #include "widgets/design/input_manners.hpp"
 #include "widgets/design/readings.hpp"
 #include "widgets/theme/icons.hpp"

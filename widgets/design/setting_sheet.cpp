@@ -1,7 +1,7 @@
 #include "widgets/design/setting_sheet.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/design/design.hpp"
+#include "core/model/design/design.hpp"
 #include "core/model/model.hpp"
 
 #include <memory>

@@ -1,7 +1,7 @@
 #include "widgets/design/target_bar.hpp"
 
 #include "core/base/error.hpp"
-#include "core/schedule/parts.hpp"
+#include "core/hardware/schedule/parts.hpp"
 #include "widgets/design/input_manners.hpp"
 #include "widgets/theme/labels.hpp"
 

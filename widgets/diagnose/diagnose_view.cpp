@@ -1,7 +1,7 @@
 #include "widgets/diagnose/diagnose_view.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
 #include "core/model/model.hpp"
 #include "widgets/diagnose/range_chart.hpp"
 #include "widgets/diagnose/sensitivity_view.hpp"

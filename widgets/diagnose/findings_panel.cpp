@@ -1,7 +1,7 @@
 #include "widgets/diagnose/findings_panel.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
 #include "core/model/model.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"

@@ -1,6 +1,6 @@
 #include "widgets/diagnose/fit_dialog.hpp"
 
-#include "core/diagnosis/findings.hpp"
+#include "core/explore/diagnosis/findings.hpp"
 #include "widgets/diagnose/layer_rows.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"

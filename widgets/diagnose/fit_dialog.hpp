@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/diagnosis/fit_preview.hpp"
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/diagnosis/fit_preview.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 
 #include <QDialog>
 

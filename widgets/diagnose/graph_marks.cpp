@@ -1,8 +1,8 @@
 #include "widgets/diagnose/graph_marks.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/diagnosis/diagnosis.hpp"
-#include "core/diagnosis/sensitivity.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/sensitivity.hpp"
 #include "core/model/model.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"

@@ -1,7 +1,7 @@
 #include "widgets/diagnose/octave_strip.hpp"
 
-#include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/trace.hpp"
+#include "core/explore/diagnosis/findings.hpp"
+#include "core/explore/diagnosis/trace.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"

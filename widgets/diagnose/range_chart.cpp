@@ -1,6 +1,6 @@
 #include "widgets/diagnose/range_chart.hpp"
 
-#include "core/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
 #include "core/model/model.hpp"
 #include "widgets/plot/plot_export.hpp"
 #include "widgets/theme/labels.hpp"

@@ -1,8 +1,8 @@
 #include "widgets/diagnose/sensitivity_view.hpp"
 
-#include "core/diagnosis/sensitivity.hpp"
-#include "core/metrics/metrics.hpp"
+#include "core/explore/diagnosis/sensitivity.hpp"
 #include "core/model/model.hpp"
+#include "core/run/metrics/metrics.hpp"
 #include "widgets/diagnose/layer_rows.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"

@@ -1,7 +1,7 @@
 #include "widgets/diagnose/trace_views.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/diagnosis/diagnosis.hpp"
+#include "core/explore/diagnosis/diagnosis.hpp"
 #include "core/model/model.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"

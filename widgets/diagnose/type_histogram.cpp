@@ -1,6 +1,6 @@
 #include "widgets/diagnose/type_histogram.hpp"
 
-#include "core/diagnosis/trace.hpp"
+#include "core/explore/diagnosis/trace.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 

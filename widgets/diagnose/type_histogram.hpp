@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/number/fixed_type.hpp"
+#include "core/base/number/fixed_type.hpp"
 #include "widgets/diagnose/octave_strip.hpp"
 
 #include <QWidget>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/estimate/budget.hpp"
+#include "core/hardware/estimate/budget.hpp"
 
 #include <QDialog>
 

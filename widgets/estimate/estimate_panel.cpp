@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
-#include "core/estimate/summary.hpp"
+#include "core/hardware/estimate/summary.hpp"
 #include "widgets/estimate/report_plot.hpp"
 #include "widgets/plot/plot.hpp"
 #include "widgets/theme/labels.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/estimate/budget.hpp"
-#include "core/estimate/correction.hpp"
+#include "core/hardware/estimate/budget.hpp"
+#include "core/hardware/estimate/correction.hpp"
 
 #include <QWidget>
 

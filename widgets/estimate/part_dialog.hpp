@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/schedule/parts.hpp"
+#include "core/hardware/schedule/parts.hpp"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/estimate/correction.hpp"
+#include "core/hardware/estimate/correction.hpp"
 #include "widgets/plot/plot_data.hpp"
 
 namespace lutra {

@@ -1,7 +1,7 @@
 #include "widgets/explore/compare_dialog.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/explore/result_view.hpp"
+#include "core/explore/results/result_view.hpp"
 #include "widgets/explore/result_look.hpp"
 #include "widgets/plot/plot.hpp"
 #include "widgets/plot/roc_plot.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/comparison.hpp"
+#include "core/explore/results/comparison.hpp"
 
 #include <QDialog>
 

@@ -1,6 +1,6 @@
 #include "widgets/explore/explore_view.hpp"
 
-#include "core/explore/result_view.hpp"
+#include "core/explore/results/result_view.hpp"
 #include "widgets/explore/job_list.hpp"
 #include "widgets/explore/parallel_plot.hpp"
 #include "widgets/explore/result_list.hpp"

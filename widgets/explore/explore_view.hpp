@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/view_settings.hpp"
+#include "core/explore/results/view_settings.hpp"
 #include "widgets/explore/result_scatter.hpp"
 
 #include <QWidget>

@@ -1,7 +1,7 @@
 #include "widgets/explore/parallel_plot.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/explore/result_view.hpp"
+#include "core/explore/results/result_view.hpp"
 #include "widgets/explore/result_look.hpp"
 #include "widgets/plot/plot_export.hpp"
 #include "widgets/plot/ticks.hpp"

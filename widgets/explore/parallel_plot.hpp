@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/result_table.hpp"
+#include "core/explore/results/result_table.hpp"
 
 #include <QWidget>
 

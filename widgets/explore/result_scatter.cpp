@@ -1,6 +1,6 @@
 #include "widgets/explore/result_scatter.hpp"
 
-#include "core/explore/result_view.hpp"
+#include "core/explore/results/result_view.hpp"
 #include "widgets/explore/result_look.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/estimate/budget.hpp"
-#include "core/store/records.hpp"
+#include "core/hardware/estimate/budget.hpp"
+#include "core/project/store/records.hpp"
 #include "widgets/plot/plot_data.hpp"
 
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/search.hpp"
+#include "core/explore/search/search.hpp"
 
 #include <QDialog>
 

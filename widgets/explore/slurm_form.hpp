@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/cluster/cluster_settings.hpp"
+#include "core/explore/cluster/cluster_settings.hpp"
 
 #include <QDialog>
 

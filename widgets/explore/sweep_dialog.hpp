@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/cluster/cluster_settings.hpp"
-#include "core/explore/sweep.hpp"
+#include "core/explore/cluster/cluster_settings.hpp"
+#include "core/explore/sweep/sweep.hpp"
 
 #include <QDialog>
 

@@ -6,7 +6,7 @@ namespace lutra {
 namespace {
 
 /// In pixels.
-constexpr double margin = 20;
+constexpr double fitMargin = 20;
 constexpr double slackAlong = 60;
 /// Enough to bring any node out from under the overview map.
 constexpr double slackAcross = 190;
@@ -66,13 +66,13 @@ void Camera::reveal(const QRectF& area) {
     if (visible.contains(area)) {
         return;
     }
-    const QRectF wanted = area + QMarginsF(margin, margin, margin, margin) / zoom_;
+    const QRectF wanted = area + QMarginsF(fitMargin, fitMargin, fitMargin, fitMargin) / zoom_;
     moveTo(origin_ + QPointF(shiftToContain(visible.left(), visible.right(), wanted.left(), wanted.right()),
                              shiftToContain(visible.top(), visible.bottom(), wanted.top(), wanted.bottom())));
 }
 
 double Camera::fittingZoom() const {
-    const QSizeF room = (size_ - QSizeF(2 * margin, 2 * margin)).expandedTo({1, 1});
+    const QSizeF room = (size_ - QSizeF(2 * fitMargin, 2 * fitMargin)).expandedTo({1, 1});
     return bounds_.isEmpty() ? 1 : std::min({1.0, room.width() / bounds_.width(), room.height() / bounds_.height()});
 }
 
@@ -82,12 +82,12 @@ void Camera::followRule() {
         origin_ += bounds_.center() - visibleArea().center();
         return;
     }
-    const double room = size_.width() - 2 * margin;
+    const double room = size_.width() - 2 * fitMargin;
     zoom_ = std::clamp(room / bounds_.width(), leastLegibleZoom, 1.0);
     // Centred on the start, but with no space wasted beside the scene.
     const double leeway = std::max(0.0, (bounds_.width() - room / zoom_) / 2);
     const double middle = std::clamp(startX_, bounds_.center().x() - leeway, bounds_.center().x() + leeway);
-    origin_ = {middle - size_.width() / zoom_ / 2, bounds_.top() - margin / zoom_};
+    origin_ = {middle - size_.width() / zoom_ / 2, bounds_.top() - fitMargin / zoom_};
 }
 
 void Camera::moveTo(const QPointF& origin) {

@@ -1,6 +1,6 @@
 #include "widgets/graph/design_colourings.hpp"
 
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QObject>

@@ -1,7 +1,7 @@
 #include "widgets/graph/node_card.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/schedule/schedule.hpp"
+#include "core/hardware/schedule/schedule.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QObject>

@@ -1,6 +1,6 @@
 #include "widgets/plot/roc_plot.hpp"
 
-#include "core/metrics/metrics.hpp"
+#include "core/run/metrics/metrics.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/theme.hpp"
 

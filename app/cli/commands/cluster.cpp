@@ -2,7 +2,7 @@
 
 #include "app/cli/project_options.hpp"
 #include "app/cli/slurm_options.hpp"
-#include "core/cluster/cluster_task.hpp"
+#include "core/explore/cluster/cluster_task.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,9 +1,6 @@
 #include "app/cli/source.hpp"
-#include "core/estimate/correction.hpp"
-#include "core/estimate/estimate_json.hpp"
-#include "core/estimate/summary.hpp"
-#include "core/lower/lower.hpp"
-#include "core/store/project.hpp"
+#include "core/hardware/estimate/estimate_json.hpp"
+#include "core/hardware/estimate/summary.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -12,23 +9,15 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-Budget budgetOf(const Arguments& arguments, const Source& source) {
-    if (source.project && !arguments.has("--budget")) {
-        return source.project->savedState().budget;
+Budget budgetOf(const Arguments& arguments, const Workbench& bench) {
+    if (!arguments.has("--budget")) {
+        return bench.state().budget;
     }
     try {
         return parseBudget(arguments.text("--budget"));
     } catch (const Error& error) {
         throw UsageError(fmt::format("--budget: {}", error.what()));
     }
-}
-
-std::vector<Comparison> comparisonsOf(const Source& source) {
-    std::vector<Comparison> comparisons;
-    for (const StoredReport& report : source.project ? source.project->reports() : std::vector<StoredReport>()) {
-        comparisons.push_back(report.comparison);
-    }
-    return comparisons;
 }
 
 void printTotals(const Estimate& result, bool afterSynthesis, const Budget& budget, Console& console) {
@@ -58,7 +47,7 @@ void printLayers(const Model& model, const Estimate& result, Console& console) {
     console.printTable("lrrrrrrl", rows);
 }
 
-void printText(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
+void printEstimate(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
     console.print("{} on {}\n", model.name, describe(result.target));
     printLayers(model, result, console);
     printTotals(result, false, budget, console);
@@ -66,7 +55,7 @@ void printText(const Model& model, const Estimate& result, const Budget& budget,
     console.print("\n{}", estimateBasis());
 }
 
-void printJson(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
+void printEstimateJson(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
     std::vector<std::string> names;
     for (const Layer& layer : model.layers) {
         names.push_back(layer.name);
@@ -88,16 +77,14 @@ void printJson(const Model& model, const Estimate& result, const Budget& budget,
 }
 
 void runEstimate(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
-    const Budget budget = budgetOf(arguments, source);
-    const Model& model = *source.model;
-    const Plan plan = compile(model, source.design);
-    const Schedule scheduled = schedule(model, plan, source.design);
-    const Estimate result = corrected(estimate(model, plan, scheduled), comparisonsOf(source));
-    console.notices(plan.notices);
-    console.notices(scheduled.notices);
+    const Workbench bench = openSource(arguments, console);
+    const Budget budget = budgetOf(arguments, bench);
+    const Model& model = bench.model();
+    const Evaluation evaluation = bench.estimate();
+    const Estimate& result = *evaluation.estimate;
+    console.notices(evaluation.notices);
     console.notices(result.notes);
-    (arguments.has("--json") ? printJson : printText)(model, result, budget, console);
+    (arguments.has("--json") ? printEstimateJson : printEstimate)(model, result, budget, console);
 }
 
 } // namespace

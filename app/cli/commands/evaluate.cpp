@@ -1,5 +1,5 @@
 #include "app/cli/data_options.hpp"
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -98,14 +98,14 @@ void printText(const Evaluation& evaluation, const DataSet& data, const ScoreOpt
 void evaluate(const Arguments& arguments, Console& console) {
     ScoreOptions options = scoreOptionsOf(arguments);
     options.intervals = true;
-    const Source source = loadSource(arguments, console);
-    const Evaluator evaluator(source.model, loadData(arguments, source, console), 0);
-    const Evaluation evaluation = evaluator.scoreOnly(source.design, console.job("Evaluating"), options);
+    Workbench bench = openSource(arguments, console);
+    const DataSet& data = loadData(arguments, bench, console);
+    const Evaluation evaluation = bench.score(options, console.job("Evaluating"));
     console.notices(evaluation.notices);
     if (arguments.has("--json")) {
-        console.printJson(toJson(evaluation, *evaluator.data(), options));
+        console.printJson(toJson(evaluation, data, options));
     } else {
-        printText(evaluation, *evaluator.data(), options, console);
+        printText(evaluation, data, options, console);
     }
 }
 

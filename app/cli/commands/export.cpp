@@ -7,7 +7,8 @@ namespace {
 
 void exportProject(const Arguments& arguments, Console& console) {
     const std::string folder = arguments.text("--output");
-    const Exported exported = exportTo(folder, arguments, loadSource(arguments, console), console);
+    Workbench bench = openSource(arguments, console);
+    const Exported exported = exportTo(folder, arguments, bench, console);
     const HlsProject& project = exported.project;
     if (arguments.has("--json")) {
         std::vector<std::string> files;

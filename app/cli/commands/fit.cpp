@@ -1,8 +1,9 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/files.hpp"
-#include "core/config/config_file.hpp"
-#include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/fit_preview.hpp"
+#include "core/explore/diagnosis/findings.hpp"
+#include "core/explore/diagnosis/fit_preview.hpp"
+#include "core/explore/sweep/point_designs.hpp"
+#include "core/project/config/config_file.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -49,16 +50,13 @@ void fit(const Arguments& arguments, Console& console) {
         throw UsageError("a fit chooses the precision itself; give the width with --bits");
     }
     const FitOptions options = fitOptionsOf(arguments);
-    const Source source = loadSource(arguments, console);
-    const Model& model = *source.model;
-    const DataSet data = loadData(arguments, source, console);
-    const Ranges ranges = measureRanges(model, source.design, data.inputs, console.job("Measuring ranges"));
-    Design design = fitDesign(model, source.design, ranges, options);
-    for (const std::string& knob : source.pinnedKnobs) {
-        design.setEverywhere(knob, source.design.resolve(knob).value);
-    }
+    Workbench bench = openSource(arguments, console);
+    const Model& model = bench.model();
+    const DataSet& data = loadData(arguments, bench, console);
+    const Ranges ranges = measureRanges(model, bench.design(), data.inputs, console.job("Measuring ranges"));
+    const Design design = withPins(fitDesign(model, bench.design(), ranges, options), bench.design().lockedPart());
     const std::string path = arguments.text("--output");
-    const FitPreview preview = previewFit(model, source.design, design, data.inputs, console.job("Trying the design"));
+    const FitPreview preview = previewFit(model, bench.design(), design, data.inputs, console.job("Trying the design"));
     writeFileAtomically(path, toConfigText(design, syntaxOf(path)));
     if (!preview.warning.empty()) {
         console.notice(preview.warning);

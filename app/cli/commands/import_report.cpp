@@ -4,7 +4,7 @@ namespace lutra::cli {
 namespace {
 
 void importReport(const Arguments& arguments, Console& console) {
-    takeReport(arguments.text("REPORT"), arguments, loadSource(arguments, console), console);
+    takeReport(arguments.text("REPORT"), arguments, openSource(arguments, console), console);
 }
 
 } // namespace

@@ -11,9 +11,9 @@ using Json = nlohmann::ordered_json;
 /// For each layer, the settings that act on it.
 using LayerSettings = std::vector<std::vector<EffectiveSetting>>;
 
-LayerSettings settingsByLayer(const Source& source, Console& console) {
-    LayerSettings byLayer(source.model->layers.size());
-    for (const EffectiveSetting& setting : effectiveSettings(source, console)) {
+LayerSettings settingsByLayer(const Workbench& bench, Console& console) {
+    LayerSettings byLayer(bench.model().layers.size());
+    for (const EffectiveSetting& setting : effectiveSettings(bench, console)) {
         if (!setting.dormant) {
             byLayer[setting.layer].push_back(setting);
         }
@@ -56,8 +56,8 @@ Json toJson(const Model& model, const Layer& layer, const std::vector<EffectiveS
             {"settings", knobs}};
 }
 
-Json toJson(const Source& source, const LayerSettings& settings) {
-    const Model& model = *source.model;
+Json toJson(const Workbench& bench, const LayerSettings& settings) {
+    const Model& model = bench.model();
     Json result{{"name", model.name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
     for (const LayerId input : model.inputs) {
         const Layer& layer = model.layers[input];
@@ -68,7 +68,7 @@ Json toJson(const Source& source, const LayerSettings& settings) {
     }
     for (const Knob& knob : allKnobs()) {
         if (knob.modelWide) {
-            result["settings"][knob.name] = toJson(source.design.resolve(knob.name).value);
+            result["settings"][knob.name] = toJson(bench.design().resolve(knob.name).value);
         }
     }
     for (std::size_t id = 0; id < model.layers.size(); ++id) {
@@ -88,14 +88,14 @@ std::string headingOf(const Model& model, const Layer& layer) {
                        inputs.empty() ? "" : " from ", inputs);
 }
 
-void printText(const Source& source, const LayerSettings& settings, Console& console) {
-    const Model& model = *source.model;
+void printText(const Workbench& bench, const LayerSettings& settings, Console& console) {
+    const Model& model = bench.model();
     console.print("{}: {} layers, giving {}", model.name, model.layers.size(),
                   join(layersRead(model, model.outputs), ", "));
     std::vector<std::vector<std::string>> rows;
     for (const Knob& knob : allKnobs()) {
         if (knob.modelWide) {
-            const ResolvedSetting setting = source.design.resolve(knob.name);
+            const ResolvedSetting setting = bench.design().resolve(knob.name);
             rows.push_back({"", knob.name, toString(setting.value), std::string(nameOf(setting.origin))});
         }
     }
@@ -115,12 +115,12 @@ void printText(const Source& source, const LayerSettings& settings, Console& con
 }
 
 void inspect(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
-    const LayerSettings settings = settingsByLayer(source, console);
+    const Workbench bench = openSource(arguments, console);
+    const LayerSettings settings = settingsByLayer(bench, console);
     if (arguments.has("--json")) {
-        console.printJson(toJson(source, settings));
+        console.printJson(toJson(bench, settings));
     } else {
-        printText(source, settings, console);
+        printText(bench, settings, console);
     }
 }
 

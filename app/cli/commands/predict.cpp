@@ -1,22 +1,20 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/text.hpp"
-#include "core/data/array_files.hpp"
-#include "core/emulator/emulator.hpp"
-#include "core/lower/lower.hpp"
-#include "core/reference/reference.hpp"
+#include "core/read/data/array_files.hpp"
 
 #include <nlohmann/json.hpp>
 
 namespace lutra::cli {
 namespace {
 
-std::vector<Array> outputsOf(const Source& source, const DataSet& data, bool inFloat, Console& console) {
+std::vector<Array> outputsOf(const Workbench& bench, bool inFloat, Console& console) {
     if (inFloat) {
-        return runFloat(lowerExactly(*source.model), data.inputs, console.job("Running in float"));
+        return bench.predictInFloat(console.job("Running in float"));
     }
-    const Plan plan = compile(*source.model, source.design);
-    console.notices(plan.notices);
-    return emulate(plan, data.inputs, console.job("Emulating"));
+    Notices notices;
+    std::vector<Array> outputs = bench.predict(notices, console.job("Emulating"));
+    console.notices(notices);
+    return outputs;
 }
 
 void requireOneFileAnOutput(const Model& model, std::size_t files) {
@@ -32,12 +30,12 @@ void requireOneFileAnOutput(const Model& model, std::size_t files) {
 }
 
 void predict(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
+    Workbench bench = openSource(arguments, console);
     const std::vector<std::string>& paths = arguments.all("--output");
-    requireOneFileAnOutput(*source.model, paths.size());
-    const DataSet data = loadData(arguments, source, console);
+    requireOneFileAnOutput(bench.model(), paths.size());
+    const DataSet& data = loadData(arguments, bench, console);
     const bool inFloat = arguments.has("--float");
-    const std::vector<Array> outputs = outputsOf(source, data, inFloat, console);
+    const std::vector<Array> outputs = outputsOf(bench, inFloat, console);
 
     auto written = nlohmann::ordered_json::array();
     for (std::size_t i = 0; i < outputs.size(); ++i) {

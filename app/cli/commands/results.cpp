@@ -1,8 +1,8 @@
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/config/config_file.hpp"
-#include "core/explore/pareto.hpp"
+#include "core/explore/results/pareto.hpp"
+#include "core/project/config/config_file.hpp"
 
 namespace lutra::cli {
 namespace {

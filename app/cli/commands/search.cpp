@@ -1,9 +1,9 @@
-#include "core/explore/search.hpp"
+#include "core/explore/search/search.hpp"
 #include "app/cli/data_options.hpp"
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/config/config_file.hpp"
+#include "core/project/config/config_file.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -13,7 +13,6 @@ namespace lutra::cli {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-constexpr int largestInt = std::numeric_limits<int>::max();
 
 void readMaxLoss(const std::string& text, SearchGoal& goal) {
     const std::size_t equals = text.find('=');
@@ -26,10 +25,10 @@ void readMaxLoss(const std::string& text, SearchGoal& goal) {
     }
 }
 
-SearchGoal goalOf(const Arguments& arguments, const Source& source) {
-    const ProjectState saved = source.project ? source.project->savedState() : ProjectState();
-    SearchGoal goal{.base = source.design,
-                    .pinned = source.pinned,
+SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
+    const ProjectState& saved = bench.state();
+    SearchGoal goal{.base = bench.design(),
+                    .pinned = bench.design().lockedPart(),
                     .metric = arguments.text("--metric", saved.headlineMetric),
                     .wholeFront = arguments.has("--front")};
     goal.seed = arguments.integer("--seed", 0, largestInt).value_or(goal.seed);
@@ -114,16 +113,17 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
 }
 
 void searchDesigns(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
-    SearchGoal goal = goalOf(arguments, source);
+    Workbench bench = openSource(arguments, console, Workbench::Use::ManyDesigns);
+    SearchGoal goal = goalOf(arguments, bench);
     if (const auto seconds = arguments.real("--time-limit", 0, 1e9)) {
         goal.timeLimit = std::chrono::duration<double>(*seconds);
     }
-    const Evaluator evaluator(source.model, loadData(arguments, source, console));
+    loadData(arguments, bench, console);
+    const Evaluator& evaluator = *bench.evaluator();
     const Job job = console.job("Searching");
     const SearchReport report =
-        hasDestination(arguments, source)
-            ? runSearch(*openDestination(arguments, source, *evaluator.data(), console).project, evaluator, goal, job)
+        hasDestination(arguments, bench)
+            ? runSearch(*openDestination(arguments, bench, *evaluator.data(), console).project, evaluator, goal, job)
             : search(evaluator, goal, job);
     console.notices(report.notices);
     if (!report.best) {

@@ -9,15 +9,13 @@
 namespace lutra::cli {
 namespace {
 
-constexpr int largestInt = std::numeric_limits<int>::max();
-
-SweepSpec specOf(const Arguments& arguments, const Source& source) {
-    SweepSpec spec{.base = source.design, .pinned = source.pinned};
+SweepSpec specOf(const Arguments& arguments, const Workbench& bench) {
+    SweepSpec spec{.base = bench.design(), .pinned = bench.design().lockedPart()};
     spec.samples = arguments.integer("--sample", 1, largestInt).value_or(0);
     spec.seed = arguments.integer("--seed", 0, largestInt).value_or(spec.seed);
     try {
         for (const std::string& text : arguments.all("--vary")) {
-            spec.axes.push_back(parseAxis(text, *source.model));
+            spec.axes.push_back(parseAxis(text, bench.model()));
         }
         checkSweep(spec);
     } catch (const Error& error) {
@@ -26,8 +24,8 @@ SweepSpec specOf(const Arguments& arguments, const Source& source) {
     return spec;
 }
 
-void checkPlace(const Arguments& arguments, const Source& source) {
-    if (!hasDestination(arguments, source) && !arguments.has("--dry-run")) {
+void checkPlace(const Arguments& arguments, const Workbench& bench) {
+    if (!hasDestination(arguments, bench) && !arguments.has("--dry-run")) {
         throw UsageError("--project FILE is needed, to store the results");
     }
     for (const Option& option : slurmOptions() + Options{{"--tasks"}}) {
@@ -91,16 +89,17 @@ void printSummary(const Project& project, const SweepRecord& before, const Argum
 }
 
 void sweep(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
-    checkPlace(arguments, source);
-    const SweepSpec spec = specOf(arguments, source);
+    Workbench bench = openSource(arguments, console, Workbench::Use::ManyDesigns);
+    checkPlace(arguments, bench);
+    const SweepSpec spec = specOf(arguments, bench);
     const ClusterSettings settings = clusterSettingsOf(arguments);
-    const Evaluator evaluator(source.model, loadData(arguments, source, console));
+    loadData(arguments, bench, console);
+    const Evaluator& evaluator = *bench.evaluator();
     if (arguments.has("--dry-run")) {
         printForecast(evaluator, spec, arguments, console);
         return;
     }
-    const auto [project, state] = openDestination(arguments, source, *evaluator.data(), console);
+    const auto [project, state] = openDestination(arguments, bench, *evaluator.data(), console);
     const SweepRecord before = openSweep(*project, evaluator, spec, console.job("Running in float"));
     if (!arguments.has("--slurm")) {
         runHere(*project, evaluator, spec, before, console);

@@ -1,16 +1,15 @@
 #include "app/cli/hls_steps.hpp"
-#include "core/hls/vendor_tools.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
 
 namespace lutra::cli {
 namespace {
 
 void synthesise(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
+    Workbench bench = openSource(arguments, console);
     const std::filesystem::path tool = findSynthesisTool(arguments.text("--vitis"));
     const std::string folder = arguments.text("--output");
-    exportTo(folder, arguments, source, console);
-    takeReport(synthesiseProject(folder, tool, logTo(console), console.job("Synthesising")), arguments, source,
-               console);
+    exportTo(folder, arguments, bench, console);
+    takeReport(synthesiseProject(folder, tool, logTo(console), console.job("Synthesising")), arguments, bench, console);
 }
 
 } // namespace

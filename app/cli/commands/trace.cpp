@@ -1,7 +1,7 @@
 #include "app/cli/data_options.hpp"
-#include "core/diagnosis/findings.hpp"
-#include "core/diagnosis/trace_files.hpp"
-#include "core/lower/lower.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/explore/diagnosis/findings.hpp"
+#include "core/explore/diagnosis/trace_files.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -123,16 +123,16 @@ void trace(const Arguments& arguments, Console& console) {
     TraceOptions options;
     options.threshold = arguments.real("--threshold", 0, 1e300).value_or(options.threshold);
     const auto samples = arguments.integer("--samples", 1, std::numeric_limits<int>::max());
-    const Source source = loadSource(arguments, console);
-    const Model& model = *source.model;
-    DataSet data = loadData(arguments, source, console);
+    Workbench bench = openSource(arguments, console);
+    const Model& model = bench.model();
+    DataSet data = loadData(arguments, bench, console);
     data = data.slice(0, samples ? *samples : data.samples());
     if (arguments.has("--reference")) {
         Notices notices;
         options.references = readLayerReferences(arguments.text("--reference"), model, notices);
         console.notices(notices);
     }
-    const auto plan = std::make_shared<const Plan>(compile(model, source.design));
+    const auto plan = std::make_shared<const Plan>(compile(model, bench.design()));
     console.notices(plan->notices);
     const Trace traced = traceModel(model, plan, data.inputs, options, console.job("Tracing"));
     if (traced.samples < data.samples()) {

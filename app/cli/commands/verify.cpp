@@ -1,6 +1,6 @@
 #include "app/cli/hls_steps.hpp"
-#include "core/hls/project_folder.hpp"
-#include "core/hls/vendor_tools.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -8,12 +8,12 @@ namespace lutra::cli {
 namespace {
 
 void verify(const Arguments& arguments, Console& console) {
-    const Source source = loadSource(arguments, console);
+    Workbench bench = openSource(arguments, console);
     const std::filesystem::path apTypes = findApTypes(arguments.text("--ap-types"));
     std::optional<TemporaryFolder> scratch;
     const std::filesystem::path folder =
         arguments.has("--output") ? std::filesystem::path(arguments.text("--output")) : scratch.emplace().path();
-    exportTo(folder, arguments, source, console);
+    exportTo(folder, arguments, bench, console);
     verifyProject(folder, apTypes, logTo(console), console.job("Simulating"));
     if (arguments.has("--json")) {
         console.printJson({{"passed", true}, {"ap_types", apTypes.string()}});

@@ -1,6 +1,6 @@
 #include "core/base/files.hpp"
-#include "core/containers/zip.hpp"
-#include "core/data/array_files.hpp"
+#include "core/read/containers/zip.hpp"
+#include "core/read/data/array_files.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/digits_project.hpp"

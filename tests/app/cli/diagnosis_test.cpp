@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/data/array_files.hpp"
+#include "core/read/data/array_files.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,6 +1,6 @@
-#include "core/containers/json.hpp"
-#include "core/lower/lower.hpp"
-#include "core/store/project.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/project/store/project.hpp"
+#include "core/read/containers/json.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/stand_in_vitis.hpp"
 

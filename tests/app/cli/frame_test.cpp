@@ -1,6 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "core/base/files.hpp"
-#include "core/data/array_files.hpp"
+#include "core/read/data/array_files.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/files.hpp"
 
@@ -17,12 +17,12 @@ using ::testing::HasSubstr;
 using ::testing::StartsWith;
 using Words = std::vector<std::string>;
 
-std::string example(const char* name) {
+std::string exampleFile(const char* name) {
     return (sourceFolder() / "resources/examples/digits-dense" / name).string();
 }
 
 CliResult runOnExample(const char* verb, Words words, const std::stop_token& stop = {}) {
-    words.insert(words.begin(), {verb, example("model.keras")});
+    words.insert(words.begin(), {verb, exampleFile("model.keras")});
     return runCli(words, stop);
 }
 
@@ -51,7 +51,7 @@ TEST(CommandLine, EveryCommandHasHelp) {
 }
 
 TEST(CommandLine, WrongUsageExitsWithTwo) {
-    const std::string model = example("model.keras");
+    const std::string model = exampleFile("model.keras");
     const std::vector<std::pair<Words, std::string>> cases{
         {{}, "a command is needed"},
         {{"predikt"}, "did you mean 'predict'?"},
@@ -78,8 +78,8 @@ TEST(CommandLine, WrongUsageExitsWithTwo) {
 TEST(CommandLine, ARefusedInputExitsWithOne) {
     const std::vector<std::pair<Words, std::string>> cases{
         {{"--input", "absent.npy"}, "absent.npy: cannot be read"},
-        {{"--input", example("y.npy")}, "y.npy: its shape is"},
-        {{"--input", example("x.npy"), "--labels", fixture("data/jets.npz:y").string()}, "it has 4 rows"},
+        {{"--input", exampleFile("y.npy")}, "y.npy: its shape is"},
+        {{"--input", exampleFile("x.npy"), "--labels", fixture("data/jets.npz:y").string()}, "it has 4 rows"},
         {{"--random", "4", "--precision", "ap_fixed<8>x"}, "--precision: "},
         {{"--random", "4", "--set", "nowhere:reuse=2"}, "no layer or kind of layer 'nowhere'"},
         {{"--random", "4", "--metric", "auc"}, "auc needs a class label"},
@@ -115,13 +115,13 @@ TEST(Inspect, NoticesGoToStandardError) {
 TEST(Predict, FixedPointIsOnItsGridAndNearFloat) {
     const ScratchFolder folder;
     const auto predict = [&](const char* name, Words words) {
-        words.insert(words.end(), {"--input", example("x.npy"), "--output", (folder / name).string()});
+        words.insert(words.end(), {"--input", exampleFile("x.npy"), "--output", (folder / name).string()});
         EXPECT_EQ(runOnExample("predict", std::move(words)).exitCode, 0);
         return readArray(folder / name).toVector();
     };
     const std::vector<double> exact = predict("float.npy", {"--float"});
     const std::vector<double> fixed = predict("fixed.npy", {});
-    ASSERT_EQ(fixed.size(), 10 * readArray(example("x.npy")).samples());
+    ASSERT_EQ(fixed.size(), 10 * readArray(exampleFile("x.npy")).samples());
     EXPECT_THAT(fixed, ::testing::Pointwise(::testing::DoubleNear(0.05), exact));
     EXPECT_TRUE(std::all_of(fixed.begin(), fixed.end(), [](double value) { return std::fmod(value, 0x1p-10) == 0; }));
     EXPECT_NE(fixed, exact);
@@ -130,7 +130,7 @@ TEST(Predict, FixedPointIsOnItsGridAndNearFloat) {
 
 TEST(Predict, NeverReplacesItsInput) {
     const ScratchFolder folder;
-    const std::string bytes = readFile(example("x.npy"));
+    const std::string bytes = readFile(exampleFile("x.npy"));
     const std::string path = folder.write("x.npy", bytes).string();
     EXPECT_EQ(runOnExample("predict", {"--input", path, "--output", (folder / "./x.npy").string()}).exitCode, 2);
     EXPECT_EQ(readFile(path), bytes);
@@ -148,7 +148,7 @@ TEST(Predict, AStoppedRunFailsAndWritesNothing) {
 }
 
 TEST(Evaluate, TellsDamageFromNoise) {
-    const Words data{"--input", example("x.npy"), "--labels", example("y.npy")};
+    const Words data{"--input", exampleFile("x.npy"), "--labels", example("y.npy")};
     const nlohmann::json fine = jsonOf("evaluate", data);
     EXPECT_GT(fine["float"]["accuracy"], 0.9);
     EXPECT_NEAR(fine["fixed"]["auc"].get<double>(), fine["float"]["auc"].get<double>(), 0.002);

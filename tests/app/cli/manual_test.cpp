@@ -3,7 +3,7 @@
 #include "app/cli/commands.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/metrics/metrics.hpp"
+#include "core/run/metrics/metrics.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/digits_project.hpp"
 

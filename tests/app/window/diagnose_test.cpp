@@ -1,4 +1,4 @@
-#include "core/data/array_files.hpp"
+#include "core/read/data/array_files.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/diagnose/diagnose_view.hpp"
 #include "widgets/diagnose/findings_panel.hpp"

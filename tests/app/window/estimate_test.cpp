@@ -1,4 +1,4 @@
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/estimate/estimate_panel.hpp"
 #include "widgets/plot/plot.hpp"

@@ -1,8 +1,8 @@
 #include "tests/app/window/support/window_fixture.hpp"
 
 #include "core/base/files.hpp"
-#include "core/explore/result_view.hpp"
-#include "core/explore/sweep.hpp"
+#include "core/explore/results/result_view.hpp"
+#include "core/explore/sweep/sweep.hpp"
 #include "tests/support/loopback_slurm.hpp"
 #include "tests/support/stand_in_vitis.hpp"
 #include "widgets/explore/compare_dialog.hpp"

@@ -1,9 +1,9 @@
 // Export HLS, the Code tab, Verify, Synthesise and reports. A shell script stands in for Vitis.
 
 #include "core/base/files.hpp"
-#include "core/config/config_file.hpp"
-#include "core/hls/listing.hpp"
-#include "core/hls/vendor_tools.hpp"
+#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
+#include "core/project/config/config_file.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/stand_in_vitis.hpp"

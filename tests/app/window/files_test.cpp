@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/store/project.hpp"
+#include "core/project/store/project.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/data/data_dialog.hpp"
 #include "widgets/frame/start_page.hpp"

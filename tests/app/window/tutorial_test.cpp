@@ -1,10 +1,10 @@
 // The main job, step by step as in docs/tutorial.md. With LUTRA_SCREENSHOTS set, it leaves the manual's pictures there.
 
-#include "core/config/config_file.hpp"
-#include "core/explore/result_view.hpp"
-#include "core/hls/listing.hpp"
-#include "core/hls/vendor_tools.hpp"
-#include "core/store/project.hpp"
+#include "core/explore/results/result_view.hpp"
+#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/project/store/project.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/setting_row.hpp"

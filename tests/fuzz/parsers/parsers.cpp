@@ -1,15 +1,15 @@
 #include "tests/fuzz/parsers/parsers.hpp"
 
 #include "core/base/files.hpp"
-#include "core/config/config_file.hpp"
-#include "core/containers/zip.hpp"
-#include "core/data/npy/npy.hpp"
-#include "core/data/text/table.hpp"
-#include "core/keras/keras_import.hpp"
-#include "core/keras/qkeras/value_quantisers.hpp"
-#include "core/lower/lower.hpp"
-#include "core/onnx/onnx_import.hpp"
-#include "core/reports/report.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/hardware/reports/report.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/read/containers/zip.hpp"
+#include "core/read/data/npy/npy.hpp"
+#include "core/read/data/text/table.hpp"
+#include "core/read/keras/keras_import.hpp"
+#include "core/read/keras/qkeras/value_quantisers.hpp"
+#include "core/read/onnx/onnx_import.hpp"
 
 #include <algorithm>
 #include <array>

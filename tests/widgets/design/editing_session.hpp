@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 #include "widgets/design/setting_edits.hpp"
 
 namespace lutra::testing {

@@ -1,4 +1,4 @@
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 #include "widgets/design/score_cell.hpp"
 #include "widgets/design/scoreboard.hpp"
 

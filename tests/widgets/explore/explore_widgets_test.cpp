@@ -1,6 +1,6 @@
 #include "widgets/explore/explore_view.hpp"
 
-#include "core/explore/result_view.hpp"
+#include "core/explore/results/result_view.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/made_up_results.hpp"
 #include "widgets/explore/parallel_plot.hpp"

@@ -1,6 +1,6 @@
 #include "widgets/graph/node_card.hpp"
 
-#include "core/evaluation/evaluator.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
 #include "tests/support/small_models.hpp"

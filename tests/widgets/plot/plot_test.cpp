@@ -1,7 +1,7 @@
 #include "widgets/plot/plot.hpp"
 
 #include "core/base/files.hpp"
-#include "core/metrics/metrics.hpp"
+#include "core/run/metrics/metrics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "widgets/plot/plot_export.hpp"

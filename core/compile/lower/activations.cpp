@@ -1,0 +1,282 @@
+#include "core/compile/lower/activations.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/compile/lower/tables.hpp"
+#include "core/model/selu.hpp"
+#include "core/model/shape_inference.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+
+namespace lutra::lowering {
+namespace {
+
+/// One elementwise function of one value.
+class FunctionLowering {
+public:
+    FunctionLowering(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result)
+        : context_(context), builder_(context.builder()), activation_(activation), x_(input), result_(result) {}
+
+    ValueId lower() const {
+        using enum Function;
+        switch (activation_.function) {
+        case Linear:
+            return builder_.apply(Op::Cast, {x_}, result_);
+        case Relu:
+            return relu();
+        case Prelu:
+            return prelu();
+        case Elu:
+        case Selu:
+            return exponentialUnit();
+        case Clamp:
+            return clamp(activation_, result_);
+        case HardSwish:
+            return builder_.apply(
+                Op::Multiply, {x_, clamp({.slope = 1.0 / 6, .offset = 0.5, .floor = 0, .ceiling = 1}, {})}, result_);
+        case Sigmoid:
+            return saturating(TableFunction::Sigmoid, x_, -8, 8, result_);
+        case Tanh:
+            return saturating(TableFunction::Tanh, x_, -4, 4, result_);
+        case Erf:
+            return covering(TableFunction::Erf, x_, -4, 4, result_);
+        case Softplus:
+            return hasHls4mlForm("covering") ? hls4mlTable(TableFunction::Softplus)
+                                             : reluPlusTail(TableFunction::SoftplusTail, 8);
+        case Softsign:
+            return hasHls4mlForm("covering") ? hls4mlTable(TableFunction::Softsign) : odd(TableFunction::Softsign, 0);
+        case Swish:
+            return reluPlusTail(TableFunction::SwishTail, 16);
+        case Gelu:
+            return reluPlusTail(TableFunction::GeluTail, 4);
+        case GeluTanh:
+            return reluPlusTail(TableFunction::GeluTanhTail, 4);
+        case Mish:
+            return reluPlusTail(TableFunction::MishTail, 16);
+        case Exp:
+            return exponential();
+        case Log:
+            return logarithmic(TableFunction::Log, x_, DBL_MIN, result_);
+        case Sqrt:
+            return logarithmic(TableFunction::Sqrt, x_, 0, result_);
+        case Reciprocal:
+            return odd(TableFunction::Reciprocal, DBL_MIN);
+        case Abs:
+            return magnitude(result_);
+        case Softmax:
+            return applySoftmax(context_, x_, softmaxAxes(), result_);
+        case LogSoftmax:
+            break;
+        }
+        return applyLogSoftmax(context_, x_, softmaxAxes(), result_);
+    }
+
+private:
+    ValueId zero() const { return context_.number(0); }
+    ValueId negated(ValueId value) const { return builder_.apply(Op::Subtract, {zero(), value}); }
+    ValueId magnitude(const Typing& typing) const { return builder_.apply(Op::Maximum, {x_, negated(x_)}, typing); }
+
+    std::vector<int> softmaxAxes() const {
+        const int rank = sizeOf(builder_.shapeOf(x_));
+        if (rank == 0) {
+            fail("a softmax needs an axis");
+        }
+        return activation_.axes.empty() ? std::vector{rank - 1} : activation_.axes;
+    }
+
+    ValueId parameter(double value, const char* role, const FixedType& grownType) const {
+        const Tensor scalar = Tensor::scalar(value);
+        const FixedType fitted = exactTypeOf(scalar, 16).value_or(typeCovering(value, value, 16, true));
+        const Typing typing = context_.typing("param", role);
+        return builder_.constant(scalar, typing.orElse(typing.grows() ? grownType : fitted));
+    }
+
+    ValueId relu() const {
+        const bool plain = activation_.slope == 0 && activation_.threshold == 0;
+        const ValueId capped =
+            activation_.ceiling ? builder_.apply(Op::Minimum, {x_, context_.number(*activation_.ceiling)}) : x_;
+        if (plain) {
+            return builder_.apply(Op::Maximum, {capped, zero()}, result_);
+        }
+        if (activation_.slope == 0) {
+            const ValueId threshold = parameter(activation_.threshold, "threshold", builder_.typeOf(x_));
+            return builder_.apply(Op::IfGreater, {x_, threshold, capped, zero()}, result_);
+        }
+        const ValueId threshold = context_.number(activation_.threshold);
+        const ValueId below = activation_.threshold == 0 ? x_ : builder_.apply(Op::Subtract, {x_, threshold});
+        const ValueId slope = parameter(activation_.slope, "slope", growth::ofScalar(activation_.slope));
+        return builder_.apply(Op::IfGreater, {x_, threshold, capped, builder_.apply(Op::Multiply, {below, slope})},
+                              result_);
+    }
+
+    ValueId prelu() const {
+        const Typing typing = context_.typing("param", "slopes");
+        const ValueId slopes = typing.grows()
+                                   ? builder_.constant(activation_.slopes->values, typing.orElse(builder_.typeOf(x_)),
+                                                       ProgramBuilder::ConstantCast::AsWeights)
+                                   : context_.weights(*activation_.slopes, "param", "slopes");
+        return builder_.apply(Op::IfGreater, {x_, zero(), x_, builder_.apply(Op::Multiply, {x_, slopes})}, result_);
+    }
+
+    ValueId exponentialUnit() const {
+        const auto isClose = [](double a, double b) { return std::abs(a - b) < 1e-6; };
+        const bool isSelu = activation_.function == Function::Selu;
+        const bool usualSelu = isSelu && isClose(activation_.alpha, seluAlpha) && isClose(activation_.gain, seluGain);
+        const ValueId notPositive = builder_.apply(Op::Minimum, {x_, zero()});
+        ValueId below =
+            saturating(usualSelu ? TableFunction::SeluTail : TableFunction::EluTail, notPositive, -8, 0, {});
+        ValueId above = x_;
+        if (usualSelu) {
+            const ValueId gain = builder_.constant(Tensor::scalar(seluGain), Typing::given("constant", {16, 1, false}));
+            above = builder_.apply(Op::Multiply, {x_, gain});
+        } else if (isSelu) {
+            above = builder_.apply(Op::Multiply, {x_, context_.number(activation_.gain)});
+            below = builder_.apply(Op::Multiply, {below, context_.number(activation_.gain * activation_.alpha)});
+        } else if (activation_.alpha != 1 || context_.layer().kind == "ELU") {
+            below = builder_.apply(Op::Multiply,
+                                   {below, parameter(activation_.alpha, "alpha", growth::ofScalar(activation_.alpha))});
+        }
+        return builder_.apply(Op::IfGreater, {zero(), x_, below, above}, result_);
+    }
+
+    /// A floor such as 1e-12 only guards a division. Its exact bits would stretch the reciprocal's table so far that
+    /// ordinary entries became zero.
+    ValueId floorAt(double floor) const {
+        constexpr double leastGuard = 0x1p-20;
+        const double least = builder_.isExact() ? 0 : std::min(leastGuard, builder_.typeOf(x_).step());
+        return context_.number(floor > 0 ? std::max(floor, least) : floor);
+    }
+
+    ValueId clamp(const Activation& line, const Typing& typing) const {
+        // Fourteen bits make hard_sigmoid's 0.2 the 13107 / 65536 of hls4ml.
+        constexpr int slopeBits = 14;
+        std::vector<std::pair<Op, ValueId>> steps;
+        if (line.slope != 1) {
+            steps.emplace_back(Op::Multiply, context_.number(line.slope, slopeBits));
+        }
+        if (line.offset != 0) {
+            steps.emplace_back(Op::Add, context_.number(line.offset));
+        }
+        // Exporters write the largest float for a bound that is not there.
+        constexpr double unbounded = 1e30;
+        if (line.floor.value_or(-unbounded) > -unbounded) {
+            steps.emplace_back(Op::Maximum, floorAt(*line.floor));
+        }
+        if (line.ceiling.value_or(unbounded) < unbounded) {
+            steps.emplace_back(Op::Minimum, context_.number(*line.ceiling));
+        }
+        ValueId value = x_;
+        for (const auto& step : steps) {
+            value = builder_.apply(step.first, {value, step.second}, &step == &steps.back() ? typing : Typing());
+        }
+        return steps.empty() ? builder_.apply(Op::Cast, {x_}, typing) : value;
+    }
+
+    bool hasHls4mlForm(const char* automatic) const { return context_.choice(knobs::tableForm, automatic) == "hls4ml"; }
+
+    ValueId hls4mlTable(TableFunction function) const {
+        return hls4mlActivationTable(context_, tableRequest(context_, function, x_, result_));
+    }
+
+    /// A function that is flat beyond the range, which hls4ml's table therefore covers.
+    ValueId saturating(TableFunction function, ValueId input, double low, double high, const Typing& typing) const {
+        return hasHls4mlForm("hls4ml")
+                   ? hls4mlActivationTable(context_, tableRequest(context_, function, input, typing))
+                   : covering(function, input, low, high, typing);
+    }
+
+    ValueId covering(TableFunction function, ValueId input, double low, double high, const Typing& typing) const {
+        const TableRequest request = tableRequest(context_, function, input, typing);
+        // A large table is asked for precision, which the cut ends would spoil.
+        const double reach = request.size > 2 * defaultTableSize ? 2 : 1;
+        return coveringTable(context_, request, low * reach, high * reach);
+    }
+
+    ValueId logarithmic(TableFunction function, ValueId input, double low, const Typing& typing) const {
+        return logarithmicTable(context_, tableRequest(context_, function, input, typing), low, DBL_MAX);
+    }
+
+    ValueId reluPlusTail(TableFunction tail, double reach) const {
+        const ValueId rectified = builder_.apply(Op::Maximum, {x_, zero()});
+        return builder_.apply(Op::Add, {rectified, covering(tail, x_, -reach, reach, {})}, result_);
+    }
+
+    /// A function with f(-x) = -f(x), looked up by magnitude from `low` on.
+    ValueId odd(TableFunction function, double low) const {
+        if (builder_.isExact() || builder_.boundsOf(x_).codes.low >= 0) {
+            return logarithmic(function, x_, low, result_);
+        }
+        const ValueId positive = logarithmic(function, magnitude({}), low, {});
+        return builder_.apply(Op::IfGreater, {zero(), x_, negated(positive), positive}, result_);
+    }
+
+    /// Covers the arguments whose exponentials the result can tell from zero and from overflow.
+    ValueId exponential() const {
+        const FixedType reach = result_.type().value_or(FixedType{32, 16});
+        const double high = std::log(std::max(reach.highest(), reach.step()));
+        return coveringTable(context_, tableRequest(context_, TableFunction::Exp, x_, result_),
+                             std::log(reach.step() / 4), high);
+    }
+
+    const LayerContext& context_;
+    ProgramBuilder& builder_;
+    const Activation& activation_;
+    ValueId x_;
+    const Typing& result_;
+};
+
+/// The activation for a value that is a view's storedAs(axes).
+Activation withParameterFor(Activation activation, const std::vector<int>& axes) {
+    if (activation.slopes) {
+        activation.slopes = arrangedFor(*activation.slopes, axes);
+    }
+    if (auto* grid = activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr) {
+        for (std::optional<Tensor>* constant : {&grid->scale, &grid->zeroPoint}) {
+            *constant = *constant ? std::optional(arrangedFor(**constant, axes)) : std::nullopt;
+        }
+    }
+    if (activation.axes.empty() && !axes.empty()) {
+        activation.axes = {sizeOf(axes) - 1};
+    }
+    const std::vector<int> places = inverseAxes(axes);
+    for (int& axis : activation.axes) {
+        axis = places[axis];
+    }
+    std::sort(activation.axes.begin(), activation.axes.end());
+    return activation;
+}
+
+bool dependsOnPosition(const Activation& activation) {
+    const auto* grid = activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
+    const auto hasAxes = [](const std::optional<Tensor>& constant) { return constant && constant->rank() > 0; };
+    return activation.function == Function::Softmax || activation.function == Function::LogSoftmax ||
+           activation.slopes || (grid != nullptr && (hasAxes(grid->scale) || hasAxes(grid->zeroPoint)));
+}
+
+ValueId applyActivation(const LayerContext& context, const Activation& activation, ValueId input) {
+    if (!activation.quantiser) {
+        return applyFunction(context, activation, input, context.result());
+    }
+    const ValueId value =
+        activation.function == Function::Linear ? input : applyFunction(context, activation, input, {});
+    return applyQuantiser(context, *activation.quantiser, value);
+}
+
+} // namespace
+
+View lowerActivation(const LayerContext& context, const Activation& activation, const View& input) {
+    if (!dependsOnPosition(activation)) {
+        return input.over(applyActivation(context, activation, input.value()));
+    }
+    const std::vector<int> axes = input.storageAxes();
+    const ValueId stored = input.storedAs(context.builder(), axes);
+    return View::restored(context.builder(), applyActivation(context, withParameterFor(activation, axes), stored),
+                          axes);
+}
+
+ValueId applyFunction(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result) {
+    return FunctionLowering(context, activation, input, result).lower();
+}
+
+} // namespace lutra::lowering

@@ -1,0 +1,173 @@
+#include "core/compile/lower/layer_context.hpp"
+
+#include "core/base/utility.hpp"
+
+#include <algorithm>
+
+namespace lutra::lowering {
+namespace {
+
+constexpr int automaticWeightBits = 16;
+/// Untrained constants in front of a trained quantiser decide on which side of a step a value falls.
+constexpr int weightBitsBeforeQuantiser = 24;
+
+FixedType coveringType(const Tensor& values, int width, bool signedAlways) {
+    const auto [low, high] = std::minmax_element(values.values().begin(), values.values().end());
+    const bool negative = *low < 0;
+    return typeCovering(*low, *high, width + (negative && !signedAlways ? 1 : 0), signedAlways || negative);
+}
+
+} // namespace
+
+LayerContext::LayerContext(ProgramBuilder& builder, const Model& model, const ModelTraits& traits, const Design& design,
+                           LayerId id)
+    : builder_(&builder), model_(&model), traits_(&traits), design_(&design), id_(id),
+      beforeQuantiser_(layer().activation.quantiser || traits.feedsQuantiser(id)) {}
+
+LayerContext LayerContext::in(std::string_view part) const {
+    LayerContext context = *this;
+    context.prefix_ += std::string(part) + '.';
+    return context;
+}
+
+bool LayerContext::isFolded(LayerId normalisation) const {
+    return !builder_->isExact() && normalisation != noLayer && traits_->foldTarget(normalisation) != noLayer &&
+           design_->resolve(model_->layers[normalisation], knobs::fold).value == Setting("yes");
+}
+
+void LayerContext::notice(std::string_view text) const {
+    builder_->plan().notices.push_back(fmt::format("{}: {}", layer().name, text));
+}
+
+std::string LayerContext::choice(const char* knob, const char* automatic) const {
+    const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
+    const auto* set = std::get_if<std::string>(&setting.value);
+    std::string word = set != nullptr ? *set : automatic;
+    builder_->record({.knob = idOf(knob), .value = word, .origin = setting.origin, .automatic = set == nullptr});
+    return word;
+}
+
+int LayerContext::integer(const char* knob, int automatic) const {
+    const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
+    const int* set = std::get_if<int>(&setting.value);
+    const int number = set != nullptr ? *set : automatic;
+    builder_->record({.knob = idOf(knob), .value = number, .origin = setting.origin, .automatic = set == nullptr});
+    return number;
+}
+
+bool LayerContext::isSet(const char* knob) const {
+    const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
+    return setting.origin != Origin::Default && setting.value != Setting(Automatic());
+}
+
+Typing LayerContext::typing(const char* knob, std::string_view role) const {
+    std::string parts = prefix_;
+    std::replace(parts.begin(), parts.end(), '.', ' ');
+    return {.role = parts + std::string(role), .knob = idOf(knob), .setting = design_->resolve(layer(), idOf(knob))};
+}
+
+Typing LayerContext::result() const {
+    constexpr int widestBeforeQuantiser = 72;
+    constexpr int widestElsewhere = 40;
+    Typing result = typing(knobs::result, "result");
+    const Weights* kernel = kernelOf(layer());
+    const bool addsUntrainedBits =
+        (kernel != nullptr && !kernel->trained) || std::holds_alternative<layers::Affine>(layer().operation);
+    if (result.setting.origin == Origin::Default && traits_->isQuantised() &&
+        (beforeQuantiser_ || !addsUntrainedBits)) {
+        result.setting.value = Automatic();
+        result.widthLimit = beforeQuantiser_ ? widestBeforeQuantiser : widestElsewhere;
+    }
+    return result;
+}
+
+Typing LayerContext::resultLike(ValueId input) const {
+    Typing result = typing(knobs::result, "result");
+    if (result.setting.origin == Origin::Default) {
+        result.setting.value = Automatic();
+    }
+    return result.orElse(builder_->typeOf(input));
+}
+
+Typing LayerContext::trained(const char* knob, std::string_view role, const FixedType& type) const {
+    Typing result = typing(knob, role);
+    const std::optional<ResolvedSetting> own = ownSetting(knob);
+    const bool overridden = own && std::holds_alternative<FixedType>(own->value) && own->value != Setting(type);
+    result.setting = overridden ? *own : ResolvedSetting{type, Origin::Trained};
+    return result;
+}
+
+Typing LayerContext::grown(Typing typing, FixedType type) const {
+    if (!typing.grows()) {
+        return typing;
+    }
+    const Setting maximum = design_->resolve(layer(), "maximum").value;
+    if (const auto* most = std::get_if<FixedType>(&maximum)) {
+        type.width = std::min(type.width, most->width);
+        type.integer = std::min(type.integer, most->integer);
+    }
+    typing.chosen = type;
+    return typing;
+}
+
+View LayerContext::castIfSet(const char* knob, const View& input) const {
+    const std::optional<ResolvedSetting> own = ownSetting(knob);
+    if (own && std::holds_alternative<FixedType>(own->value)) {
+        Typing cast = typing(knob, knob);
+        cast.setting = *own;
+        return input.over(builder_->apply(Op::Cast, {input.value()}, cast));
+    }
+    builder_->record(
+        {.knob = idOf(knob), .value = builder_->typeOf(input.value()), .automatic = true, .dormant = true});
+    return input;
+}
+
+ValueId LayerContext::weights(const Weights& weights, const char* knob, std::string_view role,
+                              int finestFraction) const {
+    const Weights whole = weights.withScaleApplied();
+    Typing type = whole.trained ? trained(knob, role, *whole.trained) : typing(knob, role);
+    if (!type.isExplicit()) {
+        const bool decidesSteps = beforeQuantiser_ && std::string_view(knob) != knobs::weight;
+        FixedType fitted =
+            coveringType(whole.values, decidesSteps ? weightBitsBeforeQuantiser : automaticWeightBits, true);
+        fitted.integer = std::max(fitted.integer, fitted.width - finestFraction);
+        type.chosen = fitted;
+    }
+    return builder_->constant(whole.values, type, ProgramBuilder::ConstantCast::AsWeights);
+}
+
+ValueId LayerContext::fixedNumbers(const Tensor& values, int bits) const {
+    const std::optional<FixedType> exact = exactTypeOf(values, bits + 1);
+    return builder_->constant(values, Typing::given("constant", exact ? *exact : coveringType(values, bits, false)));
+}
+
+std::optional<ResolvedSetting> LayerContext::ownSetting(const char* knob) const {
+    if (const Setting* own = design_->find(Scope::layer(layer().name), idOf(knob))) {
+        return ResolvedSetting{*own, Origin::Layer};
+    }
+    if (const Setting* ofKind = design_->find(Scope::kind(layer().kind), idOf(knob))) {
+        return ResolvedSetting{*ofKind, Origin::Kind};
+    }
+    return std::nullopt;
+}
+
+Weights rearranged(const Weights& weights, const std::function<Tensor(const Tensor&)>& rearrange) {
+    Weights whole = weights.withScaleApplied();
+    whole.values = rearrange(whole.values);
+    return whole;
+}
+
+Tensor arrangedFor(const Tensor& constant, const std::vector<int>& axes) {
+    Shape shape = constant.shape();
+    shape.insert(shape.begin(), axes.size() - shape.size(), 1);
+    const Tensor arranged = constant.reshaped(shape).transposed(axes);
+    shape = arranged.shape();
+    shape.erase(shape.begin(), std::find_if(shape.begin(), shape.end(), [](int extent) { return extent > 1; }));
+    return arranged.reshaped(shape);
+}
+
+Weights arrangedFor(const Weights& constant, const std::vector<int>& axes) {
+    return rearranged(constant, [&](const Tensor& values) { return arrangedFor(values, axes); });
+}
+
+} // namespace lutra::lowering

@@ -1,0 +1,132 @@
+#include "core/compile/lower/lower.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/merges.hpp"
+#include "core/compile/lower/movement.hpp"
+#include "core/compile/lower/normalisation.hpp"
+#include "core/compile/lower/products.hpp"
+#include "core/compile/lower/recurrent.hpp"
+#include "core/compile/lower/reductions.hpp"
+
+namespace lutra {
+namespace {
+
+using namespace lowering;
+using Views = std::vector<View>;
+
+View lowerInput(const LayerContext& context, const layers::Input& input) {
+    Typing typing = context.typing(knobs::result, "input");
+    if (const std::optional<FixedType> dictated = context.traits().dictatedType(context.id())) {
+        typing = context.trained(knobs::result, "input", *dictated);
+    } else if (input.integral && typing.setting.origin == Origin::Default) {
+        typing.setting.value = FixedType{16, 16};
+    }
+    const std::vector<int> axes = context.traits().portAxes(context.id());
+    const Hash identity = Hasher().add(context.model().hash).add(context.id()).add(toString(axes)).value();
+    const ValueId value = context.builder().input(permuted(input.shape, axes), typing.orElse(FixedType()), identity);
+    return View::restored(context.builder(), value, axes);
+}
+
+/// Sends each kind of layer to its lowering.
+struct OperationLowering {
+    const LayerContext& context;
+    const Views& inputs;
+
+    /// The first operand, for layers that do not tell a constant from a computed one.
+    View first() const { return viewOf(0); }
+    View viewOf(int operand) const {
+        const auto& constant = context.layer().operands[operand].constant;
+        return constant ? View(context.builder(), context.weights(*constant, "constant", "constant")) : inputs[operand];
+    }
+
+    Views operator()(const layers::Input& layer) const { return {lowerInput(context, layer)}; }
+    Views operator()(const layers::Identity&) const { return {first()}; }
+    Views operator()(const layers::Dense& layer) const { return {lowerDense(context, layer, first())}; }
+    Views operator()(const layers::Convolution& layer) const { return {lowerConvolution(context, layer, first())}; }
+    Views operator()(const layers::SeparableConvolution& layer) const {
+        return {lowerSeparable(context, layer, first())};
+    }
+    Views operator()(const layers::Einsum& layer) const { return {lowerEinsum(context, layer, inputs)}; }
+    Views operator()(const layers::Affine& layer) const { return {lowerAffine(context, layer, first())}; }
+    Views operator()(const layers::LayerNorm& layer) const { return {lowerLayerNorm(context, layer, first())}; }
+    Views operator()(const layers::Pool& layer) const { return {lowerPool(context, layer, first())}; }
+    Views operator()(const layers::Reduction& layer) const { return {lowerReduction(context, layer, first())}; }
+    Views operator()(const layers::Rearrange& layer) const { return {lowerRearrange(context, layer, first())}; }
+    Views operator()(const layers::Reindex& layer) const { return {lowerReindex(context, layer, first())}; }
+    Views operator()(const layers::Interpolate& layer) const { return {lowerInterpolate(context, layer, first())}; }
+    Views operator()(const layers::Merge& layer) const { return {lowerMerge(context, layer, inputs)}; }
+    Views operator()(const layers::Concatenate& layer) const { return {lowerConcatenate(context, layer, inputs)}; }
+    Views operator()(const layers::Embedding& layer) const { return {lowerEmbedding(context, layer, first())}; }
+    Views operator()(const layers::Recurrent& layer) const {
+        Views operands = inputs;
+        operands[0] = first();
+        return lowerRecurrent(context, layer, operands);
+    }
+    Views operator()(const layers::Attention& layer) const {
+        return lowerAttention(context, layer, {viewOf(0), viewOf(1), viewOf(2)});
+    }
+};
+
+Views lowerLayer(const LayerContext& context, const Views& inputs) {
+    const Layer& layer = context.layer();
+    Views outputs = std::visit(OperationLowering{context, inputs}, layer.operation);
+    const bool standsAlone = std::holds_alternative<layers::Identity>(layer.operation);
+    const LayerContext activation = standsAlone ? context : context.in("activation");
+    if (!layer.activation.isIdentity()) {
+        outputs.front() = lowerActivation(activation, layer.activation, outputs.front());
+    } else if (standsAlone || kernelOf(layer) != nullptr) {
+        // hls4ml casts once more for a linear activation.
+        outputs.front() = activation.castIfSet(knobs::result, outputs.front());
+    }
+    return outputs;
+}
+
+Plan lower(const Model& model, const Design& design, ProgramBuilder::Mode mode) {
+    ProgramBuilder builder(mode);
+    const ModelTraits traits(model);
+    Program& program = builder.plan().program;
+    program.layerOutputs.resize(model.layers.size());
+    std::vector<Views> views;
+    for (LayerId id = 0; id < sizeOf(model.layers); ++id) {
+        const Layer& layer = model.layers[id];
+        const LayerContext context(builder, model, traits, design, id);
+        builder.beginLayer(id);
+        Views inputs;
+        for (const Operand& operand : layer.operands) {
+            inputs.push_back(operand.constant ? View() : views[operand.layer][operand.output]);
+        }
+        try {
+            views.push_back(lowerLayer(context, inputs));
+        } catch (const Error& error) {
+            fail("layer '{}': {}", layer.name, error.what());
+        }
+        for (View& view : views.back()) {
+            if (program.isConstant(view.value())) {
+                view = view.over(builder.apply(Op::Cast, {view.value()}));
+            }
+            if (!context.isFolded(traits.foldSource(id))) {
+                program.layerOutputs[id].push_back(view.port());
+            }
+        }
+    }
+    for (const LayerId input : model.inputs) {
+        program.inputs.push_back(views[input].front().port());
+    }
+    for (const Operand& output : model.outputs) {
+        program.outputs.push_back(views[output.layer][output.output].port());
+    }
+    return std::move(builder.plan());
+}
+
+} // namespace
+
+Program lowerExactly(const Model& model) {
+    return lower(model, {}, ProgramBuilder::Mode::Exact).program;
+}
+
+Plan compile(const Model& model, const Design& design) {
+    return lower(model, design, ProgramBuilder::Mode::Fixed);
+}
+
+} // namespace lutra

@@ -1,0 +1,94 @@
+#include "core/base/utility.hpp"
+#include "core/compile/lower/activations.hpp"
+
+#include <cmath>
+
+namespace lutra::lowering {
+namespace {
+
+/// Enough for a float32 scale.
+constexpr int scaleBits = 24;
+
+/// Casts to the trained grid, in float too; or plainly to the type that the user put in its place.
+ValueId snap(ProgramBuilder& builder, ValueId input, const Typing& typing) {
+    return typing.setting.origin == Origin::Trained ? builder.quantise(input, typing)
+                                                    : builder.apply(Op::Cast, {input}, typing);
+}
+
+ValueId clampTo(const LayerContext& context, const GridQuantiser& grid, ValueId value) {
+    // The bounds lie on the grid, so clamping before the cast equals clamping after it.
+    if (grid.low) {
+        value = context.builder().apply(Op::Maximum, {value, context.number(*grid.low, maxWidth - 1)});
+    }
+    if (grid.high) {
+        value = context.builder().apply(Op::Minimum, {value, context.number(*grid.high, maxWidth - 1)});
+    }
+    return value;
+}
+
+ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueId value) {
+    ProgramBuilder& builder = context.builder();
+    if (!grid.scale && !grid.zeroPoint) {
+        // A result that is itself set to grow keeps the type that arrives, which is how hls4ml drops a quantiser.
+        if (const Typing result = context.typing(knobs::result, "result");
+            result.grows() && context.hasOwnSetting(knobs::result)) {
+            return builder.apply(Op::Cast, {value}, result.orElse(builder.typeOf(value)));
+        }
+        return snap(builder, clampTo(context, grid, value), context.trained(knobs::result, "result", grid.type));
+    }
+    if (grid.scale) {
+        std::vector<double> inverse;
+        for (const double scale : grid.scale->values()) {
+            inverse.push_back(1 / scale);
+        }
+        value = builder.apply(Op::Multiply, {value, context.fixedNumbers({grid.scale->shape(), inverse}, scaleBits)});
+    }
+    const ValueId zeroPoint = grid.zeroPoint ? context.fixedNumbers(*grid.zeroPoint, scaleBits) : noValue;
+    if (grid.zeroPoint) {
+        value = builder.apply(Op::Add, {value, zeroPoint});
+    }
+    value =
+        snap(builder, clampTo(context, grid, value), context.in("grid").trained(knobs::result, "result", grid.type));
+    if (grid.zeroPoint) {
+        value = builder.apply(Op::Subtract, {value, zeroPoint}, grid.scale ? Typing() : context.result());
+    }
+    return grid.scale
+               ? builder.apply(Op::Multiply, {value, context.fixedNumbers(*grid.scale, scaleBits)}, context.result())
+               : value;
+}
+
+/// The edge moved onto the input's grid, to the side on which every comparison keeps its answer.
+ValueId edgeFor(const LayerContext& context, const StepQuantiser::Edge& edge, ValueId input) {
+    if (context.builder().isExact()) {
+        return context.number(edge.at);
+    }
+    const int fraction = context.builder().typeOf(input).fraction();
+    const double steps = std::ldexp(edge.at, fraction);
+    return context.number(std::ldexp(edge.inclusive ? std::ceil(steps) : std::floor(steps), -fraction), maxWidth - 1);
+}
+
+ValueId applySteps(const LayerContext& context, const StepQuantiser& steps, ValueId input) {
+    constexpr int widestLevels = 64;
+    const std::optional<FixedType> exact = exactTypeOf({{sizeOf(steps.levels)}, steps.levels}, widestLevels);
+    const Typing result = exact ? context.trained(knobs::result, "result", *exact) : context.result();
+    ValueId value = context.number(steps.levels[0], scaleBits);
+    for (int i = 0; i < sizeOf(steps.edges); ++i) {
+        const ValueId edge = edgeFor(context, steps.edges[i], input);
+        const ValueId level = context.number(steps.levels[i + 1], scaleBits);
+        value = context.builder().apply(Op::IfGreater,
+                                        steps.edges[i].inclusive ? std::vector{edge, input, value, level}
+                                                                 : std::vector{input, edge, level, value},
+                                        i + 1 == sizeOf(steps.edges) ? result : Typing());
+    }
+    return value;
+}
+
+} // namespace
+
+ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, ValueId input) {
+    return std::visit(Overloaded{[&](const GridQuantiser& grid) { return applyGrid(context, grid, input); },
+                                 [&](const StepQuantiser& steps) { return applySteps(context, steps, input); }},
+                      quantiser);
+}
+
+} // namespace lutra::lowering

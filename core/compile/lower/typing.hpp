@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/model/design/design.hpp"
+
+#include <optional>
+
+namespace lutra::lowering {
+
+/// How a value about to be made gets its type. The default is a type that loses nothing.
+struct Typing {
+    std::string role = "value";
+    /// Empty if no knob sets it.
+    std::string knob;
+    ResolvedSetting setting;
+    /// What an automatic setting comes to, where that is not the narrowest lossless type.
+    std::optional<FixedType> chosen;
+    /// A lossless type wider than this gives up low bits.
+    int widthLimit = maxWidth;
+
+    /// A type that the lowering itself dictates.
+    static Typing given(std::string role, const FixedType& type);
+
+    bool isExplicit() const { return std::holds_alternative<FixedType>(setting.value); }
+    bool grows() const { return std::holds_alternative<Grown>(setting.value); }
+    /// The type, unless it is left to the range of the values.
+    std::optional<FixedType> type() const;
+    /// The same, coming to `type` unless it has one already.
+    Typing orElse(const FixedType& fallback) const;
+    Typing as(std::string otherRole) const;
+};
+
+/// hls4ml's rules for `auto`, which look at the operands' types and never at their values.
+namespace growth {
+FixedType ofProducts(const FixedType& a, const FixedType& b, int count = 1);
+FixedType ofEither(const FixedType& a, const FixedType& b);
+FixedType ofSum(const FixedType& a, const FixedType& b);
+/// At most eight bits and a sign, for an activation's parameter.
+FixedType ofScalar(double value);
+} // namespace growth
+
+} // namespace lutra::lowering

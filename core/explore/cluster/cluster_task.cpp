@@ -1,0 +1,67 @@
+#include "core/explore/cluster/cluster_task.hpp"
+#include "core/project/exported_project.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/utility.hpp"
+#include "core/explore/cluster/job_folder.hpp"
+#include "core/explore/sweep/sweep.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
+#include "core/project/config/config_file.hpp"
+
+#include <set>
+
+namespace lutra {
+namespace {
+
+void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const Job& job) {
+    const auto model = std::make_shared<const Model>(importModel(folder.readModel()));
+    const Evaluator evaluator(model, loadDataSet(order.data, *model, job.quiet()));
+    if (evaluator.data()->hash() != order.sweep.data) {
+        fail("the data files have changed since the sweep was submitted");
+    }
+    std::set<std::int64_t> missing(order.tasks[task].points.begin(), order.tasks[task].points.end());
+    std::uintmax_t offset = 0;
+    for (const FinishedPoint& point : folder.readPoints(task, *model, offset)) {
+        missing.erase(point.index);
+    }
+    computePoints(evaluator, parseSweepSpec(order.sweep.definition, *model), {missing.begin(), missing.end()},
+                  {.commit = [&](const auto& points) { folder.appendPoints(task, points); }}, job);
+}
+
+void synthesisTask(const JobFolder& folder, const JobOrder& order, int task, const LineSink& log, const Job& job) {
+    if (std::filesystem::exists(folder.reportOf(task))) {
+        return;
+    }
+    const Model model = importModel(folder.readModel());
+    const std::filesystem::path tool = findSynthesisTool(order.settings.tool);
+    const Design design = parseConfig(order.tasks[task].config, model).design;
+    writeProject(generateProject(model, design, {}, job.quiet()), folder.hlsProjectOf(task));
+    const std::string report = readFile(synthesiseProject(folder.hlsProjectOf(task), tool, log, job));
+    parseReport(report);
+    writeFileAtomically(folder.reportOf(task), report);
+}
+
+} // namespace
+
+void runClusterTask(const std::filesystem::path& folder, int task, const LineSink& log, const Job& job) {
+    const JobFolder files(folder);
+    const JobOrder order = files.readOrder();
+    if (task < 0 || task >= sizeOf(order.tasks)) {
+        fail("{}: the job has no task {}", folder.string(), task);
+    }
+    try {
+        if (order.isSweep()) {
+            sweepTask(files, order, task, job);
+        } else {
+            synthesisTask(files, order, task, log, job);
+        }
+    } catch (const Error& error) {
+        // Slurm signals the vendor's tool along with this program, and that is no fault of the task.
+        job.throwIfStopped();
+        writeFileAtomically(files.errorOf(task), error.what());
+        throw;
+    }
+}
+
+} // namespace lutra

@@ -1,0 +1,180 @@
+#include "core/explore/evaluation/evaluator.hpp"
+
+#include "core/compile/lower/lower.hpp"
+#include "core/explore/evaluation/memo.hpp"
+#include "core/run/emulator/caching_emulator.hpp"
+#include "core/run/reference/reference.hpp"
+
+#include <atomic>
+#include <bit>
+#include <cmath>
+
+namespace lutra {
+namespace {
+
+/// Plans and outputs are large and soon made again; scores are small.
+constexpr std::size_t plansKept = 16;
+constexpr std::size_t outputsKept = 3;
+constexpr std::size_t floatScoresKept = 4;
+constexpr std::size_t comparisonsKept = 4096;
+
+struct Comparisons {
+    Scores floatScores;
+    Scores fixedScores;
+    std::map<std::string, Loss, std::less<>> losses;
+};
+
+Hash hashOf(const ScoreOptions& options) {
+    Hasher hasher;
+    for (const std::string& id : options.metrics) {
+        hasher.add(id);
+    }
+    return hasher.add(std::bit_cast<std::uint64_t>(options.backgroundRate)).add(options.intervals ? 1 : 0).value();
+}
+
+/// The influences, a number for each sample, have done their work once the losses are known.
+Comparisons compared(Scores floatScores, Scores fixedScores) {
+    Comparisons result{std::move(floatScores), std::move(fixedScores)};
+    for (auto& [id, fixedScore] : result.fixedScores) {
+        Score& floatScore = result.floatScores.at(id);
+        result.losses[id] = lossOf(metricOf(id), floatScore, fixedScore);
+        floatScore.influence.reset();
+        fixedScore.influence.reset();
+    }
+    return result;
+}
+
+Notices nonFiniteOutputs(const Model& model, const std::vector<Array>& outputs) {
+    Notices notices;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        const std::span<const double> values = outputs[i].doubles();
+        const auto bad = std::find_if(values.begin(), values.end(), [](double value) { return !std::isfinite(value); });
+        if (bad != values.end()) {
+            notices.push_back(fmt::format("{}: in float, sample {} (from 0) gives {}, so some scores are undefined; "
+                                          "check that the data is scaled as it was for training",
+                                          model.layers[model.outputs[i].layer].name,
+                                          (bad - values.begin()) / outputs[i].sampleSize(), *bad));
+        }
+    }
+    return notices;
+}
+
+void append(Notices& notices, const Notices& more) {
+    notices.insert(notices.end(), more.begin(), more.end());
+}
+
+const DataSet& required(const std::optional<DataSet>& data) {
+    if (!data) {
+        fail("there is no data to run the model on");
+    }
+    return *data;
+}
+
+} // namespace
+
+struct Evaluator::Caches {
+    Memo<std::shared_ptr<const Program>> exactProgram{1};
+    Memo<std::vector<Array>> floatOutputs{1};
+    Memo<Notices> floatNotices{1};
+    Memo<Scores> floatScores{floatScoresKept};
+    Memo<std::shared_ptr<const Plan>> plans{plansKept};
+    Memo<std::vector<Array>> fixedOutputs{outputsKept};
+    Memo<Comparisons> comparisons{comparisonsKept};
+    std::optional<CachingEmulator> emulator;
+    std::atomic<bool> hasRunFloat = false;
+    std::atomic<std::size_t> emulations = 0;
+};
+
+Evaluator::Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data,
+                     std::optional<std::size_t> layerCacheBytes)
+    : model_(std::move(model)), data_(std::move(data)), caches_(std::make_unique<Caches>()) {
+    if (data_) {
+        caches_->emulator.emplace(data_->inputs, layerCacheBytes.value_or(CachingEmulator::defaultBudget));
+    }
+}
+
+Evaluator::~Evaluator() = default;
+
+Evaluation Evaluator::evaluate(const Design& design, const Job& job, const ScoreOptions& options) const {
+    Evaluation evaluation = estimateOnly(design);
+    addScores(evaluation, job, options);
+    return evaluation;
+}
+
+Evaluation Evaluator::estimateOnly(const Design& design) const {
+    Evaluation evaluation = planned(design);
+    evaluation.schedule = std::make_shared<const Schedule>(schedule(*model_, *evaluation.plan, design));
+    evaluation.estimate = std::make_shared<const Estimate>(estimate(*model_, *evaluation.plan, *evaluation.schedule));
+    append(evaluation.notices, evaluation.schedule->notices);
+    return evaluation;
+}
+
+Evaluation Evaluator::scoreOnly(const Design& design, const Job& job, const ScoreOptions& options) const {
+    Evaluation evaluation = planned(design);
+    addScores(evaluation, job, options);
+    return evaluation;
+}
+
+Evaluation Evaluator::planned(const Design& design) const {
+    Evaluation evaluation{.design = design, .plan = plan(design)};
+    evaluation.notices = evaluation.plan->notices;
+    return evaluation;
+}
+
+void Evaluator::addScores(Evaluation& evaluation, const Job& job, const ScoreOptions& options) const {
+    if (!data_) {
+        return;
+    }
+    for (const std::string& id : options.metrics) {
+        requireMetric(id, *data_);
+    }
+    const double floatShare = caches_->hasRunFloat ? 0 : 0.6;
+    const std::vector<Array> exact = floatOutputs(job.part(0, floatShare));
+    append(evaluation.notices, caches_->floatNotices.get(0, job, [&] { return nonFiniteOutputs(*model_, exact); }));
+
+    const auto scoresOf = [&](const std::vector<Array>& outputs) {
+        return computeScores(*data_, outputs, exact, options, job);
+    };
+    const Hash key = Hasher().add(evaluation.design.numericHash()).add(hashOf(options)).value();
+    Comparisons result = caches_->comparisons.get(key, job, [&] {
+        return compared(caches_->floatScores.get(hashOf(options), job, [&] { return scoresOf(exact); }),
+                        scoresOf(fixedOutputs(evaluation.design, job.part(floatShare, 1))));
+    });
+    evaluation.floatScores = std::move(result.floatScores);
+    evaluation.fixedScores = std::move(result.fixedScores);
+    evaluation.losses = std::move(result.losses);
+}
+
+std::shared_ptr<const Plan> Evaluator::plan(const Design& design) const {
+    return caches_->plans.get(design.numericHash(), {},
+                              [&] { return std::make_shared<const Plan>(compile(*model_, design)); });
+}
+
+const Program& Evaluator::exactProgram() const {
+    return *caches_->exactProgram.get(0, {}, [&] { return std::make_shared<const Program>(lowerExactly(*model_)); });
+}
+
+std::vector<Array> Evaluator::floatOutputs(const Job& job) const {
+    return caches_->floatOutputs.get(0, job, [&] {
+        std::vector<Array> outputs = runFloat(exactProgram(), required(data_).inputs, job);
+        caches_->hasRunFloat = true;
+        return outputs;
+    });
+}
+
+std::vector<Array> Evaluator::fixedOutputs(const Design& design, const Job& job) const {
+    required(data_);
+    return caches_->fixedOutputs.get(design.numericHash(), job, [&] {
+        // The points of a sweep would push out the layers of the design that the user is editing.
+        const auto keep = job.background ? CachingEmulator::Keep::Nothing : CachingEmulator::Keep::Layers;
+        std::vector<Array> outputs = caches_->emulator->run(*plan(design), job, keep).outputs;
+        ++caches_->emulations;
+        return outputs;
+    });
+}
+
+std::size_t Evaluator::emulations() const {
+    return caches_->emulations;
+}
+
+} // namespace lutra

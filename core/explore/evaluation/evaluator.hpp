@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/compile/program/plan.hpp"
+#include "core/hardware/estimate/estimate.hpp"
+#include "core/hardware/schedule/schedule.hpp"
+#include "core/model/model.hpp"
+#include "core/run/metrics/metrics.hpp"
+
+namespace lutra {
+
+/// All that is known of one design: a value, cheap to copy.
+struct Evaluation {
+    Design design;
+    std::shared_ptr<const Plan> plan;
+    std::shared_ptr<const Schedule> schedule;
+    std::shared_ptr<const Estimate> estimate;
+    /// These three have the same ids. They are empty without data.
+    Scores floatScores;
+    Scores fixedScores;
+    std::map<std::string, Loss, std::less<>> losses;
+    /// Of the Plan and the Schedule.
+    Notices notices;
+};
+
+/// Evaluates designs of one model on one data set, and does no work twice: float runs once, and designs that differ
+/// only in hardware settings share their Plan and scores. Any thread may call any method.
+class Evaluator {
+public:
+    /// After an edit, only the first changed layer and those after it are emulated. `layerCacheBytes` replaces the
+    /// emulator's budget for that; 0 suits a single design. Background jobs read this cache but add nothing to it.
+    explicit Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data = {},
+                       std::optional<std::size_t> layerCacheBytes = {});
+    ~Evaluator();
+    Evaluator(const Evaluator&) = delete;
+    Evaluator& operator=(const Evaluator&) = delete;
+
+    const Model& model() const { return *model_; }
+    const std::shared_ptr<const Model>& sharedModel() const { return model_; }
+    const std::optional<DataSet>& data() const { return data_; }
+
+    /// Throws an Error if the design cannot be built or the data does not allow a chosen metric.
+    Evaluation evaluate(const Design& design, const Job& job = {}, const ScoreOptions& options = {}) const;
+    /// Plan, Schedule and Estimate; nothing is emulated.
+    Evaluation estimateOnly(const Design& design) const;
+    /// Plan, scores and losses; nothing is scheduled or estimated.
+    Evaluation scoreOnly(const Design& design, const Job& job = {}, const ScoreOptions& options = {}) const;
+
+    std::shared_ptr<const Plan> plan(const Design& design) const;
+    /// The model as its framework computes it.
+    const Program& exactProgram() const;
+    /// One array an output. Both throw an Error without data.
+    std::vector<Array> floatOutputs(const Job& job = {}) const;
+    std::vector<Array> fixedOutputs(const Design& design, const Job& job = {}) const;
+    /// How often the emulator has run.
+    std::size_t emulations() const;
+
+private:
+    struct Caches;
+
+    Evaluation planned(const Design& design) const;
+    void addScores(Evaluation& evaluation, const Job& job, const ScoreOptions& options) const;
+
+    std::shared_ptr<const Model> model_;
+    std::optional<DataSet> data_;
+    std::unique_ptr<Caches> caches_;
+};
+
+} // namespace lutra

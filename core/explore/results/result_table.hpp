@@ -1,0 +1,101 @@
+#pragma once
+
+#include "core/project/store/records.hpp"
+
+#include <memory>
+
+namespace lutra {
+
+/// The coordinates of a design that a search has found.
+inline constexpr const char* searchedLossId = "searched_loss";
+inline constexpr const char* heldOutLossId = "held_out_loss";
+
+/// One quantity of every row of a ResultTable.
+struct Column {
+    /// Text is not plotted. Metrics are emulated, and costs are estimates of the HLS report.
+    enum class Kind { Text, Knob, Metric, Cost };
+
+    std::string id;
+    std::string label;
+    Kind kind = Kind::Text;
+    bool higherIsBetter = false;
+    /// If there are any, each value is an index into them. They are in the order in which they sort.
+    std::vector<std::string> words;
+    /// NaN where a row has none.
+    std::vector<double> values;
+
+    /// A word, a number with all its digits, or nothing.
+    std::string textAt(int row) const;
+};
+
+/// Keeps the rows whose value in a column lies from `low` to `high`.
+struct RangeFilter {
+    std::string column;
+    double low = 0;
+    double high = 0;
+
+    bool operator==(const RangeFilter&) const = default;
+};
+
+struct RowFilter {
+    /// Rows that belong only to these sweeps are left out.
+    std::vector<RowId> hiddenSweeps;
+    std::vector<RangeFilter> ranges;
+    /// Terms between blanks, all of which must hold: a comparison such as auc>0.94, lut<=50k or strategy=resource,
+    /// or a word to find in any text of the row.
+    std::string query;
+
+    bool operator==(const RowFilter&) const = default;
+};
+
+/// A metric, with its value for the float model on the current data.
+struct FloatScore {
+    std::string metric;
+    double value = 0;
+};
+
+/// Results laid out by column, for tables, plots and files. It never changes.
+class ResultTable {
+public:
+    using Rows = std::vector<std::shared_ptr<const Result>>;
+
+    ResultTable() = default;
+    /// Rows that were not measured on `currentData` are stale. With a `reference`, the others have a column "loss".
+    ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
+                const std::optional<FloatScore>& reference = {});
+
+    int rowCount() const { return static_cast<int>(rows_.size()); }
+    const Rows& rows() const { return rows_; }
+    const Result& row(int index) const { return *rows_[index]; }
+    bool isStale(int index) const { return rows_[index]->data != currentData_; }
+    const std::vector<Column>& columns() const { return columns_; }
+    /// The column of this id, or null.
+    const Column* find(std::string_view id) const;
+    /// The same, throwing an Error that suggests the nearest id.
+    const Column& column(std::string_view id) const;
+
+    /// The indices of the rows that pass, ascending. Throws an Error for a query that makes no sense.
+    std::vector<int> filtered(const RowFilter& filter = {}) const;
+    /// The name of a row's design, or else its coordinates.
+    std::string titleOf(int row) const;
+
+private:
+    Rows rows_;
+    Hash currentData_ = 0;
+    std::vector<Column> columns_;
+};
+
+ResultTable::Rows shareRows(std::vector<Result> results);
+/// `rows` with the given results put in the place of those of the same id, or else appended.
+ResultTable::Rows merged(ResultTable::Rows rows, const std::vector<Result>& results);
+
+/// Sorts stably; rows without a value come last either way.
+void sortRows(std::vector<int>& rows, const Column& column, bool descending);
+
+/// A further column of a file: its heading, and a text for each of the rows that are written.
+using ExtraColumn = std::pair<std::string, std::vector<std::string>>;
+
+/// The given rows under a line of column ids. A text that a spreadsheet would take for a formula gets an apostrophe.
+std::string toCsv(const ResultTable& table, const std::vector<int>& rows, const std::vector<ExtraColumn>& extra = {});
+
+} // namespace lutra

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "core/explore/results/outcome.hpp"
+#include "core/hardware/estimate/budget.hpp"
+
+#include <chrono>
+
+namespace lutra {
+
+/// What a search can minimise: "area", "latency", "ii", "lut", "ff", "dsp" and "bram18".
+std::vector<std::string> searchObjectives();
+
+struct SearchGoal {
+    /// Gives the target, and all else that the search does not vary.
+    Design base;
+    /// Settings that the search must leave alone.
+    Design pinned;
+    /// A metric's id; empty means the first that the data allows.
+    std::string metric;
+    /// How much worse than float the metric may be, on all rows. It may be left out for a whole front.
+    std::optional<double> maxLoss;
+    /// Several count alike, in proportion: halving one is worth doubling another.
+    std::vector<std::string> objectives{"area"};
+    Budget budget;
+    /// Looks for the Pareto front over the loss and each objective, and not for one design.
+    bool wholeFront = false;
+    /// Decides which rows are held out.
+    int seed = 1;
+    /// The number of designs after which it stops refining one that it has found.
+    int effort = 1500;
+    /// When it has passed, the search ends with the best so far.
+    std::optional<std::chrono::duration<double>> timeLimit;
+
+    /// "least area, auc loss ≤ 0.002".
+    std::string title() const;
+};
+
+/// Throws an Error if the goal makes no sense.
+void checkGoal(const SearchGoal& goal);
+
+/// For SearchGoal::pinned: these knobs as the design has them, in every layer.
+Design pinsOf(const Design& design, const std::vector<std::string>& pinnedKnobs);
+
+/// A design that the search has confirmed.
+struct Pick {
+    Design design;
+    /// On all rows.
+    Outcome outcome;
+    Loss loss;
+    /// On the rows that guided the search, and on those that it kept apart.
+    Loss searchedLoss;
+    Loss heldOutLoss;
+};
+
+struct SearchReport {
+    std::string metric;
+    /// The cheapest design that meets the goal.
+    std::optional<Pick> best;
+    /// If there is none, the constraint that binds.
+    std::string obstacle;
+    /// The picks within the goal's limits that no other beats, from the least loss to the most.
+    std::vector<Pick> front;
+    /// For comparison, the narrowest design of `fit --bits N` that meets the loss on all rows.
+    std::optional<Pick> uniform;
+    int uniformBits = 0;
+
+    int evaluations = 0;
+    std::size_t searchedRows = 0;
+    std::size_t heldOutRows = 0;
+    /// The job was stopped, and this is the best so far.
+    bool stopped = false;
+    Notices notices;
+};
+
+/// Varies widths, integer bits, rounding, tables, reuse and strategy, layer by layer. The same goal gives the same
+/// report on any number of threads. `onPick` sees the front grow, on the calling thread. A stopped job returns.
+/// Throws an Error for a goal that makes no sense, or without data.
+SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job = {},
+                    const std::function<void(const Pick&)>& onPick = {});
+
+/// The same, storing each pick among the project's results, and pinning the best.
+SearchReport runSearch(Project& project, const Evaluator& evaluator, const SearchGoal& goal, const Job& job = {},
+                       const ResultListener& listener = {});
+
+/// A few sentences on what was found, and how sure that is.
+std::string describe(const SearchReport& report, const SearchGoal& goal);
+
+} // namespace lutra

@@ -1,0 +1,103 @@
+#include "core/hardware/estimate/budget.hpp"
+
+#include "core/base/text.hpp"
+#include "core/hardware/estimate/estimate.hpp"
+
+#include <cmath>
+
+namespace lutra {
+namespace {
+
+struct Suffix {
+    std::string_view text;
+    Limit::Unit unit;
+    double scale;
+};
+
+constexpr std::array suffixes{Suffix{"%", Limit::Unit::Percent, 1},        Suffix{"ns", Limit::Unit::Nanoseconds, 1},
+                              Suffix{"us", Limit::Unit::Nanoseconds, 1e3}, Suffix{"µs", Limit::Unit::Nanoseconds, 1e3},
+                              Suffix{"ms", Limit::Unit::Nanoseconds, 1e6}, Suffix{"cycles", Limit::Unit::Count, 1},
+                              Suffix{"k", Limit::Unit::Count, 1e3},        Suffix{"", Limit::Unit::Count, 1}};
+
+constexpr double largestAmount = 1e15;
+
+} // namespace
+
+Limit parseLimit(Figure figure, std::string_view text) {
+    const bool isTime = figure == Figure::Latency || figure == Figure::Ii;
+    const Limit::Unit foreign = isTime ? Limit::Unit::Percent : Limit::Unit::Nanoseconds;
+    const std::string word = lowered(trimmed(text));
+    for (const Suffix& suffix : suffixes) {
+        if (suffix.unit != foreign && word.ends_with(suffix.text)) {
+            const auto amount = parseReal(word.substr(0, word.size() - suffix.text.size()));
+            if (amount && *amount >= 0 && *amount * suffix.scale <= largestAmount) {
+                return {.amount = *amount * suffix.scale, .unit = suffix.unit};
+            }
+        }
+    }
+    fail("'{}' is not a limit on {}; give {}", text, labelOf(figure),
+         isTime ? "cycles or a time, such as 20 or 100ns" : "a count or a share of the part, such as 1200, 50k or 30%");
+}
+
+std::string toString(const Limit& limit) {
+    if (limit.unit == Limit::Unit::Count) {
+        return fmt::format("{}", limit.amount);
+    }
+    return fmt::format("{}{}", limit.amount, limit.unit == Limit::Unit::Percent ? "%" : "ns");
+}
+
+Budget parseBudget(std::string_view text) {
+    Budget budget;
+    for (const std::string_view entry : split(text, ',')) {
+        if (trimmed(entry).empty()) {
+            continue;
+        }
+        const std::size_t equals = entry.find('=');
+        const std::string name = lowered(trimmed(entry.substr(0, equals)));
+        const auto figure = name == "bram" ? Figure::Bram18 : findFigure(name);
+        if (!figure || equals == std::string_view::npos) {
+            fail("'{}' is not a limit; write FIGURE=AMOUNT for latency, ii, lut, ff, dsp or bram18, such as lut=30%",
+                 entry);
+        }
+        budget[*figure] = parseLimit(*figure, entry.substr(equals + 1));
+    }
+    return budget;
+}
+
+std::string toString(const Budget& budget) {
+    std::vector<std::string> entries;
+    for (const Figure figure : allFigures) {
+        if (budget[figure]) {
+            entries.push_back(fmt::format("{}={}", nameOf(figure), toString(*budget[figure])));
+        }
+    }
+    return join(entries, ",");
+}
+
+std::optional<std::int64_t> allowanceOf(const Budget& budget, Figure figure, const Target& target) {
+    const std::optional<Limit>& limit = budget[figure];
+    if (!limit || (limit->unit == Limit::Unit::Percent && !target.part.hasCapacity())) {
+        return std::nullopt;
+    }
+    double amount = limit->amount;
+    if (limit->unit == Limit::Unit::Percent) {
+        amount *= static_cast<double>(capacityOf(target.part, figure)) / 100;
+    } else if (limit->unit == Limit::Unit::Nanoseconds) {
+        amount /= target.clockNs;
+    }
+    // 8.1 ns at 2.7 ns is three cycles, though the quotient of the doubles falls just short.
+    return static_cast<std::int64_t>(std::floor(std::min(amount, largestAmount) + 1e-9));
+}
+
+std::vector<Figure> overBudget(const Figures& figures, const Budget& budget, const Target& target) {
+    std::vector<Figure> over;
+    for (const Figure figure : allFigures) {
+        const auto allowance = allowanceOf(budget, figure, target);
+        if (allowance && figures[figure] > *allowance) {
+            over.push_back(figure);
+        }
+    }
+    return over;
+}
+
+} // namespace lutra

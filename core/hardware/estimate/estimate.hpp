@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/hardware/reports/report.hpp"
+#include "core/hardware/schedule/schedule.hpp"
+
+namespace lutra {
+
+/// The totals that one stage of the vendor's flow is expected to report.
+struct StageEstimate {
+    Figures total;
+    /// In cross-validation, four in five reported figures lay in this range.
+    Figures low;
+    Figures high;
+    /// The number of the user's reports that have corrected it.
+    int reports = 0;
+};
+
+struct LayerEstimate {
+    /// An index into Model::layers.
+    int layer = 0;
+    /// As the HLS report would give them. The resources include the FIFOs that the layer reads.
+    Figures figures;
+};
+
+struct Estimate {
+    Target target;
+    /// As the HLS report would give them. Budgets and searches go by these.
+    StageEstimate hls;
+    /// As Vivado would give them after logic synthesis.
+    StageEstimate synthesis;
+    /// One for each task. Resources add up to the totals; latencies do not where layers overlap in time.
+    std::vector<LayerEstimate> layers;
+    /// The layer that sets the II, or noLayer.
+    LayerId limitingLayer = noLayer;
+    /// Where the design lies outside what the calibration data cover.
+    Notices notes;
+
+    double latencyNs() const { return static_cast<double>(hls.total.latency) * target.clockNs; }
+    /// Null for a layer that takes no hardware.
+    const Figures* findLayer(LayerId layer) const;
+};
+
+Estimate estimate(const Model& model, const Plan& plan, const Schedule& schedule);
+
+/// What estimates rest on, for tooltips and printouts.
+std::string_view estimateBasis();
+
+/// What a part holds of a resource; 0 for latency and II.
+std::int64_t capacityOf(const Part& part, Figure figure);
+/// The share of the part, 1 being all of it; 0 if its capacity is not known.
+double shareOf(const Figures& figures, const Part& part, Figure figure);
+/// LUT share + DSP share. A part of unknown capacity counts as the default part.
+double areaOf(const Figures& figures, const Part& part);
+
+} // namespace lutra

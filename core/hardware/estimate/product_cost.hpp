@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/hardware/estimate/fabric.hpp"
+
+namespace lutra {
+
+/// A product that works `passes` times a sample, without the cast of its results.
+Cost productCost(const circuit::Product& product, int passes, const Fabric& fabric);
+
+} // namespace lutra

@@ -1,0 +1,72 @@
+#include "core/hardware/estimate/summary.hpp"
+
+namespace lutra {
+namespace {
+
+std::string percent(std::int64_t amount, std::int64_t whole) {
+    const double share = 100 * static_cast<double>(amount) / static_cast<double>(whole);
+    if (amount > 0 && share < 0.1) {
+        return "<0.1%";
+    }
+    return fmt::format("{:.{}f}%", share, amount > 0 && share < 10 ? 1 : 0);
+}
+
+std::string duration(double ns) {
+    if (ns >= 1e6) {
+        return fmt::format("{:.4g} ms", ns / 1e6);
+    }
+    return ns >= 1e3 ? fmt::format("{:.4g} µs", ns / 1e3) : fmt::format("{:.4g} ns", ns);
+}
+
+/// Keeps the gravest verdict.
+void judge(FigureSummary& summary, const StageEstimate& stage, std::int64_t limit, std::string_view limitName) {
+    if (stage.total[summary.figure] > limit && summary.fit != FigureSummary::Fit::Over) {
+        summary.fit = FigureSummary::Fit::Over;
+        summary.verdict = fmt::format("exceeds the {}", limitName);
+    } else if (stage.high[summary.figure] > limit && summary.fit == FigureSummary::Fit::Fits) {
+        summary.fit = FigureSummary::Fit::Tight;
+        summary.verdict = fmt::format("may exceed the {}", limitName);
+    }
+}
+
+} // namespace
+
+std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& target, const Budget& budget) {
+    std::vector<FigureSummary> summaries;
+    for (const Figure figure : allFigures) {
+        const std::int64_t total = stage.total[figure];
+        FigureSummary summary{.figure = figure, .value = std::to_string(total)};
+        if (figure == Figure::Latency || figure == Figure::Ii) {
+            summary.value += fmt::format(" cycle{}, {}", total == 1 ? "" : "s",
+                                         duration(static_cast<double>(total) * target.clockNs));
+        }
+        if (stage.low[figure] != stage.high[figure]) {
+            summary.range = fmt::format("{} to {}", stage.low[figure], stage.high[figure]);
+        }
+        if (const std::int64_t capacity = capacityOf(target.part, figure); capacity > 0) {
+            summary.shareOfPart = percent(total, capacity);
+            judge(summary, stage, capacity, "part");
+        }
+        if (const auto allowance = allowanceOf(budget, figure, target)) {
+            summary.shareOfBudget =
+                *allowance > 0 ? fmt::format("{} of {}", percent(total, *allowance), *allowance) : "none allowed";
+            judge(summary, stage, *allowance, "budget");
+        }
+        summaries.push_back(std::move(summary));
+    }
+    return summaries;
+}
+
+std::string describe(const Target& target) {
+    return fmt::format("{} at {:g} ns, {} HLS, io_{}", target.part.name, target.clockNs,
+                       target.tool == HlsTool::Vitis ? "Vitis" : "Vivado",
+                       target.io == IoType::Stream ? "stream" : "parallel");
+}
+
+std::string describeStage(const Estimate& estimate, bool afterSynthesis) {
+    const int reports = (afterSynthesis ? estimate.synthesis : estimate.hls).reports;
+    const std::string stage = afterSynthesis ? "Estimate after logic synthesis" : "Estimate of the HLS report";
+    return reports == 0 ? stage : fmt::format("{}, corrected by {} report{}", stage, reports, reports == 1 ? "" : "s");
+}
+
+} // namespace lutra

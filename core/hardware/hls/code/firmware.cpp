@@ -1,0 +1,304 @@
+#include "core/hardware/hls/code/firmware.hpp"
+
+#include "core/base/resources.hpp"
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+#include "core/hardware/hls/code/slice_code.hpp"
+#include "core/hardware/hls/code/stage_code.hpp"
+#include "core/hardware/schedule/fifo_depths.hpp"
+
+#include <algorithm>
+
+namespace lutra::hls {
+namespace {
+
+/// A function and the links that are its arguments.
+struct Call {
+    std::string function;
+    std::vector<int> links;
+};
+
+std::vector<int> linksOf(const Stage& stage) {
+    std::vector<int> links = stage.inputs;
+    links.insert(links.end(), stage.outputs.begin(), stage.outputs.end());
+    return links;
+}
+
+std::string_view wordFor(Stage::Kind kind) {
+    using enum Stage::Kind;
+    return kind == LineBuffer ? "window"
+           : kind == Fold     ? "fold"
+           : kind == Resample ? "move"
+           : kind == Scan     ? "steps"
+                              : "rows";
+}
+
+class FirmwareWriter {
+public:
+    FirmwareWriter(const Model& model, const Plan& plan, const Schedule& schedule)
+        : model_(model), symbols_(model, plan, schedule), flow_(dataflowOf(plan, schedule)) {
+        if (symbols_.streams()) {
+            sizeFifos(plan, schedule, flow_);
+        }
+    }
+
+    Firmware write() && {
+        HlsProject& project = firmware_.project;
+        project.topFunction = symbols_.claim(topFunctionOf(model_));
+        for (const Task& task : symbols_.schedule().tasks) {
+            layerFunctions_[task.layer] = symbols_.claim("layer_" + symbols_.layerName(task.layer));
+        }
+        addPorts();
+        const std::string header = headerText();
+        for (int first = 0; first < sizeOf(flow_.stages);) {
+            first = flow_.stages[first].isFork() ? writeFork(first) : writeLayer(first);
+        }
+        writeTop();
+        const CodeText preamble = sourcePreamble();
+        for (LayerCode& layer : project.layers) {
+            layer.firstLine += preamble.lineCount();
+            layer.lastLine += preamble.lineCount();
+        }
+        project.files = {{networkSourcePath, preamble.text() + source_.text()},
+                         {"firmware/network.h", header},
+                         {"firmware/weights.h", weightsText()}};
+        for (const std::string& kernel : symbols_.kernels()) {
+            project.files.push_back({"firmware/lutra/" + kernel, std::string(resource("hls/kernels/" + kernel))});
+        }
+        return std::move(firmware_);
+    }
+
+private:
+    void addPort(LayerId layer, bool isInput, const Port& port, int index) {
+        const Link& link = flow_.links[index];
+        const std::string name = symbols_.claim(symbols_.layerName(layer) + (isInput ? "_in" : "_out"));
+        firmware_.ports.push_back({name, layer, isInput, symbols_.type(link.value),
+                                   symbols_.streams() ? symbols_.streamType(link.value, link.lanes) : "", port, link});
+        topNames_[index] = name;
+    }
+
+    void addPorts() {
+        const Program& program = symbols_.program();
+        for (int index = 0; index < sizeOf(program.inputs); ++index) {
+            addPort(model_.inputs[index], true, program.inputs[index], flow_.inputs[index]);
+        }
+        for (int index = 0; index < sizeOf(program.outputs); ++index) {
+            const Port& port = program.outputs[index];
+            const LayerId layer = model_.outputs[index].layer;
+            addPort(layer == noLayer ? program.values[port.value].layer : layer, false, port, flow_.outputs[index]);
+        }
+    }
+
+    std::vector<std::string> topParameters() {
+        std::vector<std::string> parameters;
+        for (const FirmwarePort& port : firmware_.ports) {
+            parameters.push_back(parameterOf(symbols_, port.link, port.name, port.isInput));
+        }
+        return parameters;
+    }
+
+    std::string headerText() {
+        const std::string& top = firmware_.project.topFunction;
+        const std::string head = fmt::format("void {}(", top);
+        return fmt::format(
+            "{0}#ifndef LUTRA_{1}_H\n#define LUTRA_{1}_H\n\n#include \"lutra/fixed.h\"\n{2}\n{3}{4}{5});"
+            "\n\n#endif\n",
+            bannerOf(model_, "the ports"), top, symbols_.streams() ? "#include \"lutra/stream.h\"\n" : "",
+            symbols_.takeDeclarations().text(), head, join(topParameters(), ",\n" + std::string(head.size(), ' ')));
+    }
+
+    std::string weightsText() const {
+        return fmt::format(
+            "{0}// A code n of a type with F fractional bits stands for n / 2^F.\n#ifndef LUTRA_{1}_WEIGHTS_H\n"
+            "#define LUTRA_{1}_WEIGHTS_H\n\n#include \"lutra/fixed.h\"\n\n{2}\n#endif\n",
+            bannerOf(model_, "the weights and tables"), firmware_.project.topFunction, symbols_.constants().text());
+    }
+
+    CodeText sourcePreamble() const {
+        CodeText preamble;
+        preamble.line("{}#include \"network.h\"", bannerOf(model_, "one function a layer, then the top function"));
+        preamble.blank();
+        for (const std::string& kernel : symbols_.kernels()) {
+            preamble.line("#include \"lutra/{}\"", kernel);
+        }
+        preamble.line("#include \"weights.h\"");
+        preamble.blank();
+        return preamble;
+    }
+
+    /// Appends functions after the declarations that they asked for.
+    void addSection(const CodeText& functions) {
+        source_.append(symbols_.takeDeclarations());
+        source_.append(functions);
+    }
+
+    /// Returns the next stage.
+    int writeFork(int index) {
+        const Stage& stage = flow_.stages[index];
+        const std::string name = symbols_.claim("fork_" + symbols_.name(flow_.links[stage.inputs.front()].value));
+        CodeText function;
+        writeStage(symbols_, function, flow_, stage, name);
+        addSection(function);
+        source_.blank();
+        topCalls_.push_back({name, linksOf(stage)});
+        return index + 1;
+    }
+
+    /// Returns the next stage.
+    int writeLayer(int first) {
+        const LayerId id = flow_.stages[first].layer;
+        int end = first + 1;
+        while (end < sizeOf(flow_.stages) && flow_.stages[end].layer == id) {
+            ++end;
+        }
+        const std::string& name = layerFunctions_.at(id);
+        CodeText functions;
+        if (end == first + 1) {
+            writeStage(symbols_, functions, flow_, flow_.stages[first], name);
+            topCalls_.push_back({name, linksOf(flow_.stages[first])});
+        } else {
+            topCalls_.push_back(writeChain(functions, first, end, name));
+        }
+        const Layer& layer = model_.layers[id];
+        const int firstLine = sourceLines() + 1;
+        source_.line("// Layer {}: {} to {}", quotedName(layer.name), toIdentifier(layer.kind),
+                     toString(layer.outputShapes.front()));
+        source_.blank();
+        addSection(functions);
+        firmware_.project.layers.push_back({id, name, firstLine, sourceLines()});
+        source_.blank();
+        return end;
+    }
+
+    int sourceLines() {
+        const std::string& text = source_.text();
+        countedLines_ += static_cast<int>(std::count(text.begin() + countedBytes_, text.end(), '\n'));
+        countedBytes_ = std::ssize(text);
+        return countedLines_;
+    }
+
+    /// A layer of several stages is a dataflow region of its own.
+    Call writeChain(CodeText& code, int first, int end, const std::string& name) {
+        const auto isInside = [&](int stage) { return stage >= first && stage < end; };
+        Call outer{name, {}};
+        std::vector<Call> calls;
+        std::vector<std::string> parameters;
+        std::map<int, std::string> names;
+        for (int index = first; index < end; ++index) {
+            const Stage& stage = flow_.stages[index];
+            calls.push_back({symbols_.claim(fmt::format("{}_{}", name, wordFor(stage.kind))), linksOf(stage)});
+            writeStage(symbols_, code, flow_, stage, calls.back().function);
+            code.blank();
+            for (const int id : calls.back().links) {
+                if (const Link& link = flow_.links[id]; !isInside(link.from) || !isInside(link.to)) {
+                    names[id] = symbols_.name(link.value, "stream");
+                    parameters.push_back(parameterOf(symbols_, link, names[id], link.to == index));
+                    outer.links.push_back(id);
+                }
+            }
+        }
+        code.openFunction("static void " + name, parameters);
+        code.pragma("inline off");
+        code.pragma("dataflow");
+        writeCalls(code, calls, names);
+        code.close();
+        return outer;
+    }
+
+    std::string declareLink(CodeText& code, const Link& link) {
+        const std::string& value = symbols_.name(link.value);
+        std::string name = flow_.stages[link.from].isFork() ? symbols_.claim(value + "_copy") : value;
+        if (symbols_.streams()) {
+            code.line("{0} {1}(\"{1}\");", symbols_.streamType(link.value, link.lanes), name);
+            code.pragma("stream variable={} depth={}", name, link.depth);
+        } else {
+            code.line("{}{} {}[{}];", storageOf(link.lanes), symbols_.type(link.value), name, link.lanes);
+            code.pragma("array_partition variable={} type=complete", name);
+        }
+        return name;
+    }
+
+    /// Declares the links that have no name yet, and makes the calls.
+    void writeCalls(CodeText& code, const std::vector<Call>& calls, std::map<int, std::string> names) {
+        CodeText statements = code.continuation();
+        for (const Call& call : calls) {
+            std::vector<std::string> arguments;
+            for (const int link : call.links) {
+                if (!names.contains(link)) {
+                    names[link] = declareLink(code, flow_.links[link]);
+                }
+                arguments.push_back(names[link]);
+            }
+            statements.line("{}({});", call.function, join(arguments, ", "));
+        }
+        code.blank();
+        code.append(statements);
+    }
+
+    void writeInterface(CodeText& code, const FirmwarePort& port) const {
+        if (symbols_.streams()) {
+            code.pragma("interface axis port={}", port.name);
+            code.pragma("aggregate variable={} compact=bit", port.name);
+            return;
+        }
+        code.pragma("interface ap_vld port={}", port.name);
+        const bool isOneWord =
+            port.isInput && port.link.lanes <= maxWordBits / symbols_.plan().typeOf(port.link.value).width;
+        code.pragma("array_{} variable={} type=complete", isOneWord ? "reshape" : "partition", port.name);
+    }
+
+    /// The cycles between samples, if the whole design can be one pipeline.
+    std::optional<int> topInterval() const {
+        int longest = 1;
+        for (const Stage& stage : flow_.stages) {
+            const std::optional<int> interval = pipelineIntervalOf(symbols_, flow_, stage);
+            if (!interval || symbols_.streams()) {
+                return std::nullopt;
+            }
+            longest = std::max(longest, *interval);
+        }
+        return longest;
+    }
+
+    void writeTop() {
+        CodeText code;
+        code.openFunction("void " + firmware_.project.topFunction, topParameters());
+        for (const FirmwarePort& port : firmware_.ports) {
+            writeInterface(code, port);
+        }
+        if (const std::optional<int> interval = topInterval()) {
+            code.pragma("pipeline II={}", *interval);
+        } else {
+            code.pragma("dataflow");
+        }
+        writeCalls(code, topCalls_, topNames_);
+        code.close();
+        addSection(code);
+    }
+
+    const Model& model_;
+    Symbols symbols_;
+    Dataflow flow_;
+    Firmware firmware_;
+    std::map<LayerId, std::string> layerFunctions_;
+    /// What follows the includes of the source file.
+    CodeText source_;
+    std::ptrdiff_t countedBytes_ = 0;
+    int countedLines_ = 0;
+    std::vector<Call> topCalls_;
+    /// The ports' names, by link.
+    std::map<int, std::string> topNames_;
+};
+
+} // namespace
+
+Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule) {
+    return FirmwareWriter(model, plan, schedule).write();
+}
+
+std::string bannerOf(const Model& model, std::string_view purpose) {
+    return fmt::format("// SPDX-License-Identifier: 0BSD\n// Generated by Lutra from the model {}: {}.\n",
+                       quotedName(model.name), purpose);
+}
+
+} // namespace lutra::hls

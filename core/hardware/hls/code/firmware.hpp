@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/hardware/hls/project.hpp"
+#include "core/hardware/schedule/dataflow.hpp"
+
+namespace lutra::hls {
+
+/// A parameter of the top function.
+struct FirmwarePort {
+    std::string name;
+    LayerId layer = noLayer;
+    bool isInput = true;
+    /// The name of an element's type, and of the stream's under io_stream.
+    std::string type;
+    std::string streamType;
+    Port port;
+    Link link;
+};
+
+struct Firmware {
+    HlsProject project;
+    /// The inputs, then the outputs.
+    std::vector<FirmwarePort> ports;
+};
+
+Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+
+/// The first lines of each generated C++ file.
+std::string bannerOf(const Model& model, std::string_view purpose);
+
+} // namespace lutra::hls

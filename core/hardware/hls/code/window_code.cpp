@@ -1,0 +1,168 @@
+#include "core/base/utility.hpp"
+#include "core/hardware/hls/code/kernel_settings.hpp"
+#include "core/hardware/hls/code/node_code.hpp"
+#include "core/hardware/schedule/dataflow.hpp"
+#include "core/hardware/schedule/slices.hpp"
+
+namespace lutra::hls {
+
+using namespace primitives;
+
+namespace {
+
+/// Declares a Contract's weights, output by output, and returns their name.
+std::string declareWeights(SliceCode& slice, const Node& node, ValueId weights) {
+    Symbols& symbols = slice.symbols();
+    const ProductSchedule& product = symbols.schedule().productOf(node.output);
+    const std::vector<Wide>& codes = symbols.plan().codesOf(weights);
+    std::vector<Wide> byOutput;
+    byOutput.reserve(codes.size());
+    for (const int source : transposeSources({product.inputs, product.outputs}, {1, 0})) {
+        byOutput.push_back(codes[source]);
+    }
+    const MatrixLayout layout = matrixLayoutOf(symbols.plan(), node, product);
+    if (!readsWeightMemory(product)) {
+        return symbols.codeMatrix(weights, byOutput, layout.columns, "one row an output");
+    }
+    std::string name = symbols.codeMatrix(weights, byOutput, layout.columns, "output by output, one row a bank");
+    slice.code().pragma("array_partition variable={} type=complete dim=1", name);
+    if (layout.lanes > 1) {
+        slice.code().pragma("array_reshape variable={} type=block factor={} dim=2", name, layout.lanes);
+    }
+    slice.code().pragma("bind_storage variable={} type=rom_1p", name);
+    return name;
+}
+
+void writeProductCall(SliceCode& slice, const Node& node, const Patch& patch, const std::string& matrix, ValueId bias,
+                      const std::string& result) {
+    Symbols& symbols = slice.symbols();
+    const ProductSchedule& product = symbols.schedule().productOf(node.output);
+    std::string firstBias = "0";
+    if (bias != noValue && product.outputs % slice.program().sizeOf(bias) != 0) {
+        firstBias = sumOf({slice.offsetOf(node.output), times(patch.pixel, product.outputs)});
+    }
+    const std::string settings = declareProduct(symbols, node);
+    slice.code().line("lutra::product_{}<{}>({}, {}, {}, {}, {});", readsWeightMemory(product) ? "resource" : "latency",
+                      settings, patch.cells, matrix, bias == noValue ? "lutra::no_bias" : symbols.codes(bias),
+                      firstBias, result);
+}
+
+/// A product serves its pixels in turn. A reduction has no multiplier to share.
+void writePixelPragma(SliceCode& slice, const Node& node) {
+    if (std::holds_alternative<Reduce>(node.primitive)) {
+        const bool inMemory = isInMemory(slice.symbols(), streamedInputOf(node), slice.trips());
+        slice.code().pragma("{}", inMemory ? "pipeline" : "unroll");
+    } else if (const auto& product = slice.symbols().schedule().productOf(node.output); readsWeightMemory(product)) {
+        slice.code().pragma("pipeline off");
+    } else {
+        slice.code().pragma("pipeline II={}", product.reuse);
+    }
+}
+
+/// Runs `body(pixel, array)` for each output pixel, which it is to write to the array.
+template <typename Body>
+void forEachPixel(SliceCode& slice, const Node& node, const Body& body) {
+    const std::string output = slice.destination(node.output);
+    const int channels = pixelSizeOf(slice.program(), node.output);
+    const int pixels = slice.sizeOf(node.output) / channels;
+    if (pixels == 1) {
+        body("0", output);
+        return;
+    }
+    slice.code().openLoop("pixel", pixels);
+    writePixelPragma(slice, node);
+    slice.declareRegisters(node.output, "results", channels);
+    body("pixel", "results");
+    slice.code().line("lutra::put_row<{}>(results, pixel, {});", channels, output);
+    slice.code().close();
+}
+
+std::string patchNameOf(SliceCode& slice, const Node& node, const std::string& pixel) {
+    return pixel == "0" ? slice.symbols().claimFor(node.output, "patch") : "patch";
+}
+
+/// The array of the `size` elements of a value that lie at this pixel.
+std::string takeRow(SliceCode& slice, const Node& node, ValueId value, int size, const std::string& pixel) {
+    if (slice.sizeOf(value) == size && !isInMemory(slice.symbols(), value, slice.trips())) {
+        return slice.source(value);
+    }
+    std::string row = patchNameOf(slice, node, pixel);
+    slice.declareRegisters(value, row, size);
+    slice.code().line("lutra::take_row<{}>({}, {}, {});", size, slice.source(value), pixel, row);
+    return row;
+}
+
+} // namespace
+
+int patchGroupsOf(const Program& program, const Node& node) {
+    const auto* contract = std::get_if<Contract>(&node.primitive);
+    return contract != nullptr ? contract->groups : pixelSizeOf(program, streamedInputOf(node));
+}
+
+std::string paddingOf(Symbols& symbols, const Node& node) {
+    const ValueId input = streamedInputOf(node);
+    const FixedType& type = symbols.plan().typeOf(input);
+    const auto* reduce = std::get_if<Reduce>(&node.primitive);
+    const Reduce::Op op = reduce != nullptr ? reduce->op : Reduce::Op::Sum;
+    return symbols.literal(input, op == Reduce::Op::Max ? type.minCode() : op == Reduce::Op::Min ? type.maxCode() : 0);
+}
+
+void writePatchKernel(SliceCode& slice, const Node& node, const Patch& patch, const std::string& result) {
+    if (const auto* contract = std::get_if<Contract>(&node.primitive)) {
+        writeProductCall(slice, node, patch, declareWeights(slice, node, contract->weights), contract->bias, result);
+        return;
+    }
+    const bool inOrder = needsCellOrder(slice.symbols().plan(), std::get<Reduce>(node.primitive));
+    slice.code().line("lutra::reduce_{}<{}>({}, {}, {});", inOrder ? "in_order" : "tree",
+                      declareReduction(slice.symbols(), node), patch.cells, patch.count, result);
+}
+
+void writeWindowed(SliceCode& slice, const Node& node) {
+    const Program& program = slice.program();
+    const ValueId input = streamedInputOf(node);
+    const Window& window = *windowOf(node);
+    const Shape& shape = program.shapeOf(input);
+    const int channels = pixelSizeOf(program, input);
+    const int groups = patchGroupsOf(program, node);
+    const int cells = cellCount(window);
+    const std::string image = slice.source(input);
+    forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
+        if (isPointwise(window) || (groups == 1 && coversWholeAxes(window, shape))) {
+            const std::string row = takeRow(slice, node, input, cells * channels, pixel);
+            writePatchKernel(slice, node, {row, std::to_string(cells), pixel}, result);
+            return;
+        }
+        const Shape lengths = spatialShapeOf(shape, window);
+        const int repeats = slice.sizeOf(input) / channels / elementCount(lengths);
+        const std::string type = declareWindow(slice.symbols(), node.output, window, lengths, repeats);
+        const std::string patch = patchNameOf(slice, node, pixel);
+        slice.declareRegisters(input, patch, cells * channels);
+        slice.code().line("lutra::take_patch<{}, {}, {}>({}, {}, {}, {});", type, channels, groups, image, pixel,
+                          paddingOf(slice.symbols(), node), patch);
+        writePatchKernel(slice, node, {patch, fmt::format("{}::cells_inside({})", type, pixel), pixel}, result);
+    });
+}
+
+void writeMatMul(SliceCode& slice, const Node& node) {
+    Symbols& symbols = slice.symbols();
+    const auto& matMul = std::get<MatMul>(node.primitive);
+    const ProductSchedule& product = symbols.schedule().productOf(node.output);
+    const MatrixLayout layout = matrixLayoutOf(symbols.plan(), node, product);
+    const bool oneMatrix = slice.sizeOf(matMul.right) == product.inputs * product.outputs;
+    const int rows = slice.program().shapeOf(matMul.left)[1];
+    // Constants are loaded here, outside the loop.
+    slice.source(matMul.left);
+    const std::string matrices = slice.source(matMul.right);
+    forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
+        const std::string row = takeRow(slice, node, matMul.left, product.inputs, pixel);
+        const std::string matrix = symbols.claimFor(node.output, "matrix");
+        slice.code().line("{}{} {}[{}][{}];", storageOf(layout.rows * layout.columns), symbols.type(matMul.right),
+                          matrix, layout.rows, layout.columns);
+        slice.code().pragma("array_partition variable={} type=complete dim=0", matrix);
+        slice.code().line("lutra::take_matrix<{}, {}>({}, {}, {});", product.inputs, product.outputs, matrices,
+                          oneMatrix ? "0" : fmt::format("{} / {}", pixel, rows), matrix);
+        writeProductCall(slice, node, {.cells = row, .pixel = pixel}, matrix, matMul.bias, result);
+    });
+}
+
+} // namespace lutra::hls

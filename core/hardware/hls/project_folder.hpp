@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/hardware/hls/project.hpp"
+
+#include <filesystem>
+
+namespace lutra {
+
+/// Writes all files of a project, or none. It replaces only what an earlier export wrote and nobody has changed since,
+/// and throws an Error that lists the other files that are in the way. All else in the folder is left alone.
+void writeProject(const HlsProject& project, const std::filesystem::path& folder);
+
+/// Where to export when the user points at a folder: there if it is new, empty or an earlier export, and else in a
+/// folder inside it that is named after the model, so that the project is not strewn among other files.
+std::filesystem::path exportFolderIn(const std::filesystem::path& chosen, const Model& model);
+
+/// The exported project that holds a file, such as a report, at any depth.
+std::optional<std::filesystem::path> exportAround(const std::filesystem::path& file);
+
+/// A new folder among the system's temporary files, removed with all that it holds at the end of the scope.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    /// The same inside another folder, so that files can be moved between the two.
+    explicit TemporaryFolder(const std::filesystem::path& parent);
+    ~TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
+
+} // namespace lutra

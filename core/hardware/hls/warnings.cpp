@@ -1,0 +1,184 @@
+#include "core/hardware/hls/warnings.hpp"
+
+#include "core/base/text.hpp"
+#include "core/hardware/estimate/estimate.hpp"
+#include "core/hardware/schedule/slices.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+/// Beyond this many multiplies or registers spelt out at once, synthesis is known to take hours and often to give up.
+constexpr int mostUnrolled = 4096;
+constexpr int mostReuseTried = 1 << 20;
+
+using Change = Remedy::Change;
+
+int unrolledMultipliesOf(const ProductSchedule& product) {
+    return product.strategy == Strategy::Latency ? product.inputs * product.outputs : product.multipliers;
+}
+
+int leastReuseThatUnrollsLittle(const ProductSchedule& product) {
+    const std::vector<int> legal = legalReuseFactors(product.inputs, product.outputs);
+    return *std::find_if(legal.begin(), legal.end(), [&](int reuse) {
+        return reuse == legal.back() ||
+               (reuse >= product.reuse && product.inputs * product.outputs / reuse <= mostUnrolled);
+    });
+}
+
+/// The least reuse factor with which none of the products is too large.
+int reuseFor(const std::vector<ProductSchedule>& products) {
+    int reuse = 1;
+    for (const ProductSchedule& product : products) {
+        reuse = std::max(reuse, leastReuseThatUnrollsLittle(product));
+    }
+    return reuse;
+}
+
+std::optional<ExportWarning> unrolledLayerWarning(const Model& model, const Schedule& schedule, LayerId layer) {
+    std::array<std::vector<ProductSchedule>, 2> byKnob;
+    int largest = 0;
+    for (const ProductSchedule& product : schedule.products) {
+        if (product.layer == layer) {
+            byKnob[product.recurrent ? 1 : 0].push_back(product);
+            largest = std::max(largest, unrolledMultipliesOf(product));
+        }
+    }
+    if (largest <= mostUnrolled) {
+        return std::nullopt;
+    }
+    const std::string& name = model.layers[layer].name;
+    Remedy remedy{"Use Resource", {{Scope::layer(name), knobs::strategy, std::string("resource")}}};
+    if (!byKnob[0].empty()) {
+        remedy.changes.push_back({Scope::layer(name), knobs::reuse, reuseFor(byKnob[0])});
+        remedy.label += fmt::format(" with reuse {}", reuseFor(byKnob[0]));
+    }
+    if (!byKnob[1].empty()) {
+        remedy.changes.push_back({Scope::layer(name), knobs::recurrentReuse, reuseFor(byKnob[1])});
+        remedy.label += fmt::format(", recurrent reuse {}", reuseFor(byKnob[1]));
+    }
+    return ExportWarning{layer,
+                         fmt::format("{}: {} multiplies are unrolled at once; above {}, synthesis takes hours and "
+                                     "often fails",
+                                     name, largest, mostUnrolled),
+                         remedy};
+}
+
+Change streaming() {
+    return {Scope::model(), knobs::ioType, std::string("stream")};
+}
+
+/// The largest tensor that io_parallel keeps in registers and io_stream would pass a pixel at a time.
+std::optional<ExportWarning> registersWarning(const Model& model, const Program& program, const Schedule& schedule) {
+    ValueId largest = noValue;
+    for (const Channel& channel : schedule.channels) {
+        const int size = program.sizeOf(channel.value);
+        if (size > pixelSizeOf(program, channel.value) &&
+            size > (largest == noValue ? mostUnrolled : program.sizeOf(largest))) {
+            largest = channel.value;
+        }
+    }
+    if (largest == noValue || schedule.target.io == IoType::Stream) {
+        return std::nullopt;
+    }
+    const LayerId layer = program.values[largest].layer;
+    return ExportWarning{layer,
+                         fmt::format("{}: io_parallel keeps all its {} values in registers; above {}, synthesis takes "
+                                     "hours and often fails",
+                                     model.layers[layer].name, program.sizeOf(largest), mostUnrolled),
+                         Remedy{"Use io_stream", {streaming()}}};
+}
+
+/// "212% of the DSP", for each resource of which the design needs more than the part has.
+std::vector<std::string> excessOf(const Model& model, const Plan& plan, const Schedule& schedule) {
+    const Figures total = estimate(model, plan, schedule).hls.total;
+    std::vector<std::string> excess;
+    for (const Figure figure : resourceFigures) {
+        if (const double share = shareOf(total, schedule.target.part, figure); share > 1) {
+            excess.push_back(fmt::format("{:.0f}% of the {}", 100 * share, labelOf(figure)));
+        }
+    }
+    return excess;
+}
+
+/// The least power of two as the reuse factor of all layers with which the design fits, streamed only if it must be.
+std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const Design& design,
+                                     const Schedule& scheduled) {
+    int largest = 1;
+    for (const ProductSchedule& product : scheduled.products) {
+        largest = std::max(largest, product.inputs * product.outputs);
+    }
+    for (const bool addsStreams : {false, true}) {
+        if (addsStreams && scheduled.target.io == IoType::Stream) {
+            break;
+        }
+        for (int reuse = 2; reuse / 2 <= std::min(largest, mostReuseTried); reuse *= 2) {
+            Remedy remedy{
+                fmt::format("Use {}Resource with reuse {} for all layers", addsStreams ? "io_stream and " : "", reuse),
+                {{Scope::model(), knobs::strategy, std::string("resource")}, {Scope::model(), knobs::reuse, reuse}}};
+            if (std::any_of(scheduled.products.begin(), scheduled.products.end(),
+                            [](auto& p) { return p.recurrent; })) {
+                remedy.changes.push_back({Scope::model(), knobs::recurrentReuse, reuse});
+            }
+            if (addsStreams) {
+                remedy.changes.push_back(streaming());
+            }
+            if (excessOf(model, plan, schedule(model, plan, remedy.appliedTo(design))).empty()) {
+                return remedy;
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+std::optional<ExportWarning> fitWarning(const Model& model, const Plan& plan, const Design& design,
+                                        const Schedule& schedule) {
+    const std::vector<std::string> excess = excessOf(model, plan, schedule);
+    if (excess.empty()) {
+        return std::nullopt;
+    }
+    ExportWarning warning{.message = fmt::format("The design is unlikely to fit {}: it needs an estimated {}",
+                                                 schedule.target.part.name, join(excess, " and ")),
+                          .remedy = remedyThatFits(model, plan, design, schedule)};
+    if (!warning.remedy) {
+        warning.message += ". No reuse factor is enough; use fewer bits or a larger part";
+    }
+    return warning;
+}
+
+} // namespace
+
+Design Remedy::appliedTo(Design design) const {
+    for (const Change& change : changes) {
+        if (change.scope == Scope::model()) {
+            design.setEverywhere(change.knob, change.value);
+        } else {
+            design.set(change.scope, change.knob, change.value);
+        }
+    }
+    return design;
+}
+
+std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, const Design& design) {
+    const Schedule scheduled = schedule(model, plan, design);
+    std::vector<ExportWarning> warnings;
+    const auto add = [&](std::optional<ExportWarning> warning) {
+        if (warning) {
+            warnings.push_back(std::move(*warning));
+        }
+    };
+    add(fitWarning(model, plan, design, scheduled));
+    add(registersWarning(model, plan.program, scheduled));
+    for (const Task& task : scheduled.tasks) {
+        add(unrolledLayerWarning(model, scheduled, task.layer));
+    }
+    if (scheduled.target.tool != HlsTool::Vitis) {
+        add(ExportWarning{.message = "The design is estimated for Vivado HLS, but the project is written for Vitis HLS "
+                                     "2022.2 and later",
+                          .remedy = Remedy{"Use Vitis HLS", {{Scope::model(), knobs::tool, std::string("vitis")}}}});
+    }
+    return warnings;
+}
+
+} // namespace lutra

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "core/base/hash.hpp"
+#include "core/model/design/knob.hpp"
+
+#include <map>
+#include <set>
+
+namespace lutra {
+
+struct Layer;
+
+/// Where a setting applies. A layer's setting beats its kind's, which beats the model's.
+struct Scope {
+    enum class Level { Model, Kind, Layer };
+    Level level = Level::Model;
+    std::string name;
+
+    static Scope model() { return {}; }
+    static Scope kind(std::string kindName) { return {Level::Kind, std::move(kindName)}; }
+    static Scope layer(std::string layerName) { return {Level::Layer, std::move(layerName)}; }
+    auto operator<=>(const Scope&) const = default;
+};
+
+/// Where an effective value comes from.
+enum class Origin { Default, Trained, Model, Kind, Layer };
+/// "default", "trained", "model", "kind" or "layer".
+std::string_view nameOf(Origin origin);
+
+struct ResolvedSetting {
+    Setting value;
+    Origin origin = Origin::Default;
+    /// The default has been settled, and is not the knob's own.
+    bool settled = false;
+};
+
+/// The user's choices for a model, the target included: a small value, cheap to copy and compare.
+class Design {
+public:
+    struct Key {
+        Scope scope;
+        std::string knob;
+        auto operator<=>(const Key&) const = default;
+    };
+
+    /// Throws an Error if there is no such knob, or it does not take this value or scope.
+    void set(const Scope& scope, std::string_view knob, Setting value);
+    void erase(const Scope& scope, std::string_view knob);
+    /// Sets a knob for the model and drops the settings of kinds and layers that would beat it.
+    /// For `precision` those are all types of weights and values, while trained quantisers stay.
+    void setEverywhere(std::string_view knob, Setting value);
+    /// What is set at exactly this scope, or null.
+    const Setting* find(const Scope& scope, std::string_view knob) const;
+    const std::map<Key, Setting>& entries() const { return entries_; }
+
+    /// What applies to a layer. At each scope, `precision` stands in for a type of weights or values that is not set.
+    /// A setting for the model applies to every part of a layer: "table_size" also to "activation.table_size".
+    ResolvedSetting resolve(const Layer& layer, std::string_view knob) const;
+    /// What applies to the model.
+    ResolvedSetting resolve(std::string_view knob) const;
+
+    /// Marks a setting as typed by the user, so that a fit, a sweep or a search leaves it alone. Only what is set can
+    /// be locked, and its lock goes when it is erased or dropped. Locks change no bit and no hash.
+    void lock(const Scope& scope, std::string_view knob);
+    void unlock(const Scope& scope, std::string_view knob);
+    bool isLocked(const Scope& scope, std::string_view knob) const;
+    /// The locked settings alone, still locked.
+    Design lockedPart() const;
+
+    /// Gives a type that the user did not choose. It stands in for the knob's default, so any setting beats it.
+    /// One for a layer beats one for the model.
+    void settle(const Scope& scope, std::string_view knob, const Setting& value);
+    void unsettle() { settled_.clear(); }
+    const std::map<Key, Setting>& settled() const { return settled_; }
+
+    /// Of the settings that can change bits; designs that share it share their outputs.
+    Hash numericHash() const;
+
+    bool operator==(const Design&) const = default;
+
+private:
+    std::map<Key, Setting> entries_;
+    std::set<Key> locks_;
+    std::map<Key, Setting> settled_;
+};
+
+/// What a knob of one layer came to when a design was compiled or scheduled.
+struct EffectiveSetting {
+    /// An index into Model::layers.
+    int layer = 0;
+    std::string knob;
+    /// Never Automatic or Grown.
+    Setting value;
+    Origin origin = Origin::Default;
+    /// Lutra worked the value out, because the setting is Automatic or Grown.
+    bool automatic = false;
+    /// The value is a default that has been settled.
+    bool settled = false;
+    /// A cast that exists only if it is set for this layer or its kind, and is not; `value` is the type passing by.
+    bool dormant = false;
+    /// The values that make sense here, if they are few: the legal reuse factors.
+    std::vector<int> legalValues;
+};
+
+} // namespace lutra

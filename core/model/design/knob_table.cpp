@@ -1,0 +1,130 @@
+#include "core/model/design/knob.hpp"
+
+namespace lutra {
+namespace {
+
+using enum Knob::Holds;
+using enum Knob::Affects;
+
+Knob type(const char* name, const char* label, Knob::Holds holds, const char* help, Setting fallback = Automatic()) {
+    return {.name = name, .label = label, .help = help, .holds = holds, .fallback = std::move(fallback)};
+}
+
+Knob whole(const char* name, const char* label, const char* key, Knob::Affects affects, const Setting& fallback,
+           int least, int most, const char* help) {
+    return {.name = name,
+            .label = label,
+            .help = help,
+            .form = Knob::Form::Integer,
+            .affects = affects,
+            .fallback = fallback,
+            .least = static_cast<double>(least),
+            .most = static_cast<double>(most),
+            .allowsAuto = std::holds_alternative<Automatic>(fallback),
+            .configKey = key};
+}
+
+/// The first word is the default.
+Knob choice(const char* name, const char* label, const char* key, Knob::Affects affects, std::vector<std::string> words,
+            const char* help) {
+    const bool automatic = words.front() == "auto";
+    const Setting fallback = automatic ? Setting(Automatic()) : Setting(words.front());
+    std::erase(words, "auto");
+    return {.name = name,
+            .label = label,
+            .help = help,
+            .form = Knob::Form::Choice,
+            .affects = affects,
+            .fallback = fallback,
+            .choices = std::move(words),
+            .allowsAuto = automatic,
+            .configKey = key};
+}
+
+Knob modelWide(Knob knob) {
+    knob.modelWide = true;
+    return knob;
+}
+
+std::vector<Knob> declareKnobs() {
+    const FixedType values{.width = 16, .integer = 6};
+    constexpr int mostReuse = 1 << 27;
+    return {
+        type(knobs::precision, "Precision", Nothing,
+             "One type for all weights and values that have none of their own. Trained quantisers, accumulators and "
+             "tables are left alone."),
+        type(knobs::weight, "Weights", Weights, "The kernel's type. Auto is 16 bits, with integer bits to fit."),
+        type("recurrent_weight", "Recurrent weights", Weights, "The type of the kernel that multiplies the state."),
+        type(knobs::bias, "Bias", Weights, "The type of the constant that is added."),
+        type("recurrent_bias", "Recurrent bias", Weights, "The type of the bias of the state's product."),
+        type("scale", "Scale", Weights, "The type of the factor of a normalisation or of a quantiser."),
+        type("embeddings", "Embeddings", Weights, "The type of the stored rows."),
+        type("param", "Parameter", Weights, "The type of an activation's slope, alpha or threshold."),
+        type("constant", "Constant", Weights, "The type of a constant operand."),
+        type(knobs::accum, "Accumulator", Accumulator,
+             "The type in which terms are summed. Auto is wide enough never to overflow or drop a bit."),
+        type("input", "Input", Values, "A cast of the layer's input, applied only if it is set here.", values),
+        type("state", "Cell state", Values, "The type in which an LSTM keeps its cell state between steps.", values),
+        type(knobs::result, "Result", Values, "The type of the values that are passed on. Auto loses no bits.", values),
+        type(knobs::table, "Table", Table, "The type of a lookup table's entries."),
+        type("exp_table", "Exponential table", Table, "The type of the entries of a softmax's exponential table."),
+        type("inv_table", "Reciprocal table", Table, "The type of the entries of a softmax's reciprocal table."),
+        type("inv_inp", "Sum", Table, "The type in which a softmax's sum indexes the reciprocal table."),
+        type("maximum", "Largest grown type", Nothing,
+             "Caps the width and the integer bits of types that are set to grow."),
+        whole(knobs::tableSize, "Table size", "TableSize", Numbers, Automatic(), 2, 1 << 20,
+              "The number of entries of each lookup table. More are finer, and take more memory."),
+        choice(knobs::tableForm, "Table form", "TableForm", Numbers, {"auto", "hls4ml", "covering"},
+               "hls4ml: that tool's fixed ranges and truncated index. Covering: the nearest entry, over all values "
+               "that can arrive. Auto is hls4ml's form wherever its range is enough."),
+        whole("table_range", "Variance range", "TableRangePower2", Numbers, 0, 0, 30,
+              "In hls4ml's form of LayerNormalization, the table covers variances up to 2 to the minus this power."),
+        choice(knobs::softmaxForm, "Softmax form", "Implementation", Numbers,
+               {"auto", "stable", "latency", "argmax", "precise", "skip"},
+               "Stable subtracts the maximum first; latency does not; argmax gives 1 at the maximum; precise is stable "
+               "with tables fitted to the values; skip passes the logits on. Auto is stable where that is accurate, "
+               "and else precise."),
+        choice(knobs::fold, "Fold", "Fold", Numbers, {"no", "yes"},
+               "Merges this normalisation into the weights of the layer before it, whose types then apply."),
+        whole(knobs::reuse, "Reuse factor", "ReuseFactor", Hardware, 1, 1, mostReuse,
+              "How often each multiplier is used. Higher saves multipliers and takes more cycles; the bits are the "
+              "same."),
+        whole(knobs::recurrentReuse, "Recurrent reuse factor", "RecurrentReuseFactor", Hardware, Automatic(), 1,
+              mostReuse, "The reuse factor of the state's product. Auto follows the reuse factor."),
+        choice(knobs::strategy, "Strategy", "Strategy", Hardware, {"latency", "resource"},
+               "Latency unrolls a layer with its weights built in. Resource loops over weights held in memory. The "
+               "bits are the same."),
+        modelWide(choice(knobs::ioType, "I/O type", "IOType", Hardware, {"parallel", "stream"},
+                         "Parallel passes whole tensors on wires. Stream passes one pixel at a time through FIFOs, "
+                         "which suits convolutions.")),
+        modelWide({.name = knobs::part,
+                   .label = "Part",
+                   .help = "The FPGA that the design must fit.",
+                   .form = Knob::Form::Text,
+                   .affects = Hardware,
+                   .fallback = std::string("xcvu13p-flga2577-2-e"),
+                   .allowsAuto = false,
+                   .configKey = "Part"}),
+        modelWide({.name = knobs::clock,
+                   .label = "Clock period",
+                   .help = "The clock period in nanoseconds.",
+                   .form = Knob::Form::Real,
+                   .affects = Hardware,
+                   .fallback = 5.0,
+                   .least = 0.5,
+                   .most = 1000,
+                   .allowsAuto = false,
+                   .configKey = "ClockPeriod"}),
+        modelWide(choice(knobs::tool, "Tool", "Backend", Hardware, {"vitis", "vivado"},
+                         "The HLS tool whose report is estimated: Vitis HLS, or the older Vivado HLS.")),
+    };
+}
+
+} // namespace
+
+const std::vector<Knob>& allKnobs() {
+    static const std::vector<Knob> all = declareKnobs();
+    return all;
+}
+
+} // namespace lutra

@@ -1,0 +1,83 @@
+#include "core/project/config/config_file.hpp"
+
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/project/config/readers.hpp"
+
+namespace lutra {
+namespace {
+
+void noteUnusedSettings(const Model& model, LoadedConfig& config) {
+    const Plan plan = compile(model, config.design);
+    std::vector<std::string> unused;
+    for (const auto& [key, value] : config.design.entries()) {
+        if (key.scope.level == Scope::Level::Layer && key.knob != knobs::precision &&
+            knobOf(key.knob).affects == Knob::Affects::Numbers &&
+            plan.findSetting(model.find(key.scope.name), key.knob) == nullptr) {
+            unused.push_back(fmt::format("{} of {}", key.knob, key.scope.name));
+        }
+    }
+    if (!unused.empty()) {
+        config.notices.push_back("these settings have no effect, as their layers have no such thing: " +
+                                 join(unused, ", "));
+    }
+}
+
+ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
+    if (scope.level == Scope::Level::Model) {
+        return file["Model"];
+    }
+    return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
+}
+
+} // namespace
+
+LoadedConfig parseConfig(std::string_view text, const Model& model) {
+    const config::Sections sections = config::readSections(parseConfigTree(text));
+    LoadedConfig loaded{.notices = sections.notices};
+    loaded.design = sections.isLutra ? config::readByLutrasRules(sections, model)
+                                     : config::readByHls4mlsRules(sections, model, loaded.notices);
+    return loaded;
+}
+
+LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
+    const std::string text = readFile(path);
+    try {
+        LoadedConfig loaded = parseConfig(text, model);
+        noteUnusedSettings(model, loaded);
+        for (std::string& notice : loaded.notices) {
+            notice.insert(0, path.filename().string() + ": ");
+        }
+        return loaded;
+    } catch (const Error& error) {
+        fail("{}: {}", path.string(), error.what());
+    }
+}
+
+ConfigSyntax syntaxOf(const std::filesystem::path& path) {
+    const std::string suffix = lowered(path.extension().string());
+    return suffix == ".yml" || suffix == ".yaml" ? ConfigSyntax::Yaml : ConfigSyntax::Json;
+}
+
+std::string toConfigText(const Design& design, ConfigSyntax syntax) {
+    ConfigTree file;
+    file[config::lutraMark].setSetting(config::lutraVersion);
+    for (const auto& [key, value] : design.entries()) {
+        if (knobOf(key.knob).modelWide) {
+            config::writeOption(file, key.knob, value);
+        }
+    }
+    for (const auto& [key, value] : design.entries()) {
+        const Knob& knob = knobOf(key.knob);
+        if (knob.form == Knob::Form::Type) {
+            sectionOf(file, key.scope)["Precision"][key.knob == knobs::precision ? config::defaultVariable : key.knob]
+                .setSetting(value);
+        } else if (!knob.modelWide) {
+            config::writeOption(sectionOf(file, key.scope), key.knob, value);
+        }
+    }
+    return toText(file, syntax);
+}
+
+} // namespace lutra

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/model/design/design.hpp"
+#include "core/model/model.hpp"
+
+#include <filesystem>
+
+namespace lutra {
+
+struct LoadedConfig {
+    Design design;
+    Notices notices;
+};
+
+/// Reads JSON or YAML in hls4ml's vocabulary: by Lutra's rules if it is marked "Lutra": 1, and else by hls4ml's.
+/// Throws an Error for a layer, key or value that neither tool knows, suggesting the nearest.
+LoadedConfig parseConfig(std::string_view text, const Model& model);
+/// The same; messages name the file.
+LoadedConfig readConfig(const std::filesystem::path& path, const Model& model);
+
+enum class ConfigSyntax { Json, Yaml };
+/// Yaml for .yml and .yaml, and else Json.
+ConfigSyntax syntaxOf(const std::filesystem::path& path);
+
+/// Lutra's own file, from which parseConfig gives the same design back.
+std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json);
+
+struct Hls4mlConfig {
+    /// Part, ClockPeriod, IOType and Backend, with the layers under HLSConfig, as in hls4ml_config.yml.
+    std::string text;
+    /// Where hls4ml will refuse the design or give other bits than Lutra.
+    Notices warnings;
+};
+
+/// The design for hls4ml, under its layer names and with every type explicit.
+Hls4mlConfig toHls4mlConfig(const Model& model, const Design& design, ConfigSyntax syntax = ConfigSyntax::Json);
+
+} // namespace lutra

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/hardware/hls/project.hpp"
+
+namespace lutra {
+
+/// The HLS project, with the design beside it as a config of Lutra's and as one of hls4ml's.
+HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs = {},
+                           const Job& job = {});
+/// The same, for a design that has not been compiled.
+HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
+                           const Job& job = {});
+
+} // namespace lutra

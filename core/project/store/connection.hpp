@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/project/store/recovery.hpp"
+
+#include <mutex>
+
+namespace lutra {
+
+/// The inside of a Project, shared by the files that implement it.
+struct Project::Connection {
+    std::shared_ptr<const Model> model;
+
+    /// Guards `database` and `revision`. It is taken before `factsMutex`.
+    std::recursive_mutex fileMutex;
+    std::unique_ptr<Database> database;
+    std::int64_t revision = 0;
+
+    /// Guards the rest, so that asking for it never waits for the project's file. Changing `path`, `identity` or
+    /// `saved` takes both mutexes, and so either is enough to read them.
+    std::mutex factsMutex;
+    std::filesystem::path path;
+    std::string identity;
+    ProjectState saved;
+    bool draft = false;
+    bool readOnly = false;
+    std::string modelFileName;
+    std::unique_ptr<RecoveryNote> note;
+
+    /// Opens the file, and takes its identity and revision.
+    void attach(const std::filesystem::path& file);
+    /// Made when it is first needed. The caller holds `factsMutex`.
+    RecoveryNote& recoveryNote();
+
+    /// Both run one transaction, and refuse it if another program has replaced the file by another project.
+    void read(const std::function<void(Database&)>& body);
+    void write(const std::function<void(Database&)>& body);
+
+    Design designAt(const std::string& key);
+};
+
+} // namespace lutra

@@ -1,0 +1,230 @@
+#include "core/project/store/database.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+
+#include <sqlite3.h>
+
+#include <array>
+#include <memory>
+
+namespace lutra {
+namespace fs = std::filesystem;
+namespace {
+
+/// An absolute path cannot be taken for a URI or for ":memory:".
+std::string fileNameOf(const fs::path& path) {
+    const std::u8string name = fs::absolute(path).u8string();
+    return {name.begin(), name.end()};
+}
+
+int bindValue(sqlite3_stmt* statement, int position, const SqlValue& value) {
+    return std::visit(Overloaded{[&](std::monostate) { return sqlite3_bind_null(statement, position); },
+                                 [&](std::int64_t number) { return sqlite3_bind_int64(statement, position, number); },
+                                 [&](double number) { return sqlite3_bind_double(statement, position, number); },
+                                 [&](const std::string& text) {
+                                     return sqlite3_bind_text64(statement, position, text.data(), text.size(),
+                                                                SQLITE_STATIC, SQLITE_UTF8);
+                                 },
+                                 [&](const Blob& blob) {
+                                     const char* bytes = blob.bytes.empty() ? "" : blob.bytes.data();
+                                     return sqlite3_bind_blob64(statement, position, bytes, blob.bytes.size(),
+                                                                SQLITE_STATIC);
+                                 }},
+                      value);
+}
+
+std::string explain(int status, sqlite3* handle) {
+    const std::string system = std::generic_category().message(sqlite3_system_errno(handle));
+    switch (status & 0xff) {
+    case SQLITE_FULL:
+        return "the disk is full; the file is as it was. Free some space, or save the project elsewhere";
+    case SQLITE_IOERR:
+        return fmt::format("the disk refused the work ({}); the file is as it was. Check its free space and your "
+                           "quota, or save the project elsewhere",
+                           system);
+    case SQLITE_READONLY:
+        return status == SQLITE_READONLY_DBMOVED
+                   ? "the file was moved or deleted while it was open; save the project under a new name"
+                   : "the file or its folder is read-only; save the project elsewhere";
+    case SQLITE_CANTOPEN:
+    case SQLITE_PERM:
+        return fmt::format("cannot be opened or written ({}); check that its folder exists and is not read-only",
+                           system);
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+        return "another program keeps the file locked; try again when it has finished";
+    default:
+        return sqlite3_errmsg(handle);
+    }
+}
+
+} // namespace
+
+int SqlRow::columns() const {
+    return sqlite3_column_count(statement_);
+}
+
+std::string_view SqlRow::nameOf(int column) const {
+    return sqlite3_column_name(statement_, column);
+}
+
+bool SqlRow::isNull(int column) const {
+    return sqlite3_column_type(statement_, column) == SQLITE_NULL;
+}
+
+std::int64_t SqlRow::integer(int column) const {
+    return sqlite3_column_int64(statement_, column);
+}
+
+double SqlRow::real(int column) const {
+    return sqlite3_column_double(statement_, column);
+}
+
+std::string_view SqlRow::bytes(int column) const {
+    const void* data = sqlite3_column_blob(statement_, column);
+    return {static_cast<const char*>(data), static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+}
+
+Database::Database(const fs::path& path, Mode mode, const fs::path& shownAs)
+    : name_((shownAs.empty() ? path : shownAs).string()) {
+    const int flags = SQLITE_OPEN_READWRITE | (mode == Mode::Create ? SQLITE_OPEN_CREATE : 0);
+    const int status = sqlite3_open_v2(fileNameOf(path).c_str(), &handle_, flags, nullptr);
+    if (status != SQLITE_OK) {
+        const std::string cause = explain(status, handle_);
+        sqlite3_close(handle_);
+        fail("{}: {}", name_, cause);
+    }
+    sqlite3_extended_result_codes(handle_, 1);
+    // Projects are passed around, so nothing in one may run by itself.
+    sqlite3_db_config(handle_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
+    sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    setPatience();
+}
+
+Database::~Database() {
+    for (const auto& [sql, statement] : statements_) {
+        sqlite3_finalize(statement);
+    }
+    sqlite3_close(handle_);
+}
+
+std::optional<Database::Header> Database::peek(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) {
+        return std::nullopt;
+    }
+    // Read through SQLite: closing a descriptor of our own would drop every lock that this process has on the file.
+    sqlite3* handle = nullptr;
+    sqlite3_file* file = nullptr;
+    std::array<char, 100> bytes{};
+    const bool read =
+        sqlite3_open_v2(fileNameOf(path).c_str(), &handle, SQLITE_OPEN_READONLY, nullptr) == SQLITE_OK &&
+        sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)) == SQLITE_OK &&
+        file->pMethods != nullptr && file->pMethods->xRead(file, bytes.data(), sizeOf(bytes), 0) == SQLITE_OK;
+    sqlite3_close(handle);
+    if (!read || !std::string_view(bytes.data(), bytes.size()).starts_with("SQLite format 3")) {
+        return std::nullopt;
+    }
+    const auto wordAt = [&](int offset) {
+        std::uint32_t word = 0;
+        for (int i = 0; i < 4; ++i) {
+            word = word << 8 | static_cast<unsigned char>(bytes[offset + i]);
+        }
+        return word;
+    };
+    return Header{.applicationId = wordAt(68), .userVersion = wordAt(60)};
+}
+
+bool Database::isReadOnly() const {
+    return sqlite3_db_readonly(handle_, "main") == 1;
+}
+
+void Database::setPatience(int milliseconds) {
+    sqlite3_busy_timeout(handle_, milliseconds);
+}
+
+void Database::script(const std::string& sql) {
+    check(sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+void Database::run(const std::string& sql, const SqlValues& values) {
+    query(sql, values, [](const SqlRow&) {});
+}
+
+void Database::query(const std::string& sql, const SqlValues& values, const std::function<void(const SqlRow&)>& visit) {
+    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared(sql), sqlite3_reset);
+    for (int i = 0; i < sizeOf(values); ++i) {
+        check(bindValue(statement.get(), i + 1, values[i]));
+    }
+    int status = SQLITE_OK;
+    while ((status = sqlite3_step(statement.get())) == SQLITE_ROW) {
+        visit(SqlRow(statement.get()));
+    }
+    check(status);
+}
+
+std::optional<std::int64_t> Database::integer(const std::string& sql, const SqlValues& values) {
+    std::optional<std::int64_t> found;
+    query(sql, values, [&](const SqlRow& row) { found = row.integer(0); });
+    return found;
+}
+
+std::optional<std::string> Database::text(const std::string& sql, const SqlValues& values) {
+    std::optional<std::string> found;
+    query(sql, values, [&](const SqlRow& row) { found = row.text(0); });
+    return found;
+}
+
+void Database::copyFrom(Database& source) {
+    // Takes the source's lock first, so that a failure there is told under the source's name.
+    source.read([&] {
+        source.run("PRAGMA schema_version");
+        sqlite3_backup* backup = sqlite3_backup_init(handle_, "main", source.handle_, "main");
+        if (backup == nullptr) {
+            fail("{}: {}", name_, sqlite3_errmsg(handle_));
+        }
+        const int status = sqlite3_backup_step(backup, -1);
+        sqlite3_backup_finish(backup);
+        check(status);
+    });
+}
+
+void Database::transaction(const std::string& begin, const std::function<void()>& body) {
+    run(begin);
+    try {
+        body();
+        run("COMMIT");
+    } catch (...) {
+        // This fails harmlessly where SQLite has rolled back by itself.
+        sqlite3_exec(handle_, "ROLLBACK", nullptr, nullptr, nullptr);
+        throw;
+    }
+}
+
+sqlite3_stmt* Database::prepared(const std::string& sql) {
+    sqlite3_stmt*& statement = statements_[sql];
+    if (statement == nullptr) {
+        check(sqlite3_prepare_v2(handle_, sql.c_str(), -1, &statement, nullptr));
+    }
+    return statement;
+}
+
+void Database::check(int status) const {
+    if (status == SQLITE_OK || status == SQLITE_DONE) {
+        return;
+    }
+    const int kind = status & 0xff;
+    if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_ERROR) {
+        throw DamagedFile(fmt::format("{}: the file is damaged or cut short ({}); restore it from a copy", name_,
+                                      sqlite3_errmsg(handle_)));
+    }
+    fail("{}: {}", name_, explain(status, handle_));
+}
+
+std::string placeholders(std::size_t count) {
+    return join(std::vector<std::string>(count, "?"), ", ");
+}
+
+} // namespace lutra

@@ -1,0 +1,138 @@
+#pragma once
+
+#include "core/project/store/project_state.hpp"
+#include "core/project/store/records.hpp"
+#include "core/read/model_source.hpp"
+
+namespace lutra {
+
+inline constexpr std::string_view projectSuffix = ".lutra";
+
+/// A data file is not where the project expects it. Ask for it, and mend the source with relocated().
+class MissingData : public Error {
+public:
+    explicit MissingData(std::filesystem::path file);
+    const std::filesystem::path& file() const { return file_; }
+
+private:
+    std::filesystem::path file_;
+};
+
+/// Another program has saved the project since this one read it. Save elsewhere, or again with Overwrite::Yes.
+class SavedElsewhere : public Error {
+public:
+    using Error::Error;
+};
+
+/// Whether a file is a project of any version, told by its content.
+bool isProjectFile(const std::filesystem::path& path);
+
+/// An open project file. Every change is one transaction: after an Error or a crash the file holds all of it or none.
+/// Any thread may call any method, and several programs may have the same file open.
+class Project {
+public:
+    enum class Overwrite { No, Yes };
+
+    /// Makes a new file; one that exists is refused. `model` is importModel(source).
+    static std::shared_ptr<Project> create(const std::filesystem::path& path, const ModelSource& source,
+                                           std::shared_ptr<const Model> model, const ProjectState& state = {});
+    /// A project without a name yet, kept in the user's state folder until saveAs. Closing it deletes it; after a
+    /// crash, abandonedWork() lists it.
+    static std::shared_ptr<Project> createDraft(const ModelSource& source, std::shared_ptr<const Model> model,
+                                                const ProjectState& state = {});
+    /// Imports the model that the file embeds. A foreign, damaged or newer file is refused and left untouched.
+    static std::shared_ptr<Project> open(const std::filesystem::path& path);
+
+    ~Project();
+    Project(const Project&) = delete;
+    Project& operator=(const Project&) = delete;
+
+    std::filesystem::path path() const;
+    bool isDraft() const;
+    /// Every change will be refused, but saveAs works.
+    bool isReadOnly() const;
+    const std::shared_ptr<const Model>& model() const;
+    ModelSource modelSource() const;
+
+    /// As this program last read or saved it.
+    ProjectState savedState() const;
+    /// Also drops what keepUnsaved kept.
+    void save(const ProjectState& state, Overwrite overwrite = Overwrite::No);
+    /// Copies everything to another file, replacing what is there, and goes on in that one. The old file keeps its
+    /// saved state; a draft is deleted. A sweep may be running meanwhile.
+    void saveAs(const std::filesystem::path& path, const ProjectState& state);
+
+    /// Keeps edits in the user's state folder against a crash; closing the project drops them. Call it after edits.
+    /// False if that folder cannot be written.
+    bool keepUnsaved(const ProjectState& state);
+    /// The edits that a program which crashed had kept for this file, if any. They become this program's kept edits.
+    std::optional<ProjectState> recoverUnsaved();
+
+    /// Loads `state.data` from the embedded copy if there is one, and else from its files. Throws MissingData.
+    /// If the set's hash is not `state.dataHash`, the files have changed.
+    DataSet loadData(const ProjectState& state, const Job& job = {}) const;
+    /// Where another program can read that data: an embedded copy is written to `folder` for it.
+    DataSource unpackData(const ProjectState& state, const std::filesystem::path& folder) const;
+
+    /// Free text by key, for zoom, selection and the like.
+    std::map<std::string, std::string> viewValues() const;
+    /// Sets the given keys and keeps the others. It never fails: a read-only project just forgets them.
+    void setViewValues(const std::map<std::string, std::string>& values);
+
+    std::vector<MarkedDesign> markedDesigns() const;
+    /// No name and no pin takes the mark away.
+    void mark(const MarkedDesign& design);
+    Design design(Hash hash) const;
+
+    std::vector<SweepRecord> sweeps() const;
+    /// Adds a sweep, or finds the one of the same kind, definition and data.
+    SweepRecord addSweep(const SweepRecord& sweep);
+    /// Also removes the results that no other sweep shares, unless their design is named or pinned.
+    void removeSweep(RowId sweep);
+    /// The indices of the sweep's points that are stored, ascending.
+    std::vector<std::int64_t> finishedPoints(RowId sweep) const;
+    /// Commits points and returns their rows. A point that the sweep has already is left as it is.
+    std::vector<Result> addPoints(RowId sweep, const std::vector<FinishedPoint>& points);
+    /// By sweep and point, whenever each was computed.
+    std::vector<Result> results() const;
+    /// What this design came to on this data, if it has been evaluated without an error.
+    std::optional<Outcome> findOutcome(Hash design, Hash data) const;
+
+    /// The float model's metrics on a data set.
+    MetricValues floatMetrics(Hash data) const;
+    void setFloatMetrics(Hash data, const MetricValues& metrics);
+
+    std::vector<StoredReport> reports() const;
+    /// `estimate` is the design's, uncorrected. The same text for the same design is stored once.
+    /// Throws an Error if the text is no report.
+    StoredReport addReport(const std::string& name, const std::string& text, const Design& design,
+                           const Estimate& estimate);
+    void removeReport(RowId report);
+
+    /// The folders of the cluster jobs whose results are still awaited.
+    std::vector<std::filesystem::path> clusterJobs() const;
+    void addClusterJob(const std::filesystem::path& folder);
+    void removeClusterJob(const std::filesystem::path& folder);
+
+private:
+    struct Connection;
+    explicit Project(std::unique_ptr<Connection> connection);
+
+    std::unique_ptr<Connection> connection_;
+};
+
+/// A project whose program ended without closing it.
+struct AbandonedWork {
+    /// For Project::open; recoverUnsaved() then gives the edits.
+    std::filesystem::path project;
+    bool isDraft = false;
+    /// The model's file name for a draft, and else the project's.
+    std::string title;
+};
+
+/// The newest first. Projects that are open in a running program are not among them.
+std::vector<AbandonedWork> abandonedWork();
+/// Drops the edits, and deletes the project if it is a draft.
+void discard(const AbandonedWork& work);
+
+} // namespace lutra

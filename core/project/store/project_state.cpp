@@ -1,0 +1,45 @@
+#include "core/project/store/project_state.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace fs = std::filesystem;
+
+std::vector<ArraySource*> arraysOf(DataSource& source) {
+    std::vector<ArraySource*> arrays;
+    for (ArraySource& input : source.inputs) {
+        arrays.push_back(&input);
+    }
+    for (std::optional<ArraySource>* array : {&source.labels, &source.targets}) {
+        if (*array) {
+            arrays.push_back(&**array);
+        }
+    }
+    return arrays;
+}
+
+std::vector<fs::path> filesOf(DataSource source) {
+    std::vector<fs::path> files;
+    for (const ArraySource* array : arraysOf(source)) {
+        if (std::find(files.begin(), files.end(), array->path) == files.end()) {
+            files.push_back(array->path);
+        }
+    }
+    return files;
+}
+
+DataSource relocated(DataSource source, const fs::path& missing, const fs::path& found) {
+    std::error_code ignored;
+    for (ArraySource* array : arraysOf(source)) {
+        const fs::path beside =
+            (found.parent_path() / array->path.lexically_relative(missing.parent_path())).lexically_normal();
+        if (array->path == missing) {
+            array->path = found;
+        } else if (!fs::exists(array->path, ignored) && fs::is_regular_file(beside, ignored)) {
+            array->path = beside;
+        }
+    }
+    return source;
+}
+
+} // namespace lutra

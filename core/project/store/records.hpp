@@ -1,0 +1,96 @@
+#pragma once
+
+#include "core/hardware/estimate/correction.hpp"
+#include "core/model/design/design.hpp"
+
+namespace lutra {
+
+/// The number of a row of a project's table, from 1.
+using RowId = std::int64_t;
+
+/// Names a design within a project.
+Hash hashOf(const Design& design);
+
+/// A design that the user has named or pinned.
+struct MarkedDesign {
+    Design design;
+    std::string name;
+    bool pinned = false;
+
+    bool operator==(const MarkedDesign&) const = default;
+};
+
+/// Metric ids with their values, sorted by id. A metric that has no value is left out.
+using MetricValues = std::vector<std::pair<std::string, double>>;
+std::optional<double> findValue(const MetricValues& values, std::string_view metric);
+
+/// What a design came to. Metrics are emulated; the other figures are estimates of the HLS report.
+struct Outcome {
+    /// Why the design could not be evaluated; the figures then mean nothing.
+    std::string error;
+    MetricValues metrics;
+    Figures figures;
+    double area = 0;
+    std::string part;
+    double clockNs = 0;
+
+    bool failed() const { return !error.empty(); }
+    bool operator==(const Outcome&) const = default;
+};
+
+/// The knobs that a sweep varied, with their values at one point: {"bits", "8"}, {"fc1:reuse", "4"}.
+using Coordinates = std::vector<std::pair<std::string, std::string>>;
+
+/// A point of a sweep, on its way into a project.
+struct FinishedPoint {
+    /// Counts the sweep's points from 0.
+    std::int64_t index = 0;
+    Coordinates coordinates;
+    Design design;
+    Outcome outcome;
+};
+
+/// A row of results. Sweeps that meet at a point share it.
+struct Result {
+    RowId id = 0;
+    std::vector<RowId> sweeps;
+    Coordinates coordinates;
+    /// For Project::design().
+    Hash design = 0;
+    /// Of the data that the metrics were measured on.
+    Hash data = 0;
+    Outcome outcome;
+    /// Both are the design's.
+    std::string name;
+    bool pinned = false;
+
+    bool operator==(const Result&) const = default;
+};
+
+/// A sweep, a search, or any other group of results.
+struct SweepRecord {
+    RowId id = 0;
+    std::string name;
+    /// "sweep", "search" or "kept".
+    std::string kind;
+    /// Text from which its points can be made again.
+    std::string definition;
+    Hash data = 0;
+    /// How many points it has when complete; 0 if that is not known ahead.
+    std::int64_t points = 0;
+    std::int64_t finished = 0;
+
+    bool operator==(const SweepRecord&) const = default;
+};
+
+/// A report of the vendor's tools, with the design that it was made from.
+struct StoredReport {
+    RowId id = 0;
+    /// The file as it was imported, for parseReport.
+    std::string text;
+    Design design;
+    /// Its name and figures, beside the estimate at the time of the import.
+    Comparison comparison;
+};
+
+} // namespace lutra

@@ -1,0 +1,106 @@
+#include "core/project/store/state_table.hpp"
+
+#include "core/base/text.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/project/store/schema.hpp"
+
+namespace lutra {
+namespace fs = std::filesystem;
+namespace {
+
+void putArray(Fields& fields, const std::string& key, const ArraySource& array, const fs::path& folder) {
+    std::error_code ignored;
+    const fs::path whole = fs::absolute(array.path, ignored);
+    // Only the folder is resolved: a link beside the project moves with it.
+    const fs::path resolved = fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
+    fields[key + ".path"] = resolved.lexically_proximate(folder).generic_string();
+    fields[key + ".absolute_path"] = whole.generic_string();
+    fields[key + ".selector"] = array.selector;
+}
+
+/// The relative path finds data that moved with the project, and the absolute one data that stayed behind.
+std::optional<ArraySource> takeArray(Fields& fields, const std::string& key, const fs::path& folder) {
+    if (!fields.contains(key + ".path")) {
+        return std::nullopt;
+    }
+    std::error_code ignored;
+    const fs::path beside = (folder / fields[key + ".path"]).lexically_normal();
+    const fs::path original = fields[key + ".absolute_path"];
+    const bool stayed = fs::exists(beside, ignored)
+                            ? fs::equivalent(beside.parent_path(), original.parent_path(), ignored)
+                            : fs::exists(original, ignored);
+    return ArraySource{stayed ? original : beside, fields[key + ".selector"]};
+}
+
+} // namespace
+
+Fields fieldsOf(const DataSource& data, const fs::path& folder) {
+    Fields fields;
+    for (std::size_t i = 0; i < data.inputs.size(); ++i) {
+        putArray(fields, fmt::format("data.input.{}", i), data.inputs[i], folder);
+    }
+    if (data.labels) {
+        putArray(fields, "data.labels", *data.labels, folder);
+    }
+    if (data.targets) {
+        putArray(fields, "data.targets", *data.targets, folder);
+    }
+    for (std::size_t i = 0; i < data.classNames.size(); ++i) {
+        fields[fmt::format("data.class.{}", i)] = data.classNames[i];
+    }
+    if (data.output) {
+        fields["data.output"] = std::to_string(*data.output);
+    }
+    fields["data.random.samples"] = std::to_string(data.random.samples);
+    fields["data.random.seed"] = std::to_string(data.random.seed);
+    return fields;
+}
+
+DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
+    const auto number = [&](const std::string& key) { return static_cast<int>(parseInteger(fields[key]).value_or(0)); };
+    DataSource data;
+    while (const auto input = takeArray(fields, fmt::format("data.input.{}", data.inputs.size()), folder)) {
+        data.inputs.push_back(*input);
+    }
+    data.labels = takeArray(fields, "data.labels", folder);
+    data.targets = takeArray(fields, "data.targets", folder);
+    while (const auto name = fields.extract(fmt::format("data.class.{}", data.classNames.size()))) {
+        data.classNames.push_back(name.mapped());
+    }
+    if (fields.contains("data.output")) {
+        data.output = number("data.output");
+    }
+    data.random = {number("data.random.samples"), number("data.random.seed")};
+    return data;
+}
+
+void writeState(Database& database, const ProjectState& state, const fs::path& folder) {
+    Fields fields{{"design", toConfigText(state.design)},
+                  {"budget", toString(state.budget)},
+                  {"headline_metric", state.headlineMetric},
+                  {"data_hash", toHex(state.dataHash)},
+                  {"embed_data", state.embedData ? "1" : "0"}};
+    if (state.data) {
+        fields.merge(fieldsOf(*state.data, folder));
+    }
+    database.run("DELETE FROM state");
+    for (const auto& [key, value] : fields) {
+        database.run("INSERT INTO state VALUES (?, ?)", {key, value});
+    }
+}
+
+ProjectState readState(Database& database, const Model& model, const fs::path& folder) {
+    Fields fields;
+    database.query("SELECT key, value FROM state", {}, [&](const SqlRow& row) { fields[row.text(0)] = row.text(1); });
+    ProjectState state{.design = parseConfig(fields["design"], model).design,
+                       .budget = parseBudget(fields["budget"]),
+                       .headlineMetric = fields["headline_metric"],
+                       .dataHash = parseHash(fields["data_hash"]),
+                       .embedData = fields["embed_data"] == "1"};
+    if (fields.contains("data.random.seed")) {
+        state.data = dataSourceFrom(fields, folder);
+    }
+    return state;
+}
+
+} // namespace lutra

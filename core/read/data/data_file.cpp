@@ -1,0 +1,233 @@
+#include "core/read/data/data_file.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+#include "core/read/containers/hdf5.hpp"
+#include "core/read/containers/zip.hpp"
+#include "core/read/data/npy/header.hpp"
+#include "core/read/data/npy/npy.hpp"
+#include "core/read/data/text/encoding.hpp"
+#include "core/read/data/text/table.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace lutra {
+namespace {
+
+constexpr std::string_view npySuffix = ".npy";
+
+/// Puts `name` in front of the Errors of an action.
+template <typename Action>
+auto naming(const std::string& name, const Action& action) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        fail("{}: {}", name, error.what());
+    }
+}
+
+void refuseForeignFormats(std::string_view bytes) {
+    using namespace std::string_view_literals;
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> formats{{
+        {"\x80\x02", "a Python pickle, which Lutra never loads"},
+        {"\x80\x03", "a Python pickle, which Lutra never loads"},
+        {"\x80\x04", "a Python pickle, which Lutra never loads"},
+        {"\x80\x05", "a Python pickle, which Lutra never loads"},
+        {"root\0"sv, "a ROOT file"},
+        {"PAR1", "a Parquet file"},
+        {"\x1f\x8b", "compressed with gzip"},
+    }};
+    for (const auto& [signature, description] : formats) {
+        if (bytes.starts_with(signature)) {
+            fail("it is {}; save the samples with numpy.save, or as HDF5 or CSV", description);
+        }
+    }
+}
+
+std::vector<StoredArray> npzArrays(std::string_view bytes) {
+    const ZipReader zip(bytes);
+    std::vector<StoredArray> arrays;
+    for (const std::string& entry : zip.names()) {
+        if (!entry.ends_with(npySuffix)) {
+            continue;
+        }
+        StoredArray& array = arrays.emplace_back(StoredArray{entry.substr(0, entry.size() - npySuffix.size())});
+        try {
+            const NpyHeader header = parseNpyHeader(zip.readStart(entry, maxNpyHeaderBytes));
+            array.shape = header.shape;
+            array.isText = !header.isRecord && header.fields.front().isText();
+            if (header.isRecord) {
+                array.shape.push_back(sizeOf(header.fields));
+            }
+        } catch (const Error&) {
+            // One unreadable array must not hide the others. Reading it gives the cause.
+            array.shape.clear();
+        }
+    }
+    if (arrays.empty()) {
+        fail("the archive holds no NumPy arrays; save a spreadsheet as CSV, and tensors with numpy.save");
+    }
+    return arrays;
+}
+
+std::vector<StoredArray> hdf5Arrays(const std::filesystem::path& path) {
+    std::vector<StoredArray> arrays;
+    for (const Hdf5DataSet& set : Hdf5File::open(path).dataSets()) {
+        if (set.kind != Hdf5DataSet::Kind::Other && !set.shape.empty()) {
+            arrays.push_back({set.path, set.shape, set.kind == Hdf5DataSet::Kind::Text});
+            if (set.kind == Hdf5DataSet::Kind::Compound) {
+                arrays.back().shape.push_back(sizeOf(set.fields));
+            }
+        }
+    }
+    if (arrays.empty()) {
+        fail("the HDF5 file holds no array of numbers or text");
+    }
+    return arrays;
+}
+
+Sheet hdf5Words(const Hdf5File& file, const Hdf5DataSet& set) {
+    if (elementCount(sampleShapeOf(set.shape)) > 1) {
+        fail("an array of text must have one entry a sample, but its shape is {}", extentsText(set.shape));
+    }
+    std::vector<std::string> words = file.readStrings(set.path);
+    std::transform(words.begin(), words.end(), words.begin(), asUtf8);
+    Sheet sheet{.numbers = Array({}, std::vector(words.size(), std::numeric_limits<double>::quiet_NaN()))};
+    sheet.words[0] = std::move(words);
+    return sheet;
+}
+
+Sheet hdf5Records(const Hdf5File& file, const Hdf5DataSet& set, std::int64_t rows, const Job& job) {
+    std::vector<std::int64_t> extents = set.shape;
+    extents.push_back(sizeOf(set.fields));
+    const Shape shape = sampleShapeOf(extents);
+    if (rows > maxHdf5Elements / elementCount(shape)) {
+        fail("it has more than the {} values that Lutra reads from records", maxHdf5Elements);
+    }
+    std::vector<double> values(rows * elementCount(shape));
+    for (std::size_t column = 0; column < set.fields.size(); ++column) {
+        job.throwIfStopped();
+        const std::vector<double> field = file.readNumbers(set.path, {rows, set.fields[column]});
+        for (std::size_t i = 0; i < field.size(); ++i) {
+            values[i * set.fields.size() + column] = field[i];
+        }
+    }
+    return {.numbers = Array(shape, std::move(values)), .columnNames = set.fields};
+}
+
+/// Reals that lie in the file as they would in memory need no copy.
+std::optional<Array> hdf5View(const Hdf5File& file, const Hdf5DataSet& set, const FileBytes& bytes) {
+    const std::optional<Hdf5Extent> extent = file.plainReals(set.path);
+    if (!extent || extent->offset > bytes.view.size() || extent->offset % extent->elementBytes != 0) {
+        return std::nullopt;
+    }
+    const Shape shape = sampleShapeOf(set.shape);
+    const std::size_t rows = set.shape.front();
+    if ((bytes.view.size() - extent->offset) / extent->elementBytes / elementCount(shape) < rows) {
+        return std::nullopt;
+    }
+    const auto element = extent->elementBytes == sizeof(float) ? Array::Element::Float32 : Array::Element::Float64;
+    return Array(shape, rows, element, {bytes.owner, bytes.view.data() + extent->offset});
+}
+
+Sheet readHdf5(const Hdf5File& file, const std::string& name, const FileBytes& bytes, std::size_t maxRows,
+               const Job& job) {
+    const Hdf5DataSet set = file.describe(name);
+    Shape shape = sampleShapeOf(set.shape);
+    const auto rows = static_cast<std::int64_t>(std::min<std::size_t>(set.shape.front(), maxRows));
+    if (set.kind == Hdf5DataSet::Kind::Text) {
+        return hdf5Words(file, set);
+    }
+    if (set.kind == Hdf5DataSet::Kind::Compound) {
+        return hdf5Records(file, set, rows, job);
+    }
+    auto view = hdf5View(file, set, bytes);
+    return {.numbers = view ? std::move(*view) : Array(std::move(shape), file.readNumbers(name, {.rows = rows}))};
+}
+
+} // namespace
+
+DataFile::DataFile(std::filesystem::path path) : path_(std::move(path)), bytes_(FileBytes::open(path_)) {
+    naming(path_.string(), [&] {
+        format_ = detectFormat();
+        if (format_ == Format::Npz || format_ == Format::Hdf5) {
+            arrays_ = format_ == Format::Npz ? npzArrays(bytes_.view) : hdf5Arrays(path_);
+        }
+    });
+}
+
+DataFile::Format DataFile::detectFormat() const {
+    if (bytes_.view.empty()) {
+        fail("the file is empty");
+    }
+    if (bytes_.view.starts_with(npyMagic)) {
+        return Format::Npy;
+    }
+    if (looksLikeZip(bytes_.view)) {
+        return Format::Npz;
+    }
+    if (looksLikeHdf5(bytes_.view)) {
+        return Format::Hdf5;
+    }
+    refuseForeignFormats(bytes_.view);
+    const std::string extension = lowered(path_.extension().string());
+    if (extension == ".npy" || extension == ".npz" || extension == ".h5" || extension == ".hdf5") {
+        fail("it does not start as a {} file does; it is damaged, or of another format", extension);
+    }
+    return Format::Text;
+}
+
+DataFile::Selection DataFile::select(const std::string& selector) const {
+    if (arrays_.empty()) {
+        return {"", selector};
+    }
+    const std::string text = selector.substr(selector.starts_with('/') ? 1 : 0);
+    std::vector<std::string> names;
+    for (const StoredArray& array : arrays_) {
+        names.push_back(array.name);
+    }
+    for (std::size_t end = text.size(); end != std::string::npos && end > 0; end = text.rfind(':', end - 1)) {
+        if (std::find(names.begin(), names.end(), text.substr(0, end)) != names.end()) {
+            return {text.substr(0, end), text.substr(std::min(end + 1, text.size()))};
+        }
+    }
+    if (text.empty()) {
+        return {names.size() == 1 ? std::optional(names.front()) : std::nullopt, ""};
+    }
+    askForArray(fmt::format("there is no array '{}'", excerpt(text)));
+}
+
+Sheet DataFile::read(const std::string& array, const Job& job, std::size_t maxRows) const {
+    const std::string name = path_.string() + (array.empty() ? "" : ":" + array);
+    Sheet sheet = naming(name, [&] {
+        switch (format_) {
+        case Format::Npy:
+            return readNpy(bytes_);
+        case Format::Npz:
+            return readNpy(FileBytes::of(ZipReader(bytes_.view).read(array + std::string(npySuffix))));
+        case Format::Hdf5:
+            return readHdf5(Hdf5File::open(path_), array, bytes_, maxRows, job);
+        case Format::Text:
+            break;
+        }
+        return readTable(bytes_, maxRows, job);
+    });
+    sheet.name = name;
+    for (std::string& notice : sheet.notices) {
+        notice = fmt::format("{}: {}", name, notice);
+    }
+    return sheet;
+}
+
+void DataFile::askForArray(std::string_view reason) const {
+    constexpr std::size_t mostListed = 20;
+    std::vector<std::string> listed;
+    for (const StoredArray& array : std::span(arrays_).first(std::min(arrays_.size(), mostListed))) {
+        listed.push_back(array.shape.empty() ? array.name : array.name + ' ' + extentsText(array.shape));
+    }
+    fail("{}: {}. It holds {}{}; name one, as in {}:{}", path_.string(), reason, join(listed, ", "),
+         arrays_.size() > mostListed ? ", ..." : "", path_.filename().string(), arrays_.front().name);
+}
+
+} // namespace lutra

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/read/data/file_bytes.hpp"
+#include "core/read/data/sheet.hpp"
+
+#include <limits>
+#include <optional>
+
+namespace lutra {
+
+/// One of the arrays of an HDF5 or .npz file.
+struct StoredArray {
+    std::string name;
+    /// With the samples first, and the fields of records last.
+    std::vector<std::int64_t> shape;
+    bool isText = false;
+};
+
+/// A data file in any format that Lutra reads, told by its content. Errors name the file.
+class DataFile {
+public:
+    /// What a selector comes to.
+    struct Selection {
+        /// Nothing if the file holds several arrays and the selector names none.
+        std::optional<std::string> array;
+        std::string columns;
+    };
+
+    explicit DataFile(std::filesystem::path path);
+
+    /// None for a .npy or text file, whose one array has the empty name.
+    const std::vector<StoredArray>& arrays() const { return arrays_; }
+    Selection select(const std::string& selector) const;
+    /// The first `maxRows` rows at least.
+    Sheet read(const std::string& array, const Job& job = {},
+               std::size_t maxRows = std::numeric_limits<std::size_t>::max()) const;
+    /// Throws an Error that lists the arrays and says how to name one.
+    [[noreturn]] void askForArray(std::string_view reason) const;
+
+private:
+    enum class Format { Npy, Npz, Hdf5, Text };
+
+    Format detectFormat() const;
+
+    std::filesystem::path path_;
+    FileBytes bytes_;
+    Format format_ = Format::Text;
+    std::vector<StoredArray> arrays_;
+};
+
+} // namespace lutra

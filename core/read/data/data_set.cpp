@@ -1,0 +1,53 @@
+#include "core/read/data/data_set.hpp"
+
+#include "core/base/utility.hpp"
+
+namespace lutra {
+namespace {
+
+/// The same data set with `change` applied to each of its arrays.
+template <typename Change>
+DataSet transformed(DataSet data, const Change& change) {
+    for (Array& input : data.inputs) {
+        input = change(input);
+    }
+    if (data.labels) {
+        data.labels->classes = change(data.labels->classes);
+    }
+    if (data.targets) {
+        data.targets = change(*data.targets);
+    }
+    return data;
+}
+
+} // namespace
+
+std::span<const std::int32_t> Labels::indices() const {
+    return {static_cast<const std::int32_t*>(classes.data()), classes.samples() * classes.sampleSize()};
+}
+
+ClassLayout ClassLayout::of(const Shape& shape, int classAxis) {
+    if (classAxis >= sizeOf(shape)) {
+        return {.positions = elementCount(shape)};
+    }
+    return {elementCount(shape) / shape[classAxis], shape[classAxis],
+            elementCount(shape, classAxis + 1, sizeOf(shape))};
+}
+
+DataSet DataSet::slice(std::size_t first, std::size_t count) const {
+    return transformed(*this, [&](const Array& array) { return array.slice(first, count); });
+}
+
+DataSet DataSet::taken(std::span<const std::size_t> rows) const {
+    return transformed(*this, [&](const Array& array) { return array.taken(rows); });
+}
+
+Hash DataSet::hash() const {
+    Hasher hasher;
+    for (const Array& input : inputs) {
+        hasher.add(input.hash());
+    }
+    return hasher.add(output).add(labels ? labels->classes.hash() : 0).add(targets ? targets->hash() : 0).value();
+}
+
+} // namespace lutra

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/base/error.hpp"
+#include "core/read/data/array.hpp"
+
+#include <optional>
+
+namespace lutra {
+
+/// The true classes of a data set.
+struct Labels {
+    enum class Kind {
+        /// One class a sample.
+        Classes,
+        /// One class for each position of a sample's output.
+        Pixels,
+        /// Class 0 is normal and class 1 an anomaly, which the model should reproduce badly.
+        Anomalies
+    };
+
+    /// The index of a pixel that is not scored.
+    static constexpr std::int32_t unlabelled = -1;
+
+    Kind kind = Kind::Classes;
+    /// Int32 indices into `names`.
+    Array classes;
+    /// One for each class that the model can give: two for a model with a single score.
+    std::vector<std::string> names;
+
+    std::span<const std::int32_t> indices() const;
+};
+
+/// Where one sample's output keeps its class scores.
+struct ClassLayout {
+    /// 1 for a classifier, and else the pixels or steps.
+    int positions = 1;
+    /// At each position. A single score tells two classes apart.
+    int scores = 1;
+    int stride = 1;
+
+    /// An axis beyond the shape's last means a single score at each position.
+    static ClassLayout of(const Shape& shape, int classAxis);
+    int offsetOf(int position, int score) const {
+        return (position / stride * scores + score) * stride + position % stride;
+    }
+};
+
+/// Samples that fit a model, with what is known to be true of them. Copies share their values.
+struct DataSet {
+    /// One for each input of the model, in the model file's layout.
+    std::vector<Array> inputs;
+    /// The model's output that labels and targets describe.
+    int output = 0;
+    /// The axis of that output along which it scores classes, if it does.
+    std::optional<int> classAxis;
+    std::optional<Labels> labels;
+    /// What that output should be. For an autoencoder it is the input.
+    std::optional<Array> targets;
+    /// What loading had to say.
+    Notices notices;
+
+    std::size_t samples() const { return inputs.empty() ? 0 : inputs.front().samples(); }
+    /// A view of up to `count` samples.
+    DataSet slice(std::size_t first, std::size_t count) const;
+    /// A copy of the given samples.
+    DataSet taken(std::span<const std::size_t> rows) const;
+    /// Of inputs, labels and targets, whatever files they came from. It reads them all.
+    Hash hash() const;
+};
+
+} // namespace lutra

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "core/read/data/file_bytes.hpp"
+#include "core/read/data/sheet.hpp"
+
+namespace lutra {
+
+/// Reads a .npy file, viewing its bytes in place where their layout allows. The fields of a record array are columns.
+/// Errors give the cause; the caller adds the file's name.
+Sheet readNpy(const FileBytes& bytes);
+
+/// The bytes of a .npy file, with the array's own element type.
+std::string toNpy(const Array& array);
+
+} // namespace lutra

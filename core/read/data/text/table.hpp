@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/read/data/file_bytes.hpp"
+#include "core/read/data/sheet.hpp"
+
+#include <limits>
+
+namespace lutra {
+
+/// Reads CSV, TSV or blank-separated text as people save it, up to `maxRows` rows.
+/// Errors give the line and the cause; the caller adds the file's name.
+Sheet readTable(const FileBytes& bytes, std::size_t maxRows = std::numeric_limits<std::size_t>::max(),
+                const Job& job = {});
+
+} // namespace lutra

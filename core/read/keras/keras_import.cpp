@@ -1,0 +1,88 @@
+#include "core/read/keras/keras_import.hpp"
+
+#include "core/read/containers/zip.hpp"
+#include "core/read/keras/file/saved_weights.hpp"
+#include "core/read/keras/graph.hpp"
+#include "core/read/keras/support.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace lutra {
+namespace {
+
+using keras::Value;
+
+Framework frameworkOf(const std::string& version, const Value& architecture) {
+    if (version.starts_with("0.") || version.starts_with("1.")) {
+        fail("it was saved by Keras {}; load it in Keras 2 and save it again", version);
+    }
+    // Only Keras 3 leaves the version out of its JSON, and it names each object's module.
+    const bool isKeras3 = version.empty() ? architecture.has("module") : !version.starts_with("2.");
+    return isKeras3 ? Framework::Keras3 : Framework::Keras2;
+}
+
+/// `openWeights` is only called for an architecture that is supported.
+template <typename OpenWeights>
+Model importSaved(std::string_view architectureText, const std::string& version, const OpenWeights& openWeights) {
+    const Json json = parseJson(architectureText);
+    const Value architecture(json, "model");
+    const Framework framework = frameworkOf(architecture["keras_version"].text(version), architecture);
+    keras::SavedLayer saved = keras::readArchitecture(architecture, framework);
+    Notices notices = keras::checkSupport(saved, framework);
+    keras::loadWeights(saved, openWeights(), framework);
+    Model model = keras::buildModel(saved, framework);
+    model.notices = std::move(notices);
+    return model;
+}
+
+std::string rootAttribute(const Hdf5File& file, const std::string& name) {
+    const auto texts = file.textAttribute("", name);
+    return texts && !texts->empty() ? texts->front() : "";
+}
+
+} // namespace
+
+Model importKerasHdf5(std::string_view bytes) {
+    Hdf5File file = Hdf5File::fromBytes(bytes);
+    const std::string architecture = rootAttribute(file, "model_config");
+    if (architecture.empty() && keras::holdsKerasWeights(file)) {
+        fail("it holds only weights, without the model's layers. Open the JSON file of model.to_json() and give this "
+             "file as its weights, or save the whole model with model.save(\"model.keras\")");
+    }
+    if (architecture.empty()) {
+        fail("it is an HDF5 file, but not a Keras model; if it holds samples, give it as data");
+    }
+    return importSaved(architecture, rootAttribute(file, "keras_version"), [&] { return file; });
+}
+
+Model importKerasArchive(std::string_view bytes) {
+    const ZipReader archive(bytes);
+    if (!archive.contains("config.json")) {
+        fail("it is a zip archive, but not a Keras model: it has no config.json");
+    }
+    const Json metadata =
+        archive.contains("metadata.json") ? parseJson(archive.read("metadata.json", maxJsonBytes)) : Json();
+    const std::string version = Value(metadata, "metadata")["keras_version"].text("");
+    return importSaved(archive.read("config.json", maxJsonBytes), version, [&] {
+        if (!archive.contains("model.weights.h5")) {
+            fail("the archive has no model.weights.h5; save the model again with model.save(\"model.keras\")");
+        }
+        return Hdf5File::fromBytes(archive.read("model.weights.h5"));
+    });
+}
+
+Model importKerasJson(std::string_view architecture, std::string_view weights) {
+    return importSaved(architecture, "", [&] {
+        try {
+            Hdf5File file = Hdf5File::fromBytes(weights);
+            if (!keras::holdsKerasWeights(file)) {
+                fail("it holds no Keras weights");
+            }
+            return file;
+        } catch (const Error& error) {
+            fail("its weights file cannot be used: {}", error.what());
+        }
+    });
+}
+
+} // namespace lutra

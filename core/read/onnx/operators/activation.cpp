@@ -1,0 +1,235 @@
+#include "core/read/onnx/operators/operators.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace lutra::onnx {
+namespace {
+
+using enum layers::Merge::Kind;
+
+const std::map<std::string_view, Function>& plainFunctions() {
+    static const std::map<std::string_view, Function> functions{
+        {"Abs", Function::Abs},
+        {"Erf", Function::Erf},
+        {"Exp", Function::Exp},
+        {"HardSwish", Function::HardSwish},
+        {"Log", Function::Log},
+        {"Mish", Function::Mish},
+        {"Reciprocal", Function::Reciprocal},
+        {"Relu", Function::Relu},
+        {"Sigmoid", Function::Sigmoid},
+        {"Softplus", Function::Softplus},
+        {"Softsign", Function::Softsign},
+        {"Sqrt", Function::Sqrt},
+        {"Tanh", Function::Tanh},
+    };
+    return functions;
+}
+
+Values convertFunction(const Call& call) {
+    const auto parameter = [&](std::string_view key) {
+        return call.node.has(key) ? std::optional(call.node.real(key, 0)) : std::nullopt;
+    };
+    const std::optional<double> second = parameter(call.node.op == "Selu" ? "gamma" : "beta");
+    return {applied(call, call.input(0), activationNamed(call.node.op, parameter("alpha"), second))};
+}
+
+Values convertGelu(const Call& call) {
+    const std::string form = call.node.text("approximate", "none");
+    if (form != "none" && form != "tanh") {
+        fail("approximate={} is not supported", form);
+    }
+    return {applied(call, call.input(0), Activation::of(form == "tanh" ? Function::GeluTanh : Function::Gelu))};
+}
+
+Values convertCelu(const Call& call) {
+    const Value alpha = Value::scalar(call.node.real("alpha", 1));
+    const Value unit = applied(call, combined(call, Divide, call.input(0), alpha), activationNamed("Elu"));
+    return {combined(call, Multiply, unit, alpha)};
+}
+
+Values convertClip(const Call& call) {
+    return {clamped(call, call.input(0), call.number(1, "min"), call.number(2, "max"))};
+}
+
+Values convertPrelu(const Call& call) {
+    Value x = call.input(0);
+    const Value& slopes = call.constant(1, "slope");
+    if (x.isConstant()) {
+        return {
+            combined(call, Add, clamped(call, x, 0, {}), combined(call, Multiply, clamped(call, x, {}, 0), slopes))};
+    }
+    if (broadcastShape(x.fullShape(), slopes.shape) != x.fullShape()) {
+        fail("slopes of shape {} do not fit the shape {}", toString(slopes.shape), toString(x.fullShape()));
+    }
+    Activation activation = Activation::of(Function::Prelu);
+    activation.slopes = call.emitter().against(x, slopes);
+    return {call.emitter().activated(x, activation)};
+}
+
+Values convertSoftmax(const Call& call) {
+    const Value& x = call.input(0);
+    const bool isLog = call.node.op == "LogSoftmax";
+    // Before opset 13 it spans all axes from `axis` on.
+    const bool flattens = call.opset() < 13;
+    const int first = x.axis(call.node.integer("axis", flattens && x.rank() > 1 ? 1 : -1));
+    std::vector<int> axes = counting(first, flattens ? x.rank() : first + 1);
+    if (x.isConstant()) {
+        const Value gaps = combined(call, Subtract, x, reduced(call, layers::Reduction::Kind::Max, x, axes));
+        const Value powers = applied(call, gaps, activationNamed("Exp"));
+        const Value shares = combined(call, Divide, powers, reduced(call, layers::Reduction::Kind::Sum, powers, axes));
+        return {isLog ? applied(call, shares, activationNamed("Log")) : shares};
+    }
+    x.requireWithinSample(axes);
+    std::erase_if(axes, [&](int axis) { return x.shape[axis] == 1; });
+    if (axes.empty()) {
+        axes = {first};
+    }
+    const Placed input = call.emitter().placed(x, axes);
+    Activation activation = Activation::of(isLog ? Function::LogSoftmax : Function::Softmax);
+    activation.axes = permuted(input.axes, axes);
+    if (activation.axes == std::vector{sizeOf(call.emitter().shapeOf(input.operand)) - 1}) {
+        activation.axes.clear();
+    }
+    return {stored(call.emitter().add(layers::Identity{}, {input.operand}, activation), x.shape, x)};
+}
+
+double sigmoid(double x) {
+    return 1 / (1 + std::exp(-x));
+}
+
+double softplus(double x) {
+    return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)));
+}
+
+double bounded(const Activation& activation, double x) {
+    return std::min(std::max(x, activation.floor.value_or(x)), activation.ceiling.value_or(HUGE_VAL));
+}
+
+} // namespace
+
+Activation activationNamed(std::string_view op, std::optional<double> first, std::optional<double> second) {
+    if (plainFunctions().contains(op)) {
+        return Activation::of(plainFunctions().at(op));
+    }
+    if (op == "LeakyRelu") {
+        return {.function = Function::Relu, .name = "leaky_relu", .slope = first.value_or(0.01F)};
+    }
+    if (op == "ThresholdedRelu") {
+        return {.function = Function::Relu, .name = "thresholded_relu", .threshold = first.value_or(1)};
+    }
+    if (op == "Elu") {
+        return {.function = Function::Elu, .name = "elu", .alpha = first.value_or(1)};
+    }
+    if (op == "HardSigmoid") {
+        return {Function::Clamp, "hard_sigmoid", first.value_or(0.2F), second.value_or(0.5), 0, 0.0, 1.0};
+    }
+    if (op != "Selu") {
+        fail("the activation {} is not supported", op);
+    }
+    Activation selu = Activation::of(Function::Selu);
+    selu.alpha = first.value_or(selu.alpha);
+    selu.gain = second.value_or(selu.gain);
+    return selu;
+}
+
+double evaluate(const Activation& activation, double x) {
+    switch (activation.function) {
+    case Function::Linear:
+        return x;
+    case Function::Relu:
+        return x > activation.threshold ? bounded(activation, x) : activation.slope * (x - activation.threshold);
+    case Function::Elu:
+    case Function::Selu:
+        return activation.gain * (x >= 0 ? x : activation.alpha * std::expm1(x));
+    case Function::Clamp:
+        return bounded(activation, activation.slope * x + activation.offset);
+    case Function::HardSwish:
+        return x * std::clamp(x / 6 + 0.5, 0.0, 1.0);
+    case Function::Sigmoid:
+        return sigmoid(x);
+    case Function::Tanh:
+        return std::tanh(x);
+    case Function::Softplus:
+        return softplus(x);
+    case Function::Softsign:
+        return x / (1 + std::abs(x));
+    case Function::Swish:
+        return x * sigmoid(x);
+    case Function::Gelu:
+        return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
+    case Function::GeluTanh:
+        return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
+    case Function::Mish:
+        return x * std::tanh(softplus(x));
+    case Function::Exp:
+        return std::exp(x);
+    case Function::Log:
+        return std::log(x);
+    case Function::Sqrt:
+        return std::sqrt(x);
+    case Function::Reciprocal:
+        return 1 / x;
+    case Function::Erf:
+        return std::erf(x);
+    case Function::Abs:
+        return std::abs(x);
+    case Function::Prelu:
+    case Function::Softmax:
+    case Function::LogSoftmax:
+        break;
+    }
+    return std::nan("");
+}
+
+Value applied(const Call& call, const Value& value, const Activation& activation) {
+    if (!value.isConstant()) {
+        return call.emitter().activated(value, activation);
+    }
+    return mapped(value, value.type, [&](double x) { return evaluate(activation, x); });
+}
+
+Value clamped(const Call& call, const Value& value, std::optional<double> low, std::optional<double> high) {
+    // Exporters write an absent bound as the largest float.
+    constexpr double unbounded = 1e37;
+    low = low && *low < -unbounded ? std::nullopt : low;
+    high = high && *high > unbounded ? std::nullopt : high;
+    if (!low && !high) {
+        return value;
+    }
+    if (low && high) {
+        low = std::min(*low, *high);
+    }
+    return applied(call, value, clip(low, high));
+}
+
+Activation clip(std::optional<double> low, std::optional<double> high) {
+    if (low == 0.0) {
+        return {.function = Function::Relu, .name = high == 6.0 ? "relu6" : "relu", .ceiling = high};
+    }
+    return {.function = Function::Clamp, .name = "clip", .slope = 1, .floor = low, .ceiling = high};
+}
+
+Operators activationOperators() {
+    Operators operators{
+        {"Celu", convertCelu, "alpha"},
+        {"Clip", convertClip, "min max"},
+        {"Elu", convertFunction, "alpha"},
+        {"Gelu", convertGelu, "approximate"},
+        {"HardSigmoid", convertFunction, "alpha beta"},
+        {"LeakyRelu", convertFunction, "alpha"},
+        {"LogSoftmax", convertSoftmax, "axis"},
+        {"PRelu", convertPrelu},
+        {"Selu", convertFunction, "alpha gamma"},
+        {"Softmax", convertSoftmax, "axis"},
+        {"ThresholdedRelu", convertFunction, "alpha"},
+    };
+    for (const auto& [name, function] : plainFunctions()) {
+        operators.push_back({name, convertFunction});
+    }
+    return operators;
+}
+
+} // namespace lutra::onnx

@@ -1,0 +1,226 @@
+#include "core/read/onnx/operators/operators.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lutra::onnx {
+namespace {
+
+using Kind = layers::Merge::Kind;
+using enum layers::Merge::Kind;
+
+constexpr int maxExponent = 8;
+
+bool isNeutral(Kind kind, const Value& constant) {
+    return (kind == Add && constant.uniform() == 0.0) || (kind == Multiply && constant.uniform() == 1.0);
+}
+
+/// A value and a constant that does not enlarge it. Only in a subtraction does the constant come first.
+Value withConstant(const Call& call, Kind kind, Value value, const Value& constant) {
+    if (isNeutral(kind, constant)) {
+        return value;
+    }
+    if (const std::optional<double> bound = constant.uniform(); bound && (kind == Maximum || kind == Minimum)) {
+        return kind == Maximum ? clamped(call, value, bound, {}) : clamped(call, value, {}, bound);
+    }
+    const Operand weights{.constant = call.emitter().against(value, constant)};
+    value.source = call.emitter().add(layers::Merge{kind}, kind == Subtract ? std::vector{weights, value.source}
+                                                                            : std::vector{value.source, weights});
+    return value;
+}
+
+/// Whether two values can be combined as they are stored.
+bool areStoredAlike(const Emitter& emitter, const Value& a, const Value& b) {
+    if (a.isConstant() || b.isConstant() || a.shape != b.shape || a.order != b.order) {
+        return false;
+    }
+    const Shape& left = emitter.shapeOf(a.source);
+    const Shape& right = emitter.shapeOf(b.source);
+    return std::mismatch(left.rbegin(), left.rend(), right.rbegin(), right.rend()).first - left.rbegin() ==
+           std::min(sizeOf(left), sizeOf(right));
+}
+
+Value withBroadcasting(const Call& call, Kind kind, Value a, Value b) {
+    Emitter& emitter = call.emitter();
+    const Batch batch = jointBatch({a, b});
+    if (areStoredAlike(emitter, a, b)) {
+        a.source = emitter.add(layers::Merge{kind}, {a.source, b.source});
+        a.batch = batch;
+        return a;
+    }
+    for (Value* operand : {&a, &b}) {
+        *operand = operand->isConstant() ? forOneSample(*operand, batch) : *operand;
+    }
+    Value result{.shape = broadcastShape(a.shape, b.shape), .type = a.type, .batch = batch};
+    const bool dropsBatch = sizeOf(result.sampleShape()) < result.rank();
+    std::vector<Operand> operands;
+    for (const Value* operand : {&a, &b}) {
+        Shape shape = operand->shape;
+        if (dropsBatch) {
+            shape.erase(shape.begin() + batch.axis);
+        }
+        operands.push_back(emitter.laidOut(*operand, shape));
+    }
+    result.source = emitter.add(layers::Merge{kind}, std::move(operands));
+    return result;
+}
+
+template <Kind kind>
+Values convertMerge(const Call& call) {
+    Value result = call.input(0);
+    for (int index = 1; index < sizeOf(call.node.inputs); ++index) {
+        result = combined(call, kind, result, call.input(index));
+    }
+    return {result};
+}
+
+Values convertAdd(const Call& call) {
+    return {combined(call, Add, withFiniteMask(call, call.input(0)), withFiniteMask(call, call.input(1)))};
+}
+
+Values convertMean(const Call& call) {
+    return {combined(call, Divide, convertMerge<Add>(call).front(), Value::scalar(sizeOf(call.node.inputs)))};
+}
+
+Values convertNeg(const Call& call) {
+    return {combined(call, Multiply, call.input(0), Value::scalar(-1))};
+}
+
+Values convertPow(const Call& call) {
+    const Value& base = call.input(0);
+    const Value& exponents = call.constant(1, "Y");
+    if (base.isConstant()) {
+        return {zipped(base, exponents, base.type, [](double x, double y) { return std::pow(x, y); })};
+    }
+    const double exponent = exponents.uniform().value_or(0);
+    const double size = std::abs(exponent);
+    if (size == 0 || size > maxExponent || std::fmod(size, 0.5) != 0 ||
+        broadcastShape(base.fullShape(), exponents.shape) != withRank(base, exponents.rank()).fullShape()) {
+        fail("the exponent must be one multiple of 0.5, other than 0, from -{0} to {0}", maxExponent);
+    }
+    Value power = std::fmod(size, 1) != 0 ? applied(call, base, activationNamed("Sqrt")) : base;
+    for (int factor = 1; factor < size; ++factor) {
+        power = combined(call, Multiply, power, base);
+    }
+    return {withRank(exponent < 0 ? applied(call, power, activationNamed("Reciprocal")) : power, exponents.rank())};
+}
+
+Values convertCeil(const Call& call) {
+    const Value negated = combined(call, Multiply, call.input(0), Value::scalar(-1));
+    return {combined(call, Multiply, rounded(call, negated, Rounding::Trn), Value::scalar(-1))};
+}
+
+template <Rounding rounding>
+Values convertRounding(const Call& call) {
+    return {rounded(call, call.input(0), rounding)};
+}
+
+Value castTo(const Call& call, DataType type) {
+    Value value = call.input(0);
+    const TypeTraits from = traitsOf(value.type);
+    const TypeTraits to = traitsOf(type);
+    if (type == value.type) {
+        return value;
+    }
+    if (!to.isWhole && to.bits < 32) {
+        fail("a cast to 16-bit floats is not supported; export the model in float32");
+    }
+    if (value.isConstant()) {
+        return mapped(value, type, [](double x) { return x; });
+    }
+    if (type == DataType::Bool) {
+        value = applied(call, value, {.quantiser = StepQuantiser{{{0, true}, {0, false}}, {1, 0, 1}}});
+    } else if (to.isWhole && !from.isWhole) {
+        value = rounded(call, value, Rounding::TrnZero);
+    }
+    value.type = type;
+    return value;
+}
+
+Values convertCast(const Call& call) {
+    return {castTo(call, traitsOf(call.node.integer("to", 0)).type)};
+}
+
+Values convertCastLike(const Call& call) {
+    return {castTo(call, call.input(1).type)};
+}
+
+} // namespace
+
+double evaluate(Kind kind, double a, double b) {
+    switch (kind) {
+    case Add:
+        return a + b;
+    case Subtract:
+        return a - b;
+    case Multiply:
+        return a * b;
+    case Divide:
+        return a / b;
+    case Average:
+        return (a + b) / 2;
+    case Maximum:
+        return std::max(a, b);
+    case Minimum:
+        break;
+    }
+    return std::min(a, b);
+}
+
+Value combined(const Call& call, Kind kind, Value a, Value b) {
+    if (a.isConstant() && b.isConstant()) {
+        return zipped(a, b, a.type, [&](double x, double y) { return evaluate(kind, x, y); });
+    }
+    if (kind == Divide && traitsOf(a.type).isWhole) {
+        fail("dividing whole numbers that depend on the model's inputs is not supported");
+    }
+    if (kind == Subtract && b.isConstant()) {
+        return combined(call, Add, a, mapped(b, DataType::Double, std::negate{}));
+    }
+    if (kind == Divide && b.isConstant()) {
+        return combined(call, Multiply, a, mapped(b, DataType::Double, [](double x) { return 1 / x; }));
+    }
+    if (kind == Divide && a.isConstant()) {
+        return combined(call, Multiply, applied(call, b, activationNamed("Reciprocal")), a);
+    }
+    const int rank = std::max(a.rank(), b.rank());
+    a = withRank(a, rank);
+    b = withRank(b, rank);
+    const Value& variable = a.isConstant() ? b : a;
+    if (broadcastShape(a.fullShape(), b.fullShape()) == variable.fullShape() && (a.isConstant() || b.isConstant())) {
+        return withConstant(call, kind, variable, a.isConstant() ? a : b);
+    }
+    return withBroadcasting(call, kind, a, b);
+}
+
+Value withFiniteMask(const Call& call, const Value& value) {
+    // Far enough below any score for its exponential to be zero in float.
+    constexpr double masked = -1e4;
+    if (!value.isConstant() || value.isEmpty() || std::ranges::min(value.numbers().values()) >= masked ||
+        call.interpreter.readersOf(call.node.outputs.front()) != std::set<std::string>{"Softmax"}) {
+        return value;
+    }
+    return mapped(value, value.type, [&](double x) { return x < 1e4 * masked ? masked : x; });
+}
+
+Operators arithmeticOperators() {
+    return {
+        {"Add", convertAdd},
+        {"Cast", convertCast, "to saturate"},
+        {"CastLike", convertCastLike, "saturate"},
+        {"Ceil", convertCeil},
+        {"Div", convertMerge<Divide>},
+        {"Floor", convertRounding<Rounding::Trn>},
+        {"Max", convertMerge<Maximum>},
+        {"Mean", convertMean},
+        {"Min", convertMerge<Minimum>},
+        {"Mul", convertMerge<Multiply>},
+        {"Neg", convertNeg},
+        {"Pow", convertPow},
+        {"Round", convertRounding<Rounding::RndConv>},
+        {"Sub", convertMerge<Subtract>},
+        {"Sum", convertMerge<Add>},
+    };
+}
+
+} // namespace lutra::onnx

@@ -1,0 +1,70 @@
+#include "core/run/block/input_reader.hpp"
+
+#include "core/base/utility.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+/// This many samples fill one cache line of a row, and are few enough streams for the processor to read ahead.
+constexpr int groupSamples = 8;
+
+class InputReader {
+public:
+    InputReader(RoutineBuilder& builder, int input, const Slot& rows)
+        : input_(input), port_(builder.program().inputs[input]), rows_(rows),
+          converted_(builder.scratch(ceilDivide(rows.rows, blockSamples / groupSamples), sizeof(double))) {}
+
+    void operator()(Workspace& workspace) const {
+        const Array& array = (*workspace.inputs)[input_];
+        for (int lane = 0; lane < blockSamples; lane += groupSamples) {
+            // Spare lanes repeat the last sample.
+            const int firstInBlock = std::min(lane, workspace.samples - 1);
+            const int count = std::min(groupSamples, workspace.samples - firstInBlock);
+            const std::size_t first = workspace.block * blockSamples + firstInBlock;
+            double* out = workspace.at<double>(rows_) + lane;
+            if (array.element() == Array::Element::Float32) {
+                transpose(static_cast<const float*>(array.data()) + first * rows_.rows, count, out);
+            } else if (array.element() == Array::Element::Float64) {
+                transpose(static_cast<const double*>(array.data()) + first * rows_.rows, count, out);
+            } else {
+                array.read(first, count, workspace.at<double>(converted_));
+                transpose(workspace.at<double>(converted_), count, out);
+            }
+        }
+    }
+
+private:
+    template <typename Number>
+    void transpose(const Number* samples, int count, double* out) const {
+        const std::size_t size = rows_.rows;
+        std::array<const Number*, groupSamples> streams;
+        for (int i = 0; i < groupSamples; ++i) {
+            streams[i] = samples + std::min(i, count - 1) * size;
+        }
+        for (int element = 0; element < rows_.rows; ++element) {
+            double* line = out + static_cast<std::size_t>(port_.positionOf(element)) * blockSamples;
+            std::array<double, groupSamples> numbers;
+#pragma GCC unroll 8
+            for (int i = 0; i < groupSamples; ++i) {
+                numbers[i] = streams[i][element];
+            }
+            std::ranges::copy(numbers, line);
+        }
+    }
+
+    int input_;
+    const Port& port_;
+    Slot rows_;
+    /// A group of samples of any other kind of element, as doubles.
+    Slot converted_;
+};
+
+} // namespace
+
+Step makeInputReader(RoutineBuilder& builder, int input, const Slot& rows) {
+    return InputReader(builder, input, rows);
+}
+
+} // namespace lutra

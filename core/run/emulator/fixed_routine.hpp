@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/run/emulator/step_writer.hpp"
+
+namespace lutra {
+
+/// The lane in which a value of this type is stored.
+inline Lane storageLane(const FixedType& type) {
+    return laneFor(type.codes());
+}
+
+/// Prepares a Plan to run bit for bit. The Plan must outlive the Routine.
+/// With `tallies`, every cast but those of the inputs is surveyed, and listed there.
+Routine makeFixedRoutine(const Plan& plan, RoutineOptions options = {}, std::vector<SurveySlot>* tallies = nullptr);
+
+} // namespace lutra

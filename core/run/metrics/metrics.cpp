@@ -1,0 +1,210 @@
+#include "core/run/metrics/metrics.hpp"
+
+#include "core/base/text.hpp"
+#include "core/run/metrics/scorer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lutra {
+namespace {
+
+struct Definition {
+    Metric metric;
+    Score (*compute)(Scorer&);
+    /// It compares signal with background, and so needs samples of two classes.
+    bool ranks = false;
+};
+
+const std::vector<Definition>& definitions() {
+    using enum Metric::Needs;
+    using enum Scorer::Distance;
+    constexpr bool higher = true;
+    constexpr bool lower = false;
+    constexpr bool ranks = true;
+    static const std::vector<Definition> table{
+        {{"auc", "AUC", "The area under the ROC curve of each class against the rest, averaged over the classes.",
+          higher, ClassLabels},
+         [](Scorer& scorer) { return scorer.meanAuc(); },
+         ranks},
+        {{"accuracy", "Accuracy", "The share of samples whose highest score is that of their class.", higher,
+          ClassLabels},
+         [](Scorer& scorer) { return scorer.accuracy(); }},
+        {{"worst_auc", "Worst AUC", "The AUC of the class that has the lowest.", higher, ClassLabels},
+         [](Scorer& scorer) { return scorer.worstAuc(); },
+         ranks},
+        {{"efficiency", "Efficiency",
+          "The share of a class above the lowest threshold that keeps to the background rate, averaged over the "
+          "classes. Tied scores pass or fail together.",
+          higher, ClassLabels},
+         [](Scorer& scorer) { return scorer.meanEfficiency(); },
+         ranks},
+        {{"worst_efficiency", "Worst efficiency", "The efficiency of the class that has the lowest.", higher,
+          ClassLabels},
+         [](Scorer& scorer) { return scorer.worstEfficiency(); },
+         ranks},
+        {{"miou", "mIoU", "The intersection over union of each class's pixels, averaged over the classes.", higher,
+          PixelLabels},
+         [](Scorer& scorer) { return scorer.meanIou(); }},
+        {{"pixel_accuracy", "Pixel accuracy", "The share of pixels whose highest score is that of their class.", higher,
+          PixelLabels},
+         [](Scorer& scorer) { return scorer.accuracy(); }},
+        {{"anomaly_auc_mse", "Anomaly AUC (MSE)", "The AUC of each sample's mean squared error as its anomaly score.",
+          higher, AnomalyLabels},
+         [](Scorer& scorer) { return scorer.anomalyAuc(Squared); },
+         ranks},
+        {{"anomaly_auc_mae", "Anomaly AUC (MAE)", "The AUC of each sample's mean absolute error as its anomaly score.",
+          higher, AnomalyLabels},
+         [](Scorer& scorer) { return scorer.anomalyAuc(Absolute); },
+         ranks},
+        {{"anomaly_efficiency", "Anomaly efficiency",
+          "The share of anomalies above the lowest threshold on mean squared error that keeps to the background rate.",
+          higher, AnomalyLabels},
+         [](Scorer& scorer) { return scorer.anomalyEfficiency(); },
+         ranks},
+        {{"mse", "MSE", "The mean squared difference between output and targets.", lower, Targets},
+         [](Scorer& scorer) { return scorer.meanError(Squared); }},
+        {{"mae", "MAE", "The mean absolute difference between output and targets.", lower, Targets},
+         [](Scorer& scorer) { return scorer.meanError(Absolute); }},
+        {{"agreement", "Agreement", "The share of samples, or pixels, that get the same class as in float.", higher,
+          ClassScores},
+         [](Scorer& scorer) { return scorer.agreement(); }},
+        {{"relative_error", "Relative error",
+          "The root mean square of the difference from float, over that of float, across all outputs.", lower, Nothing},
+         [](Scorer& scorer) { return scorer.relativeError(); }},
+        {{"max_error", "Largest error", "The largest difference from float in any output.", lower, Nothing},
+         [](Scorer& scorer) { return scorer.largestError(); }},
+    };
+    return table;
+}
+
+const Definition& definitionOf(const Metric& metric) {
+    return definitions()[&metric - allMetrics().data()];
+}
+
+/// What the data lacks for the metric, or null.
+const char* lackOf(const Metric& metric, const DataSet& data) {
+    const auto hasLabels = [&](Labels::Kind kind) { return data.labels && data.labels->kind == kind; };
+    using enum Metric::Needs;
+    if (metric.needs == ClassScores && !data.classAxis) {
+        return "an output that scores classes";
+    }
+    if (metric.needs == ClassLabels && !hasLabels(Labels::Kind::Classes)) {
+        return "a class label for each sample";
+    }
+    if (metric.needs == PixelLabels && !hasLabels(Labels::Kind::Pixels)) {
+        return "a class label for each pixel";
+    }
+    if (metric.needs == AnomalyLabels && !hasLabels(Labels::Kind::Anomalies)) {
+        return "labels of 0 and 1, and targets or an output shaped as the input";
+    }
+    if (metric.needs == Targets && !data.targets) {
+        return "targets";
+    }
+    if (definitionOf(metric).ranks) {
+        const auto labels = data.labels->indices();
+        if (std::adjacent_find(labels.begin(), labels.end(), std::not_equal_to()) == labels.end()) {
+            return "samples of at least two classes";
+        }
+    }
+    return nullptr;
+}
+
+} // namespace
+
+const std::vector<Metric>& allMetrics() {
+    static const std::vector<Metric> metrics = [] {
+        std::vector<Metric> list;
+        for (const Definition& definition : definitions()) {
+            list.push_back(definition.metric);
+        }
+        return list;
+    }();
+    return metrics;
+}
+
+const Metric* findMetric(std::string_view id) {
+    const auto found =
+        std::find_if(allMetrics().begin(), allMetrics().end(), [&](const Metric& metric) { return metric.id == id; });
+    return found == allMetrics().end() ? nullptr : &*found;
+}
+
+const Metric& metricOf(std::string_view id) {
+    if (const Metric* metric = findMetric(id)) {
+        return *metric;
+    }
+    std::vector<std::string> ids;
+    for (const Metric& metric : allMetrics()) {
+        ids.push_back(metric.id);
+    }
+    const std::string suggestion = didYouMean(id, ids);
+    fail("there is no metric '{}'{}", id, suggestion.empty() ? "; there are " + join(ids, ", ") : suggestion);
+}
+
+std::vector<const Metric*> metricsFor(const DataSet& data) {
+    std::vector<const Metric*> metrics;
+    for (const Metric& metric : allMetrics()) {
+        if (!lackOf(metric, data)) {
+            metrics.push_back(&metric);
+        }
+    }
+    return metrics;
+}
+
+const Metric& requireMetric(std::string_view id, const DataSet& data) {
+    const Metric& metric = metricOf(id);
+    if (const char* lack = lackOf(metric, data)) {
+        std::vector<std::string> ids;
+        for (const Metric* allowed : metricsFor(data)) {
+            ids.push_back(allowed->id);
+        }
+        fail("the metric {} needs {}; this data allows {}", id, lack, join(ids, ", "));
+    }
+    return metric;
+}
+
+Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
+                     const ScoreOptions& options, const Job& job) {
+    if (data.samples() == 0) {
+        fail("there are no samples to score");
+    }
+    std::vector<const Metric*> metrics = options.metrics.empty() ? metricsFor(data) : std::vector<const Metric*>();
+    for (const std::string& id : options.metrics) {
+        metrics.push_back(&requireMetric(id, data));
+    }
+    const Job quiet = job.quiet();
+    Scorer scorer(data, outputs, floatOutputs, options, quiet);
+    Scores scores;
+    for (const Metric* metric : metrics) {
+        job.throwIfStopped();
+        scores[metric->id] = definitionOf(*metric).compute(scorer);
+    }
+    return scores;
+}
+
+Loss lossOf(const Metric& metric, const Score& floatScore, const Score& fixedScore) {
+    constexpr double normalQuantile = 1.959963984540054;
+    Loss loss{metric.higherIsBetter ? floatScore.value - fixedScore.value : fixedScore.value - floatScore.value};
+    if (!floatScore.influence || !fixedScore.influence || floatScore.influence->size() < 2) {
+        return loss;
+    }
+    const std::vector<double>& first = *floatScore.influence;
+    const std::vector<double>& second = *fixedScore.influence;
+    if (first.size() != second.size()) {
+        throw std::logic_error("a loss needs two scores of the same samples");
+    }
+    double variance = 0;
+    for (std::size_t i = 0; i < first.size(); ++i) {
+        variance += (first[i] - second[i]) * (first[i] - second[i]);
+    }
+    const auto samples = static_cast<double>(first.size());
+    loss.margin = normalQuantile * std::sqrt(variance * samples / (samples - 1));
+    return loss;
+}
+
+std::vector<RocCurve> rocCurves(const DataSet& data, const std::vector<Array>& outputs, const Job& job) {
+    const ScoreOptions options;
+    return data.labels ? Scorer(data, outputs, outputs, options, job).curves() : std::vector<RocCurve>();
+}
+
+} // namespace lutra

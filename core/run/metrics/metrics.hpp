@@ -1,0 +1,87 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/read/data/data_set.hpp"
+
+#include <map>
+
+namespace lutra {
+
+/// The one declaration of a measure of quality. Scoreboard, command line, searches and stored results read it.
+struct Metric {
+    /// What a data set must offer.
+    enum class Needs { Nothing, ClassScores, ClassLabels, PixelLabels, AnomalyLabels, Targets };
+
+    std::string id;
+    std::string label;
+    std::string help;
+    bool higherIsBetter = true;
+    Needs needs = Needs::Nothing;
+};
+
+/// In the order in which they are best shown.
+const std::vector<Metric>& allMetrics();
+/// The declaration behind an id, or null.
+const Metric* findMetric(std::string_view id);
+/// The same, throwing an Error that suggests the nearest id.
+const Metric& metricOf(std::string_view id);
+/// The metrics that the data allows, never none. The first is the natural headline.
+std::vector<const Metric*> metricsFor(const DataSet& data);
+/// Throws an Error that says what is missing if the data does not allow the metric.
+const Metric& requireMetric(std::string_view id, const DataSet& data);
+
+struct Score {
+    double value = 0;
+    /// For metrics that have them, one for each of Labels::names. NaN for a class that the labels lack.
+    std::vector<double> perClass;
+    /// How far each sample pulls the value, to first order. Kept only where intervals are asked for.
+    std::shared_ptr<const std::vector<double>> influence;
+};
+
+/// By metric id.
+using Scores = std::map<std::string, Score, std::less<>>;
+
+struct ScoreOptions {
+    /// The ids to compute; none means all that the data allows.
+    std::vector<std::string> metrics;
+    /// The share of background that may pass, for the efficiencies.
+    double backgroundRate = 0.01;
+    /// Whether losses get a confidence interval, which about doubles the work.
+    bool intervals = false;
+
+    bool operator==(const ScoreOptions&) const = default;
+};
+
+/// Scores a model's outputs on the data. `floatOutputs` is what the metrics of agreement compare them with.
+Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
+                     const ScoreOptions& options = {}, const Job& job = {});
+
+/// How much worse fixed point is than float. It is negative if fixed point is better.
+struct Loss {
+    double value = 0;
+    /// Half the width of the paired 95% confidence interval, if there is one.
+    std::optional<double> margin;
+
+    /// The interval lies wholly above zero, so the loss is not noise.
+    bool isSignificant() const { return margin && value > *margin; }
+};
+
+/// Both scores must be of the same samples.
+Loss lossOf(const Metric& metric, const Score& floatScore, const Score& fixedScore);
+
+/// One class against the rest, or anomalies against normal samples.
+struct RocCurve {
+    struct Point {
+        double background = 0;
+        double signal = 0;
+    };
+    std::string name;
+    /// From (0, 0) to (1, 1). Tied scores make one straight segment. Long curves are thinned, least at low background.
+    std::vector<Point> points;
+    double auc = 0;
+};
+
+/// One curve for each class that the labels hold; none without class or anomaly labels.
+std::vector<RocCurve> rocCurves(const DataSet& data, const std::vector<Array>& outputs, const Job& job = {});
+
+} // namespace lutra

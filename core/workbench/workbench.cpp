@@ -1,0 +1,127 @@
+#include "core/workbench/workbench.hpp"
+
+#include "core/project/store/project.hpp"
+#include "core/run/emulator/emulator.hpp"
+#include "core/run/reference/reference.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace lutra {
+
+bool namesProject(const std::filesystem::path& path) {
+    return isProjectFile(path) || path.extension() == projectSuffix;
+}
+
+Workbench Workbench::open(const std::filesystem::path& path, const std::filesystem::path& weights, Use use) {
+    if (!namesProject(path)) {
+        return {readModelSource(path, weights), use};
+    }
+    const std::shared_ptr<Project> project = Project::open(path);
+    Workbench bench(project, project->savedState());
+    bench.use_ = use;
+    for (const StoredReport& report : project->reports()) {
+        bench.comparisons_.push_back(report.comparison);
+    }
+    return bench;
+}
+
+Workbench::Workbench(ModelSource files, Use use)
+    : files_(std::make_shared<const ModelSource>(std::move(files))), use_(use),
+      evaluator_(std::make_shared<const Evaluator>(std::make_shared<const Model>(importModel(*files_)))) {}
+
+Workbench::Workbench(std::shared_ptr<Project> project, ProjectState state, std::optional<DataSet> data)
+    : project_(std::move(project)), state_(std::move(state)),
+      evaluator_(std::make_shared<const Evaluator>(project_->model(), std::move(data))) {}
+
+ModelSource Workbench::modelSource() const {
+    return files_ ? *files_ : project_->modelSource();
+}
+
+const Metric* Workbench::headlineMetric() const {
+    if (!data()) {
+        return nullptr;
+    }
+    const std::vector<const Metric*> allowed = metricsFor(*data());
+    const auto chosen = std::find(allowed.begin(), allowed.end(), findMetric(state_.headlineMetric));
+    return chosen != allowed.end() ? *chosen : allowed.front();
+}
+
+Notices Workbench::loadData(const DataSource& source, const Job& job) {
+    DataSet loaded = loadDataSet(source, model(), job);
+    // Only a project has a use for the hash, which takes a pass over the data.
+    const Hash hash = project_ ? loaded.hash() : 0;
+    setData(source, std::move(loaded), hash);
+    return data()->notices;
+}
+
+Notices Workbench::loadSavedData(const Job& job) {
+    if (!project_ || !state_.data) {
+        return {};
+    }
+    useData(project_->loadData(state_, job));
+    Notices notices = data()->notices;
+    if (const Hash hash = data()->hash(); std::exchange(state_.dataHash, hash) != hash) {
+        notices.insert(notices.begin(),
+                       "the project's data files have changed since it was saved, so its stored results are stale");
+    }
+    return notices;
+}
+
+void Workbench::setData(const DataSource& source, DataSet data, Hash hash) {
+    useData(std::move(data));
+    state_.data = source;
+    state_.dataHash = hash;
+}
+
+void Workbench::useData(std::optional<DataSet> data) {
+    const auto cacheBytes = use_ == Use::OneDesign ? std::optional<std::size_t>(0) : std::nullopt;
+    evaluator_ = std::make_shared<const Evaluator>(evaluator_->sharedModel(), std::move(data), cacheBytes);
+}
+
+const DataSet& Workbench::requireData() const {
+    if (!data()) {
+        fail("this needs data: give the samples that the model is to run on");
+    }
+    return *data();
+}
+
+std::vector<EffectiveSetting> Workbench::settings(Notices& notices) const {
+    const std::shared_ptr<const Plan> plan = evaluator_->plan(design());
+    const Schedule scheduled = schedule(model(), *plan, design());
+    notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
+    notices.insert(notices.end(), scheduled.notices.begin(), scheduled.notices.end());
+    std::vector<EffectiveSetting> all = plan->settings;
+    all.insert(all.end(), scheduled.settings.begin(), scheduled.settings.end());
+    return all;
+}
+
+Evaluation Workbench::withReports(Evaluation evaluation) const {
+    evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, comparisons_));
+    return evaluation;
+}
+
+Evaluation Workbench::estimate() const {
+    return withReports(evaluator_->estimateOnly(design()));
+}
+
+Evaluation Workbench::score(const ScoreOptions& options, const Job& job) const {
+    requireData();
+    return evaluator_->scoreOnly(design(), job, options);
+}
+
+Evaluation Workbench::evaluate(const ScoreOptions& options, const Job& job) const {
+    return withReports(evaluator_->evaluate(design(), job, options));
+}
+
+std::vector<Array> Workbench::predict(Notices& notices, const Job& job) const {
+    const std::shared_ptr<const Plan> plan = evaluator_->plan(design());
+    notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
+    return emulate(*plan, requireData().inputs, job);
+}
+
+std::vector<Array> Workbench::predictInFloat(const Job& job) const {
+    return runFloat(evaluator_->exactProgram(), requireData().inputs, job);
+}
+
+} // namespace lutra

@@ -1,0 +1,148 @@
+#include "tests/core/hardware/hls/projects.hpp"
+
+#include "core/base/text.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/hardware/hls/process.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/model/model_builder.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/random_models.hpp"
+
+namespace lutra::testing {
+namespace {
+
+using namespace layers;
+
+class Graph {
+public:
+    Operand add(const char* name, Operation operation, std::vector<Operand> operands = {},
+                Function function = Function::Linear) {
+        return builder_.add({name, name, std::move(operation), std::move(operands), Activation::of(function)});
+    }
+    Weights weights(const Shape& shape) { return {dice_.tensor(shape, 0.5)}; }
+    Convolution convolution(const Window& window, int channels, int filters, int groups = 1) {
+        return {weights({window[0].size, window[1].size, channels / groups, filters}), weights({filters}), window,
+                groups};
+    }
+    Model finish(std::vector<Operand> outputs) && { return std::move(builder_).finish(std::move(outputs)); }
+
+private:
+    ModelBuilder builder_{"graph", Framework::Keras3};
+    Dice dice_{7};
+};
+
+/// Turns the pragmas and calls of each dataflow region into what fixtures/hls/bounded_streams runs.
+std::string withThreads(const std::string& source) {
+    constexpr std::string_view depthPragma = "#pragma HLS stream variable=";
+    std::string result;
+    bool inRegion = false;
+    bool inCall = false;
+    for (const std::string_view line : split(source, '\n')) {
+        std::string code(line);
+        if (line == "#pragma HLS dataflow") {
+            code = "hls::region region;";
+            inRegion = true;
+        } else if (line.starts_with(depthPragma)) {
+            const std::vector<std::string_view> words = split(line.substr(depthPragma.size()), ' ');
+            code = fmt::format("{}.bound({});", words[0], split(words[1], '=')[1]);
+        } else if (inRegion && line == "}") {
+            code = "region.join(); }";
+            inRegion = false;
+        } else if (inCall || (inRegion && (line.starts_with("    layer_") || line.starts_with("    fork_")))) {
+            code = fmt::format("{}{}{}", inCall ? "" : "region.start([&] {", line, line.ends_with(';') ? "});" : "");
+            inCall = !line.ends_with(';');
+        }
+        result += code + '\n';
+    }
+    return result;
+}
+
+} // namespace
+
+Design scheduled(Design design, const std::string& strategy, int reuse, const std::string& io) {
+    design.setEverywhere(knobs::strategy, strategy);
+    design.setEverywhere(knobs::reuse, reuse);
+    design.setEverywhere(knobs::ioType, io);
+    return design;
+}
+
+Model modelOfEverything() {
+    Graph graph;
+    const Operand planes = graph.add("planes", Input{{2, 5, 6}});
+    const Operand image = graph.add("image", Input{{4, 5, 2}});
+    const Operand tokens = graph.add("tokens", Input{{3}, true});
+    graph.add("unused", Input{{2, 2}});
+
+    Convolution first = graph.convolution({{2, 2, 1, 1, 0}, {2, 1, 2, 1, 1}}, 2, 4, 2);
+    first.channelsFirst = true;
+    const Operand strided = graph.add("strided", first, {planes}, Function::Relu);
+    const Operand largest = graph.add("largest", Reduction{Reduction::Kind::Max, {1, 2}}, {strided});
+
+    const Operand larger = graph.add("larger", Reindex{{{-1, 0, 0, 2, 2}, {1, 1, 2, 4, -1}, {}}}, {image});
+    const Operand pooled = graph.add("pooled", Pool{Pool::Kind::Average, {{3, 2, 1, 1, 1}, {2, 2, 1, 0, 1}}}, {larger});
+    const Operand flat = graph.add("flat", Rearrange{.shape = Shape{18}}, {pooled});
+
+    const Operand words = graph.add("words", Embedding{graph.weights({5, 2})}, {tokens});
+    const Recurrent recurrent{.cell = Recurrent::Cell::Simple,
+                              .directions = {{graph.weights({2, 2}), graph.weights({2, 2}), graph.weights({2})}},
+                              .returnsSequences = true,
+                              .returnsState = true};
+    const Operand steps = graph.add("steps", recurrent, {words});
+    const Operand scores = graph.add("scores", Einsum{"ab,cb->ac"}, {steps, words});
+
+    const Operand joined = graph.add("joined", Concatenate{0}, {largest, flat, Operand{steps.layer, 1}});
+    const Operand classes =
+        graph.add("classes", Dense{graph.weights({24, 3}), graph.weights({3})}, {joined}, Function::Softmax);
+    return std::move(graph).finish({classes, strided, scores, tokens, classes});
+}
+
+Model residualModel(int height, int width) {
+    Graph graph;
+    const Window window(2, WindowAxis{.size = 3, .padBefore = 1, .padAfter = 1});
+    const Operand x = graph.add("x", Input{{height, width, 2}});
+    const Operand first = graph.add("conv1", graph.convolution(window, 2, 2), {x}, Function::Relu);
+    const Operand second = graph.add("conv2", graph.convolution(window, 2, 2), {first});
+    const Operand sum = graph.add("add", Merge{}, {x, second});
+    return std::move(graph).finish({sum});
+}
+
+HlsProject firmwareOf(const Model& model, const Design& design) {
+    const Plan plan = compile(model, design);
+    return generateFirmware(model, plan, schedule(model, plan, design));
+}
+
+const std::string& sourceOf(const HlsProject& project) {
+    return project.findFile(networkSourcePath)->content;
+}
+
+Simulation run(const std::vector<std::string>& command, const std::filesystem::path& folder) {
+    constexpr std::size_t longestLog = 4000;
+    Simulation result;
+    result.status = runProcess(command, folder, [&](std::string_view line) {
+        if (result.log.size() < longestLog) {
+            result.log.append(line).push_back('\n');
+        }
+    });
+    return result;
+}
+
+Simulation simulate(const HlsProject& project, const std::filesystem::path& folder, const std::string& flags) {
+    writeProject(project, folder);
+    std::vector<std::string> command{"make", "csim", "AP_TYPES=" + std::filesystem::absolute(apTypesFolder()).string()};
+    if (!flags.empty()) {
+        command.push_back("CXXFLAGS=" + flags);
+    }
+    return run(command, folder);
+}
+
+Simulation simulateConcurrently(HlsProject project, const std::filesystem::path& folder) {
+    for (ProjectFile& file : project.files) {
+        if (file.path == networkSourcePath) {
+            file.content = withThreads(file.content);
+        }
+    }
+    const std::filesystem::path streams = std::filesystem::absolute(fixture("hls/bounded_streams"));
+    return simulate(project, folder, fmt::format("-std=c++14 -pthread -I'{}'", streams.string()));
+}
+
+} // namespace lutra::testing

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/hardware/hls/project.hpp"
+
+#include <filesystem>
+
+namespace lutra::testing {
+
+Design scheduled(Design design, const std::string& strategy, int reuse, const std::string& io);
+
+/// A model that is lowered to every primitive, and cut into every kind of stage. One input is unused, one is also an
+/// output, one is channels-first, and one output is repeated.
+Model modelOfEverything();
+/// x + conv(conv(x)) on an image of this size, with the layers x, conv1, conv2 and add.
+Model residualModel(int height, int width);
+
+HlsProject firmwareOf(const Model& model, const Design& design);
+const std::string& sourceOf(const HlsProject& project);
+
+struct Simulation {
+    int status = 0;
+    std::string log;
+};
+Simulation run(const std::vector<std::string>& command, const std::filesystem::path& folder);
+
+/// Writes a project and runs `make csim`, with these flags in place of the Makefile's if there are any.
+Simulation simulate(const HlsProject& project, const std::filesystem::path& folder, const std::string& flags = "");
+
+/// The same with each task of a dataflow region in a thread of its own, on FIFOs as deep as the pragmas say.
+Simulation simulateConcurrently(HlsProject project, const std::filesystem::path& folder);
+
+} // namespace lutra::testing

@@ -1,0 +1,217 @@
+// Compiles exported projects with AMD's ap_fixed.h. Their test benches compare every bit with the emulator.
+
+#include "core/base/files.hpp"
+#include "core/base/text.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/hls/vendor_tools.hpp"
+#include "core/hardware/schedule/dataflow.hpp"
+#include "core/project/exported_project.hpp"
+#include "core/run/emulator/emulator.hpp"
+#include "tests/core/hardware/hls/projects.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/files.hpp"
+#include "tests/support/networks.hpp"
+#include "tests/support/random_models.hpp"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+namespace lutra::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+constexpr const char* strictFlags = "-pedantic-errors -Wall -Wextra -Werror -Wno-unknown-pragmas";
+
+void expectPasses(const Simulation& simulation) {
+    EXPECT_EQ(simulation.status, 0) << simulation.log;
+    EXPECT_TRUE(simulation.log.find("PASSED") != std::string::npos);
+}
+
+HlsProject everything(const std::string& strategy, int reuse, const std::string& io) {
+    const Model model = modelOfEverything();
+    return generateProject(model, scheduled({}, strategy, reuse, io), {randomInputs(model, 1, 16)});
+}
+
+std::vector<double> numbersIn(const std::filesystem::path& file) {
+    std::vector<double> numbers;
+    const std::string text = readFile(file);
+    for (const std::string_view line : split(trimmed(text), '\n')) {
+        for (const std::string_view word : split(line, ' ')) {
+            numbers.push_back(parseReal(word).value());
+        }
+    }
+    return numbers;
+}
+
+/// Who calls whom among the firmware's own functions, from GCC's -fcallgraph-info.
+std::multimap<std::string, std::string> callsIn(const std::filesystem::path& folder) {
+    std::multimap<std::string, std::string> calls;
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+        const std::string graph = entry.path().extension() == ".ci" ? readFile(entry.path()) : "";
+        for (const std::string_view line : split(graph, '\n')) {
+            if (line.starts_with("edge:") && line.find("label: \"") != std::string_view::npos) {
+                const std::vector<std::string_view> fields = split(line, '"');
+                if (fields[5].find("firmware/") != std::string_view::npos) {
+                    calls.emplace(fields[1], fields[3]);
+                }
+            }
+        }
+    }
+    return calls;
+}
+
+bool leadsBack(const std::multimap<std::string, std::string>& calls, const std::string& function,
+               std::set<std::string> callers) {
+    if (!callers.insert(function).second) {
+        return true;
+    }
+    const auto [first, last] = calls.equal_range(function);
+    return std::any_of(first, last, [&](const auto& call) { return leadsBack(calls, call.second, callers); });
+}
+
+TEST(CSimulation, TheModelOfEverythingHasEveryPrimitiveAndStage) {
+    const Model model = modelOfEverything();
+    const Design design = scheduled({}, "latency", 1, "stream");
+    const Plan plan = compile(model, design);
+    std::set<std::size_t> used;
+    for (const Node& node : plan.program.nodes) {
+        used.insert(node.primitive.index());
+    }
+    EXPECT_EQ(used.size(), std::variant_size_v<Primitive>);
+    std::set<Stage::Kind> kinds;
+    for (const Stage& stage : dataflowOf(plan, schedule(model, plan, design)).stages) {
+        kinds.insert(stage.kind);
+    }
+    EXPECT_EQ(kinds.size(), 5U);
+    EXPECT_FALSE(plan.program.inputs.front().order.empty());
+}
+
+TEST(CSimulation, ParallelLatencyIsStrictCpp11WithoutHeapOrRecursion) {
+    const ScratchFolder folder;
+    expectPasses(simulate(everything("latency", 1, "parallel"), folder.path(),
+                          fmt::format("-std=c++11 {} -fcallgraph-info", strictFlags)));
+
+    const auto calls = callsIn(folder.path());
+    ASSERT_GT(calls.size(), 100U);
+    for (const auto& [caller, callee] : calls) {
+        for (const char* forbidden : {"_Znw", "_Zna", "malloc", "__indirect_call", "to_double", "to_float"}) {
+            EXPECT_THAT(callee, ::testing::Not(HasSubstr(forbidden))) << caller;
+        }
+        EXPECT_FALSE(leadsBack(calls, callee, {caller})) << caller;
+    }
+}
+
+TEST(CSimulation, ParallelResourceWritesTheEmulatorsOutputsInTheFilesLayout) {
+    const ScratchFolder folder;
+    const Model model = modelOfEverything();
+    const Design design = scheduled(randomDesign(model, 3, 24), "resource", 8, "parallel");
+    const std::vector<Array> inputs = randomInputs(model, 2, 20);
+    expectPasses(simulate(generateProject(model, design, {inputs}), folder.path()));
+
+    const std::vector<Array> outputs = emulate(compile(model, design), inputs);
+    std::vector<double> expected;
+    for (std::size_t sample = 0; sample < defaultTestSamples; ++sample) {
+        for (const Array& output : outputs) {
+            const std::vector<double> values = output.slice(sample, 1).toVector();
+            expected.insert(expected.end(), values.begin(), values.end());
+        }
+    }
+    EXPECT_EQ(numbersIn(folder / "csim_output.txt"), expected);
+}
+
+TEST(CSimulation, StreamedResourceIsStrictCpp11WithTheCodesOfSynthesis) {
+    const ScratchFolder folder;
+    expectPasses(simulate(everything("resource", 4, "stream"), folder.path(),
+                          fmt::format("-std=c++11 {} -DLUTRA_EXACT_CODES", strictFlags)));
+}
+
+TEST(CSimulation, StreamedLatencyRunsOnBoundedFifos) {
+    const ScratchFolder folder;
+    expectPasses(simulateConcurrently(everything("latency", 3, "stream"), folder.path()));
+}
+
+TEST(CSimulation, ASkipConnectionRunsAtItsDepthAndDeadlocksAtHalf) {
+    const ScratchFolder folder;
+    const Model model = residualModel(12, 24);
+    const Design design = scheduled({}, "latency", 1, "stream");
+    expectPasses(simulateConcurrently(generateProject(model, design, {.samples = 2}), folder.path()));
+
+    int deepest = 0;
+    for (const Channel& channel : schedule(model, compile(model, design), design).channels) {
+        deepest = std::max(deepest, channel.depth);
+    }
+    EXPECT_THAT(sourceOf(firmwareOf(model, design)), HasSubstr(fmt::format("depth={}\n", deepest)));
+    const Simulation shallow = run({"env", fmt::format("FIFO_LIMIT={}", deepest / 2), "./csim.exe"}, folder.path());
+    EXPECT_NE(shallow.status, 0);
+    EXPECT_THAT(shallow.log, HasSubstr("DEADLOCK"));
+}
+
+TEST(CSimulation, WideWordsAndExtremeTypesKeepTheirBits) {
+    const Model model = Chain({3, 60})
+                            .add("wide", layers::Identity{}, Activation::of(Function::Relu))
+                            .add("mean", layers::Reduction{layers::Reduction::Kind::Mean, {0}})
+                            .dense("coarse", 4)
+                            .dense("fine", 3)
+                            .finish();
+    Design design;
+    const auto set = [&](const char* layer, const char* knob, const char* type) {
+        design.set(Scope::layer(layer), knob, parseFixedType(type));
+    };
+    set("x", knobs::result, "ap_fixed<100,4,AP_RND_CONV,AP_SAT_SYM>");
+    set("wide", knobs::result, "ap_ufixed<90,1,AP_RND_INF,AP_SAT_ZERO>");
+    set("mean", knobs::accum, "ap_fixed<70,2,AP_RND_ZERO,AP_WRAP>");
+    set("mean", knobs::result, "ap_fixed<20,-1,AP_TRN_ZERO,AP_SAT>");
+    set("coarse", knobs::weight, "ap_fixed<80,1>");
+    set("coarse", knobs::accum, "ap_fixed<66,-2,AP_RND_MIN_INF,AP_SAT_SYM>");
+    set("coarse", knobs::result, "ap_fixed<33,-2,AP_RND,AP_SAT>");
+    set("fine", knobs::result, "ap_fixed<126,3>");
+    const ScratchFolder folder;
+    const HlsProject project = generateProject(model, scheduled(design, "resource", 2, "stream"));
+    EXPECT_THAT(project.findFile("firmware/network.h")->content, HasSubstr("lutra::word<x_input_t, 30>"));
+    expectPasses(simulate(project, folder.path(), "-std=c++14"));
+}
+
+TEST(CSimulation, HostileNamesCompileAndAWrongBitFails) {
+    Chain chain({3});
+    for (const char* name : {"input", "int", "a/b", "a_b", "A_B", "2x", "größe", "x]; exit", "$(y)", "", "INLINE",
+                             "*/ #error", "line\n#error", "tail\\", "what?\?/", "\xe2\x80\xae"}) {
+        chain.add(name, layers::Identity{}, Activation::of(Function::Relu));
+    }
+    Model model = chain.dense("main", 2).finish();
+    model.name = "$(shell exit 1) ]; exit\n#error";
+    const ScratchFolder scratch;
+    const std::filesystem::path folder = scratch / "a $(folder) with 'odd' name";
+    writeProject(generateProject(model, {}), folder);
+    std::string log;
+    const auto keep = [&](std::string_view line) { log.append(line).push_back('\n'); };
+    EXPECT_EQ(errorOf([&] { verifyProject(folder, apTypesFolder(), keep); }), "(no error)") << log;
+    EXPECT_THAT(log, HasSubstr("PASSED: all 32 outputs of 16 samples"));
+
+    writeFileAtomically(folder / "tb_data/expected.txt", "1" + readFile(folder / "csim_output.txt").substr(1));
+    const Simulation wrong = run({"./csim.exe"}, folder);
+    EXPECT_NE(wrong.status, 0);
+    EXPECT_THAT(wrong.log, HasSubstr("FAILED: 1 differences"));
+}
+
+/// LUTRA_HLS_SEEDS=FIRST:END runs other seeds than the few of the suite.
+TEST(CSimulation, RandomModelsWithRandomTypes) {
+    const char* wanted = std::getenv("LUTRA_HLS_SEEDS");
+    const std::vector<std::string_view> range = split(wanted != nullptr ? wanted : "15:18", ':');
+    for (auto seed = static_cast<unsigned>(*parseInteger(range.front())); seed < *parseInteger(range.back()); ++seed) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const Model model = randomModel(seed, 3);
+        const bool streams = seed % 3 != 0;
+        const Design design = scheduled(randomDesign(model, seed), seed % 2 == 0 ? "latency" : "resource",
+                                        static_cast<int>(1 + seed % 13), streams ? "stream" : "parallel");
+        const HlsProject project = generateProject(model, design, {randomInputs(model, seed, 16)});
+        const ScratchFolder folder;
+        expectPasses(streams ? simulateConcurrently(project, folder.path())
+                             : simulate(project, folder.path(), "-std=c++14"));
+    }
+}
+
+} // namespace
+} // namespace lutra::testing

@@ -1,0 +1,158 @@
+// Models that the real frameworks saved, with their answers: tests/fixtures/keras.
+
+#include "core/compile/lower/lower.hpp"
+#include "core/read/containers/hdf5.hpp"
+#include "core/read/model_source.hpp"
+#include "core/run/emulator/emulator.hpp"
+#include "core/run/reference/reference.hpp"
+#include "tests/support/files.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace lutra {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+fs::path folderOf(const std::string& name) {
+    return testing::fixture("keras/" + name);
+}
+
+std::vector<std::string> answeredCases() {
+    std::vector<std::string> names;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folderOf(""))) {
+        if (entry.path().filename() == "answers.h5") {
+            names.push_back(fs::relative(entry.path().parent_path(), folderOf("")).generic_string());
+        }
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+Model importCase(const std::string& name) {
+    const fs::path folder = folderOf(name);
+    const char* file = fs::exists(folder / "model.h5") ? "model.h5" : "model.keras";
+    return importModel(readModelSource(folder / (fs::exists(folder / file) ? file : "model.json")));
+}
+
+/// The inputs ("x") or outputs ("y") of a case.
+std::vector<Array> arraysOf(const std::string& name, const std::string& prefix) {
+    const Hdf5File file = Hdf5File::open(folderOf(name) / "answers.h5");
+    std::vector<Array> arrays;
+    for (int i = 0; file.hasDataSet(prefix + std::to_string(i)); ++i) {
+        const Hdf5DataSet dataSet = file.describe(prefix + std::to_string(i));
+        arrays.emplace_back(Shape(dataSet.shape.begin() + 1, dataSet.shape.end()), file.readNumbers(dataSet.path));
+    }
+    return arrays;
+}
+
+void expectClose(const Model& model, const std::vector<Array>& got, const std::vector<Array>& want, double tolerance) {
+    ASSERT_EQ(got.size(), want.size());
+    for (std::size_t i = 0; i < want.size(); ++i) {
+        SCOPED_TRACE(fmt::format("output {}, layer {}", i, model.layers[model.outputs[i].layer].name));
+        ASSERT_EQ(got[i].sampleShape(), want[i].sampleShape());
+        double scale = 0;
+        double error = 0;
+        for (std::size_t j = 0; j < want[i].doubles().size(); ++j) {
+            const double difference = std::abs(got[i].doubles()[j] - want[i].doubles()[j]);
+            scale = std::max(scale, std::abs(want[i].doubles()[j]));
+            error = std::isnan(difference) ? HUGE_VAL : std::max(error, difference);
+        }
+        EXPECT_LE(error, tolerance * scale);
+    }
+}
+
+const Layer& layerOf(const Model& model, std::string_view name) {
+    return model.layers.at(model.find(name));
+}
+
+class SavedByKeras : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(SavedByKeras, GivesTheFrameworksAnswersInFloat) {
+    const Model model = importCase(GetParam());
+    expectClose(model, runFloat(lowerExactly(model), arraysOf(GetParam(), "x")), arraysOf(GetParam(), "y"), 2e-5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Fixtures, SavedByKeras, ::testing::ValuesIn(answeredCases()), [](const auto& test) {
+    std::string name = test.param;
+    std::ranges::replace(name, '/', '_');
+    return name;
+});
+
+TEST(KerasFixedPoint, AQuantisedModelGivesQKerassBitsWithNoSettings) {
+    const std::string name = "keras2/qkeras_network_h5";
+    const Model model = importCase(name);
+    expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), 0);
+}
+
+TEST(KerasFixedPoint, EveryQuantisedFamilyStaysNearQKerasWithNoSettings) {
+    for (const auto& [name, tolerance] : {std::pair{"keras2/qkeras_weights_h5", 0.001},
+                                          {"keras2/qkeras_convolutions_h5", 0.002},
+                                          {"keras2/qkeras_recurrent_h5", 0.02}}) {
+        const Model model = importCase(name);
+        expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), tolerance);
+    }
+}
+
+TEST(KerasNames, AreTheUsersAndAreQualifiedOnlyWhereTheyClash) {
+    const Model model = importCase("keras2/nested_h5");
+    EXPECT_EQ(model.layers[model.inputs[0]].name, "b");
+    for (const char* name : {"mix", "mix#2", "mix#3", "block/mix", "block/mix#2", "frozen", "norm#2"}) {
+        EXPECT_NE(model.find(name), noLayer) << name;
+    }
+    EXPECT_EQ(layerOf(model, "block/mix#2").sourceName, "mix");
+    EXPECT_EQ(layerOf(model, "block/mix#2").call, 1);
+}
+
+TEST(KerasNames, TimeDistributedKeepsBothAndPruningTheInnerOne) {
+    const Model sequences = importCase("keras2/sequences_h5");
+    EXPECT_EQ(layerOf(sequences, "each").wrappedName, "inside");
+    EXPECT_TRUE(std::get<layers::Input>(layerOf(sequences, "tokens").operation).integral);
+    const Model pruned = importCase("keras2/pruned_h5");
+    EXPECT_EQ(layerOf(pruned, "conv").kind, "Conv1D");
+    EXPECT_THAT(layerOf(pruned, "conv").note, HasSubstr("Pruned"));
+}
+
+TEST(KerasNotes, GoBackwardsSaysInWhichOrderStepsAreReturned) {
+    const Model model = importCase("keras2/recurrent_h5");
+    EXPECT_THAT(layerOf(model, "backwards").note, HasSubstr("output step 0 belongs to the last input step"));
+}
+
+TEST(KerasGenerations, AreToldApartInEveryFormat) {
+    for (const std::string& name : answeredCases()) {
+        if (name.find("sequential") != std::string::npos) {
+            EXPECT_EQ(importCase(name).framework, name.starts_with("keras3") ? Framework::Keras3 : Framework::Keras2);
+        }
+    }
+}
+
+TEST(QKerasTypes, KernelsHaveTheTypeThatTheyWereTrainedFor) {
+    const Model model = importCase("keras2/qkeras_weights_h5");
+    const auto kernelOf = [&](const char* name) {
+        return std::get<layers::Dense>(layerOf(model, name).operation).kernel;
+    };
+    EXPECT_EQ(toString(kernelOf("plain").trained.value()), "ap_fixed<5,2>");
+    EXPECT_EQ(toString(kernelOf("unsigned").trained.value()), "ap_ufixed<4,0>");
+    EXPECT_EQ(toString(kernelOf("ternary").trained.value()), "ap_fixed<2,2>");
+    EXPECT_FALSE(kernelOf("plain").scale);
+    EXPECT_EQ(toString(kernelOf("halved").trained.value()), "ap_fixed<4,1>");
+    EXPECT_EQ(kernelOf("halved").scale.value()[0], 0.5);
+    EXPECT_EQ(kernelOf("scaled").scale.value().size(), 1);
+    EXPECT_EQ(toString(kernelOf("auto").trained.value()), "ap_fixed<4,1>");
+    EXPECT_THAT(kernelOf("auto").scale.value().shape(), ElementsAre(3));
+}
+
+TEST(QKerasTypes, ABuiltInQuantiserStaysWithItsLayer) {
+    const Activation activation = layerOf(importCase("keras2/qkeras_convolutions_h5"), "activated").activation;
+    EXPECT_EQ(activation.name, "quantized_relu");
+    EXPECT_EQ(toString(std::get<GridQuantiser>(activation.quantiser.value()).type),
+              "ap_ufixed<6,2,AP_RND_CONV,AP_SAT>");
+}
+
+} // namespace
+} // namespace lutra
