@@ -1,5 +1,6 @@
 #include "core/compile/program/primitives.hpp"
 
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/model/shape_inference.hpp"
 
@@ -50,24 +51,22 @@ std::vector<ValueId> inputsOf(const Node& node) {
 
 std::vector<ValueId> outputsOf(const Node& node) {
     std::vector<ValueId> outputs{node.output};
-    if (const auto* scan = std::get_if<Scan>(&node.primitive)) {
-        for (const Scan::State& state : scan->states) {
+    const auto addStates = [&](const Scan& scan) {
+        for (const Scan::State& state : scan.states) {
             outputs.push_back(state.last);
         }
-    }
+    };
+    std::visit(Overloaded{addStates,
+                          [](const OneOf<Elementwise, Contract, MatMul, Reduce, Table, Move, Concat, Gather> auto&) {}},
+               node.primitive);
     std::erase(outputs, noValue);
     return outputs;
 }
 
 ValueId accumulatorOf(const Node& node) {
     return std::visit(
-        [](const auto& primitive) {
-            if constexpr (requires { primitive.accumulator; }) {
-                return primitive.accumulator;
-            } else {
-                return noValue;
-            }
-        },
+        Overloaded{[](const OneOf<Contract, MatMul, Reduce> auto& p) { return p.accumulator; },
+                   [](const OneOf<Elementwise, Table, Move, Concat, Gather, Scan> auto&) { return noValue; }},
         node.primitive);
 }
 
