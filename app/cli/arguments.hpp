@@ -1,13 +1,12 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include <limits>
 
 namespace lutra::cli {
 

@@ -13,12 +13,28 @@ std::size_t widthOf(std::string_view text) {
     return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xc0) != 0x80; });
 }
 
-/// Names come from users' files, and must not steer the terminal.
-std::string printable(std::string_view text) {
-    std::string result(text);
-    const auto isControl = [](unsigned char byte) { return byte < ' ' && byte != '\n' && byte != '\t'; };
-    std::replace_if(result.begin(), result.end(), isControl, '?');
+/// Names come from users' files, and must not steer the terminal. `spell` gives what stands for a control character.
+template <typename Spell>
+std::string withoutControls(std::string_view text, const Spell& spell) {
+    std::string result;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        const auto next = static_cast<unsigned char>(at + 1 < text.size() ? text[at + 1] : '\0');
+        const bool isLayout = byte == '\n' || byte == '\t' || (byte == '\r' && next == '\n');
+        if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {
+            result += spell(next);
+            ++at;
+        } else if ((byte < ' ' && !isLayout) || byte == 0x7f) {
+            result += spell(byte);
+        } else {
+            result += text[at];
+        }
+    }
     return result;
+}
+
+std::string printable(std::string_view text) {
+    return withoutControls(text, [](unsigned char) { return '?'; });
 }
 
 } // namespace
@@ -35,11 +51,12 @@ Job Console::job(std::string activity) {
 void Console::write(std::string_view text) {
     const std::scoped_lock lock(mutex_);
     clearProgress();
-    results_ << text;
+    results_ << printable(text);
 }
 
 void Console::printJson(const nlohmann::ordered_json& value) {
-    write(value.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n');
+    const std::string json = value.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+    write(withoutControls(json, [](unsigned char code) { return fmt::format("\\u{:04x}", code); }));
 }
 
 void Console::printTable(std::string_view alignment, const std::vector<std::vector<std::string>>& rows) {
@@ -59,7 +76,8 @@ void Console::printTable(std::string_view alignment, const std::vector<std::vect
             line += "  ";
         }
         line.erase(line.find_last_not_of(' ') + 1);
-        write(printable(line) + '\n');
+        std::replace(line.begin(), line.end(), '\n', '?');
+        write(line + '\n');
     }
 }
 

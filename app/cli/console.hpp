@@ -27,6 +27,7 @@ public:
     void print(fmt::format_string<Args...> format, Args&&... args) {
         write(fmt::format(format, std::forward<Args>(args)...) + '\n');
     }
+    /// Control characters become question marks, here and in all that follows. In JSON they are escaped.
     void write(std::string_view text);
     void printJson(const nlohmann::ordered_json& value);
     /// `alignment` has an 'l' or an 'r' for each column. Rows may be short.

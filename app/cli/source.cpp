@@ -1,9 +1,9 @@
 #include "app/cli/source.hpp"
 
+#include "app/cli/output_options.hpp"
 #include "core/base/text.hpp"
 #include "core/explore/sweep/sweep_axis.hpp"
 #include "core/project/config/config_file.hpp"
-#include "core/project/store/project.hpp"
 
 #include <algorithm>
 #include <array>
@@ -117,26 +117,6 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Workbench&
     noteIdleAssignments(std::move(assigned), bench, console);
 }
 
-/// The files that the command line does not name: a project's data, or the weights beside a model.
-void refuseReplacingCompanions(const Arguments& arguments, const Workbench& bench) {
-    std::vector<std::filesystem::path> files;
-    if (bench.project()) {
-        files = filesOf(bench.project()->savedState().data.value_or(DataSource()));
-    } else {
-        const ModelSource source = bench.modelSource();
-        for (const ModelSource::File& file : source.files) {
-            files.push_back(std::filesystem::path(arguments.text("SOURCE")).parent_path() / file.name);
-        }
-    }
-    for (const std::string& output : arguments.all("--output")) {
-        for (const std::filesystem::path& file : files) {
-            if (std::error_code ignored; std::filesystem::equivalent(output, file, ignored)) {
-                throw UsageError(fmt::format("--output {} would replace a file that SOURCE needs", output));
-            }
-        }
-    }
-}
-
 } // namespace
 
 Options sourceOptions() {
@@ -171,7 +151,7 @@ Workbench openSource(const Arguments& arguments, Console& console, Workbench::Us
         throw UsageError("--weights is for a JSON model; a project holds its own");
     }
     Workbench bench = Workbench::open(arguments.text("SOURCE"), arguments.text("--weights"), use);
-    refuseReplacingCompanions(arguments, bench);
+    checkOutputs(bench, arguments);
     console.notices(bench.model().notices);
     applyDesignOptions(arguments, console, bench);
     return bench;

@@ -118,7 +118,15 @@ TEST_F(BadInput, AnOutputNeverReplacesAProjectOrWhatTheSourceNeeds) {
     create()->mark({{}, "best"});
     const std::string json = writeModel("net", readFile(fixture("keras/keras2/sequential_json/model.json")));
     const std::string weights = scratch / "net_weights.h5";
+    const std::string config = scratch.write("design.json", R"({"Lutra": 1})");
+    const std::string link = scratch / "link.npy";
+    fs::create_hard_link(y, link);
     const std::vector<Words> slips{{"results", path, "--design", "best", "--output", path},
+                                   {"results", path, "--design", "best", "--output", x},
+                                   {"results", path, "--design", "best", "--output", link},
+                                   {"search", digits, "--random", "99", "--front", "--project", path, "--output", y},
+                                   {"predict", path, "--random", "4", "--output", x},
+                                   {"predict", digits, "--random", "4", "--config", config, "--output", config},
                                    {"fit", digits, "--input", x, "--output", path},
                                    {"predict", path, "--output", x},
                                    {"predict", json, "--random", "4", "--output", weights}};
@@ -132,6 +140,46 @@ TEST_F(BadInput, AnOutputNeverReplacesAProjectOrWhatTheSourceNeeds) {
     const std::string both = folder / "new.lutra";
     EXPECT_THAT(runCli({"search", path, "--max-loss", "auc=0.01", "--project", both, "--output", both}).err,
                 HasSubstr("would replace a project"));
+}
+
+TEST_F(BadInput, AnOutputThatCannotBeWrittenIsRefusedBeforeTheWork) {
+    const std::string project = folder / "new.lutra";
+    for (const auto& [output, cause] :
+         {std::pair(folder / "absent" / "best.json", "there is no folder"), std::pair(folder, "it is a folder")}) {
+        const CliResult result =
+            runCli({"search", digits, "--input", x, "--front", "--project", project, "--output", output});
+        EXPECT_EQ(result.exitCode, 1);
+        EXPECT_THAT(result.err, HasSubstr(cause));
+        EXPECT_FALSE(fs::exists(project));
+    }
+}
+
+TEST_F(BadInput, AWriteProtectedOutputStays) {
+    const fs::path kept = scratch.write("kept.npy", "precious");
+    fs::permissions(kept, fs::perms::owner_read | fs::perms::others_read);
+    fs::permissions(scratch.path(), fs::perms::all);
+    const std::string copy = scratch.write("model.keras", readFile(digits));
+    const int exitCode = ChildProcess([&] {
+                             constexpr uid_t nobody = 65534;
+                             if (geteuid() == 0 && setuid(nobody) != 0) {
+                                 _exit(3);
+                             }
+                             const CliResult result =
+                                 runCli({"predict", copy, "--random", "4", "--threads", "1", "--output", kept});
+                             _exit(result.err.find("write-protected") == std::string::npos ? 4 : result.exitCode);
+                         }).end();
+    EXPECT_EQ(exitCode, 1);
+    EXPECT_EQ(readFile(kept), "precious");
+}
+
+TEST_F(BadInput, ANameNeverSteersTheTerminal) {
+    const std::string named = writeChain("named", "4", R"(, {"class_name": "Activation", "config":
+        {"name": "a\u001b[31m\r\u009b\u0007z", "activation": "relu"}})");
+    for (const Words& words : {Words{"inspect", named}, Words{"estimate", named},
+                               Words{"trace", named, "--random", "50", "--precision", "<3,1>"}}) {
+        EXPECT_THAT(runCli(words).out, AllOf(HasSubstr("a?[31m???z"), ::testing::Not(HasSubstr("\x1b")))) << words[0];
+    }
+    EXPECT_THAT(runCli({"inspect", named, "--json"}).out, HasSubstr(R"("a\u001b[31m\r\u009b\u0007z")"));
 }
 
 TEST_F(BadInput, AFileBeyondTheSizeLimitIsNotRead) {
