@@ -47,8 +47,8 @@ def compare_threads(bench: Bench) -> None:
             one, two = bench.lutra.alternate(*((measurement, {**files, "threads": count}) for count in (1, 2)))
             gain = one.seconds / two.seconds
             bench.require(gain >= 1.7 or design is None, f"{network.name}, {name}: two threads 1.7 times one")
-            rows.append((f"{network.name}, {name}", duration(one.per_sample), duration(two.per_sample), f"{gain:.2f}"))
-    print_table("One sample, by threads", ("Network, arithmetic", "One thread", "Two threads", "Gain"), rows)
+            rows.append((f"{network.name}, {name}", f"{gain:.2f}"))
+    print_table("Two threads against one", ("Network, arithmetic", "Times faster"), rows)
 
 
 def measure_growth(bench: Bench) -> None:
