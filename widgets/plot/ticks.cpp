@@ -48,7 +48,9 @@ QList<Tick> logarithmicTicks(double low, double high, int most) {
     }
     const double decades = std::log10(high) - std::log10(low);
     if (decades < 1) {
-        return linearTicks(low, high, most);
+        // Even steps crowd together at the high end, which so decides how many there is room for.
+        const double crowding = high * std::log(high / low) / (high - low);
+        return linearTicks(low, high, static_cast<int>(most / crowding));
     }
     const int stride = static_cast<int>(std::ceil(decades / std::max(most, 2)));
     const QList<double> factors = 3 * decades <= most ? QList<double>{1, 2, 5} : QList<double>{1};

@@ -40,6 +40,16 @@ TEST(Ticks, AreRoundNumbers) {
     EXPECT_EQ(labelsOf(logarithmicTicks(1e-9, 1, 3)), "10⁻⁹ 10⁻⁶ 0.001 1");
 }
 
+TEST(Ticks, KeepTheirDistanceOnALogarithmicAxisOfLessThanADecade) {
+    constexpr int most = 14;
+    for (const double low : {0.031, 0.05, 0.12, 0.25}) {
+        const QList<Tick> ticks = logarithmicTicks(low, 0.3, most);
+        ASSERT_GE(ticks.size(), 3) << low;
+        const double lastGap = std::log(ticks.back().value / ticks[ticks.size() - 2].value);
+        EXPECT_GE(lastGap, std::log(0.3 / low) / most) << low;
+    }
+}
+
 TEST(Ticks, AnEmptyOrInfiniteRangeHasNone) {
     EXPECT_TRUE(linearTicks(1, 1, 5).isEmpty());
     EXPECT_TRUE(linearTicks(0, INFINITY, 5).isEmpty());
