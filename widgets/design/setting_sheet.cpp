@@ -29,11 +29,6 @@ SettingMode modeOf(const Setting& asked) {
     return std::holds_alternative<Grown>(asked) ? SettingMode::Grown : SettingMode::Explicit;
 }
 
-Origin originOf(Level level) {
-    constexpr std::array origins{Origin::Model, Origin::Kind, Origin::Layer};
-    return origins.at(static_cast<std::size_t>(level));
-}
-
 bool covers(const Subject& subject, std::string_view knob, const LayerSetting& setting) {
     if (knob == knobs::precision) {
         return setting.declared->holds == Knob::Holds::Weights || setting.declared->holds == Knob::Holds::Values;

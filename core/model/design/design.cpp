@@ -2,19 +2,35 @@
 
 #include "core/model/model.hpp"
 
+#include <array>
+
 namespace lutra {
 namespace {
 
-bool followsPrecision(const Knob& knob) {
-    return knob.holds == Knob::Holds::Weights || knob.holds == Knob::Holds::Values;
+using Entry = std::pair<const Design::Key, Setting>;
+
+const Entry* entryAt(const Design& design, const Scope& scope, std::string_view knob) {
+    const auto found = design.entries().find({scope, std::string(knob)});
+    return found == design.entries().end() ? nullptr : &*found;
 }
 
-const Setting* findOrPrecision(const Design& design, const Scope& scope, std::string_view id, const Knob& knob) {
-    const Setting* setting = design.find(scope, id);
-    if (setting == nullptr && scope.level == Scope::Level::Model && id != knob.name) {
-        setting = design.find(scope, knob.name);
+const Entry* entryOrPrecision(const Design& design, const Scope& scope, std::string_view id, const Knob& knob) {
+    const Entry* entry = entryAt(design, scope, id);
+    if (entry == nullptr && scope.level == Scope::Level::Model && id != knob.name) {
+        entry = entryAt(design, scope, knob.name);
     }
-    return setting == nullptr && followsPrecision(knob) ? design.find(scope, knobs::precision) : setting;
+    return entry == nullptr && followsPrecision(knob) ? entryAt(design, scope, knobs::precision) : entry;
+}
+
+/// The one rule for which setting wins.
+const Entry* winningEntry(const Design& design, const Layer& layer, std::string_view id) {
+    const Knob& knob = knobOf(id);
+    for (const Scope& scope : {Scope::layer(layer.name), Scope::kind(layer.kind), Scope::model()}) {
+        if (const Entry* entry = entryOrPrecision(design, scope, id, knob)) {
+            return entry;
+        }
+    }
+    return nullptr;
 }
 
 void addNumeric(Hasher& hasher, const std::map<Design::Key, Setting>& entries) {
@@ -33,6 +49,27 @@ void addNumeric(Hasher& hasher, const std::map<Design::Key, Setting>& entries) {
 std::string_view nameOf(Origin origin) {
     constexpr std::array names{"default", "trained", "model", "kind", "layer"};
     return names.at(static_cast<std::size_t>(origin));
+}
+
+Origin originOf(Scope::Level level) {
+    constexpr std::array origins{Origin::Model, Origin::Kind, Origin::Layer};
+    return origins.at(static_cast<std::size_t>(level));
+}
+
+bool Scope::contains(const Layer& layer) const {
+    return level == Level::Model || name == (level == Level::Kind ? layer.kind : layer.name);
+}
+
+bool followsPrecision(const Knob& knob) {
+    return knob.holds == Knob::Holds::Weights || knob.holds == Knob::Holds::Values;
+}
+
+bool isLockable(const Design::Key& key) {
+    return !knobOf(key.knob).modelWide && key != Design::Key{Scope::model(), knobs::precision};
+}
+
+std::string toString(const Design::Key& key) {
+    return key.scope.level == Scope::Level::Model ? key.knob : key.scope.name + ':' + key.knob;
 }
 
 void Design::set(const Scope& scope, std::string_view knob, Setting value) {
@@ -64,31 +101,27 @@ void Design::setEverywhere(std::string_view knob, Setting value) {
 }
 
 const Setting* Design::find(const Scope& scope, std::string_view knob) const {
-    const auto found = entries_.find({scope, std::string(knob)});
-    return found == entries_.end() ? nullptr : &found->second;
+    const Entry* entry = entryAt(*this, scope, knob);
+    return entry == nullptr ? nullptr : &entry->second;
+}
+
+std::optional<Design::Key> Design::sourceOf(const Layer& layer, std::string_view knob) const {
+    const Entry* entry = winningEntry(*this, layer, knob);
+    return entry == nullptr ? std::nullopt : std::optional(entry->first);
 }
 
 ResolvedSetting Design::resolve(const Layer& layer, std::string_view knob) const {
-    const Knob& declared = knobOf(knob);
-    if (const Setting* own = findOrPrecision(*this, Scope::layer(layer.name), knob, declared)) {
-        return {*own, Origin::Layer};
+    if (const Entry* entry = winningEntry(*this, layer, knob)) {
+        return {entry->second, originOf(entry->first.scope.level)};
     }
-    if (const Setting* ofKind = findOrPrecision(*this, Scope::kind(layer.kind), knob, declared)) {
-        return {*ofKind, Origin::Kind};
-    }
-    const ResolvedSetting ofModel = resolve(knob);
-    if (ofModel.origin == Origin::Default && !settled_.empty()) {
-        if (const auto own = settled_.find({Scope::layer(layer.name), std::string(knob)}); own != settled_.end()) {
-            return {.value = own->second, .settled = true};
-        }
-    }
-    return ofModel;
+    const auto own = settled_.find({Scope::layer(layer.name), std::string(knob)});
+    return own != settled_.end() ? ResolvedSetting{.value = own->second, .settled = true} : resolve(knob);
 }
 
 ResolvedSetting Design::resolve(std::string_view knob) const {
     const Knob& declared = knobOf(knob);
-    if (const Setting* setting = findOrPrecision(*this, Scope::model(), knob, declared)) {
-        return {*setting, Origin::Model};
+    if (const Entry* entry = entryOrPrecision(*this, Scope::model(), knob, declared)) {
+        return {entry->second, Origin::Model};
     }
     const auto found = settled_.find({Scope::model(), declared.name});
     return found != settled_.end() ? ResolvedSetting{.value = found->second, .settled = true}
@@ -117,6 +150,50 @@ Design Design::lockedPart() const {
         part.entries_.emplace(key, entries_.at(key));
     }
     return part;
+}
+
+void Design::setByHand(const Scope& scope, std::string_view knob, Setting value) {
+    set(scope, knob, std::move(value));
+    if (isLockable({scope, std::string(knob)})) {
+        lock(scope, knob);
+    }
+}
+
+bool Design::isLocked(const Layer& layer, std::string_view knob) const {
+    const Entry* entry = winningEntry(*this, layer, knob);
+    if (entry == nullptr && knob == knobs::recurrentReuse) {
+        return isLocked(layer, knobs::reuse);
+    }
+    return entry != nullptr && locks_.contains(entry->first);
+}
+
+Design Design::withLocksOf(const Design& base, const Model& model) const {
+    Design kept = *this;
+    kept.locks_ = base.locks_;
+    if (base.locks_.empty()) {
+        return kept;
+    }
+    for (const Layer& layer : model.layers) {
+        for (const Scope& scope : {Scope::layer(layer.name), Scope::kind(layer.kind)}) {
+            auto entry = kept.entries_.lower_bound({scope, ""});
+            while (entry != kept.entries_.end() && entry->first.scope == scope) {
+                const Entry* before = winningEntry(base, layer, entry->first.knob);
+                const bool beatsLock = base.isLocked(layer, entry->first.knob) &&
+                                       (before == nullptr || before->first.scope.level <= scope.level);
+                entry = beatsLock ? kept.entries_.erase(entry) : std::next(entry);
+            }
+        }
+    }
+    for (const Key& key : base.locks_) {
+        kept.entries_.insert_or_assign(key, base.entries_.at(key));
+    }
+    return kept;
+}
+
+Design Design::adopting(Design other) const {
+    other.locks_ = locks_;
+    std::erase_if(other.locks_, [&](const Key& key) { return !other.entries_.contains(key); });
+    return other;
 }
 
 void Design::settle(const Scope& scope, std::string_view knob, const Setting& value) {

@@ -4,11 +4,13 @@
 #include "core/model/design/knob.hpp"
 
 #include <map>
+#include <optional>
 #include <set>
 
 namespace lutra {
 
 struct Layer;
+struct Model;
 
 /// Where a setting applies. A layer's setting beats its kind's, which beats the model's.
 struct Scope {
@@ -19,6 +21,7 @@ struct Scope {
     static Scope model() { return {}; }
     static Scope kind(std::string kindName) { return {Level::Kind, std::move(kindName)}; }
     static Scope layer(std::string layerName) { return {Level::Layer, std::move(layerName)}; }
+    bool contains(const Layer& layer) const;
     auto operator<=>(const Scope&) const = default;
 };
 
@@ -26,6 +29,7 @@ struct Scope {
 enum class Origin { Default, Trained, Model, Kind, Layer };
 /// "default", "trained", "model", "kind" or "layer".
 std::string_view nameOf(Origin origin);
+Origin originOf(Scope::Level level);
 
 struct ResolvedSetting {
     Setting value;
@@ -58,6 +62,8 @@ public:
     ResolvedSetting resolve(const Layer& layer, std::string_view knob) const;
     /// What applies to the model.
     ResolvedSetting resolve(std::string_view knob) const;
+    /// The entry that resolve() takes its value from; nothing for a default.
+    std::optional<Key> sourceOf(const Layer& layer, std::string_view knob) const;
 
     /// Marks a setting as typed by the user, so that a fit, a sweep or a search leaves it alone. Only what is set can
     /// be locked, and its lock goes when it is erased or dropped. Locks change no bit and no hash.
@@ -66,6 +72,17 @@ public:
     bool isLocked(const Scope& scope, std::string_view knob) const;
     /// The locked settings alone, still locked.
     Design lockedPart() const;
+    const std::set<Key>& locks() const { return locks_; }
+    void unlockAll() { locks_.clear(); }
+    /// Sets what the user typed, and locks it if isLockable.
+    void setByHand(const Scope& scope, std::string_view knob, Setting value);
+    /// Whether a locked entry decides this knob of the layer, be it the layer's, its kind's or the model's.
+    bool isLocked(const Layer& layer, std::string_view knob) const;
+    /// For a design that a fit, a sweep or a search made from `base`: puts back the locked settings of `base`, and
+    /// drops the settings of kinds and layers that would beat them. The locks are then those of `base`.
+    Design withLocksOf(const Design& base, const Model& model) const;
+    /// What becomes of this design when the user chooses `other`: its settings exactly, under the locks of this one.
+    Design adopting(Design other) const;
 
     /// Gives a type that the user did not choose. It stands in for the knob's default, so any setting beats it.
     /// One for a layer beats one for the model.
@@ -83,6 +100,14 @@ private:
     std::set<Key> locks_;
     std::map<Key, Setting> settled_;
 };
+
+/// False for the target, which nothing varies unasked, and for the model's `precision`, which is where a fit or a
+/// search starts. A flag of the command line can lock these too, but such a lock is not saved.
+bool isLockable(const Design::Key& key);
+/// Whether `precision` stands in for the knob: it is a type of weights or values.
+bool followsPrecision(const Knob& knob);
+/// "fc1:result", "Dense:reuse" or "reuse", as the command line spells it.
+std::string toString(const Design::Key& key);
 
 /// What a knob of one layer came to when a design was compiled or scheduled.
 struct EffectiveSetting {

@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/project/config/config_locks.hpp"
 #include "core/project/config/readers.hpp"
 
 namespace lutra {
@@ -31,20 +32,27 @@ ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
     return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
 }
 
-} // namespace
-
-LoadedConfig parseConfig(std::string_view text, const Model& model) {
-    const config::Sections sections = config::readSections(parseConfigTree(text));
+LoadedConfig designIn(const config::Sections& sections, const Model& model) {
     LoadedConfig loaded{.notices = sections.notices};
     loaded.design = sections.isLutra ? config::readByLutrasRules(sections, model)
                                      : config::readByHls4mlsRules(sections, model, loaded.notices);
     return loaded;
 }
 
+} // namespace
+
+LoadedConfig parseConfig(std::string_view text, const Model& model) {
+    return designIn(config::readSections(parseConfigTree(text)), model);
+}
+
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
     const std::string text = readFile(path);
     try {
-        LoadedConfig loaded = parseConfig(text, model);
+        const config::Sections sections = config::readSections(parseConfigTree(text));
+        LoadedConfig loaded = designIn(sections, model);
+        if (sections.isLutra) {
+            config::lockHandEdits(sections, model, loaded.design);
+        }
         noteUnusedSettings(model, loaded);
         for (std::string& notice : loaded.notices) {
             notice.insert(0, path.filename().string() + ": ");
@@ -76,6 +84,16 @@ std::string toConfigText(const Design& design, ConfigSyntax syntax) {
         } else if (!knob.modelWide) {
             config::writeOption(sectionOf(file, key.scope), key.knob, value);
         }
+    }
+    for (const Design::Key& key : design.locks()) {
+        if (isLockable(key)) {
+            ConfigTree& list = sectionOf(file, key.scope)[config::lockedKey];
+            list.kind = ConfigTree::Kind::List;
+            list.members.emplace_back().setText(key.knob);
+        }
+    }
+    if (std::string fingerprints = config::fingerprintsOf(design); !fingerprints.empty()) {
+        file[config::writtenKey].setText(std::move(fingerprints));
     }
     return toText(file, syntax);
 }

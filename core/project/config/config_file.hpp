@@ -15,14 +15,14 @@ struct LoadedConfig {
 /// Reads JSON or YAML in hls4ml's vocabulary: by Lutra's rules if it is marked "Lutra": 1, and else by hls4ml's.
 /// Throws an Error for a layer, key or value that neither tool knows, suggesting the nearest.
 LoadedConfig parseConfig(std::string_view text, const Model& model);
-/// The same; messages name the file.
+/// The same for a file that the user gives: what was typed into it by hand is locked, and messages name the file.
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model);
 
 enum class ConfigSyntax { Json, Yaml };
 /// Yaml for .yml and .yaml, and else Json.
 ConfigSyntax syntaxOf(const std::filesystem::path& path);
 
-/// Lutra's own file, from which parseConfig gives the same design back.
+/// Lutra's own file, from which parseConfig gives the same design back, with the locks that are saved (isLockable).
 std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json);
 
 struct Hls4mlConfig {

@@ -52,8 +52,16 @@ ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
         const bool isPythonNull = node.Scalar() == "None" && node.Tag() == "?";
         return {.kind = isPythonNull ? Kind::Null : Kind::Text, .text = size.counted(node.Scalar())};
     }
+    if (node.IsSequence()) {
+        ConfigTree list{.kind = Kind::List};
+        for (const YAML::Node& item : node) {
+            // Only lists of words mean anything, and hls4ml's files hold others that are vast.
+            list.members.push_back(treeOf(item.IsScalar() ? item : YAML::Node(), depth, size));
+        }
+        return list;
+    }
     if (!node.IsMap()) {
-        return {.kind = node.IsSequence() ? Kind::List : Kind::Null};
+        return {};
     }
     ConfigTree tree{.kind = Kind::Map};
     std::vector<ConfigTree> merged;
@@ -95,6 +103,14 @@ void write(const ConfigTree& tree, ConfigSyntax syntax, int depth, std::string& 
     const bool json = syntax == ConfigSyntax::Json;
     if (tree.kind == Kind::Text || tree.kind == Kind::Number) {
         out += tree.kind == Kind::Text ? quotedText(tree.text) : tree.text;
+        return;
+    }
+    if (tree.kind == Kind::List) {
+        out += '[';
+        for (const ConfigTree& item : tree.members) {
+            out += (&item == tree.members.data() ? "" : ", ") + quotedText(item.text);
+        }
+        out += ']';
         return;
     }
     if (tree.members.empty()) {

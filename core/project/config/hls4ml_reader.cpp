@@ -115,6 +115,10 @@ public:
                                join(replacedQuantisers_, ", "));
         }
         dropUnusedSettings();
+        // A file that spells out every type was written by a tool, and is a starting point.
+        if (!leavesTypesOpen_) {
+            design_.unlockAll();
+        }
         return std::move(design_);
     }
 
@@ -169,7 +173,8 @@ private:
             set("maximum", *maximum);
         }
         for (const auto& [knob, value] : sections_.model.options) {
-            design_.set(Scope::model(), knob, value);
+            const bool departs = design_.resolve(knob).value != value;
+            departs ? design_.setByHand(Scope::model(), knob, value) : design_.set(Scope::model(), knob, value);
         }
     }
 
@@ -207,6 +212,16 @@ private:
         design_.set(Scope::layer(model_.layers[layer.layer].name), knob, value);
     }
 
+    /// hls4ml's generated files repeat its defaults, so only a departure from those was typed, and is locked.
+    void setGiven(const Hls4mlLayer& layer, const std::string& knob, const Setting& value, bool isTyped = false) {
+        const Layer& owner = model_.layers[layer.layer];
+        if (isTyped || design_.resolve(owner, knob).value != value) {
+            design_.setByHand(Scope::layer(owner.name), knob, value);
+        } else {
+            set(layer, knob, value);
+        }
+    }
+
     void readLayer(const Hls4mlLayer& layer) {
         if (layer.className == "LayerNormalization") {
             set(layer, knobs::table, varianceTable);
@@ -217,10 +232,10 @@ private:
         for (const Section* section : sections) {
             for (const auto& [knob, value] : section->options) {
                 if (knobOf(knob).affects == Knob::Affects::Numbers) {
-                    set(layer, layer.prefix + knob, value);
+                    setGiven(layer, layer.prefix + knob, value);
                 } else if (layer.role == Role::Main &&
                            design_.resolve(model_.layers[layer.layer], knob).value != value) {
-                    set(layer, knob, value);
+                    setGiven(layer, knob, value);
                 }
             }
         }
@@ -252,9 +267,17 @@ private:
             if (holds == Knob::Holds::Values && replacesQuantiser(layer, type, std::get<FixedType>(untouched->value))) {
                 set(layer, variable.knob, type);
             }
-        } else if ((untouched != nullptr && untouched->dormant) ||
-                   (given && !(isAuto && holds == Knob::Holds::Table))) {
+            return;
+        }
+        const bool isDormant = untouched != nullptr && untouched->dormant;
+        const bool isSpeltOut = given && !isAuto;
+        if (isSpeltOut) {
+            setGiven(layer, variable.knob, type, holds != Knob::Holds::Table);
+        } else if (isDormant || (given && holds != Knob::Holds::Table)) {
             set(layer, variable.knob, type);
+        }
+        if (untouched != nullptr && !isDormant && !isPlainScale && followsPrecision(knobOf(variable.knob))) {
+            leavesTypesOpen_ = leavesTypesOpen_ || !isSpeltOut || sectionsOf(layer).empty();
         }
     }
 
@@ -390,6 +413,7 @@ private:
     std::vector<Result> results_;
     std::vector<std::string> droppedQuantisers_;
     std::vector<std::string> replacedQuantisers_;
+    bool leavesTypesOpen_ = false;
     FixedType fallback_;
     Design design_;
 };

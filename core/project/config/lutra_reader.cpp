@@ -6,23 +6,42 @@
 namespace lutra::config {
 namespace {
 
+/// The knob that a key under Precision or Locked stands for.
+std::string knobNamed(const std::string& word, const Hls4mlLayer* alias) {
+    const std::string prefix = alias != nullptr ? alias->prefix : "";
+    if (word == defaultVariable) {
+        return prefix.empty() ? knobs::precision : prefix + knobs::result;
+    }
+    const Hls4mlVariable* known = alias != nullptr && findKnob(word) == nullptr ? alias->find(word) : nullptr;
+    return known != nullptr ? known->knob : prefix + word;
+}
+
+void lockListed(const Design::Key& key, Design& design) {
+    if (!isLockable(key)) {
+        fail("'{}' cannot be locked for the whole model{}", key.knob,
+             key.knob == knobs::precision ? ", as a fit or a search starts from it; set and lock weight, bias or result"
+                                          : ", and need not be: no fit or search changes it");
+    }
+    // A setting that has been deleted takes its lock with it.
+    if (design.find(key.scope, key.knob) != nullptr) {
+        design.lock(key.scope, key.knob);
+    }
+}
+
 /// `alias` is the hls4ml layer whose name the section bears, if it does.
 void apply(const Section& section, const Scope& scope, const Hls4mlLayer* alias, Design& design) {
     const std::string prefix = alias != nullptr ? alias->prefix : "";
     try {
         for (const auto& [variable, type] : section.types) {
-            const Hls4mlVariable* known =
-                alias != nullptr && findKnob(variable) == nullptr ? alias->find(variable) : nullptr;
-            if (variable == defaultVariable) {
-                design.set(scope, prefix.empty() ? knobs::precision : prefix + knobs::result, type);
-            } else {
-                design.set(scope, known != nullptr ? known->knob : prefix + variable, type);
-            }
+            design.set(scope, knobNamed(variable, alias), type);
         }
         for (const auto& [knob, value] : section.options) {
             if (prefix.empty() || knobOf(knob).affects == Knob::Affects::Numbers) {
                 design.set(scope, prefix + knob, value);
             }
+        }
+        for (const std::string& word : section.locked.value_or(std::vector<std::string>())) {
+            lockListed({scope, knobNamed(word, alias)}, design);
         }
     } catch (const Error& error) {
         fail("{}: {}", section.name, error.what());

@@ -88,6 +88,10 @@ private:
                 readLevel(entry);
             } else if (entry.key == "Model") {
                 readSection(entry, sections_.model);
+            } else if (entry.key == writtenKey && sections_.isLutra) {
+                sections_.written = entry.text;
+            } else if (entry.key == lockedKey) {
+                fail("'{}' belongs under Model, LayerType or LayerName", entry.key);
             } else if (entry.key == "LayerType" || entry.key == "LayerName") {
                 for (const ConfigTree& section : entry.entries()) {
                     readSection(section,
@@ -125,6 +129,8 @@ private:
             readPrecision(entry, section);
         } else if (const Knob* knob = knobOfKey(entry.key.substr(nameStart))) {
             readOption(entry, entry.key.substr(0, nameStart) + knob->name, section);
+        } else if (key == canonical(lockedKey)) {
+            readLocked(entry, section);
         } else if (key == "skip") {
             if (lowered(entry.scalar()) == "true") {
                 section.options[knobs::softmaxForm] = std::string("skip");
@@ -136,9 +142,29 @@ private:
         }
     }
 
+    void readLocked(const ConfigTree& entry, Section& section) const {
+        if (!sections_.isLutra) {
+            fail("hls4ml has no key '{}' (for Lutra's own keys, add \"Lutra\": 1)", entry.key);
+        }
+        Words& locked = section.locked.emplace();
+        if (entry.kind == ConfigTree::Kind::List) {
+            std::ranges::transform(entry.members, std::back_inserter(locked), &ConfigTree::text);
+        } else if (entry.kind != ConfigTree::Kind::Null) {
+            locked.push_back(entry.scalar());
+        }
+        for (std::string& word : locked) {
+            const std::size_t nameStart = word.rfind('.') + 1;
+            if (const Knob* knob = knobOfKey(word.substr(nameStart))) {
+                word = word.substr(0, nameStart) + knob->name;
+            } else if (canonical(word) == knobs::precision) {
+                word = defaultVariable;
+            }
+        }
+    }
+
     static void readTypeKey(const ConfigTree& entry, Section& section) {
         Words known = ignoredSectionKeys();
-        known.insert(known.begin(), {"Precision", "Skip"});
+        known.insert(known.begin(), {"Precision", "Skip", lockedKey});
         for (const std::string& variable : hls4mlVariableNames()) {
             known.push_back(variable + "_t");
             if (canonical(known.back()) == canonical(entry.key)) {

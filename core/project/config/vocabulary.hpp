@@ -9,6 +9,10 @@ namespace lutra::config {
 
 inline constexpr const char* lutraMark = "Lutra";
 inline constexpr int lutraVersion = 1;
+/// In a section, the list of its knobs that are locked.
+inline constexpr const char* lockedKey = "Locked";
+/// At the top of a file, a fingerprint of each setting as Lutra wrote it.
+inline constexpr const char* writtenKey = "Written";
 /// The key under Precision for all types that have none of their own.
 inline constexpr const char* defaultVariable = "default";
 
@@ -20,6 +24,8 @@ struct Section {
     std::map<std::string, Setting> types;
     /// By knob id.
     std::map<std::string, Setting> options;
+    /// As listed under Locked, if there is such a key.
+    std::optional<std::vector<std::string>> locked;
 
     const Setting* findType(const std::string& variable) const;
     const Setting* findOption(const std::string& knob) const;
@@ -31,6 +37,7 @@ struct Sections {
     Section model;
     std::vector<Section> kinds;
     std::vector<Section> layers;
+    std::optional<std::string> written;
     Notices notices;
 };
 

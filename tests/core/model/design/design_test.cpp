@@ -93,6 +93,51 @@ TEST(Locks, GoWithTheirSettingAndChangeNoHash) {
     EXPECT_FALSE(design.isLocked(Scope::layer("a"), knobs::result));
 }
 
+TEST(Locks, HoldAgainstWhatIsGeneratedForTheLayersThatTheyReach) {
+    Model model;
+    model.layers = {{"fc", "Dense"}, {"freed", "Dense"}, {"conv", "Conv2D"}, {"gru", "GRU"}};
+    const FixedType typed{.width = 16, .integer = 6};
+    const FixedType fitted{.width = 7, .integer = 3};
+    Design base;
+    base.setByHand(Scope::model(), knobs::precision, typed);
+    base.setByHand(Scope::model(), knobs::reuse, 2);
+    base.setByHand(Scope::kind("Dense"), knobs::weight, typed);
+    base.setByHand(Scope::layer("conv"), knobs::precision, typed);
+    base.set(Scope::layer("freed"), knobs::weight, typed);
+
+    Design generated;
+    generated.set(Scope::model(), knobs::reuse, 8);
+    generated.set(Scope::kind("Dense"), knobs::reuse, 8);
+    generated.set(Scope::layer("gru"), knobs::recurrentReuse, 8);
+    for (const Layer& layer : model.layers) {
+        generated.set(Scope::layer(layer.name), knobs::weight, fitted);
+        generated.set(Scope::layer(layer.name), "activation.result", fitted);
+    }
+    const Design kept = generated.withLocksOf(base, model);
+    const auto valueOf = [&](int layer, const char* knob) { return kept.resolve(model.layers[layer], knob).value; };
+    EXPECT_EQ(valueOf(0, knobs::weight), Setting(typed));
+    EXPECT_EQ(valueOf(0, "activation.result"), Setting(fitted));
+    EXPECT_EQ(valueOf(0, knobs::reuse), Setting(2));
+    EXPECT_EQ(valueOf(1, knobs::weight), Setting(fitted));
+    EXPECT_EQ(valueOf(2, knobs::weight), Setting(typed));
+    EXPECT_EQ(valueOf(2, "activation.result"), Setting(typed));
+    EXPECT_EQ(valueOf(3, knobs::recurrentReuse), Setting(Automatic()));
+    EXPECT_EQ(kept.locks(), base.locks());
+    EXPECT_EQ(base.withLocksOf(base, model), base);
+}
+
+TEST(Locks, StayThroughAnAdoptionWhichBringsNoneOfItsOwn) {
+    Design mine;
+    mine.setByHand(Scope::layer("a"), knobs::reuse, 2);
+    mine.setByHand(Scope::layer("gone"), knobs::reuse, 2);
+    Design other;
+    other.set(Scope::layer("a"), knobs::reuse, 4);
+    other.setByHand(Scope::layer("b"), knobs::reuse, 4);
+    const Design adopted = mine.adopting(other);
+    EXPECT_EQ(adopted.entries(), other.entries());
+    EXPECT_EQ(adopted.locks(), (std::set<Design::Key>{{Scope::layer("a"), knobs::reuse}}));
+}
+
 TEST(Hashes, OnlyKnobsOfNumbersMoveTheNumericHash) {
     for (const Knob& knob : allKnobs()) {
         Design design;

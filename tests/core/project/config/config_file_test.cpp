@@ -116,7 +116,7 @@ TEST(LutrasRules, KeepEachSettingAsItStands) {
     expected.set(Scope::layer("fc1"), "activation.result", FixedType{8, 3, false});
     expected.set(Scope::layer("fc2"), "state", FixedType{8, 3});
     expected.set(Scope::layer("out"), "activation.softmax_form", "argmax");
-    EXPECT_EQ(toConfigText(config.design), toConfigText(expected));
+    EXPECT_EQ(config.design.entries(), expected.entries());
     EXPECT_THAT(config.notices, ElementsAre(HasSubstr("no such thing: state of fc2")));
 }
 
