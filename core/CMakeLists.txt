@@ -4,7 +4,8 @@ set(folders base model read compile run hardware project explore workbench)
 lutra_library(base base USES fmt::fmt Threads::Threads)
 lutra_embed(lutra_base hls/* estimator/* parts/* icons/*)
 lutra_library(model model USES lutra_base)
-lutra_library(read read USES lutra_model nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PkgConfig::libzip onnx_proto)
+lutra_library(read read USES lutra_model nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PkgConfig::libzip ICU::uc
+    onnx_proto)
 lutra_library(compile compile USES lutra_read)
 # Highway includes a file of kernels again for each instruction set.
 lutra_library(run run USES lutra_compile PRIVATE hwy::hwy ALONE float_kernels.cpp lane_kernels.cpp product_kernels.cpp)

@@ -12,7 +12,7 @@ hls4ml_version=1.3.0
 build_packages=(
     g++ make cmake ninja-build pkg-config ccache mold
     libfmt-dev nlohmann-json3-dev libhdf5-dev libzip-dev libsqlite3-dev libhwy-dev libyaml-cpp-dev libpugixml-dev
-    libcli11-dev libonnx-dev libprotobuf-dev protobuf-compiler
+    libicu-dev libcli11-dev libonnx-dev libprotobuf-dev protobuf-compiler
     qt6-base-dev qt6-charts-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins fonts-dejavu-core
 )
 test_packages=(

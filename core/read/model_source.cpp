@@ -1,11 +1,13 @@
 #include "core/read/model_source.hpp"
 
 #include "core/base/files.hpp"
+#include "core/read/containers/json.hpp"
 #include "core/read/keras/keras_import.hpp"
 #include "core/read/model_format.hpp"
 #include "core/read/onnx/onnx_import.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -28,6 +30,15 @@ auto naming(const std::string& file, const Action& action) {
              folder.string());
     }
     fail("{}: it is a folder; open the model file in it", folder.string());
+}
+
+/// JSON has a lower limit than other model files, and its first bytes show it.
+std::uintmax_t sizeLimitOf(const fs::path& path) {
+    std::string start(4096, '\0');
+    if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
+        std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+    }
+    return looksLikeJson(start) ? maxJsonBytes : maxFileBytes;
 }
 
 fs::path weightsBeside(const fs::path& architecture, std::string_view text) {
@@ -114,7 +125,7 @@ ModelSource readModelSource(const fs::path& path, const fs::path& weights) {
         refuseFolder(path);
     }
     ModelSource source;
-    source.files.push_back({path.filename().string(), readFile(path)});
+    source.files.push_back({path.filename().string(), readFile(path, sizeLimitOf(path))});
     naming(path.string(), [&] { addCompanions(source, path, weights); });
     return source;
 }

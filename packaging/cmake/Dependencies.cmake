@@ -7,6 +7,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(SQLite3 3.35 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(pugixml REQUIRED)
 find_package(CLI11 REQUIRED)
 # ONNX's package refers to Protobuf's targets without finding them.

@@ -38,8 +38,8 @@ Mode parseMode(std::string_view word, const std::array<Mode, Count>& modes, std:
 }
 
 int parseBits(std::string_view word, int least, int most, std::string_view what) {
-    const auto bits = parseInteger(word);
-    if (!bits || *bits < least || *bits > most) {
+    const auto bits = parseReal(word);
+    if (!bits || !(*bits >= least && *bits <= most) || *bits != static_cast<int>(*bits)) {
         fail("{} must be a whole number from {} to {}, not '{}'", what, least, most, trimmed(word));
     }
     return static_cast<int>(*bits);

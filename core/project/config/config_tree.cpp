@@ -2,6 +2,7 @@
 
 #include "core/project/config/config_text.hpp"
 
+#include <yaml-cpp/depthguard.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
@@ -16,6 +17,14 @@ constexpr int maxDepth = 16;
 constexpr std::size_t maxBytes = std::size_t{32} << 20;
 /// Aliases let a small YAML file stand for a vast tree.
 constexpr int maxEntries = 1'000'000;
+
+[[noreturn]] void refuseDepth(const YAML::Mark& mark) {
+    fail("line {}: the file is nested more than {} deep, which is the limit for a config", mark.line + 1, maxDepth);
+}
+
+[[noreturn]] void refuseEntries() {
+    fail("the file has more than {} entries, which is the limit for a config", maxEntries);
+}
 
 /// What a tree has taken so far, with its aliases written out.
 struct TreeSize {
@@ -38,15 +47,18 @@ void requireFewEntries(std::string_view yaml) {
     for (const char letter : yaml) {
         const bool endsItem = letter == ',' || (letter == '\n' && last != ',' && last != '\n');
         if ((endsItem || letter == '[') && ++marks > maxEntries) {
-            fail("the file has more than {} entries, which is the limit for a config", maxEntries);
+            refuseEntries();
         }
         last = letter == ' ' || letter == '\r' ? last : letter;
     }
 }
 
 ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
-    if (depth > maxDepth || ++size.entries > maxEntries) {
-        fail("the file is nested more than {} deep, or has more than {} entries", maxDepth, maxEntries);
+    if (depth > maxDepth) {
+        refuseDepth(node.Mark());
+    }
+    if (++size.entries > maxEntries) {
+        refuseEntries();
     }
     if (node.IsScalar()) {
         const bool isPythonNull = node.Scalar() == "None" && node.Tag() == "?";
@@ -183,6 +195,8 @@ ConfigTree parseConfigTree(std::string_view text) {
             fail("this is no config: expected JSON or YAML with keys such as Model and LayerName");
         }
         return tree;
+    } catch (const YAML::DeepRecursion& error) {
+        refuseDepth(error.mark);
     } catch (const YAML::Exception& error) {
         fail("line {}: not valid {}: {}", error.mark.line + 1, isJson ? "JSON" : "YAML", error.msg);
     }

@@ -92,7 +92,7 @@ Sheet hdf5Words(const Hdf5File& file, const Hdf5DataSet& set) {
         fail("an array of text must have one entry a sample, but its shape is {}", extentsText(set.shape));
     }
     std::vector<std::string> words = file.readStrings(set.path);
-    std::transform(words.begin(), words.end(), words.begin(), asUtf8);
+    std::transform(words.begin(), words.end(), words.begin(), [](const std::string& word) { return asUtf8(word); });
     Sheet sheet{.numbers = Array({}, std::vector(words.size(), std::numeric_limits<double>::quiet_NaN()))};
     sheet.words[0] = std::move(words);
     return sheet;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/read/data/text/encoding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,15 +17,7 @@ std::optional<int> namedColumn(const Sheet& sheet, std::string_view word) {
     if (std::count(names.begin(), names.end(), word) > 1) {
         fail("{}: several columns are named '{}'; give the column's number", sheet.name, word);
     }
-    auto found = std::find(names.begin(), names.end(), word);
-    if (found == names.end()) {
-        found = std::find_if(names.begin(), names.end(),
-                             [wanted = lowered(word)](const std::string& name) { return lowered(name) == wanted; });
-    }
-    if (found != names.end() && !word.empty()) {
-        return static_cast<int>(found - names.begin());
-    }
-    return std::nullopt;
+    return word.empty() ? std::nullopt : findName(names, word);
 }
 
 std::optional<int> numberedColumn(const Sheet& sheet, std::string_view word) {
@@ -184,6 +177,21 @@ std::string extentsText(const std::vector<std::int64_t>& extents) {
         parts.push_back(std::to_string(extent));
     }
     return fmt::format("({}{})", join(parts, ", "), parts.size() == 1 ? "," : "");
+}
+
+std::optional<int> findName(const std::vector<std::string>& names, std::string_view word) {
+    const auto asciiOf = [](std::string_view text) {
+        std::string letters = lowered(text);
+        std::erase_if(letters, [](char byte) { return (byte & 0x80) != 0; });
+        return letters;
+    };
+    auto found = std::ranges::find(names, word);
+    found = found != names.end() ? found : std::ranges::find(names, caseless(word), caseless);
+    found = found != names.end() ? found : std::ranges::find_if(names, [&](const std::string& name) {
+        return (name + std::string(word)).find(lostLetter) != std::string::npos && asciiOf(name) == asciiOf(word) &&
+               asciiOf(name).size() < name.size() && asciiOf(word).size() < word.size();
+    });
+    return found == names.end() ? std::nullopt : std::optional<int>(found - names.begin());
 }
 
 std::string excerpt(std::string_view text) {

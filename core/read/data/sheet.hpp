@@ -4,6 +4,7 @@
 #include "core/read/data/array.hpp"
 
 #include <map>
+#include <optional>
 
 namespace lutra {
 
@@ -50,6 +51,9 @@ struct Sheet {
 Shape sampleShapeOf(const std::vector<std::int64_t>& extents);
 /// "(1024, 16)".
 std::string extentsText(const std::vector<std::int64_t>& extents);
+/// Which of the names from a file a user's word means: the same one, or else the first that differs from it only in
+/// letter case, or in letters that the file's encoding has lost.
+std::optional<int> findName(const std::vector<std::string>& names, std::string_view word);
 /// Text from a file, cut to a length that suits a message.
 std::string excerpt(std::string_view text);
 

@@ -217,6 +217,12 @@ TEST_F(BadInput, AbsurdModelsAreRefusedUnderAMemoryCap) {
     }
 }
 
+TEST_F(BadInput, AnOversizedJsonModelIsRefusedUnread) {
+    const std::string file = writeModel("huge", "{\"class_name\": ");
+    fs::resize_file(file, 1 << 30);
+    EXPECT_THAT(refusalUnderAMemoryCap({"inspect", file}), HasSubstr("the limit is 268435456"));
+}
+
 TEST_F(BadInput, AbsurdDataIsRefusedUnderAMemoryCap) {
     std::string header = readFile(x).substr(0, 128);
     header.replace(header.find("(600, 64), }"), 21, "(999999999999, 64), }");

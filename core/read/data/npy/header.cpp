@@ -41,7 +41,7 @@ public:
         if (end == 0 || end == std::string_view::npos) {
             refuseHeader();
         }
-        Literal literal{.text = asUtf8(quoted ? rest_.substr(1, end - 1) : rest_.substr(0, end))};
+        Literal literal{.text = std::string(quoted ? rest_.substr(1, end - 1) : rest_.substr(0, end))};
         rest_.remove_prefix(quoted ? end + 1 : end);
         return literal;
     }
@@ -166,12 +166,13 @@ NpyHeader parseNpyHeader(std::string_view bytes) {
         length = length << 8 | static_cast<unsigned char>(bytes[at]);
     }
     if (textAt + length > maxNpyHeaderBytes) {
-        refuseHeader();
+        fail("the .npy header has {} bytes, and the limit is {} KiB", textAt + length, maxNpyHeaderBytes >> 10);
     }
     if (length > bytes.size() - textAt) {
         fail("the file is cut short in its header");
     }
-    const Literal dictionary = LiteralParser(bytes.substr(textAt, length)).parse();
+    const std::string text = asUtf8(bytes.substr(textAt, length), version < 3 ? "ISO-8859-1" : "UTF-8");
+    const Literal dictionary = LiteralParser(text).parse();
     NpyHeader header{.fortranOrder = entryOf(dictionary, "fortran_order").text == "True",
                      .shape = extentsOf(entryOf(dictionary, "shape")),
                      .dataOffset = textAt + length};

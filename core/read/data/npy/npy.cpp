@@ -93,14 +93,9 @@ double numberAt(const char* at, const NpyField& field) {
 }
 
 std::string textAt(const char* at, const NpyField& field) {
-    if (field.kind == 'S') {
-        return asUtf8({at, std::find(at, at + field.bytes, '\0')});
-    }
-    std::string text;
-    for (const char* end = at + field.bytes; at < end && load<char32_t>(at, field.bigEndian) != 0; at += 4) {
-        appendUtf8(text, load<char32_t>(at, field.bigEndian));
-    }
-    return text;
+    const char* charset = field.kind == 'S' ? "UTF-8" : field.bigEndian ? "UTF-32BE" : "UTF-32LE";
+    const std::string padded = asUtf8({at, field.bytes}, charset);
+    return padded.substr(0, padded.find('\0'));
 }
 
 std::optional<Array> viewInPlace(const FileBytes& bytes, const NpyHeader& header, const Shape& shape) {

@@ -1,15 +1,17 @@
 #pragma once
 
-#include "core/read/data/file_bytes.hpp"
+#include <string>
+#include <string_view>
 
 namespace lutra {
 
-void appendUtf8(std::string& text, char32_t character);
+/// What stands in decoded text for bytes that are not of its encoding.
+inline constexpr std::string_view lostLetter = "\ufffd";
 
-/// The text without a byte-order mark or a DOS end mark, and converted to UTF-8 if it is UTF-16.
-FileBytes withoutEncodingMarks(const FileBytes& bytes);
+/// Bytes as UTF-8. They are in `charset`, unless they start with a byte-order mark.
+std::string asUtf8(std::string_view bytes, const char* charset = "UTF-8");
 
-/// The text itself if it is valid UTF-8, and else its reading as Latin-1.
-std::string asUtf8(std::string_view text);
+/// The form in which words are equal whatever their letter case, and however Unicode composes their letters.
+std::string caseless(std::string_view word);
 
 } // namespace lutra

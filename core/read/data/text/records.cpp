@@ -8,9 +8,9 @@
 namespace lutra {
 namespace {
 
-/// Also drops no-break spaces, zero-width spaces and the byte-order marks that joining files leaves behind.
+/// Also drops no-break and zero-width spaces, the byte-order marks that joining files leaves, and DOS's end mark.
 std::string_view withoutPadding(std::string_view cell) {
-    constexpr std::array<std::string_view, 4> invisibles{"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xef\xbb\xbf"};
+    constexpr std::array<std::string_view, 5> invisibles{"\u00a0", "\u202f", "\u200b", "\ufeff", "\x1a"};
     const auto isPlain = [](char byte) { return byte > ' ' && byte <= '~'; };
     for (std::size_t before = 0; cell.size() != before && !cell.empty();) {
         if (isPlain(cell.front()) && isPlain(cell.back())) {
@@ -27,6 +27,18 @@ std::string_view withoutPadding(std::string_view cell) {
 }
 
 } // namespace
+
+std::string wordOf(std::string_view cell) {
+    std::string word;
+    for (std::size_t at = 0; at < cell.size(); at += cell.substr(at).starts_with("\"\"") ? 2 : 1) {
+        word += cell[at];
+    }
+    return word;
+}
+
+bool namesDelimiter(std::string_view text) {
+    return text.size() > 4 && lowered(text.substr(0, 4)) == "sep=";
+}
 
 bool RecordReader::next(Record& record) {
     record.cells.clear();
@@ -48,6 +60,7 @@ void RecordReader::readLine(Record& record) {
         rest.substr(0, std::min(rest.substr(0, 10).find_first_of(",;| \t\r\n"), std::size_t{10}));
     record.isComment = word.starts_with('#') && word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
     at_ += record.isComment ? 1 : 0;
+    record.isComment = record.isComment || (at_ == 0 && namesDelimiter(text_));
     while (true) {
         record.cells.push_back(withoutPadding(readCell()));
         if (endsLine(at_)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,9 +15,15 @@ struct Record {
     std::size_t line = 0;
     /// Without surrounding blanks and quotes, and without the empty cells at the end. Inner quotes stay doubled.
     std::vector<std::string_view> cells;
-    /// The line starts with #, which is not part of the first cell.
+    /// The line starts with #, which is not part of the first cell, or it is the one that names the delimiter.
     bool isComment = false;
 };
+
+/// A cell's text with doubled quotes made single.
+std::string wordOf(std::string_view cell);
+
+/// Whether the text starts with Excel's "sep=" and a delimiter.
+bool namesDelimiter(std::string_view text);
 
 /// Splits text into records, skipping those whose cells are all empty. Lines end in LF, CRLF or CR.
 class RecordReader {

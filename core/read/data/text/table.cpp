@@ -19,54 +19,28 @@ public:
     std::size_t rows() const { return sheet_.lines.size(); }
 
     void add(const Record& record) {
-        if (record.line < layout_.firstDataLine || record.isComment || record.cells == layout_.header) {
+        const auto& cells = record.cells;
+        if (record.line < layout_.firstDataLine || record.isComment || cells == layout_.header) {
             return;
         }
-        // A remark is a footer if no sample follows it, and else a fault.
-        if (mayBeRemark(record) && isRemark(record, layout_)) {
-            remarks_.push_back(record);
-            return;
+        if (cells.size() > layout_.width() || (cells.size() < layout_.width() && layout_.delimiter == blankDelimiter)) {
+            fail("line {} has {} cells, but the other rows have {}; correct or remove it", record.line, cells.size(),
+                 layout_.width());
         }
-        for (const Record& remark : remarks_) {
-            addRow(remark);
+        for (int column = 0; column < sizeOf(layout_.numeric); ++column) {
+            values_.push_back(valueOf(column < sizeOf(cells) ? cells[column] : "", column));
         }
-        remarks_.clear();
-        addRow(record);
+        sheet_.lines.push_back(record.line);
     }
 
     Sheet finish() && {
         sheet_.numbers = Array({sizeOf(layout_.numeric)}, std::move(values_));
         sheet_.columnNames = std::move(layout_.columnNames);
         sheet_.notices = std::move(layout_.notices);
-        if (!remarks_.empty()) {
-            sheet_.notices.push_back(
-                fmt::format("the text from line {} on is not a sample, and was left out", remarks_.front().line));
-        }
         return std::move(sheet_);
     }
 
 private:
-    /// A quick test that spares most rows the full one.
-    bool mayBeRemark(const Record& record) const {
-        return record.cells.size() != layout_.width() || !parseCell(record.cells[layout_.margin], layout_.decimalMark);
-    }
-
-    void addRow(const Record& record) {
-        const auto& cells = record.cells;
-        const bool inMargin = std::any_of(cells.begin(), cells.begin() + std::min(layout_.margin, cells.size()),
-                                          [](std::string_view cell) { return !cell.empty(); });
-        const bool isShort = cells.size() < layout_.width() && layout_.delimiter == blankDelimiter;
-        if (cells.size() > layout_.width() || inMargin || isShort) {
-            fail("line {} has {} cells, but the other rows have {}; correct or remove it", record.line, cells.size(),
-                 layout_.numeric.size());
-        }
-        for (int column = 0; column < sizeOf(layout_.numeric); ++column) {
-            const std::size_t index = layout_.margin + column;
-            values_.push_back(valueOf(index < cells.size() ? cells[index] : "", column));
-        }
-        sheet_.lines.push_back(record.line);
-    }
-
     double valueOf(std::string_view cell, int column) {
         if (!layout_.numeric[column]) {
             sheet_.words[column].push_back(wordOf(cell));
@@ -92,21 +66,26 @@ private:
     TableLayout layout_;
     Sheet sheet_;
     std::vector<double> values_;
-    std::vector<Record> remarks_;
 };
+
+std::string tableText(std::string_view bytes) {
+    constexpr std::size_t sniffedBytes = 4096;
+    std::string text = asUtf8(bytes);
+    if (std::string_view(text).substr(0, sniffedBytes).find('\0') != std::string_view::npos) {
+        fail("it is not a data file that Lutra reads: .npy, .npz, HDF5, or text such as CSV, in UTF-8 or with a "
+             "byte-order mark");
+    }
+    return text;
+}
 
 } // namespace
 
 Sheet readTable(const FileBytes& bytes, std::size_t maxRows, const Job& job) {
-    constexpr std::size_t sniffedBytes = 4096;
     constexpr std::size_t recordsPerReport = 1024;
-    const FileBytes text = withoutEncodingMarks(bytes);
-    if (text.view.substr(0, sniffedBytes).find('\0') != std::string_view::npos) {
-        fail("it is not a data file that Lutra reads: .npy, .npz, HDF5, or text such as CSV");
-    }
-    const TableLayout layout = detectLayout(text.view);
+    const std::string text = tableText(bytes.view);
+    const TableLayout layout = detectLayout(text);
     TableBuilder builder(layout);
-    RecordReader reader(text.view, layout.delimiter);
+    RecordReader reader(text, layout.delimiter);
     std::size_t records = 0;
     for (Record record; builder.rows() < maxRows && reader.next(record);) {
         builder.add(record);
@@ -119,6 +98,19 @@ Sheet readTable(const FileBytes& bytes, std::size_t maxRows, const Job& job) {
         fail("the file holds no samples");
     }
     return std::move(builder).finish();
+}
+
+std::vector<TextRow> readRows(std::string_view bytes) {
+    const std::string text = tableText(bytes);
+    std::vector<TextRow> rows;
+    RecordReader reader(text, delimiterOf(text));
+    for (Record record; reader.next(record);) {
+        if (!record.isComment) {
+            TextRow& row = rows.emplace_back(TextRow{.line = record.line});
+            std::ranges::transform(record.cells, std::back_inserter(row.cells), wordOf);
+        }
+    }
+    return rows;
 }
 
 } // namespace lutra

@@ -93,6 +93,11 @@ TEST(Npy, RefusesAbsurdHeadersBeforeAllocating) {
     EXPECT_THAT(errorFor(std::string(100, '['), "(1,)"), HasSubstr("damaged"));
 }
 
+TEST(Npy, NamesTheLimitOfItsHeader) {
+    const std::string file = std::string("\x93NUMPY\2\0\0\0\x08\0", 12) + std::string(1 << 19, ' ');
+    EXPECT_THAT(errorOf([&] { readNpy(FileBytes::of(file)); }), HasSubstr("the limit is 256 KiB"));
+}
+
 TEST(Npy, WritesTheBytesThatNumpyWrites) {
     EXPECT_EQ(toNpy(Array({3}, features)), readFile(fixture("data/features.npy")));
 }

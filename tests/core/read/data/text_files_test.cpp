@@ -41,7 +41,6 @@ TEST(TextFiles, EveryOrdinarySpellingGivesTheSameNumbers) {
         "1.5,-2,0.25\r1234.5,0,-0.125\r",
         "\n\n1.5, -2, 0.25\n,,\n \n1234.5 ,0 ,-0.125 \n\n",
         "1.5,-2,0.25,\n1234.5,0,-0.125,\n",
-        ",1.5,-2,0.25\n,1234.5,0,-0.125\n",
         "1,5;-2;0,25\n1234,5;0;-0,125\n",
         "1,5;-2;0,25\n1.234,5;0;-0,125\n",
         "1,5;-2;0,25\n1 234,5;0;-0,125\n",
@@ -54,7 +53,7 @@ TEST(TextFiles, EveryOrdinarySpellingGivesTheSameNumbers) {
         "   1.5   -2 \t0.25 \n1234.5    0 -0.125 \n",
         "+1.5E+00 -2.0D0 2.5e-1\n1.2345e3 0. -.125\n",
         "# a comment\n1.5 -2 0.25\n# a remark, in between\n1234.5 0 -0.125\n",
-        "Jets of run 7\nExported,2024\n\n1.5,-2,0.25\n1234.5,0,-0.125\nEnd of file\n",
+        "Jets of run 7\nExported,2024\n\n1.5,-2,0.25\n1234.5,0,-0.125\n# End of file\n",
         "0,1,2\n1.5,-2.0,0.25\n1234.5,0.0,-0.125\n",
     };
     for (const std::string& file : files) {
@@ -90,11 +89,46 @@ TEST(TextFiles, FindsTheHeaderBelowTitlesAndAboveUnits) {
 }
 
 TEST(TextFiles, KeepsWordsAsTheyAre) {
-    const Sheet sheet = tableOf("x,gr\xf6\xdf"
-                                "e\n1,\"top, \"\"boosted\"\"\"\n2,\"two\nlines\"\n3,W boson\n");
+    const Sheet sheet = tableOf("x,größe\n1,\"top, \"\"boosted\"\"\"\n2,\"two\nlines\"\n3,W boson\n");
     EXPECT_THAT(sheet.columnNames, ElementsAre("x", "größe"));
     EXPECT_THAT(sheet.words.at(1), ElementsAre("top, \"boosted\"", "two\nlines", "W boson"));
     EXPECT_THAT(sheet.lines, ElementsAre(2, 3, 5));
+}
+
+TEST(TextFiles, AHeaderInWindows1252StillNamesItsColumns) {
+    const Sheet sheet = tableOf("L\xe4nge;Preis \x80;Lnge\r\n1,5;2;3\r\n");
+    EXPECT_THAT(sheet.numbers.toVector(), ElementsAre(1.5, 2, 3));
+    EXPECT_THAT(sheet.findColumns("preis €,Länge,Lnge"), ElementsAre(1, 0, 2));
+}
+
+TEST(TextFiles, LettersSurviveInALongFile) {
+    std::string text = "x,label\n";
+    std::string wide = utf16(text, false);
+    for (int row = 0; row < 30000; ++row) {
+        text += "12,\U0001d70f\n";
+        wide += utf16("12,", false).substr(2) + "\x35\xd8\x0f\xdf" + utf16("\n", false).substr(2);
+    }
+    for (const std::string& file : {text, wide}) {
+        EXPECT_EQ(tableOf(file).words.at(1), std::vector<std::string>(30000, "\U0001d70f"));
+    }
+}
+
+TEST(TextFiles, ARowThatIsCutShortIsNeverDropped) {
+    for (const std::string row : {"-1.5e-3,-2,True", "gluon,-2,5", "1,5;-2;3", "-1 2 3"}) {
+        const std::string whole = row + '\n' + row + '\n' + row + '\n';
+        for (std::size_t kept = 1; kept < row.size(); ++kept) {
+            const std::string file = whole + row.substr(0, kept);
+            const std::string fault = errorOf([&] { tableOf(file).withColumns({2}).requireNumbers(); });
+            EXPECT_THAT(fault, HasSubstr("line 4")) << file;
+        }
+    }
+}
+
+TEST(TextFiles, RowsAreAlsoGivenAsText) {
+    const std::vector<TextRow> rows = readRows(utf16("# parts\r\npart;board;lut\r\nxc7;\"A \"\"B\"\"\";17;\r\n", true));
+    ASSERT_EQ(rows.size(), 2);
+    EXPECT_EQ(rows[1].line, 3);
+    EXPECT_THAT(rows[1].cells, ElementsAre("xc7", "A \"B\"", "17"));
 }
 
 TEST(TextFiles, ReadsASingleColumn) {
@@ -129,6 +163,9 @@ TEST(TextFiles, AFaultIsReportedWithItsLineAndNeverSkipped) {
         {rows + "#DIV/0!,2,3\n" + rows, "line 4, column 1: '#DIV/0!' is not a number"},
         {rows + "oops\n" + rows, "line 4, column 1: 'oops' is not a number"},
         {rows + "Total,15,18\n", "line 4, column 1: 'Total' is not a number"},
+        {rows + "End of file\n", "line 4, column 1: 'End of file' is not a number"},
+        {"0,1,2,3,4\n5,6,7,8,9\n", "line 1 counts 0, 1, 2, ..., so it may be pandas' header or a sample"},
+        {utf16(rows, false).substr(2), "in UTF-8 or with a byte-order mark"},
         {"0,5;1\n0.5;2\n", "line 2, column 1: '0.5' does not use the decimal mark ','"},
         {"1,234\t5\n6\t7\n", "line 1: in '1,234' the comma may mark decimals or thousands"},
         {"\n \n", "holds no samples"},
