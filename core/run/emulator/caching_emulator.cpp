@@ -7,6 +7,7 @@
 #include <cstring>
 #include <list>
 #include <mutex>
+#include <unordered_map>
 
 namespace lutra {
 namespace {
@@ -128,13 +129,12 @@ public:
 
     Stored find(const Plan& plan, ValueId value) {
         const std::lock_guard lock(mutex_);
-        const auto entry =
-            std::ranges::find_if(entries_, [&](const Stored& stored) { return stored->suits(plan, value); });
-        if (entry == entries_.end()) {
+        const auto place = places_.find(plan.values[value].hash);
+        if (place == places_.end() || !(*place->second)->suits(plan, value)) {
             return nullptr;
         }
-        entries_.splice(entries_.end(), entries_, entry);
-        return *entry;
+        entries_.splice(entries_.end(), entries_, place->second);
+        return *place->second;
     }
 
     /// Memory for a value, or null if it would not fit even without the entries that no run is using.
@@ -143,14 +143,14 @@ public:
         const std::size_t needed = stored->bytes();
         const std::lock_guard lock(mutex_);
         std::size_t unused = 0;
-        for (const Stored& entry : entries_) {
-            unused += isUnused(entry) ? entry->bytes() : 0;
+        for (auto entry = entries_.begin(); entry != entries_.end() && bytes_ + needed > budget_ + unused; ++entry) {
+            unused += isUnused(*entry) ? (*entry)->bytes() : 0;
         }
         if (bytes_ + needed > budget_ + unused) {
             return nullptr;
         }
         while (bytes_ + needed > budget_) {
-            entries_.erase(std::ranges::find_if(entries_, isUnused));
+            drop((*std::ranges::find_if(entries_, isUnused))->hash);
         }
         stored->allocate();
         bytes_ += needed;
@@ -163,18 +163,25 @@ public:
     /// Offers a value whose blocks have all been saved.
     void publish(const Stored& stored) {
         const std::lock_guard lock(mutex_);
-        std::erase_if(entries_, [&](const Stored& entry) { return entry->hash == stored->hash; });
-        entries_.push_back(stored);
+        drop(stored->hash);
+        places_[stored->hash] = entries_.insert(entries_.end(), stored);
     }
 
 private:
     static bool isUnused(const Stored& entry) { return entry.use_count() == 1; }
+
+    void drop(Hash hash) {
+        if (const auto place = places_.extract(hash)) {
+            entries_.erase(place.mapped());
+        }
+    }
 
     std::size_t budget_;
     std::atomic<std::size_t> bytes_ = 0;
     std::mutex mutex_;
     /// The one used longest ago comes first.
     std::list<Stored> entries_;
+    std::unordered_map<Hash, std::list<Stored>::iterator> places_;
 };
 
 CachingEmulator::CachingEmulator(std::vector<Array> inputs, std::size_t budgetBytes)
