@@ -13,6 +13,7 @@ Command exportCommand();
 Command verifyCommand();
 Command synthesiseCommand();
 Command importReportCommand();
+Command reportsCommand();
 Command sweepCommand();
 Command searchCommand();
 Command resultsCommand();
@@ -32,6 +33,7 @@ std::vector<Command> allCommands() {
     commands.push_back(verifyCommand());
     commands.push_back(synthesiseCommand());
     commands.push_back(importReportCommand());
+    commands.push_back(reportsCommand());
     commands.push_back(sweepCommand());
     commands.push_back(searchCommand());
     commands.push_back(resultsCommand());

@@ -1,14 +1,8 @@
 #include "app/cli/hls_steps.hpp"
 
 #include "app/cli/data_options.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/project_folder.hpp"
-#include "core/hardware/hls/report_layers.hpp"
-#include "core/hardware/hls/vendor_tools.hpp"
-#include "core/hardware/hls/warnings.hpp"
-#include "core/project/exported_project.hpp"
 #include "core/project/store/project.hpp"
 
 #include <nlohmann/json.hpp>
@@ -33,6 +27,53 @@ std::string shellWord(const std::string& text) {
     return word + '\'';
 }
 
+Json figuresJson(const Figures& estimated, const ReportedFigures& reported) {
+    Json json{{"reported", Json::object()}, {"estimated", Json::object()}};
+    for (const Figure figure : allFigures) {
+        if (reported[figure]) {
+            json["reported"][std::string(nameOf(figure))] = *reported[figure];
+        }
+        json["estimated"][std::string(nameOf(figure))] = estimated[figure];
+    }
+    return json;
+}
+
+void loadExportData(const Arguments& arguments, Workbench& bench, Console& console) {
+    try {
+        loadOptionalData(arguments, bench, console);
+    } catch (const MissingData& missing) {
+        console.notice(fmt::format("the project's data file {} is missing, so the export has no score and its test "
+                                   "bench runs random samples; --input gives data",
+                                   missing.file().string()));
+    }
+}
+
+} // namespace
+
+Options exportOptions() {
+    const Options own{{"--samples", "N",
+                       fmt::format("How many samples the test bench runs (default {}); without data they are random",
+                                   defaultTestSamples)}};
+    return sourceOptions() + inputOptions() + truthOptions() + own;
+}
+
+FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Console& console) {
+    FirmwareOrder order{.folder = arguments.text("--output"),
+                        .log = [&console](std::string_view line) { console.log(line); }};
+    order.samples = arguments.integer("--samples", 1, mostSamples).value_or(defaultTestSamples);
+    order.onExported = [&console](const Exported& exported) {
+        console.notices(exported.notices);
+        for (const ExportWarning& warning : exported.warnings) {
+            console.notice(sentenceOf(warning));
+        }
+    };
+    if (arguments.has("--output")) {
+        checkExportFolder(order.folder);
+    }
+    loadExportData(arguments, bench, console);
+    return order;
+}
+
 std::string sentenceOf(const ExportWarning& warning) {
     if (!warning.remedy) {
         return warning.message;
@@ -45,24 +86,28 @@ std::string sentenceOf(const ExportWarning& warning) {
     return fmt::format("{}. {}: {}", warning.message, warning.remedy->label, join(flags, " "));
 }
 
-Json toJson(const Figures& estimated, const ReportedFigures& reported) {
-    Json json{{"reported", Json::object()}, {"estimated", Json::object()}};
-    for (const Figure figure : allFigures) {
-        if (reported[figure]) {
-            json["reported"][std::string(nameOf(figure))] = *reported[figure];
-        }
-        json["estimated"][std::string(nameOf(figure))] = estimated[figure];
+Json reportJson(const ListedReport& report) {
+    Json json{{"stage", nameOf(report.total.stage)}};
+    if (!report.status.empty()) {
+        json["status"] = report.status;
+    }
+    json.update(figuresJson(report.total.estimated, report.total.reported));
+    json["layers"] = Json::array();
+    for (const ComparedLayer& layer : report.layers) {
+        json["layers"].emplace_back(Json{{"name", layer.name}}).update(figuresJson(layer.estimated, layer.reported));
     }
     return json;
 }
 
-void printComparison(const Report& report, const std::vector<ComparedLayer>& parts, Console& console) {
+void printFigures(const ListedReport& report, Console& console) {
     std::vector<std::vector<std::string>> rows{{"", ""}};
     for (const Figure figure : allFigures) {
         rows.front().emplace_back(labelOf(figure));
     }
+    std::vector<ComparedLayer> parts = report.layers;
+    parts.insert(parts.begin(), {noLayer, "total", report.total.estimated, report.total.reported});
     for (const ComparedLayer& part : parts) {
-        std::vector<std::string> reported{part.name, std::string(labelOf(report.stage))};
+        std::vector<std::string> reported{part.name, std::string(labelOf(report.total.stage))};
         std::vector<std::string> estimated{"", "estimate"};
         for (const Figure figure : allFigures) {
             reported.push_back(part.reported[figure] ? std::to_string(*part.reported[figure]) : "-");
@@ -73,67 +118,24 @@ void printComparison(const Report& report, const std::vector<ComparedLayer>& par
     console.printTable("llrrrrrr", rows);
 }
 
-} // namespace
-
-Options exportOptions() {
-    const Options own{{"--samples", "N",
-                       fmt::format("How many samples the test bench runs (default {}); without data they are random",
-                                   defaultTestSamples)}};
-    return sourceOptions() + inputOptions() + own;
-}
-
-Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, Workbench& bench, Console& console) {
-    TestInputs inputs;
-    inputs.samples = arguments.integer("--samples", 1, mostSamples).value_or(defaultTestSamples);
-    loadOptionalData(arguments, bench, console);
-    if (bench.data()) {
-        inputs.arrays = bench.data()->inputs;
-    }
-    const Model& model = bench.model();
-    const Plan plan = compile(model, bench.design());
-    console.notices(plan.notices);
-    console.notices(schedule(model, plan, bench.design()).notices);
-    Exported exported;
-    for (const ExportWarning& warning : exportWarnings(model, plan, bench.design())) {
-        console.notice(exported.warnings.emplace_back(sentenceOf(warning)));
-    }
-    exported.project = generateProject(model, bench.design(), plan, inputs, console.job("Running the test samples"));
-    writeProject(exported.project, folder);
-    return exported;
-}
-
-LineSink logTo(Console& console) {
-    return [&console](std::string_view line) { console.log(line); };
-}
-
-void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Workbench& bench,
-                Console& console) {
-    const Report report = readReport(file);
-    const Model& model = bench.model();
-    const Plan plan = compile(model, bench.design());
-    const Schedule scheduled = schedule(model, plan, bench.design());
-    const Estimate estimated = estimate(model, plan, scheduled);
-    console.notices(reportMismatches(report, topFunctionOf(model), scheduled.target));
-    const bool stores = bench.project() != nullptr;
-    if (stores) {
-        bench.project()->addReport(file.filename().string(), readFile(file), bench.design(), estimated);
-    }
-    const Comparison total = compare("total", estimated, report);
-    std::vector<ComparedLayer> layers = compareLayers(model, plan, scheduled, estimated, report);
+void printImported(const ImportedReport& imported, const Arguments& arguments, Console& console) {
+    const ListedReport& report = imported.report;
+    console.notices(imported.notices);
     if (arguments.has("--json")) {
-        Json json{{"report", file.string()}, {"stage", nameOf(report.stage)}, {"stored", stores}};
-        json.update(toJson(total.estimated, total.reported));
-        json["layers"] = Json::array();
-        for (const ComparedLayer& layer : layers) {
-            json["layers"].emplace_back(Json{{"name", layer.name}}).update(toJson(layer.estimated, layer.reported));
+        Json json{{"report", imported.file.string()}, {"stored", report.id != 0}};
+        if (report.id != 0) {
+            json["id"] = report.id;
         }
+        json.update(reportJson(report));
         console.printJson(json);
         return;
     }
-    layers.insert(layers.begin(), {noLayer, total.label, total.estimated, total.reported});
-    printComparison(report, layers, console);
-    console.print("{}",
-                  stores ? "The report is stored in the project." : "To keep the report, give a project as SOURCE.");
+    printFigures(report, console);
+    if (report.id != 0) {
+        console.print("The report is stored in the project, as number {}.", report.id);
+    } else if (!namesProject(arguments.text("SOURCE"))) {
+        console.print("To keep the report, give a project as SOURCE.");
+    }
 }
 
 } // namespace lutra::cli

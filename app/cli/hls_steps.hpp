@@ -1,28 +1,24 @@
 #pragma once
 
 #include "app/cli/source.hpp"
-#include "core/hardware/hls/process.hpp"
-#include "core/hardware/hls/project.hpp"
+#include "core/workbench/firmware.hpp"
 
-/// What export, verify, synthesise and import-report share.
+/// What export, verify, synthesise and the commands for reports share.
 namespace lutra::cli {
 
-/// The options of the source, of the test bench's inputs, and --samples.
+/// The options of the source and of the data, and --samples.
 Options exportOptions();
 
-struct Exported {
-    HlsProject project;
-    /// With their remedies, as they were said.
-    Notices warnings;
-};
+/// Checks the folder of --output, and only then loads the data. The order says the export's warnings and the log.
+FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Console& console);
 
-/// Says the warnings, and writes the project.
-Exported exportTo(const std::filesystem::path& folder, const Arguments& arguments, Workbench& bench, Console& console);
+/// With the flags of its remedy.
+std::string sentenceOf(const ExportWarning& warning);
 
-LineSink logTo(Console& console);
-
-/// Prints a report beside the estimate of the source's design, and stores both if SOURCE is a project.
-void takeReport(const std::filesystem::path& file, const Arguments& arguments, const Workbench& bench,
-                Console& console);
+/// Its stage, its status if it has one, and its figures beside their estimates, in all and by layer.
+nlohmann::ordered_json reportJson(const ListedReport& report);
+/// The same as a table.
+void printFigures(const ListedReport& report, Console& console);
+void printImported(const ImportedReport& imported, const Arguments& arguments, Console& console);
 
 } // namespace lutra::cli

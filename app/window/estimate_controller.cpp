@@ -3,7 +3,7 @@
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
 #include "app/window/shell.hpp"
-#include "core/project/store/project.hpp"
+#include "core/workbench/reports.hpp"
 #include "widgets/estimate/budget_dialog.hpp"
 #include "widgets/estimate/estimate_panel.hpp"
 #include "widgets/estimate/part_dialog.hpp"
@@ -35,12 +35,18 @@ EstimateController::EstimateController(Shell& shell)
     connect(panel_, &EstimatePanel::selectionEdited, &document_, &Document::select);
 
     connect(&document_, &Document::changed, this, [this](const Document::Change& change) {
+        if (change.project) {
+            loading_.cancel();
+            panel_->setComparisons({});
+        }
         if (change.budget) {
             panel_->setBudget(document_.state().budget);
         }
         showEstimate();
     });
     connect(&document_, &Document::evaluated, this, &EstimateController::showEstimate);
+    shell.watch(loading_, tr("Reading the reports"));
+    connect(&loading_, &JobRunner::failed, &shell, &Shell::showError);
     connect(&document_, &Document::reportsChanged, this, &EstimateController::loadReports);
     connect(&document_, &Document::selectionChanged, this, [this] { panel_->setSelection(document_.selection()); });
     showEstimate();
@@ -54,16 +60,13 @@ void EstimateController::showEstimate() {
 }
 
 void EstimateController::loadReports() {
-    std::vector<Comparison> comparisons;
-    try {
-        for (StoredReport& report : document_.isOpen() ? document_.project()->reports() : std::vector<StoredReport>()) {
-            comparisons.push_back(std::move(report.comparison));
-        }
-    } catch (const Error& error) {
-        shell_.showError(toQString(error.what()));
+    if (document_.isOpen()) {
+        loading_.start([bench = document_.bench()](const Job& job) { return reportComparisons(bench, job); },
+                       [this](std::vector<Comparison> comparisons) {
+                           panel_->setComparisons(comparisons);
+                           document_.setComparisons(std::move(comparisons));
+                       });
     }
-    panel_->setComparisons(comparisons);
-    document_.setComparisons(std::move(comparisons));
 }
 
 void EstimateController::editBudget() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QObject>
+#include "app/window/job_runner.hpp"
 
 namespace lutra {
 
@@ -24,6 +24,7 @@ private:
     Shell& shell_;
     Document& document_;
     EstimatePanel* panel_;
+    JobRunner loading_;
 };
 
 } // namespace lutra

@@ -3,8 +3,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/hardware/hls/project_folder.hpp"
-#include "core/hardware/hls/warnings.hpp"
-#include "core/project/exported_project.hpp"
+#include "core/workbench/firmware.hpp"
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
@@ -17,17 +16,6 @@
 
 namespace lutra {
 
-Notices ExportOrder::write(const Job& job) const {
-    TestInputs inputs;
-    if (evaluator->data()) {
-        inputs.arrays = evaluator->data()->inputs;
-    }
-    HlsProject project = generateProject(evaluator->model(), design, *evaluator->plan(design), inputs, job);
-    job.throwIfStopped();
-    writeProject(project, folder);
-    return std::move(project.hls4mlWarnings);
-}
-
 ExportController::ExportController(Shell& shell) : QObject(&shell), shell_(shell), document_(shell.document()) {
     auto* action = new QAction(icon("export"), tr("&HLS Project…"), this);
     action->setObjectName("exportHls");
@@ -35,6 +23,9 @@ ExportController::ExportController(Shell& shell) : QObject(&shell), shell_(shell
     action->setToolTip(tr("Write a Vitis HLS project with a self-checking test bench"));
     action->setShortcut(tr("Ctrl+E"));
     shell.addCommand(action, Shell::Menu::Export, Shell::ToolBar::Output);
+    auto* inFirmwareMenu = new QAction(icon("export"), tr("&Export HLS…"), this);
+    shell.addCommand(inFirmwareMenu, Shell::Menu::Firmware);
+    connect(inFirmwareMenu, &QAction::triggered, action, &QAction::trigger);
     connect(action, &QAction::triggered, this, [this] { exportDesign(document_.design()); });
     connect(&shell, &Shell::exportRequested, this, &ExportController::exportDesign);
     connect(&document_, &Document::changed, this, &ExportController::follow);
@@ -51,7 +42,8 @@ void ExportController::exportDesign(const Design& design) {
     if (writing_.isBusy()) {
         shell_.showError(tr("The last export is still being written."));
     } else {
-        prepare(design, tr("Export"), [this](const ExportOrder& order) { write(order); });
+        prepare(design, tr("Export"),
+                [this](const Workbench& bench, const std::filesystem::path& folder) { write(bench, folder); });
     }
 }
 
@@ -76,8 +68,7 @@ void ExportController::check() {
     if (dialog_) {
         dialog_->setChecking();
     }
-    checking_.start([evaluator = document_.evaluator(), design = request_->design](
-                        const Job&) { return exportWarnings(evaluator->model(), *evaluator->plan(design), design); },
+    checking_.start([bench = benchWith(request_->design)](const Job& job) { return exportWarnings(bench, job); },
                     [this](const std::vector<ExportWarning>& warnings) { review(warnings); });
 }
 
@@ -115,11 +106,10 @@ void ExportController::apply(const Remedy& remedy) {
 void ExportController::askForFolder() {
     const Request request = *std::exchange(request_, std::nullopt);
     checking_.cancel();
-    ExportOrder order{.evaluator = document_.evaluator(), .design = request.design};
+    const Workbench bench = benchWith(request.design);
     const std::filesystem::path chosen = shell_.prompts().folder(&shell_, tr("Choose a folder for the HLS project"));
     if (!chosen.empty()) {
-        order.folder = exportFolderIn(chosen, order.evaluator->model());
-        request.proceed(order);
+        request.proceed(bench, exportFolderIn(chosen, bench.model()));
     }
 }
 
@@ -131,17 +121,22 @@ void ExportController::abandon() {
     }
 }
 
-void ExportController::write(const ExportOrder& order) {
-    writing_.start([order](const Job& job) { return order.write(job); },
-                   [this, folder = pathToQString(order.folder)](const Notices& hls4mlWarnings) {
-                       QString message = tr("Exported to %1.").arg(folder);
-                       if (!hls4mlWarnings.empty()) {
-                           message += tr(" hls4ml may refuse its hls4ml_config.json or give other bits with it; "
-                                         "README.md says why.");
-                       }
-                       shell_.offer(message, tr("Open folder"),
-                                    [folder] { QDesktopServices::openUrl(QUrl::fromLocalFile(folder)); });
+void ExportController::write(const Workbench& bench, const std::filesystem::path& folder) {
+    writing_.start([bench, folder](const Job& job) { return exportProject(bench, {.folder = folder}, job); },
+                   [this, place = pathToQString(folder)](const Exported& exported) {
+                       const QString score = exported.score.empty() ? QString() : toQString(' ' + exported.score + '.');
+                       shell_.showNotices(exported.hls4ml);
+                       shell_.offer(tr("Exported to %1.").arg(place) + score, tr("Open folder"),
+                                    [place] { QDesktopServices::openUrl(QUrl::fromLocalFile(place)); });
                    });
+}
+
+Workbench ExportController::benchWith(const Design& design) const {
+    Workbench bench = document_.bench();
+    if (design != bench.design()) {
+        bench.setDesign(design);
+    }
+    return bench;
 }
 
 } // namespace lutra

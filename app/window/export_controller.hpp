@@ -14,22 +14,12 @@ class WarningsDialog;
 struct ExportWarning;
 struct Remedy;
 
-/// All that a background job needs to export a design.
-struct ExportOrder {
-    std::shared_ptr<const Evaluator> evaluator;
-    Design design;
-    std::filesystem::path folder;
-
-    /// The test bench takes the first samples of the data, if there is any. Tells where hls4ml will differ.
-    Notices write(const Job& job) const;
-};
-
 /// Export HLS, and the steps before any export: the warnings with their fixes, then the choice of a folder.
 class ExportController : public QObject {
     Q_OBJECT
 
 public:
-    using Proceed = std::function<void(const ExportOrder&)>;
+    using Proceed = std::function<void(const Workbench&, const std::filesystem::path& folder)>;
 
     explicit ExportController(Shell& shell);
 
@@ -53,7 +43,8 @@ private:
     void apply(const Remedy& remedy);
     void askForFolder();
     void abandon();
-    void write(const ExportOrder& order);
+    void write(const Workbench& bench, const std::filesystem::path& folder);
+    Workbench benchWith(const Design& design) const;
 
     Shell& shell_;
     Document& document_;

@@ -4,8 +4,8 @@
 #include "app/window/prompts.hpp"
 #include "app/window/report_controller.hpp"
 #include "app/window/shell.hpp"
-#include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
+#include "core/workbench/firmware.hpp"
 #include "widgets/code/run_panel.hpp"
 #include "widgets/code/tools_dialog.hpp"
 #include "widgets/theme/icons.hpp"
@@ -113,13 +113,10 @@ LineSink FirmwareController::begin(Run& run, const Design& design, const QString
 void FirmwareController::verify() {
     const LineSink log = begin(verification_, document_.design(), tr("Compiling and running the C simulation…"));
     verification_.runner.start(
-        [evaluator = document_.evaluator(), design = document_.design(), chosen = toPath(savedTools().apTypes),
-         log](const Job& job) {
+        [bench = document_.bench(), chosen = toPath(savedTools().apTypes), log](const Job& job) {
             fs::path apTypes = findTool([&] { return findApTypes(chosen, job); });
             log(fmt::format("Headers: {}", apTypes.string()));
-            const TemporaryFolder scratch;
-            ExportOrder{evaluator, design, scratch.path()}.write(job.quiet());
-            verifyProject(scratch.path(), apTypes, log, job);
+            verifyDesign(bench, {.log = log}, apTypes, job);
             return apTypes;
         },
         [this](const fs::path&) {
@@ -130,28 +127,31 @@ void FirmwareController::verify() {
 void FirmwareController::synthesise() {
     try {
         const fs::path tool = findTool([] { return findSynthesisTool(toPath(savedTools().vitis)); });
-        exports_.prepare(document_.design(), tr("Synthesise"),
-                         [this, tool](const ExportOrder& order) { runVitis(order, tool); });
+        exports_.prepare(
+            document_.design(), tr("Synthesise"),
+            [this, tool](const Workbench& bench, const fs::path& folder) { runVitis(bench, folder, tool); });
     } catch (const Error& error) {
         begin(synthesis_, document_.design(), {});
         synthesis_.panel->end(State::Failed, toQString(error.what()));
     }
 }
 
-void FirmwareController::runVitis(const ExportOrder& order, const fs::path& tool) {
-    const LineSink log = begin(synthesis_, order.design, tr("Synthesising in %1…").arg(pathToQString(order.folder)));
+void FirmwareController::runVitis(const Workbench& bench, const fs::path& folder, const fs::path& tool) {
+    const LineSink log = begin(synthesis_, bench.design(), tr("Synthesising in %1…").arg(pathToQString(folder)));
     synthesis_.runner.start(
-        [order, tool, log](const Job& job) {
-            order.write(job.quiet());
-            return synthesiseProject(order.folder, tool, log, job);
+        [bench, order = FirmwareOrder{.folder = folder, .log = log}, tool](const Job& job) {
+            return synthesiseDesign(bench, order, tool, job);
         },
-        [this](const fs::path& report) {
-            const QString message = tr("Synthesis has ended, and its report is %1.").arg(pathToQString(report));
+        [this](const ImportedReport& imported) {
+            const QString message = tr("Synthesis has ended, and its report is %1.").arg(pathToQString(imported.file));
             synthesis_.panel->end(State::Passed, message);
             if (isOfOpenProject(synthesis_)) {
-                reports_.importFile(report, synthesis_.design);
+                reports_.show(imported);
             } else {
-                shell_.showNotices({(message + tr(" Open its project again to import it.")).toStdString()});
+                // The same file may have been opened again meanwhile.
+                emit document_.reportsChanged();
+                shell_.showNotices(
+                    {(message + tr(" It belongs to the project that it was started from.")).toStdString()});
             }
         });
 }

@@ -13,7 +13,6 @@ class ExportController;
 class ReportController;
 class RunPanel;
 class Shell;
-struct ExportOrder;
 
 /// Runs outside programs on the exported design: Verify compiles its C simulation, and Synthesise calls Vitis HLS.
 class FirmwareController : public QObject {
@@ -45,7 +44,7 @@ private:
     std::function<void(std::string_view)> begin(Run& run, const Design& design, const QString& message);
     void verify();
     void synthesise();
-    void runVitis(const ExportOrder& order, const std::filesystem::path& tool);
+    void runVitis(const Workbench& bench, const std::filesystem::path& folder, const std::filesystem::path& tool);
     void editTools();
 
     Shell& shell_;

@@ -2,52 +2,17 @@
 
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
-#include "core/base/files.hpp"
-#include "core/base/text.hpp"
-#include "core/hardware/hls/project_folder.hpp"
-#include "core/hardware/hls/vendor_tools.hpp"
-#include "core/project/config/config_file.hpp"
-#include "core/project/store/project.hpp"
+#include "core/base/utility.hpp"
 #include "widgets/code/reports_panel.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QAction>
 
+#include <variant>
+
 namespace lutra {
 namespace fs = std::filesystem;
-namespace {
-
-std::optional<Design> designExportedAround(const fs::path& file, const Model& model) {
-    try {
-        const std::optional<fs::path> folder = exportAround(file);
-        return folder ? std::optional(readConfig(*folder / designFilePath, model).design) : std::nullopt;
-    } catch (const Error&) {
-        // It is an export of another model, which the report's top function will show.
-        return std::nullopt;
-    }
-}
-
-std::vector<ComparedLayer> layersOf(const StoredReport& stored, const Evaluator& evaluator) {
-    try {
-        const Evaluation hardware = evaluator.estimateOnly(stored.design);
-        return compareLayers(evaluator.model(), *hardware.plan, *hardware.schedule, *hardware.estimate,
-                             parseReport(stored.text));
-    } catch (const Error&) {
-        // The totals are stored, and are listed even if the design can no longer be built.
-        return {};
-    }
-}
-
-} // namespace
-
-/// A file that has proved to be a report.
-struct ReportController::Candidate {
-    Request request;
-    std::string text;
-    Report report;
-    std::optional<Design> exported;
-};
 
 ReportController::ReportController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), panel_(new ReportsPanel) {
@@ -63,13 +28,13 @@ ReportController::ReportController(Shell& shell)
     connect(panel_, &ReportsPanel::designRequested, this,
             [this](const Design& design) { document_.setDesign(design, tr("Use the report's design")); });
 
-    connect(&importing_, &JobRunner::failed, &shell, &Shell::showError);
-    connect(&importing_, &JobRunner::failed, this, &ReportController::finishRequest);
+    connect(&changing_, &JobRunner::failed, &shell, &Shell::showError);
+    connect(&changing_, &JobRunner::failed, this, &ReportController::finishRequest);
     connect(&listing_, &JobRunner::failed, &shell, &Shell::showError);
     connect(&document_, &Document::reportsChanged, this, &ReportController::list);
     connect(&document_, &Document::changed, this, [this](const Document::Change& change) {
         if (change.project) {
-            importing_.cancel();
+            changing_.cancel();
             listing_.cancel();
             requests_.clear();
             panel_->setReports({});
@@ -78,15 +43,10 @@ ReportController::ReportController(Shell& shell)
     });
 }
 
-void ReportController::importFile(const fs::path& file, const std::optional<Design>& design) {
-    if (!document_.isOpen()) {
-        shell_.showError(tr("Open the model or the project that this report belongs to first."));
-        return;
-    }
-    requests_.push_back({file, design});
-    if (requests_.size() == 1) {
-        readNext();
-    }
+void ReportController::show(const ImportedReport& imported) {
+    emit document_.reportsChanged();
+    shell_.showPanel(panel_);
+    shell_.showNotices(imported.notices);
 }
 
 void ReportController::askForFile() {
@@ -97,14 +57,60 @@ void ReportController::askForFile() {
     }
 }
 
-void ReportController::readNext() {
-    importing_.start(
-        [request = requests_.front(), model = document_.evaluator()->sharedModel()](const Job&) {
-            Report report = readReport(request.file);
-            return Candidate{request, readFile(request.file), std::move(report),
-                             designExportedAround(request.file, *model)};
-        },
-        [this](const Candidate& candidate) { store(candidate); });
+void ReportController::importFile(const fs::path& file, const ReportClaims& claims) {
+    if (!document_.isOpen()) {
+        shell_.showError(tr("Open the model or the project that this report belongs to first."));
+        return;
+    }
+    using Answer = std::variant<ImportedReport, DoubtfulReport>;
+    const auto work = [bench = document_.bench(), file, claims](const Job&) -> Answer {
+        try {
+            return importReport(bench, file, claims);
+        } catch (const DoubtfulReport& doubt) {
+            return doubt;
+        }
+    };
+    const auto done = [this, file](const Answer& answer) {
+        finishRequest();
+        std::visit(Overloaded{[&](const ImportedReport& imported) { show(imported); },
+                              [&](const DoubtfulReport& doubt) { askAbout(file, doubt); }},
+                   answer);
+    };
+    enqueue([this, work, done] { changing_.start(work, done); });
+}
+
+void ReportController::askAbout(const fs::path& file, const DoubtfulReport& doubt) {
+    const std::shared_ptr<Project> project = document_.project();
+    const QString question = tr("%1.\n\nA stored report corrects the estimates, so import it only if it was made from "
+                                "this design.")
+                                 .arg(toQString(doubt.what()));
+    if (shell_.prompts().choose(&shell_, question, {tr("It is of this design")}) == 0 &&
+        project == document_.project()) {
+        importFile(file, doubt.needed());
+    }
+}
+
+void ReportController::remove(const ListedReport& report) {
+    const auto work = [bench = document_.bench(), id = report.id](const Job&) {
+        removeReports(bench, {id});
+        return id;
+    };
+    const auto done = [this](RowId) {
+        finishRequest();
+        emit document_.reportsChanged();
+    };
+    const QString question =
+        tr("Remove %1 from the project? Undo does not bring it back.").arg(toQString(report.total.label));
+    if (shell_.prompts().choose(&shell_, question, {tr("Remove")}) == 0) {
+        enqueue([this, work, done] { changing_.start(work, done); });
+    }
+}
+
+void ReportController::enqueue(std::function<void()> start) {
+    requests_.push_back(std::move(start));
+    if (requests_.size() == 1) {
+        requests_.front()();
+    }
 }
 
 void ReportController::finishRequest() {
@@ -112,90 +118,15 @@ void ReportController::finishRequest() {
         requests_.pop_front();
     }
     if (!requests_.empty()) {
-        readNext();
-    }
-}
-
-std::optional<Design> ReportController::designOf(const Candidate& candidate) {
-    if (candidate.request.design) {
-        return candidate.request.design;
-    }
-    if (!candidate.exported || *candidate.exported == document_.design()) {
-        return document_.design();
-    }
-    const QString question = tr("%1 lies in a project that was exported with another design than the current one. "
-                                "Which design was synthesised?")
-                                 .arg(pathToQString(candidate.request.file.filename()));
-    const int answer = shell_.prompts().choose(&shell_, question, {tr("The exported one"), tr("The current one")});
-    return answer < 0 ? std::nullopt : answer == 0 ? candidate.exported : document_.design();
-}
-
-bool ReportController::confirms(const Candidate& candidate, const Design& design) {
-    Notices doubts;
-    try {
-        doubts = reportMismatches(candidate.report, topFunctionOf(document_.model()), targetOf(design));
-    } catch (const Error& error) {
-        doubts = {error.what()};
-    }
-    const QString question = tr("%1 may be of another design. A stored report corrects the estimates.\n\n%2.")
-                                 .arg(pathToQString(candidate.request.file.filename()), toQString(join(doubts, ".\n")));
-    return doubts.empty() || shell_.prompts().choose(&shell_, question, {tr("Import anyway")}) == 0;
-}
-
-void ReportController::store(const Candidate& candidate) {
-    const std::shared_ptr<Project> project = document_.project();
-    const std::optional<Design> design = designOf(candidate);
-    if (!design || project != document_.project() || !confirms(candidate, *design)) {
-        finishRequest();
-        return;
-    }
-    if (candidate.report.stage == ReportStage::Cosimulation && candidate.report.status != "Pass") {
-        shell_.showNotices({fmt::format("{}: this co-simulation did not pass.", candidate.request.file.string())});
-    }
-    importing_.start(
-        [project, evaluator = document_.evaluator(), design = *design, text = candidate.text,
-         name = candidate.request.file.filename().string()](const Job&) {
-            return project->addReport(name, text, design, *evaluator->estimateOnly(design).estimate).id;
-        },
-        [this](RowId) {
-            emit document_.reportsChanged();
-            shell_.showPanel(panel_);
-            finishRequest();
-        });
-}
-
-void ReportController::remove(const ListedReport& report) {
-    const QString question =
-        tr("Remove %1 from the project? Undo does not bring it back.").arg(toQString(report.total.label));
-    if (shell_.prompts().choose(&shell_, question, {tr("Remove")}) != 0) {
-        return;
-    }
-    try {
-        document_.project()->removeReport(report.id);
-        emit document_.reportsChanged();
-    } catch (const Error& error) {
-        shell_.showError(toQString(error.what()));
+        requests_.front()();
     }
 }
 
 void ReportController::list() {
-    if (!document_.isOpen()) {
-        return;
+    if (document_.isOpen()) {
+        listing_.start([bench = document_.bench()](const Job& job) { return listReports(bench, job); },
+                       [this](std::vector<ListedReport> listed) { panel_->setReports(std::move(listed)); });
     }
-    listing_.start(
-        [known = std::weak_ptr(document_.project()), evaluator = document_.evaluator()](const Job& job) {
-            std::vector<StoredReport> stored;
-            if (const std::shared_ptr<Project> project = known.lock()) {
-                stored = project->reports();
-            }
-            std::vector<ListedReport> listed;
-            for (const StoredReport& report : stored) {
-                job.throwIfStopped();
-                listed.push_back({report.id, report.design, report.comparison, layersOf(report, *evaluator)});
-            }
-            return listed;
-        },
-        [this](std::vector<ListedReport> listed) { panel_->setReports(std::move(listed)); });
 }
 
 } // namespace lutra

@@ -2,6 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
+#include "core/workbench/reports.hpp"
 
 #include <deque>
 #include <filesystem>
@@ -10,40 +11,32 @@ namespace lutra {
 
 class ReportsPanel;
 class Shell;
-struct ListedReport;
 
-/// Imports the vendor's reports into the project, each with the design that it was made from, and lists them.
+/// Imports the vendor's reports into the project, lists them and removes them.
 class ReportController : public QObject {
     Q_OBJECT
 
 public:
     explicit ReportController(Shell& shell);
 
-    /// Without a design, it is the current one, or that of the exported project in which the file lies.
-    void importFile(const std::filesystem::path& file, const std::optional<Design>& design = {});
+    /// Shows a report that the project has just stored.
+    void show(const ImportedReport& imported);
 
 private:
-    struct Request {
-        std::filesystem::path file;
-        std::optional<Design> design;
-    };
-    struct Candidate;
-
     void askForFile();
-    void readNext();
-    void finishRequest();
-    std::optional<Design> designOf(const Candidate& candidate);
-    bool confirms(const Candidate& candidate, const Design& design);
-    void store(const Candidate& candidate);
+    void importFile(const std::filesystem::path& file, const ReportClaims& claims = {});
+    void askAbout(const std::filesystem::path& file, const DoubtfulReport& doubt);
     void remove(const ListedReport& report);
+    void enqueue(std::function<void()> start);
+    void finishRequest();
     void list();
 
     Shell& shell_;
     Document& document_;
     ReportsPanel* panel_;
-    /// Several files may be dropped at once. The first is being imported.
-    std::deque<Request> requests_;
-    JobRunner importing_;
+    /// Each starts a job of `changing_`, and the first is running. Several files may be dropped at once.
+    std::deque<std::function<void()>> requests_;
+    JobRunner changing_;
     JobRunner listing_{JobRunner::Priority::Background};
 };
 

@@ -5,18 +5,18 @@
 
 namespace lutra {
 
-HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
-                           const Job& job) {
-    HlsProject project = generateHls(model, design, plan, inputs, job);
-    Hls4mlConfig config = toHls4mlConfig(model, design);
-    project.hls4mlWarnings = std::move(config.warnings);
-    project.files.push_back({"hls4ml_config.json", std::move(config.text)});
+HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
+                           const ReadmeNotes& notes, const TestInputs& inputs, const Job& job) {
+    HlsProject project = generateHls(model, design, plan, inputs, notes, job);
+    project.files.push_back({hls4mlConfigPath, std::move(hls4mlConfig)});
     project.files.push_back({designFilePath, toConfigText(design)});
     return project;
 }
 
 HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
-    return generateProject(model, design, compile(model, design), inputs, job);
+    const Hls4mlConfig config = toHls4mlConfig(model, design);
+    return generateProject(model, design, compile(model, design), config.text, {.hls4ml = config.warnings}, inputs,
+                           job);
 }
 
 } // namespace lutra

@@ -5,9 +5,9 @@
 namespace lutra {
 
 /// The HLS project, with the design beside it as a config of Lutra's and as one of hls4ml's.
-HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs = {},
-                           const Job& job = {});
-/// The same, for a design that has not been compiled.
+HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
+                           const ReadmeNotes& notes, const TestInputs& inputs, const Job& job);
+/// The same, for a design that has been neither compiled nor scored.
 HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
                            const Job& job = {});
 

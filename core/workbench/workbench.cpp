@@ -3,6 +3,7 @@
 #include "core/project/store/project.hpp"
 #include "core/run/emulator/emulator.hpp"
 #include "core/run/reference/reference.hpp"
+#include "core/workbench/reports.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,9 +21,7 @@ Workbench Workbench::open(const std::filesystem::path& path, const std::filesyst
     const std::shared_ptr<Project> project = Project::open(path);
     Workbench bench(project, project->savedState());
     bench.use_ = use;
-    for (const StoredReport& report : project->reports()) {
-        bench.comparisons_.push_back(report.comparison);
-    }
+    bench.comparisons_ = reportComparisons(bench);
     return bench;
 }
 

@@ -32,6 +32,20 @@ cat > "vitis/solution/syn/report/${top}_csynth.xml" <<END
 END
 )";
 
+/// The table of a co-simulation whose status is "Pass" or "Fail", with a latency of 33.
+inline std::string cosimulationReport(const std::string& status) {
+    return R"(Simulation tool : xsim.
++--------+--------+-----------------+-----------------+
+|        |        |     Latency     |     Interval    |
++  RTL   + Status +-----------------+-----------------+
+|        |        | min | avg | max | min | avg | max |
++--------+--------+-----+-----+-----+-----+-----+-----+
+| Verilog|    )" +
+           status + R"(|   30|   31|   33|    8|    8|    9|
++--------+--------+-----+-----+-----+-----+-----+-----+
+)";
+}
+
 inline const std::string failingSynthesis = "echo 'ERROR: [XFORM 203-504] Stop unrolling loop'\nexit 1\n";
 
 /// Ignores the polite signal, and leaves a child whose process id it prints.

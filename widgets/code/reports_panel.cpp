@@ -40,7 +40,9 @@ void putFigures(QTreeWidgetItem& item, const ReportedFigures& reported, const Fi
 
 QTreeWidgetItem* makeItem(const ListedReport& report) {
     const Comparison& total = report.total;
-    auto* item = new QTreeWidgetItem(QStringList{toQString(total.label), toQString(labelOf(total.stage))});
+    const QString stage = toQString(labelOf(total.stage));
+    auto* item = new QTreeWidgetItem(QStringList{
+        toQString(total.label), report.corrects ? stage : ReportsPanel::tr("%1; corrects nothing").arg(stage)});
     putFigures(*item, total.reported, &total.estimated);
     for (const ComparedLayer& layer : report.layers) {
         auto* child = new QTreeWidgetItem(item, QStringList{toQString(layer.name)});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/hardware/estimate/correction.hpp"
-#include "core/hardware/hls/report_layers.hpp"
+#include "core/workbench/reports.hpp"
 
 #include <QWidget>
 
@@ -10,13 +9,6 @@ class QPushButton;
 class QTreeWidget;
 
 namespace lutra {
-
-struct ListedReport {
-    std::int64_t id = 0;
-    Design design;
-    Comparison total;
-    std::vector<ComparedLayer> layers;
-};
 
 /// The project's vendor reports, each with its stage and beside the estimate of its design.
 class ReportsPanel : public QWidget {

@@ -42,7 +42,7 @@ void WarningsDialog::setWarnings(const std::vector<ExportWarning>& warnings) {
     layout->addStretch();
     list_->setWidget(rows);
     list_->setEnabled(true);
-    heading_->setText(warnings.empty() ? tr("No warnings are left.") : tr("Synthesis of this design may fail."));
+    heading_->setText(warnings.empty() ? tr("No warnings are left.") : tr("This design may not work as it is."));
     proceed_->setText((warnings.empty() ? tr("%1…") : tr("%1 anyway…")).arg(verb_));
     proceed_->setEnabled(true);
     proceed_->setFocus();

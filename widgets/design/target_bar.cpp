@@ -28,7 +28,7 @@ public:
 QString describePart(const Part& part) {
     const std::string size =
         fmt::format("{} LUT, {} FF, {} {}, {} BRAM18", part.lut, part.ff, part.dsp, nameOf(part.family), part.bram18);
-    return toQString(part.board.empty() ? size : part.board + '\n' + size);
+    return toQString(size);
 }
 
 } // namespace
@@ -77,7 +77,8 @@ TargetBar::TargetBar(QWidget* parent)
 void TargetBar::setParts(const std::vector<Part>& parts) {
     part_->clear();
     for (const Part& part : parts) {
-        part_->addItem(toQString(part.name));
+        const QString name = toQString(part.name);
+        part_->addItem(part.board.empty() ? name : QStringLiteral("%1  (%2)").arg(name, toQString(part.board)), name);
         part_->setItemData(part_->count() - 1, plainToolTip(describePart(part)), Qt::ToolTipRole);
     }
     part_->view()->setMinimumWidth(part_->view()->sizeHintForColumn(0) + 24);
@@ -101,7 +102,9 @@ void TargetBar::setDesign(const Design& design) {
 }
 
 void TargetBar::readPart() {
-    const QString name = part_->currentText().trimmed();
+    const QString typed = part_->currentText().trimmed();
+    const int listed = part_->findText(typed);
+    const QString name = listed >= 0 ? part_->itemData(listed).toString() : typed;
     if (!name.isEmpty() && name != partName_) {
         emit edited(knobs::part, name.toStdString());
     }
@@ -109,7 +112,7 @@ void TargetBar::readPart() {
 }
 
 void TargetBar::showPart() {
-    part_->setCurrentIndex(part_->findText(partName_));
+    part_->setCurrentIndex(part_->findData(partName_));
     part_->lineEdit()->setText(partName_);
     part_->lineEdit()->setCursorPosition(0);
 }

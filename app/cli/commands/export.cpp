@@ -5,28 +5,41 @@
 namespace lutra::cli {
 namespace {
 
-void exportProject(const Arguments& arguments, Console& console) {
+nlohmann::ordered_json exportJson(const Workbench& bench, const std::string& folder, const Exported& exported) {
+    Notices warnings;
+    for (const ExportWarning& warning : exported.warnings) {
+        warnings.push_back(sentenceOf(warning));
+    }
+    nlohmann::ordered_json json{{"folder", folder},
+                                {"top", exported.topFunction},
+                                {"files", exported.files},
+                                {"warnings", warnings},
+                                {"hls4ml_warnings", exported.hls4ml}};
+    if (bench.data()) {
+        json["samples"] = bench.data()->samples();
+    }
+    for (const auto& [metric, score] : exported.evaluation.fixedScores) {
+        json["float"][metric] = exported.evaluation.floatScores.at(metric).value;
+        json["fixed"][metric] = score.value;
+    }
+    return json;
+}
+
+void runExport(const Arguments& arguments, Console& console) {
     const std::string folder = arguments.text("--output");
     Workbench bench = openSource(arguments, console);
-    const Exported exported = exportTo(folder, arguments, bench, console);
-    const HlsProject& project = exported.project;
+    const FirmwareOrder order = prepareExport(arguments, bench, console);
+    const Exported exported = exportProject(bench, order, console.job("Exporting"));
     if (arguments.has("--json")) {
-        std::vector<std::string> files;
-        for (const ProjectFile& file : project.files) {
-            files.push_back(file.path);
-        }
-        console.printJson({{"folder", folder},
-                           {"top", project.topFunction},
-                           {"files", files},
-                           {"warnings", exported.warnings},
-                           {"hls4ml_warnings", project.hls4mlWarnings}});
+        console.printJson(exportJson(bench, folder, exported));
         return;
     }
-    if (!project.hls4mlWarnings.empty()) {
-        console.notice("hls4ml may refuse hls4ml_config.json or give other bits with it; README.md says why");
-    }
+    console.notices(exported.hls4ml);
     console.print("{}: a Vitis HLS project with the top function {}; start with its README.md", folder,
-                  project.topFunction);
+                  exported.topFunction);
+    if (!exported.score.empty()) {
+        console.print("{}", exported.score);
+    }
 }
 
 } // namespace
@@ -35,9 +48,9 @@ Command exportCommand() {
     const Options own{{.name = "--output", .value = "FOLDER", .help = "Where to write the project", .required = true}};
     return {.name = "export",
             .summary = "Write a Vitis HLS project with a self-checking test bench",
-            .example = "lutra-cli export model.h5 --input x.npy --config design.json --output hls",
+            .example = "lutra-cli export model.h5 --input x.npy --labels y.npy --config design.json --output hls",
             .options = exportOptions() + own,
-            .run = exportProject};
+            .run = runExport};
 }
 
 } // namespace lutra::cli

@@ -7,9 +7,8 @@ namespace {
 void synthesise(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
     const std::filesystem::path tool = findSynthesisTool(arguments.text("--vitis"));
-    const std::string folder = arguments.text("--output");
-    exportTo(folder, arguments, bench, console);
-    takeReport(synthesiseProject(folder, tool, logTo(console), console.job("Synthesising")), arguments, bench, console);
+    const FirmwareOrder order = prepareExport(arguments, bench, console);
+    printImported(synthesiseDesign(bench, order, tool, console.job("Synthesising")), arguments, console);
 }
 
 } // namespace

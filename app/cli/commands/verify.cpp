@@ -1,5 +1,4 @@
 #include "app/cli/hls_steps.hpp"
-#include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 
 #include <nlohmann/json.hpp>
@@ -10,11 +9,8 @@ namespace {
 void verify(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
     const std::filesystem::path apTypes = findApTypes(arguments.text("--ap-types"));
-    std::optional<TemporaryFolder> scratch;
-    const std::filesystem::path folder =
-        arguments.has("--output") ? std::filesystem::path(arguments.text("--output")) : scratch.emplace().path();
-    exportTo(folder, arguments, bench, console);
-    verifyProject(folder, apTypes, logTo(console), console.job("Simulating"));
+    const FirmwareOrder order = prepareExport(arguments, bench, console);
+    verifyDesign(bench, order, apTypes, console.job("Simulating"));
     if (arguments.has("--json")) {
         console.printJson({{"passed", true}, {"ap_types", apTypes.string()}});
     } else {

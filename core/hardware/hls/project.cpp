@@ -7,12 +7,15 @@
 #include "core/hardware/hls/code/testbench.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace lutra {
 namespace {
 
 /// Above this many operations, an optimised test bench saves more time than it takes to compile.
 constexpr double mostUnoptimisedOperations = 1e6;
+
+constexpr std::array templatePaths{"README.md", "Makefile", "build.tcl", "hls_config.cfg", "run_hls4ml.py"};
 
 bool isAlphanumeric(char c) {
     return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -80,7 +83,7 @@ hls::Fields scriptFields(const Model& model, const Plan& plan, const Schedule& s
         {"TOP", topFunctionOf(model)},
         {"PART", checkedPartName(schedule.target)},
         {"CLOCK", fmt::format("{}", schedule.target.clockNs)},
-        {"REPORT", fmt::format("{}/{}_csynth.rpt", reportFolderPath, topFunctionOf(model))},
+        {"REPORT", fmt::format("{}/csynth.rpt", reportFolderPath)},
         {"SAMPLES",
          fmt::format("{} {}", samples, inputs.arrays.empty() ? "seeded random samples" : "samples of the data")},
         {"OPTIMISATION", operations > mostUnoptimisedOperations ? "-O1" : "-O0"},
@@ -116,6 +119,14 @@ LayerId HlsProject::layerOfModule(std::string_view module) const {
     return longest != nullptr ? longest->layer : noLayer;
 }
 
+std::vector<std::string> constantProjectPaths() {
+    std::vector<std::string> paths{networkSourcePath,      "firmware/network.h", "firmware/weights.h",
+                                   "testbench.cpp",        "tb_data/bench.h",    "tb_data/inputs.txt",
+                                   "tb_data/expected.txt", designFilePath,       hls4mlConfigPath};
+    paths.insert(paths.end(), templatePaths.begin(), templatePaths.end());
+    return paths;
+}
+
 std::string topFunctionOf(const Model& model) {
     return hls::toIdentifier(model.name) + "_top";
 }
@@ -125,16 +136,17 @@ HlsProject generateFirmware(const Model& model, const Plan& plan, const Schedule
 }
 
 HlsProject generateHls(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
-                       const Job& job) {
+                       const ReadmeNotes& notes, const Job& job) {
     const Schedule scheduled = schedule(model, plan, design);
     hls::Fields fields = scriptFields(model, plan, scheduled, inputs);
     hls::Firmware firmware = hls::writeFirmware(model, plan, scheduled);
     HlsProject& project = firmware.project;
+    project.model = model.hash;
     for (ProjectFile& file : hls::writeTestBench(model, plan, firmware, inputs, job)) {
         project.files.push_back(std::move(file));
     }
-    fields.merge(hls::readmeFields(model, design, plan, scheduled, firmware));
-    for (const std::string path : {"README.md", "Makefile", "build.tcl", "hls_config.cfg", "run_hls4ml.py"}) {
+    fields.merge(hls::readmeFields(model, design, plan, scheduled, firmware, notes));
+    for (const std::string path : templatePaths) {
         project.files.push_back({path, filled(resource("hls/project/" + path), fields)});
     }
     return std::move(project);

@@ -31,8 +31,8 @@ struct HlsProject {
     std::vector<ProjectFile> files;
     /// One for each layer that takes hardware.
     std::vector<LayerCode> layers;
-    /// Where hls4ml will refuse the project's hls4ml config, or give other bits.
-    Notices hls4mlWarnings;
+    /// Model::hash, by which a report that is found in the project is known to be of this model.
+    Hash model = 0;
 
     const ProjectFile* findFile(std::string_view path) const;
     const LayerCode* findLayer(LayerId layer) const;
@@ -40,8 +40,12 @@ struct HlsProject {
     LayerId layerOfModule(std::string_view module) const;
 };
 
-/// The design, in a config file of Lutra's own.
+/// The design, in a config file of Lutra's own and in one of hls4ml's.
 inline constexpr const char* designFilePath = "lutra_design.json";
+inline constexpr const char* hls4mlConfigPath = "hls4ml_config.json";
+
+/// Files that every export has, whatever the design.
+std::vector<std::string> constantProjectPaths();
 
 /// Where C synthesis leaves its reports.
 inline constexpr const char* reportFolderPath = "vitis/solution/syn/report";
@@ -59,11 +63,27 @@ struct TestInputs {
     std::size_t samples = defaultTestSamples;
 };
 
+/// What the README says that does not follow from the hardware.
+struct ReadmeNotes {
+    struct Score {
+        std::string metric;
+        double inFloat = 0;
+        double inFixed = 0;
+    };
+    /// Such as "360 labelled samples"; empty without data.
+    std::string scoredOn;
+    std::vector<Score> scores;
+    /// The layers in which a type wraps on those samples.
+    Notices wraps;
+    /// Where hls4ml will refuse the project's hls4ml config, or give other bits.
+    Notices hls4ml;
+};
+
 /// Only the files under firmware/. It runs no sample, and so is quick enough to follow each edit.
 HlsProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
 
 /// The firmware, its test bench with the emulator's outputs, the scripts and the README.
 HlsProject generateHls(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
-                       const Job& job);
+                       const ReadmeNotes& notes, const Job& job);
 
 } // namespace lutra

@@ -4,21 +4,38 @@
 #include "core/base/text.hpp"
 #include "core/hardware/hls/code/names.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
-#include <map>
-#include <random>
+#include <cerrno>
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
 #include <ranges>
+#include <set>
 
 namespace lutra {
 namespace fs = std::filesystem;
 namespace {
 
-/// Lists what an export wrote, so that the next one can tell those files from the user's.
 constexpr const char* manifestPath = ".lutra-export";
+/// Holds the new files and the old while they change places.
+constexpr const char* stagingPath = ".lutra-export.tmp";
 constexpr std::string_view manifestHead = "# The files that Lutra wrote here, and their hashes.";
+constexpr std::string_view modelMark = " is the model";
+constexpr std::string_view earlierReportMark = " is a report of an earlier design";
 constexpr std::size_t mostFilesNamed = 5;
 
-using Manifest = std::map<std::string, std::string>;
+/// Lists what an export wrote, so that the next one can tell those files from the user's.
+struct Manifest {
+    /// Paths with the hashes of their contents. While an export is under way, a path has its old and its new one.
+    std::set<std::pair<std::string, std::string>> files;
+    std::optional<Hash> model;
+    /// By stampOf.
+    std::set<std::string> earlierReports;
+};
 
 std::string hashOf(std::string_view content) {
     return toHex(Hasher().add(content).value());
@@ -26,7 +43,7 @@ std::string hashOf(std::string_view content) {
 
 bool isExport(const fs::path& folder) {
     std::error_code ignored;
-    return fs::is_regular_file(folder / manifestPath, ignored);
+    return fs::is_regular_file(folder / manifestPath, ignored) || fs::is_directory(folder / stagingPath, ignored);
 }
 
 bool staysInside(const fs::path& path) {
@@ -45,38 +62,70 @@ std::optional<std::string> plainContent(const fs::path& folder, const fs::path& 
     return fs::is_regular_file(reached) ? std::optional(readFile(reached)) : std::nullopt;
 }
 
-Manifest readManifest(const fs::path& folder) {
-    const std::string text = plainContent(folder, manifestPath).value_or("");
-    if (!text.starts_with(manifestHead)) {
-        return {};
-    }
-    Manifest manifest{{manifestPath, hashOf(text)}};
-    for (const std::string_view line : split(text, '\n')) {
+Manifest parseManifest(std::string_view text) {
+    Manifest manifest;
+    for (const std::string_view line : split(text.starts_with(manifestHead) ? text : "", '\n')) {
         const std::vector<std::string_view> words = split(line, ' ');
-        if (words.size() == 2 && staysInside(words[1])) {
-            manifest.emplace(words[1], words[0]);
+        if (line.ends_with(modelMark)) {
+            std::from_chars(line.data(), line.data() + line.size(), manifest.model.emplace(), 16);
+        } else if (line.ends_with(earlierReportMark)) {
+            manifest.earlierReports.emplace(words[0]);
+        } else if (words.size() == 2 && staysInside(words[1])) {
+            manifest.files.emplace(words[1], words[0]);
         }
     }
     return manifest;
 }
 
-std::string manifestOf(const HlsProject& project) {
+Manifest readManifest(const fs::path& folder) {
+    return parseManifest(plainContent(folder, manifestPath).value_or(""));
+}
+
+std::string manifestText(const Manifest& manifest) {
     std::string text = std::string(manifestHead) + '\n';
-    for (const ProjectFile& file : project.files) {
-        text += fmt::format("{} {}\n", hashOf(file.content), file.path);
+    for (const auto& [path, hash] : manifest.files) {
+        text += fmt::format("{} {}\n", hash, path);
+    }
+    if (manifest.model) {
+        text += fmt::format("{:016x}{}\n", *manifest.model, modelMark);
+    }
+    for (const std::string& stamp : manifest.earlierReports) {
+        text += fmt::format("{}{}\n", stamp, earlierReportMark);
     }
     return text;
 }
 
-/// The files of the last export that are as it wrote them.
-std::vector<std::string> untouchedFiles(const fs::path& folder) {
-    std::vector<std::string> paths;
-    for (const auto& [path, hash] : readManifest(folder)) {
+/// The files of earlier exports that are as those wrote them.
+std::set<std::string> untouchedFiles(const fs::path& folder, const Manifest& manifest) {
+    std::set<std::string> paths;
+    for (const auto& [path, hash] : manifest.files) {
         if (const auto content = plainContent(folder, path); content && hashOf(*content) == hash) {
-            paths.push_back(path);
+            paths.insert(path);
         }
     }
     return paths;
+}
+
+/// Changes when the tools write the file again, even with the same content.
+std::string stampOf(const fs::path& report) {
+    std::error_code ignored;
+    return hashOf(fmt::format("{} {} {}", report.filename().string(), fs::file_size(report, ignored),
+                              fs::last_write_time(report, ignored).time_since_epoch().count()));
+}
+
+/// Of the reports in the folders that the project's commands build in.
+std::set<std::string> reportStamps(const fs::path& folder) {
+    std::set<std::string> stamps;
+    for (const char* built : {"vitis", "component"}) {
+        std::error_code ignored;
+        for (const fs::path& file :
+             fs::recursive_directory_iterator(folder / built, fs::directory_options::skip_permission_denied, ignored)) {
+            if (file.extension() == ".rpt" || file.filename().string().ends_with("csynth.xml")) {
+                stamps.insert(stampOf(file));
+            }
+        }
+    }
+    return stamps;
 }
 
 /// What takes the place of a file, or of one of its folders.
@@ -91,15 +140,96 @@ std::optional<std::string> obstacleTo(const fs::path& folder, const fs::path& pa
     return std::nullopt;
 }
 
-[[noreturn]] void refuse(const fs::path& folder, std::vector<std::string> obstacles) {
-    if (const std::size_t count = obstacles.size(); count > mostFilesNamed) {
+/// Throws an Error unless each path is free or holds a file that may be replaced.
+void requireRoom(const fs::path& folder, const std::vector<std::string>& paths,
+                 const std::set<std::string>& replaceable) {
+    std::set<std::string> found;
+    for (const std::string& path : paths) {
+        if (const auto obstacle = obstacleTo(folder, path); obstacle && !replaceable.contains(*obstacle)) {
+            found.insert(*obstacle);
+        }
+    }
+    if (obstacleTo(folder, manifestPath) &&
+        !plainContent(folder, manifestPath).value_or("").starts_with(manifestHead)) {
+        found.insert(manifestPath);
+    }
+    if (found.empty()) {
+        return;
+    }
+    std::vector<std::string> obstacles(found.begin(), found.end());
+    if (found.size() > mostFilesNamed) {
         obstacles.resize(mostFilesNamed);
-        obstacles.push_back(fmt::format("and {} more", count - mostFilesNamed));
+        obstacles.push_back(fmt::format("and {} more", found.size() - mostFilesNamed));
     }
     fail("{}: nothing was exported, because it would replace files that Lutra did not write or that have been changed "
          "since: {}. Move them away, or choose another folder",
          folder.string(), join(obstacles, ", "));
 }
+
+void requireWritableFolder(const fs::path& folder) {
+    if (folder.empty()) {
+        fail("name the folder to export to");
+    }
+    fs::path nearest = fs::absolute(folder);
+    while (!fs::exists(nearest)) {
+        nearest = nearest.parent_path();
+    }
+    if (!fs::is_directory(nearest)) {
+        fail("{}: this is a file, and an HLS project needs a folder", nearest.string());
+    }
+    if (access(nearest.c_str(), W_OK | X_OK) != 0) {
+        throw fs::filesystem_error("access", std::error_code(errno, std::generic_category()));
+    }
+}
+
+template <typename Work>
+void explainingFailure(const fs::path& folder, Work work) {
+    try {
+        work();
+    } catch (const fs::filesystem_error& error) {
+        fail("{}: cannot be written: {}; nothing was exported", folder.string(), error.code().message());
+    }
+}
+
+/// Keeps two exports to one folder apart, where the file system has locks.
+class ExportLock {
+public:
+    explicit ExportLock(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+        flock(descriptor_, LOCK_EX);
+    }
+    ~ExportLock() { close(descriptor_); }
+    ExportLock(const ExportLock&) = delete;
+    ExportLock& operator=(const ExportLock&) = delete;
+
+private:
+    int descriptor_;
+};
+
+/// An empty folder for the scope, in place of whatever a killed export has left.
+class Staging {
+public:
+    explicit Staging(const fs::path& folder) : path_(folder / stagingPath) {
+        fs::remove_all(path_);
+        fs::create_directory(path_);
+    }
+    ~Staging() {
+        std::error_code ignored;
+        fs::remove_all(path_, ignored);
+    }
+    Staging(const Staging&) = delete;
+    Staging& operator=(const Staging&) = delete;
+
+    fs::path freePath() { return path_ / std::to_string(count_++); }
+    fs::path write(std::string_view content) {
+        fs::path file = freePath();
+        writeFileAtomically(file, content);
+        return file;
+    }
+
+private:
+    fs::path path_;
+    int count_ = 0;
+};
 
 /// Changes to the file system that are taken back unless they are committed.
 class Transaction {
@@ -133,10 +263,16 @@ public:
         steps_.push_back({from, to});
     }
 
+    /// `file` is never missing meanwhile. `copy` holds what it is now.
+    void replace(const fs::path& file, const fs::path& replacement, const fs::path& copy) {
+        fs::rename(replacement, file);
+        steps_.push_back({file, copy});
+    }
+
     void commit() { steps_.clear(); }
 
 private:
-    /// A folder was made if `from` is empty.
+    /// Taken back by moving `to` to `from`; a folder was made if `from` is empty.
     struct Step {
         fs::path from;
         fs::path to;
@@ -144,68 +280,78 @@ private:
     std::vector<Step> steps_;
 };
 
-void replaceFiles(const fs::path& folder, const std::vector<std::string>& old,
-                  const std::vector<const ProjectFile*>& files) {
-    Transaction making;
-    making.createFolders(folder);
-    {
-        const TemporaryFolder staging(folder);
-        for (std::size_t index = 0; index < files.size(); ++index) {
-            writeFileAtomically(staging.path() / fmt::format("new{}", index), files[index]->content);
-        }
-        Transaction moving;
-        for (std::size_t index = 0; index < old.size(); ++index) {
-            moving.move(folder / old[index], staging.path() / fmt::format("old{}", index));
-        }
-        for (std::size_t index = 0; index < files.size(); ++index) {
-            moving.move(staging.path() / fmt::format("new{}", index), folder / files[index]->path);
-        }
-        moving.commit();
+/// The manifest lists the old files and the new from before the first is moved until after the last, so a later export
+/// knows them all wherever this one is killed.
+void replaceFiles(const fs::path& folder, const std::set<std::string>& old,
+                  const std::vector<const ProjectFile*>& files, const Manifest& before, const Manifest& after) {
+    Staging staging(folder);
+    std::vector<fs::path> staged;
+    for (const ProjectFile* file : files) {
+        staged.push_back(staging.write(file->content));
     }
-    making.commit();
+    Manifest both = after;
+    both.files.insert(before.files.begin(), before.files.end());
+    const fs::path last = staging.write(manifestText(after));
+
+    Transaction moving;
+    if (const std::optional<std::string> present = plainContent(folder, manifestPath)) {
+        moving.replace(folder / manifestPath, staging.write(manifestText(both)), staging.write(*present));
+    } else {
+        moving.move(staging.write(manifestText(both)), folder / manifestPath);
+    }
+    for (const std::string& path : old) {
+        moving.move(folder / path, staging.freePath());
+    }
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        moving.move(staged[index], folder / files[index]->path);
+    }
+    fs::rename(last, folder / manifestPath);
+    moving.commit();
 }
 
-void writeChecked(const HlsProject& project, const fs::path& folder) {
-    if (fs::exists(folder) && !fs::is_directory(folder)) {
-        fail("{}: this is a file, and an HLS project needs a folder", folder.string());
-    }
-    const ProjectFile manifest{manifestPath, manifestOf(project)};
-    std::vector<const ProjectFile*> wanted{&manifest};
-    for (const ProjectFile& file : project.files) {
-        wanted.push_back(&file);
-    }
-    std::vector<std::string> old = untouchedFiles(folder);
+void writeIntoFolder(const HlsProject& project, const fs::path& folder) {
+    const ExportLock lock(folder);
+    const Manifest before = readManifest(folder);
+    Manifest after{.model = project.model, .earlierReports = before.earlierReports};
+    std::set<std::string> old = untouchedFiles(folder, before);
     std::vector<const ProjectFile*> changed;
-    std::vector<std::string> obstacles;
-    for (const ProjectFile* file : wanted) {
-        if (plainContent(folder, file->path) == file->content) {
-            std::erase(old, file->path);
-            continue;
-        }
-        changed.push_back(file);
-        const std::optional<std::string> obstacle = obstacleTo(folder, file->path);
-        if (obstacle && std::count(old.begin(), old.end(), *obstacle) == 0 &&
-            std::count(obstacles.begin(), obstacles.end(), *obstacle) == 0) {
-            obstacles.push_back(*obstacle);
+    std::vector<std::string> changedPaths;
+    for (const ProjectFile& file : project.files) {
+        after.files.emplace(file.path, hashOf(file.content));
+        if (plainContent(folder, file.path) == file.content) {
+            old.erase(file.path);
+        } else {
+            changed.push_back(&file);
+            changedPaths.push_back(file.path);
         }
     }
-    if (!obstacles.empty()) {
-        refuse(folder, obstacles);
+    requireRoom(folder, changedPaths, old);
+    if (std::ranges::any_of(changedPaths, [](const std::string& path) { return path.starts_with("firmware/"); })) {
+        after.earlierReports = reportStamps(folder);
     }
-    replaceFiles(folder, old, changed);
+    replaceFiles(folder, old, changed, before, after);
 }
 
 } // namespace
 
 void writeProject(const HlsProject& project, const fs::path& folder) {
-    if (folder.empty()) {
-        fail("name the folder to export to");
-    }
-    try {
-        writeChecked(project, folder);
-    } catch (const fs::filesystem_error& error) {
-        fail("{}: cannot be written: {}; nothing was exported", folder.string(), error.code().message());
-    }
+    explainingFailure(folder, [&] {
+        requireWritableFolder(folder);
+        Transaction making;
+        making.createFolders(folder);
+        writeIntoFolder(project, folder);
+        making.commit();
+    });
+}
+
+void checkExportFolder(const fs::path& folder) {
+    explainingFailure(folder, [&] {
+        requireWritableFolder(folder);
+        // A copy of an export may lack the hidden manifest. Only the contents tell whether its files are in the way.
+        if (isExport(folder) || !fs::exists(folder / designFilePath)) {
+            requireRoom(folder, constantProjectPaths(), untouchedFiles(folder, readManifest(folder)));
+        }
+    });
 }
 
 fs::path exportFolderIn(const fs::path& chosen, const Model& model) {
@@ -214,29 +360,25 @@ fs::path exportFolderIn(const fs::path& chosen, const Model& model) {
     return isFree || isExport(chosen) ? chosen : chosen / (hls::toIdentifier(model.name) + "_hls");
 }
 
-std::optional<fs::path> exportAround(const fs::path& file) {
+std::optional<EnclosingExport> exportAround(const fs::path& report) {
     std::error_code ignored;
-    for (fs::path folder = fs::weakly_canonical(file, ignored); folder.has_relative_path();) {
+    for (fs::path folder = fs::weakly_canonical(fs::absolute(report), ignored); folder.has_relative_path();) {
         folder = folder.parent_path();
-        if (isExport(folder)) {
-            return folder;
+        // The manifest is hidden, and so may not have been copied with the rest.
+        if (fs::is_regular_file(folder / designFilePath, ignored) && fs::exists(folder / networkSourcePath, ignored)) {
+            const Manifest manifest = readManifest(folder);
+            return EnclosingExport{folder, manifest.model, manifest.earlierReports.contains(stampOf(report))};
         }
     }
     return std::nullopt;
 }
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(fs::temp_directory_path()) {}
-
-TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-    std::random_device random;
-    std::error_code error;
-    do {
-        path_ = parent / fmt::format("lutra-{:08x}.tmp", random());
-    } while (!fs::create_directory(path_, error) && !error);
-    if (error) {
-        fail("{}: cannot be written: {}", parent.string(), error.message());
+TemporaryFolder::TemporaryFolder() {
+    std::string name = (fs::temp_directory_path() / "lutra-XXXXXX").string();
+    if (mkdtemp(name.data()) == nullptr) {
+        fail("{}: cannot be written: {}", fs::temp_directory_path().string(), std::strerror(errno));
     }
-    fs::permissions(path_, fs::perms::owner_all, error);
+    path_ = name;
 }
 
 TemporaryFolder::~TemporaryFolder() {

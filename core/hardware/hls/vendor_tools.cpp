@@ -4,7 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/hardware/hls/project.hpp"
 
-#include <cmath>
+#include <array>
 #include <cstdlib>
 
 namespace lutra {
@@ -90,26 +90,23 @@ private:
     std::string found_;
 };
 
-/// The top function's XML report. build.tcl names the function, and the other files are those of its modules.
-fs::path reportPathOf(const fs::path& folder) {
+/// The XML reports of the whole design, the fullest first: only csynth.xml lists the modules, and old releases lack it.
+std::array<fs::path, 2> reportPathsOf(const fs::path& folder) {
     constexpr std::string_view command = "set_top ";
     const std::string script = readFile(folder / "build.tcl");
     for (const std::string_view line : split(script, '\n')) {
         if (line.starts_with(command)) {
-            const fs::path name = fs::path(trimmed(line.substr(command.size()))).filename();
-            return folder / reportFolderPath / (name.string() + "_csynth.xml");
+            const fs::path top = fs::path(trimmed(line.substr(command.size()))).filename();
+            return {folder / reportFolderPath / "csynth.xml",
+                    folder / reportFolderPath / (top.string() + "_csynth.xml")};
         }
     }
     fail("{}: it has no set_top line; export the project again", (folder / "build.tcl").string());
 }
 
-/// Reports may leave out the "xc" before a chip's name, and the dash between it and the package.
-bool namesSameChip(std::string_view a, std::string_view b) {
-    const auto chipOf = [](std::string_view part) {
-        const std::string chip = lowered(part.substr(0, part.find('-')));
-        return chip.starts_with("xc") ? chip.substr(2) : chip;
-    };
-    return chipOf(a).starts_with(chipOf(b)) || chipOf(b).starts_with(chipOf(a));
+fs::file_time_type lastWritten(const fs::path& file) {
+    std::error_code ignored;
+    return fs::last_write_time(file, ignored);
 }
 
 } // namespace
@@ -166,9 +163,8 @@ fs::path findSynthesisTool(const fs::path& chosen) {
 
 fs::path synthesiseProject(const fs::path& folder, const fs::path& tool, const LineSink& log, const Job& job) {
     requireProject(folder);
-    fs::path report = reportPathOf(folder);
-    std::error_code ignored;
-    const fs::file_time_type earlier = fs::last_write_time(report, ignored);
+    const std::array reports = reportPathsOf(folder);
+    const std::array earlier{lastWritten(reports[0]), lastWritten(reports[1])};
     const std::string name = tool.filename().string();
     std::vector<std::string> command{tool.string(), "--mode", "hls", "--tcl", "build.tcl"};
     if (name.find("_hls") != std::string::npos) {
@@ -180,28 +176,12 @@ fs::path synthesiseProject(const fs::path& folder, const fs::path& tool, const L
     if (status != 0) {
         fail("{} failed: {}", name, watched.cause(status));
     }
-    if (!isFile(report) || fs::last_write_time(report, ignored) == earlier) {
-        fail("{} ended without writing {}: {}", name, report.string(), watched.cause(status));
+    for (std::size_t index = 0; index < reports.size(); ++index) {
+        if (isFile(reports[index]) && lastWritten(reports[index]) != earlier[index]) {
+            return reports[index];
+        }
     }
-    return report;
-}
-
-Notices reportMismatches(const Report& report, std::string_view topFunction, const Target& target) {
-    const std::string& part = target.part.name;
-    // Reports print the period with two decimals.
-    constexpr double clockTolerance = 0.006;
-    Notices notices;
-    if (!report.top.empty() && report.top.find(topFunction) == std::string::npos) {
-        notices.push_back(fmt::format("The report is of {}, and this model exports as {}", report.top, topFunction));
-    }
-    if (!report.part.empty() && !namesSameChip(report.part, part)) {
-        notices.push_back(fmt::format("The report is for the part {}, and this design is for {}", report.part, part));
-    }
-    if (report.clockNs && std::abs(*report.clockNs - target.clockNs) > clockTolerance) {
-        notices.push_back(fmt::format("The report is for a clock of {} ns, and this design is for {} ns",
-                                      *report.clockNs, target.clockNs));
-    }
-    return notices;
+    fail("{} ended without writing {}: {}", name, reports.front().string(), watched.cause(status));
 }
 
 } // namespace lutra

@@ -1,8 +1,6 @@
 #pragma once
 
 #include "core/hardware/hls/process.hpp"
-#include "core/hardware/reports/report.hpp"
-#include "core/hardware/schedule/schedule.hpp"
 
 namespace lutra {
 
@@ -22,8 +20,5 @@ std::filesystem::path findSynthesisTool(const std::filesystem::path& chosen = {}
 /// Throws an Error if the tool fails or leaves no report.
 std::filesystem::path synthesiseProject(const std::filesystem::path& folder, const std::filesystem::path& tool,
                                         const LineSink& log, const Job& job = {});
-
-/// Signs that a report was made from another design: its top function, part or clock differs.
-Notices reportMismatches(const Report& report, std::string_view topFunction, const Target& target);
 
 } // namespace lutra

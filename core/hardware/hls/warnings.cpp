@@ -147,6 +147,15 @@ std::optional<ExportWarning> fitWarning(const Model& model, const Plan& plan, co
     return warning;
 }
 
+std::optional<ExportWarning> partWarning(const Part& part) {
+    if (part.hasCapacity() || lowered(part.name).starts_with('x')) {
+        return std::nullopt;
+    }
+    return ExportWarning{.message = fmt::format("'{}' is no board that Lutra knows, nor spelt as AMD's parts are, so "
+                                                "Vitis is likely to refuse it. Give the part, such as xc7z020clg400-1",
+                                                part.name)};
+}
+
 } // namespace
 
 Design Remedy::appliedTo(Design design) const {
@@ -168,6 +177,7 @@ std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, 
             warnings.push_back(std::move(*warning));
         }
     };
+    add(partWarning(scheduled.target.part));
     add(fitWarning(model, plan, design, scheduled));
     add(registersWarning(model, plan.program, scheduled));
     for (const Task& task : scheduled.tasks) {

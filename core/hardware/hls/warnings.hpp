@@ -19,7 +19,7 @@ struct Remedy {
     Design appliedTo(Design design) const;
 };
 
-/// Something that is likely to make synthesis fail, hours later. It never stops an export.
+/// Something that is likely to make synthesis fail, hours later, or the firmware wrong. It never stops an export.
 struct ExportWarning {
     /// noLayer if it is about the whole design.
     LayerId layer = noLayer;

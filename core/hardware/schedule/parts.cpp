@@ -131,6 +131,22 @@ std::string chipOf(std::string_view partName) {
     return chip;
 }
 
+/// "pynqz2" for PYNQ-Z2, pynq_z2 and Pynq Z2.
+std::string boardKey(std::string_view name) {
+    std::string key = lowered(name);
+    std::erase_if(key, [](char c) { return std::string_view(" -_").find(c) != std::string_view::npos; });
+    return key;
+}
+
+/// A part may list several boards, with slashes between. The last word of each will do: U250 for Alveo U250.
+bool isOnBoard(const Part& part, std::string_view name) {
+    const std::string key = boardKey(name);
+    return !key.empty() && std::ranges::any_of(split(part.board, '/'), [&](std::string_view listed) {
+        const std::string_view board = trimmed(listed);
+        return key == boardKey(board) || key == boardKey(board.substr(board.rfind(' ') + 1));
+    });
+}
+
 } // namespace
 
 DspPorts portsOf(DspFamily family) {
@@ -178,7 +194,9 @@ std::optional<Part> findPart(std::string_view name) {
         if (lowered(part.name) == lowered(name)) {
             return std::move(part);
         }
-        if (chipOf(part.name) == chip) {
+        if (isOnBoard(part, name)) {
+            found = std::move(part);
+        } else if (chipOf(part.name) == chip) {
             found = std::move(part);
             found->name = name;
             found->board.clear();

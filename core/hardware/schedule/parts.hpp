@@ -49,7 +49,8 @@ std::filesystem::path userPartsFile();
 /// Throws an Error that names the line if the user's file is malformed.
 std::vector<Part> allParts();
 
-/// The part of this name, or else one with the same chip in another package or speed grade, renamed.
+/// The part of this name or on the board of this name, or else one with the same chip in another package or speed
+/// grade, renamed.
 std::optional<Part> findPart(std::string_view name);
 
 /// Adds a part to the user's file, or replaces it there. Throws an Error if its name or figures make no sense.

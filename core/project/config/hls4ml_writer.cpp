@@ -17,6 +17,8 @@ public:
         for (const char* knob : {knobs::tool, knobs::part, knobs::clock, knobs::ioType}) {
             config::writeOption(file, knob, design_.resolve(knob).value);
         }
+        // The design may name a board.
+        config::writeOption(file, knobs::part, schedule_.target.part.name);
         ConfigTree& settings = file["HLSConfig"];
         settings["Model"]["Precision"].setText(toString(FixedType()));
         for (const char* knob : {knobs::reuse, knobs::strategy}) {

@@ -1,6 +1,7 @@
 #include "core/base/files.hpp"
 #include "core/project/store/project.hpp"
 #include "tests/app/cli/run_cli.hpp"
+#include "tests/support/digits_project.hpp"
 #include "tests/support/stand_in_vitis.hpp"
 
 #include <gmock/gmock.h>
@@ -41,6 +42,51 @@ TEST_F(ExportCommands, AnEditedFileStopsTheNextExport) {
     EXPECT_EQ(result.exitCode, 1);
     EXPECT_THAT(result.err, HasSubstr("build.tcl"));
     EXPECT_EQ(readFile(folder / "hls/build.tcl"), "mine");
+}
+
+TEST_F(ExportCommands, ARefusedFolderIsNamedBeforeTheDataIsRead) {
+    folder.write("Makefile", "mine");
+    for (const char* verb : {"export", "verify"}) {
+        const CliResult result = runCli({verb, model, "--input", folder / "absent.npy", "--output", folder.path()});
+        EXPECT_EQ(result.exitCode, 1);
+        EXPECT_THAT(result.err, HasSubstr("Makefile"));
+    }
+}
+
+TEST_F(ExportCommands, AProjectWithoutItsDataIsExportedOnRandomSamples) {
+    const DigitsProject digits;
+    digits.create();
+    std::filesystem::remove_all(digits.folder / "data");
+    const CliResult result = runCli({"export", digits.path, "--output", output});
+    ASSERT_EQ(result.exitCode, 0) << result.err;
+    EXPECT_THAT(result.err, HasSubstr("x.npy is missing"));
+    EXPECT_THAT(readFile(folder / "hls/README.md"), HasSubstr("seeded random samples"));
+}
+
+TEST_F(ExportCommands, ReportsAreListedAndRemovedAndAFailedCosimulationIsAnError) {
+    const DigitsProject digits;
+    digits.create();
+    const CliResult failed =
+        runCli({"import-report", digits.path, folder.write("cosim.rpt", cosimulationReport("Fail")), "--json"});
+    EXPECT_EQ(failed.exitCode, 1);
+    EXPECT_EQ(nlohmann::json::parse(failed.out)["status"], "Fail");
+    runCli({"import-report", digits.path, folder.write("a.xml", smallReport), "--reuse", "4"});
+    runCli({"import-report", digits.path, folder.write("cosim.rpt", cosimulationReport("Pass"))});
+
+    const auto listed = nlohmann::json::parse(runCli({"reports", digits.path, "--json"}).out);
+    ASSERT_EQ(listed.size(), 2U);
+    EXPECT_EQ(listed[0]["reported"]["lut"], 950);
+    EXPECT_EQ(listed[0]["current"], false);
+    EXPECT_EQ(listed[1]["status"], "Pass");
+    ASSERT_EQ(runCli({"reports", digits.path, "--design", "1", "--output", folder / "d.json"}).exitCode, 0);
+    EXPECT_EQ(
+        nlohmann::json::parse(runCli({"estimate", digits.path, "--config", folder / "d.json", "--json"}).out)["lut"],
+        950);
+
+    EXPECT_EQ(runCli({"reports", digits.path, "--remove", "9"}).exitCode, 1);
+    const CliResult left = runCli({"reports", digits.path, "--remove", "1"});
+    EXPECT_THAT(left.out, ::testing::StartsWith("Report 2: cosim.rpt"));
+    EXPECT_EQ(Project::open(digits.path)->reports().size(), 1U);
 }
 
 TEST_F(ExportCommands, VerifyCompilesAndCompares) {

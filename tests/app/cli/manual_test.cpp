@@ -61,6 +61,7 @@ TEST_F(Manual, HasEveryJsonKey) {
                                    {"fit", "--output", folder / "design.json"},
                                    {"export", "--output", folder / "hls"},
                                    {"import-report", scratch.write("csynth.xml", smallReport)},
+                                   {"reports"},
                                    {"sweep", "--vary", "bits=8", "--dry-run"},
                                    {"sweep", "--vary", "bits=8"},
                                    {"results"},

@@ -99,6 +99,7 @@ TEST_F(Estimating, AReportCorrectsTheEstimateAndIsPlotted) {
         "csynth.xml", "<profile><AreaEstimates><Resources><LUT>4321</LUT></Resources></AreaEstimates></profile>",
         document().design(), *document().uncorrectedEstimate());
     emit document().reportsChanged();
+    settle();
     EXPECT_EQ(cell(Figure::Lut, Value), "4321");
     EXPECT_THAT(panel().findChild<QLabel*>("heading")->text().toStdString(), HasSubstr("corrected by 1 report"));
     find<QPushButton>("compareReports").click();

@@ -234,7 +234,7 @@ TEST_F(Export, DroppedReportsAreAllReadAndCanBeRemoved) {
     }
     ASSERT_TRUE(waitForReports(2));
     EXPECT_THAT(errors(), HasSubstr("notes.rpt"));
-    EXPECT_EQ(document().comparisons().size(), 2U);
+    EXPECT_TRUE(waitUntil([&] { return document().comparisons().size() == 2; }));
 
     prompts.answers.emplace_back("Remove");
     click("removeReport");
@@ -242,20 +242,27 @@ TEST_F(Export, DroppedReportsAreAllReadAndCanBeRemoved) {
     EXPECT_EQ(reports().front().comparison.label, "a.xml");
 }
 
-TEST_F(Export, AReportOfAnotherDesignIsAskedAbout) {
+TEST_F(Export, AReportGoesToItsExportAndOneOfAnotherTopIsAskedAbout) {
     const Design exported = document().design();
     run("exportHls", folder);
-    const fs::path report = scratch.write("hls/top_csynth.xml", smallReport);
-    edit(knobs::part, smallPart);
-    prompts.answers = {"The current one", "Cancel"};
-    run("importReport", report);
-    ASSERT_TRUE(waitUntil([&] { return prompts.answers.empty(); }));
-    EXPECT_THAT(prompts.questions.back().toStdString(), HasSubstr("this design is for xc7z020"));
-
-    prompts.answers = {"The exported one"};
-    run("importReport", report);
+    edit(knobs::reuse, 4);
+    run("importReport", scratch.write("hls/top_csynth.xml", smallReport));
     ASSERT_TRUE(waitForReports(1));
     EXPECT_EQ(reports().front().design, exported);
+
+    std::string renamed = smallReport;
+    renamed.insert(renamed.find("<Part>"), "<TopModelName>myproject</TopModelName>");
+    const fs::path report = scratch.write("myproject_csynth.xml", renamed);
+    prompts.answers = {"Cancel"};
+    run("importReport", report);
+    ASSERT_TRUE(waitUntil([&] { return prompts.answers.empty(); }));
+    EXPECT_THAT(prompts.questions.back().toStdString(), HasSubstr("top function myproject"));
+    EXPECT_EQ(reports().size(), 1U);
+
+    prompts.answers = {"It is of this design"};
+    run("importReport", report);
+    ASSERT_TRUE(waitForReports(2));
+    EXPECT_EQ(reports().back().design, document().design());
 }
 
 } // namespace

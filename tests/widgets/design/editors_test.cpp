@@ -337,8 +337,11 @@ TEST(TargetBar, EmitsWhatTheUserChangesAndNothingElse) {
     enter(part, " ");
     EXPECT_EQ(part->currentText(), "xcvu13p-flga2577-2-e");
     enter(part, "xcvu9p-flga2104-3-e");
+    part->setCurrentIndex(part->findText("PYNQ-Z2", Qt::MatchContains));
+    emit part->activated(part->currentIndex());
     bar.findChild<QComboBox*>(knobs::ioType)->setCurrentText("io_stream");
-    EXPECT_THAT(edits, ElementsAre("clock 3.125", "part xcvu9p-flga2104-3-e", "io_type stream"));
+    EXPECT_THAT(edits,
+                ElementsAre("clock 3.125", "part xcvu9p-flga2104-3-e", "part xc7z020clg400-1", "io_type stream"));
 }
 
 } // namespace

@@ -88,18 +88,37 @@ std::string layerTable(const Model& model, const Schedule& schedule, const Estim
     return tableOf(withFigureLabels({"Layer", "Function", "Strategy", "Reuse"}), rows);
 }
 
-std::string sectionOf(std::string_view title, const Notices& points) {
-    std::string section = points.empty() ? "" : fmt::format("\n## {}\n\n", title);
+std::string listOf(const Notices& points) {
+    std::string list;
     for (const std::string& point : points) {
-        section += "- " + markdownText(point) + '\n';
+        list += "- " + markdownText(point) + '\n';
     }
-    return section;
+    return list;
+}
+
+std::string sectionOf(std::string_view title, const Notices& points) {
+    return points.empty() ? "" : fmt::format("\n## {}\n\n{}", title, listOf(points));
+}
+
+std::string scoreText(const ReadmeNotes& notes) {
+    if (notes.scoredOn.empty()) {
+        return "The design was exported without data, so it has no score, and its types were not checked for "
+               "overflow.\n";
+    }
+    std::vector<Row> rows;
+    for (const ReadmeNotes::Score& score : notes.scores) {
+        rows.push_back({score.metric, fmt::format("{:#.4g}", score.inFloat), fmt::format("{:#.4g}", score.inFixed)});
+    }
+    return fmt::format("Emulated bit for bit on {}.\n\n{}\n{}", notes.scoredOn,
+                       tableOf({"Metric", "Float", "This design"}, rows),
+                       notes.wraps.empty() ? "No type wraps on these samples.\n"
+                                           : "**Types wrap on these samples:**\n\n" + listOf(notes.wraps));
 }
 
 } // namespace
 
 Fields readmeFields(const Model& model, const Design& design, const Plan& plan, const Schedule& schedule,
-                    const Firmware& firmware) {
+                    const Firmware& firmware, const ReadmeNotes& notes) {
     const Estimate estimated = estimate(model, plan, schedule);
     const bool streams = schedule.target.io == IoType::Stream;
     Notices warnings;
@@ -109,6 +128,7 @@ Fields readmeFields(const Model& model, const Design& design, const Plan& plan, 
     return {
         {"MODEL", markdownText(quotedName(model.name))},
         {"IO", streams ? "streamed ports (io_stream)" : "parallel ports (io_parallel)"},
+        {"SCORE", scoreText(notes)},
         {"PORTS", portTable(model, plan, firmware)},
         {"PROTOCOL", streams ? "Ports are AXI4-Stream without side channels. Elements pass in row-major order, and the "
                                "first of a word is in its lowest bits."
@@ -118,7 +138,7 @@ Fields readmeFields(const Model& model, const Design& design, const Plan& plan, 
         {"BASIS", std::string(estimateBasis())},
         {"FIGURES", figureTable(estimated)},
         {"LAYERS", layerTable(model, schedule, estimated, firmware.project)},
-        {"REMARKS", sectionOf("Warnings", warnings) + sectionOf("In hls4ml", firmware.project.hls4mlWarnings)},
+        {"REMARKS", sectionOf("Warnings", warnings) + sectionOf("In hls4ml", notes.hls4ml)},
     };
 }
 

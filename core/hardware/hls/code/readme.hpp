@@ -9,8 +9,8 @@ namespace lutra::hls {
 /// What replaces each @KEY@ of a file in resources/hls/project.
 using Fields = std::map<std::string, std::string, std::less<>>;
 
-/// The README's tables of ports, figures and layers, and its warnings.
+/// The README's tables of scores, ports, figures and layers, and its warnings.
 Fields readmeFields(const Model& model, const Design& design, const Plan& plan, const Schedule& schedule,
-                    const Firmware& firmware);
+                    const Firmware& firmware, const ReadmeNotes& notes);
 
 } // namespace lutra::hls

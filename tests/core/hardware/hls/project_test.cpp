@@ -1,9 +1,7 @@
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/code/names.hpp"
 #include "core/hardware/hls/listing.hpp"
-#include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/report_layers.hpp"
 #include "core/hardware/hls/warnings.hpp"
 #include "core/hardware/schedule/fifo_depths.hpp"
@@ -11,7 +9,6 @@
 #include "core/project/exported_project.hpp"
 #include "tests/core/hardware/hls/projects.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/support/files.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
 
@@ -20,19 +17,10 @@
 namespace lutra::testing {
 namespace {
 
-namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
-
-std::map<std::string, std::string> filesIn(const fs::path& folder) {
-    std::map<std::string, std::string> files;
-    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-        files[entry.path().lexically_relative(folder).string()] = entry.is_regular_file() ? readFile(entry) : "";
-    }
-    return files;
-}
 
 /// The identifiers and numbers of a line, outside comments and strings.
 std::vector<std::string> wordsOf(std::string_view line) {
@@ -231,11 +219,16 @@ TEST(Project, UsersNamesNeverReachTheScripts) {
 TEST(Project, IsTheSameEachTimeAndHoldsItsDesign) {
     const Model model = modelOfEverything();
     const Design design = scheduled(randomDesign(model, 5), "resource", 4, "stream");
-    const ScratchFolder folder;
-    writeProject(generateProject(model, design, {}, {.threads = 1}), folder / "one");
-    writeProject(generateProject(model, design), folder / "two");
-    EXPECT_EQ(filesIn(folder / "one"), filesIn(folder / "two"));
-    EXPECT_EQ(readConfig(folder / "one" / designFilePath, model).design, design);
+    const HlsProject one = generateProject(model, design, {}, {.threads = 1});
+    const HlsProject two = generateProject(model, design);
+    ASSERT_EQ(one.files.size(), two.files.size());
+    for (const ProjectFile& file : one.files) {
+        EXPECT_EQ(file.content, two.findFile(file.path)->content) << file.path;
+    }
+    EXPECT_EQ(parseConfig(one.findFile(designFilePath)->content, model).design, design);
+    for (const std::string& path : constantProjectPaths()) {
+        EXPECT_NE(one.findFile(path), nullptr) << path;
+    }
 }
 
 TEST(Project, TakesTheFirstSamplesAndRefusesOthersShapes) {
@@ -246,79 +239,21 @@ TEST(Project, TakesTheFirstSamplesAndRefusesOthersShapes) {
     EXPECT_THAT(errorOf([&] { generateProject(model, {}, {{data, data}}); }), HasSubstr("1 inputs"));
 }
 
-class ProjectFolder : public ::testing::Test {
-protected:
-    const HlsProject first{.files = {{"Makefile", "1"}, {"firmware/a.h", "1"}, {"firmware/old.h", "1"}}};
-    const HlsProject second{.files = {{"Makefile", "2"}, {"firmware/a.h", "2"}, {"data/new.txt", "2"}}};
-    const ScratchFolder folder;
-
-    void expectRefusal(const HlsProject& project, const std::string& cause) const {
-        const auto before = filesIn(folder.path());
-        EXPECT_THAT(errorOf([&] { writeProject(project, folder.path()); }), HasSubstr(cause));
-        EXPECT_EQ(filesIn(folder.path()), before);
+TEST(Project, ABoardSelectsItsPartAndAnUnknownBoardIsWarnedOf) {
+    Design design;
+    for (const auto& [board, part] : {std::pair("pynq-z2", "xc7z020clg400-1"),
+                                      {"PYNQ Z1", "xc7z020clg400-1"},
+                                      {"alveo-u250", "xcu250-figd2104-2L-e"},
+                                      {"kv260", "xck26-sfvc784-2LV-c"},
+                                      {"U50", "xcu50-fsvh2104-2-e"}}) {
+        design.set(Scope::model(), knobs::part, std::string(board));
+        const HlsProject project = generateProject(smallMlp(), design);
+        EXPECT_THAT(project.findFile("build.tcl")->content, HasSubstr(fmt::format("set_part {{{}}}", part)));
+        EXPECT_THAT(project.findFile(hls4mlConfigPath)->content, HasSubstr(part));
+        EXPECT_TRUE(targetOf(design).part.hasCapacity());
     }
-};
-
-TEST_F(ProjectFolder, ReplacesItsOwnFilesAndKeepsTheUsers) {
-    folder.write("notes.txt", "mine");
-    writeProject(first, folder.path());
-    writeProject(second, folder.path());
-    auto files = filesIn(folder.path());
-    files.erase(".lutra-export");
-    const decltype(files) expected{{"Makefile", "2"}, {"data", ""},          {"data/new.txt", "2"},
-                                   {"firmware", ""},  {"firmware/a.h", "2"}, {"notes.txt", "mine"}};
-    EXPECT_EQ(files, expected);
-}
-
-TEST_F(ProjectFolder, GoesBesideOtherFilesInAFolderOfItsOwnAndIsFoundFromWithin) {
-    const Model model = smallMlp();
-    EXPECT_EQ(exportFolderIn(folder.path(), model), folder.path());
-    EXPECT_EQ(exportFolderIn(folder / "new", model), folder / "new");
-    EXPECT_EQ(exportAround(folder.write("notes.txt", "mine")), std::nullopt);
-    const fs::path own = folder / "chain_hls";
-    EXPECT_EQ(exportFolderIn(folder.path(), model), own);
-    writeProject(first, own);
-    EXPECT_EQ(exportFolderIn(own, model), own);
-    EXPECT_EQ(exportAround(own / "firmware/a.h"), fs::canonical(own));
-}
-
-TEST_F(ProjectFolder, RefusesToReplaceAForeignFile) {
-    folder.write("Makefile", "mine");
-    expectRefusal(first, "Makefile");
-}
-
-TEST_F(ProjectFolder, RefusesToReplaceAnEditAndKeepsOneThatIsNotInTheWay) {
-    writeProject(first, folder.path());
-    folder.write("firmware/old.h", "edited");
-    folder.write("firmware/a.h", "edited");
-    expectRefusal(second, "firmware/a.h.");
-    fs::remove(folder / "firmware/a.h");
-    writeProject(second, folder.path());
-    EXPECT_EQ(readFile(folder / "firmware/old.h"), "edited");
-}
-
-TEST_F(ProjectFolder, NeverWritesThroughALinkOrOutsideItself) {
-    const ScratchFolder elsewhere;
-    fs::create_directory_symlink(elsewhere.path(), folder / "firmware");
-    expectRefusal(first, "firmware");
-    fs::remove(folder / "firmware");
-
-    writeProject(first, folder / "inner");
-    folder.write("outside", "1");
-    const std::string manifest = readFile(folder / "inner/.lutra-export");
-    folder.write("inner/.lutra-export", manifest + toHex(Hasher().add("1").value()) + " ../outside\n");
-    writeProject(second, folder / "inner");
-    EXPECT_TRUE(fs::exists(folder / "outside"));
-}
-
-TEST_F(ProjectFolder, AFailureHalfwayLeavesEverythingAsItWas) {
-    HlsProject broken = second;
-    broken.files.push_back({"data/new.txt/inside a file", "3"});
-    EXPECT_THAT(errorOf([&] { writeProject(broken, folder / "new/deeper"); }), HasSubstr("nothing was exported"));
-    EXPECT_THAT(filesIn(folder.path()), IsEmpty());
-    writeProject(first, folder.path());
-    expectRefusal(broken, "nothing was exported");
-    EXPECT_THAT(errorOf([&] { writeProject(first, folder / "Makefile"); }), HasSubstr("needs a folder"));
+    design.set(Scope::model(), knobs::part, std::string("basys3"));
+    EXPECT_THAT(warningsOf(smallMlp(), design).at(0).message, HasSubstr("'basys3' is no board"));
 }
 
 TEST(Warnings, ASmallDesignHasNone) {

@@ -19,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::IsEmpty;
 
 /// Sets an environment variable for a scope.
 class Variable {
@@ -69,11 +68,14 @@ TEST_F(Synthesis, SuccessGivesTheReportWhateverTheLogSays) {
     const Report report = readReport(synthesise("vitis-run", successfulSynthesis));
     EXPECT_EQ(report.total.figures.lut, 1234);
     EXPECT_THAT(log, ElementsAre("arguments: --mode hls --tcl build.tcl", HasSubstr("ERROR")));
-    EXPECT_THAT(reportMismatches(report, "chain_top", targetOf({})), IsEmpty());
+}
 
-    const Target other{.part = {.name = "xc7z020clg400-1"}, .clockNs = 10};
-    EXPECT_THAT(reportMismatches(report, "other_top", other),
-                ElementsAre(HasSubstr("other_top"), HasSubstr("xc7z020"), HasSubstr("10 ns")));
+TEST_F(Synthesis, TheReportThatListsModulesIsPreferredUnlessItIsOld) {
+    const std::string summary =
+        "cp vitis/solution/syn/report/chain_top_csynth.xml vitis/solution/syn/report/csynth.xml\n";
+    const std::string clean = "rm -f vitis/solution/syn/report/chain_top_csynth.xml; sleep 0.02\n";
+    EXPECT_EQ(synthesise("vitis-run", successfulSynthesis + summary).filename(), "csynth.xml");
+    EXPECT_EQ(synthesise("vitis-run", clean + successfulSynthesis).filename(), "chain_top_csynth.xml");
 }
 
 TEST_F(Synthesis, TheOlderToolGetsItsOwnFlag) {
