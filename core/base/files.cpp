@@ -6,12 +6,7 @@
 #include <cstdio>
 #include <memory>
 #include <random>
-
-#ifdef _WIN32
-#include <io.h>
-#else
 #include <unistd.h>
-#endif
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -26,43 +21,28 @@ std::error_code lastError() {
     return {errno, std::generic_category()};
 }
 
-bool flushToDisk(std::FILE* file) {
-#ifdef _WIN32
-    return std::fflush(file) == 0 && _commit(_fileno(file)) == 0;
-#else
-    // Pipes and devices cannot be synchronised, and need not be.
-    return std::fflush(file) == 0 && (fsync(fileno(file)) == 0 || errno == EINVAL);
-#endif
-}
-
-std::error_code writeWhole(const fs::path& path, std::string_view content) {
-    const File file(std::fopen(path.string().c_str(), "wb"));
-    const bool written = file && (content.empty() || std::fwrite(content.data(), content.size(), 1, file.get()) == 1) &&
-                         flushToDisk(file.get());
-    return written ? std::error_code() : lastError();
-}
-
-std::error_code replaceFile(const fs::path& path, std::string_view content) {
-    std::error_code ignored;
-    const fs::path target = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored) : path;
-    const fs::path draft = target.parent_path() / fmt::format(".lutra-{:08x}.part", std::random_device()());
-    std::error_code error = writeWhole(draft, content);
-    if (const fs::file_status old = fs::status(target, ignored); !error && fs::exists(old)) {
-        fs::permissions(draft, old.permissions(), ignored);
-    }
-    if (!error) {
-        fs::rename(draft, target, error);
-    }
+void requireWritten(const fs::path& path, std::error_code error) {
     if (error) {
-        fs::remove(draft, ignored);
+        fail("{}: cannot be written: {}", path.string(), error.message());
     }
-    return error;
+}
+
+void writeWhole(const fs::path& path, const fs::path& shownAs, const std::function<void(const ByteSink&)>& produce) {
+    const auto require = [&](bool succeeded) { requireWritten(shownAs, succeeded ? std::error_code() : lastError()); };
+    const File file(std::fopen(path.c_str(), "wbe"));
+    require(file != nullptr);
+    produce([&](std::string_view bytes) {
+        require(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1);
+    });
+    // Pipes and devices cannot be synchronised, and need not be.
+    require(std::fflush(file.get()) == 0 && (fsync(fileno(file.get())) == 0 || errno == EINVAL));
 }
 
 } // namespace
 
 std::string readFile(const fs::path& path, std::uintmax_t limit) {
     std::error_code error;
+    const fs::file_time_type written = fs::last_write_time(path, error);
     const std::uintmax_t size = fs::file_size(path, error);
     if (error) {
         fail("{}: cannot be read: {}", path.string(), error.message());
@@ -70,21 +50,41 @@ std::string readFile(const fs::path& path, std::uintmax_t limit) {
     if (size > limit) {
         fail("{}: the file has {} bytes, and the limit is {}", path.string(), size, limit);
     }
-    const File file(std::fopen(path.string().c_str(), "rb"));
+    const File file(std::fopen(path.c_str(), "rbe"));
     std::string content(size, '\0');
-    if (!file || std::fread(content.data(), 1, size, file.get()) != size) {
+    const std::size_t count = file ? std::fread(content.data(), 1, size, file.get()) : 0;
+    if (!file || std::ferror(file.get()) != 0) {
         fail("{}: cannot be read: {}", path.string(), lastError().message());
+    }
+    if (count != size || fs::last_write_time(path, error) != written) {
+        fail("{}: the file changed while it was read; try again when it is complete", path.string());
     }
     return content;
 }
 
 void writeFileAtomically(const fs::path& path, std::string_view content) {
+    writeFileInPieces(path, [&](const ByteSink& write) { write(content); });
+}
+
+void writeFileInPieces(const fs::path& path, const std::function<void(const ByteSink&)>& produce) {
     std::error_code error;
     // A rename would replace a device or a pipe in place of writing to it.
-    const bool special = fs::is_other(path, error);
-    error = special ? writeWhole(path, content) : replaceFile(path, content);
-    if (error) {
-        fail("{}: cannot be written: {}", path.string(), error.message());
+    if (fs::is_other(path, error)) {
+        writeWhole(path, path, produce);
+        return;
+    }
+    const fs::path target = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+    const fs::path draft = target.parent_path() / fmt::format(".lutra-{:08x}.part", std::random_device()());
+    try {
+        writeWhole(draft, path, produce);
+        if (const fs::file_status old = fs::status(target, error); fs::exists(old)) {
+            fs::permissions(draft, old.permissions(), error);
+        }
+        fs::rename(draft, target, error);
+        requireWritten(path, error);
+    } catch (...) {
+        fs::remove(draft, error);
+        throw;
     }
 }
 

@@ -10,12 +10,16 @@ namespace lutra {
 struct Project::Connection {
     std::shared_ptr<const Model> model;
 
-    /// Guards `database` and `revision`. It is taken before `factsMutex`.
+    /// Guards `database` and `revision`. It is taken before the other two.
     std::recursive_mutex fileMutex;
     std::unique_ptr<Database> database;
     std::int64_t revision = 0;
 
-    /// Guards the rest, so that asking for it never waits for the project's file. Changing `path`, `identity` or
+    /// Guards `note`. It is taken before `factsMutex`.
+    std::mutex noteMutex;
+    std::unique_ptr<RecoveryNote> note;
+
+    /// Guards the rest, so that asking for it never waits for a file. Changing `path`, `identity` or
     /// `saved` takes both mutexes, and so either is enough to read them.
     std::mutex factsMutex;
     std::filesystem::path path;
@@ -23,17 +27,19 @@ struct Project::Connection {
     ProjectState saved;
     bool draft = false;
     bool readOnly = false;
+    bool holdsResults = false;
     std::string modelFileName;
-    std::unique_ptr<RecoveryNote> note;
 
     /// Opens the file, and takes its identity and revision.
     void attach(const std::filesystem::path& file);
-    /// Made when it is first needed. The caller holds `factsMutex`.
+    /// Made when it is first needed. The caller holds `noteMutex`.
     RecoveryNote& recoveryNote();
 
     /// Both run one transaction, and refuse it if another program has replaced the file by another project.
     void read(const std::function<void(Database&)>& body);
     void write(const std::function<void(Database&)>& body);
+    /// Fills an empty database with all that this one holds, in the present format and under an identity of its own.
+    void copyInto(Database& copy, const std::function<void()>& change);
 
     Design designAt(const std::string& key);
 };

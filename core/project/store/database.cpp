@@ -6,7 +6,9 @@
 #include <sqlite3.h>
 
 #include <array>
+#include <cerrno>
 #include <memory>
+#include <unistd.h>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -34,14 +36,39 @@ int bindValue(sqlite3_stmt* statement, int position, const SqlValue& value) {
                       value);
 }
 
-std::string explain(int status, sqlite3* handle) {
-    const std::string system = std::generic_category().message(sqlite3_system_errno(handle));
+sqlite3_file* fileOf(sqlite3* handle) {
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+    return file != nullptr && file->pMethods != nullptr ? file : nullptr;
+}
+
+/// As on Lustre that is mounted without locks, and on NFS without a lock service.
+bool refusesLocks(sqlite3_file* file) {
+    errno = 0;
+    if (file->pMethods->xLock(file, SQLITE_LOCK_SHARED) == SQLITE_OK) {
+        file->pMethods->xUnlock(file, SQLITE_LOCK_NONE);
+        return false;
+    }
+    return errno == ENOSYS || errno == ENOLCK || errno == EOPNOTSUPP;
+}
+
+/// SQLite does not keep the system's error in one place: a failed commit leaves it with the file, or only in errno.
+int systemErrorOf(sqlite3* handle) {
+    const int last = errno;
+    int ofFile = 0;
+    sqlite3_file_control(handle, "main", SQLITE_FCNTL_LAST_ERRNO, &ofFile);
+    const int ofConnection = sqlite3_system_errno(handle);
+    return ofConnection != 0 ? ofConnection : ofFile != 0 ? ofFile : last;
+}
+
+std::string explain(int status, sqlite3* handle, int systemError) {
+    const std::string system = std::generic_category().message(systemError);
     switch (status & 0xff) {
     case SQLITE_FULL:
         return "the disk is full; the file is as it was. Free some space, or save the project elsewhere";
     case SQLITE_IOERR:
-        return fmt::format("the disk refused the work ({}); the file is as it was. Check its free space and your "
-                           "quota, or save the project elsewhere",
+        return fmt::format("the disk refused the work ({}); the file is as it was. Check its free space, your "
+                           "quota and `ulimit -f`, or save the project elsewhere",
                            system);
     case SQLITE_READONLY:
         return status == SQLITE_READONLY_DBMOVED
@@ -87,20 +114,32 @@ std::string_view SqlRow::bytes(int column) const {
 }
 
 Database::Database(const fs::path& path, Mode mode, const fs::path& shownAs)
-    : name_((shownAs.empty() ? path : shownAs).string()) {
-    const int flags = SQLITE_OPEN_READWRITE | (mode == Mode::Create ? SQLITE_OPEN_CREATE : 0);
-    const int status = sqlite3_open_v2(fileNameOf(path).c_str(), &handle_, flags, nullptr);
-    if (status != SQLITE_OK) {
-        const std::string cause = explain(status, handle_);
+    : path_(fs::absolute(path)), name_((shownAs.empty() ? path : shownAs).string()) {
+    open(mode, nullptr);
+    const bool withoutLocks = refusesLocks(fileOf(handle_));
+    if (withoutLocks) {
         sqlite3_close(handle_);
-        fail("{}: {}", name_, cause);
+        open(mode, "unix-none");
     }
+    needsFolderLock_ = mode == Mode::Open && (withoutLocks || hasLocalLocks(path_.parent_path()));
     sqlite3_extended_result_codes(handle_, 1);
     // Projects are passed around, so nothing in one may run by itself.
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
     sqlite3_db_config(handle_, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     setPatience();
+}
+
+void Database::open(Mode mode, const char* fileSystem) {
+    const int flags = SQLITE_OPEN_READWRITE | (mode == Mode::Create ? SQLITE_OPEN_CREATE : 0);
+    if (const int status = sqlite3_open_v2(fileNameOf(path_).c_str(), &handle_, flags, fileSystem);
+        status != SQLITE_OK) {
+        // After it fails to create a file SQLite tries to read it, and so reports only that there is none.
+        const bool folderRefuses = mode == Mode::Create && access(path_.parent_path().c_str(), W_OK) != 0;
+        const std::string cause = explain(status, handle_, folderRefuses ? errno : systemErrorOf(handle_));
+        sqlite3_close(handle_);
+        fail("{}: {}", name_, cause);
+    }
 }
 
 Database::~Database() {
@@ -117,12 +156,10 @@ std::optional<Database::Header> Database::peek(const fs::path& path) {
     }
     // Read through SQLite: closing a descriptor of our own would drop every lock that this process has on the file.
     sqlite3* handle = nullptr;
-    sqlite3_file* file = nullptr;
     std::array<char, 100> bytes{};
-    const bool read =
-        sqlite3_open_v2(fileNameOf(path).c_str(), &handle, SQLITE_OPEN_READONLY, nullptr) == SQLITE_OK &&
-        sqlite3_file_control(handle, "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file)) == SQLITE_OK &&
-        file->pMethods != nullptr && file->pMethods->xRead(file, bytes.data(), sizeOf(bytes), 0) == SQLITE_OK;
+    const bool opened = sqlite3_open_v2(fileNameOf(path).c_str(), &handle, SQLITE_OPEN_READONLY, nullptr) == SQLITE_OK;
+    sqlite3_file* file = opened ? fileOf(handle) : nullptr;
+    const bool read = file != nullptr && file->pMethods->xRead(file, bytes.data(), sizeOf(bytes), 0) == SQLITE_OK;
     sqlite3_close(handle);
     if (!read || !std::string_view(bytes.data(), bytes.size()).starts_with("SQLite format 3")) {
         return std::nullopt;
@@ -142,10 +179,16 @@ bool Database::isReadOnly() const {
 }
 
 void Database::setPatience(int milliseconds) {
+    patience_ = std::chrono::milliseconds(milliseconds);
     sqlite3_busy_timeout(handle_, milliseconds);
 }
 
 void Database::script(const std::string& sql) {
+    const auto lock = lockFolder(FolderLock::Purpose::Reading);
+    execute(sql);
+}
+
+void Database::execute(const std::string& sql) {
     check(sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr));
 }
 
@@ -154,6 +197,7 @@ void Database::run(const std::string& sql, const SqlValues& values) {
 }
 
 void Database::query(const std::string& sql, const SqlValues& values, const std::function<void(const SqlRow&)>& visit) {
+    const auto lock = lockFolder(FolderLock::Purpose::Reading);
     const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(prepared(sql), sqlite3_reset);
     for (int i = 0; i < sizeOf(values); ++i) {
         check(bindValue(statement.get(), i + 1, values[i]));
@@ -178,6 +222,7 @@ std::optional<std::string> Database::text(const std::string& sql, const SqlValue
 }
 
 void Database::copyFrom(Database& source) {
+    const auto lock = lockFolder(FolderLock::Purpose::Writing);
     // Takes the source's lock first, so that a failure there is told under the source's name.
     source.read([&] {
         source.run("PRAGMA schema_version");
@@ -191,11 +236,24 @@ void Database::copyFrom(Database& source) {
     });
 }
 
-void Database::transaction(const std::string& begin, const std::function<void()>& body) {
-    run(begin);
+void Database::failDamaged(std::string_view sign) const {
+    throw DamagedFile(fmt::format("{}: the file is damaged or cut short ({}). If it was copied or moved after a crash, "
+                                  "look where it came from for a file that ends in .lutra-journal: put beside it as "
+                                  "{}-journal, that restores it. Otherwise restore it from a copy",
+                                  name_, sign, fs::path(name_).filename().string()));
+}
+
+std::unique_ptr<FolderLock> Database::lockFolder(FolderLock::Purpose purpose) const {
+    const bool inTransaction = sqlite3_get_autocommit(handle_) == 0;
+    return needsFolderLock_ && !inTransaction ? std::make_unique<FolderLock>(path_, purpose, patience_) : nullptr;
+}
+
+void Database::transaction(FolderLock::Purpose purpose, const std::function<void()>& body) {
+    const auto lock = lockFolder(purpose);
+    execute(purpose == FolderLock::Purpose::Writing ? "BEGIN IMMEDIATE" : "BEGIN");
     try {
         body();
-        run("COMMIT");
+        execute("COMMIT");
     } catch (...) {
         // This fails harmlessly where SQLite has rolled back by itself.
         sqlite3_exec(handle_, "ROLLBACK", nullptr, nullptr, nullptr);
@@ -217,10 +275,9 @@ void Database::check(int status) const {
     }
     const int kind = status & 0xff;
     if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_ERROR) {
-        throw DamagedFile(fmt::format("{}: the file is damaged or cut short ({}); restore it from a copy", name_,
-                                      sqlite3_errmsg(handle_)));
+        failDamaged(sqlite3_errmsg(handle_));
     }
-    fail("{}: {}", name_, explain(status, handle_));
+    fail("{}: {}", name_, explain(status, handle_, systemErrorOf(handle_)));
 }
 
 std::string placeholders(std::size_t count) {

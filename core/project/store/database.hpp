@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.hpp"
+#include "core/project/store/folder_lock.hpp"
 
 #include <cstdint>
 #include <filesystem>
@@ -44,8 +45,10 @@ private:
 };
 
 /// A connection to a SQLite file, for one thread at a time. Failures are Errors that name the file and the remedy.
+/// Where the file system's locks do not keep machines apart, a FolderLock does.
 class Database {
 public:
+    /// A file that is created is taken to be private to this connection.
     enum class Mode { Open, Create };
     struct Header {
         std::uint32_t applicationId = 0;
@@ -76,19 +79,29 @@ public:
     std::optional<std::string> text(const std::string& sql, const SqlValues& values = {});
 
     /// Runs `body` as one transaction, which an exception rolls back.
-    void write(const std::function<void()>& body) { transaction("BEGIN IMMEDIATE", body); }
+    void write(const std::function<void()>& body) { transaction(FolderLock::Purpose::Writing, body); }
     /// Lets `body` see one state of the file throughout.
-    void read(const std::function<void()>& body) { transaction("BEGIN", body); }
+    void read(const std::function<void()>& body) { transaction(FolderLock::Purpose::Reading, body); }
     /// Replaces the whole content by another database's, as one transaction.
     void copyFrom(Database& source);
 
+    /// Throws DamagedFile, with the remedies.
+    [[noreturn]] void failDamaged(std::string_view sign) const;
+
 private:
-    void transaction(const std::string& begin, const std::function<void()>& body);
+    void open(Mode mode, const char* fileSystem);
+    /// Null if none is needed, or a transaction holds it already.
+    std::unique_ptr<FolderLock> lockFolder(FolderLock::Purpose purpose) const;
+    void transaction(FolderLock::Purpose purpose, const std::function<void()>& body);
+    void execute(const std::string& sql);
     sqlite3_stmt* prepared(const std::string& sql);
     void check(int status) const;
 
     sqlite3* handle_ = nullptr;
+    std::filesystem::path path_;
     std::string name_;
+    bool needsFolderLock_ = false;
+    std::chrono::milliseconds patience_{};
     std::map<std::string, sqlite3_stmt*> statements_;
 };
 

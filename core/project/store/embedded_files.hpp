@@ -7,13 +7,21 @@
 namespace lutra {
 
 void embedModel(Database& database, const ModelSource& source);
+/// Like all that reads an embedded file, it throws DamagedFile if the bytes are not those that were stored.
 ModelSource embeddedModel(Database& database);
+/// For the embedded files of format 1, which has none.
+void addChecksums(Database& database);
 
-/// Makes the embedded data files follow a change of the saved state.
-/// Refuses to drop the copy of a file that exists nowhere else while the project still uses it.
-void updateEmbeddedData(Database& database, const ProjectState& before, const ProjectState& after);
+/// Where embedded data files go when they leave the project. It exists only from then on.
+std::filesystem::path unpackingFolder(const std::filesystem::path& project, Hash data);
 
-/// Writes the embedded data files to a folder, and returns the saved `source` pointing at them.
-DataSource extractData(Database& database, DataSource source, const std::filesystem::path& folder);
+/// Makes the embedded data files follow a change of the saved state. A copy that leaves the project, and whose bytes
+/// are in no file that either state names, is unpacked beside `project`; the notices say so.
+Notices updateEmbeddedData(Database& database, const ProjectState& saved, const ProjectState& next,
+                           const std::filesystem::path& project);
+
+/// `wanted.data`, with those files that `saved` embeds written to `folder`.
+DataSource extractData(Database& database, const ProjectState& saved, const ProjectState& wanted,
+                       const std::filesystem::path& folder);
 
 } // namespace lutra

@@ -4,10 +4,8 @@
 #include "core/project/store/schema.hpp"
 #include "core/project/store/state_folder.hpp"
 
-#ifndef _WIN32
 #include <fcntl.h>
 #include <unistd.h>
-#endif
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -29,13 +27,11 @@ void removeLeftovers(const fs::path& folder) {
 }
 
 /// The new name must outlast a power cut, since the draft that it replaces is deleted next.
-void flushFolder([[maybe_unused]] const fs::path& folder) {
-#ifndef _WIN32
+void flushFolder(const fs::path& folder) {
     if (const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC); descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);
     }
-#endif
 }
 
 } // namespace

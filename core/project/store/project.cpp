@@ -7,12 +7,10 @@
 #include "core/project/store/schema.hpp"
 #include "core/project/store/state_folder.hpp"
 #include "core/project/store/state_table.hpp"
+#include "core/project/store/upgrade.hpp"
 
-#include <utility>
-
-#ifndef _WIN32
 #include <unistd.h>
-#endif
+#include <utility>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -24,23 +22,14 @@ fs::path resolved(const fs::path& path) {
     return error ? path : whole;
 }
 
-/// SQLite needs to make a journal beside the file.
-bool isWritableFolder([[maybe_unused]] const fs::path& folder) {
-#ifdef _WIN32
-    return true;
-#else
-    return access(folder.c_str(), W_OK) == 0;
-#endif
-}
-
 /// Holds the embedded data while it is read.
-class UnpackingFolder {
+class PrivateFolder {
 public:
-    UnpackingFolder() : path_(fs::temp_directory_path() / ("lutra-" + randomName())) {
+    PrivateFolder() : path_(fs::temp_directory_path() / ("lutra-" + randomName())) {
         makeFolder(path_);
         fs::permissions(path_, fs::perms::owner_all);
     }
-    ~UnpackingFolder() {
+    ~PrivateFolder() {
         std::error_code ignored;
         fs::remove_all(path_, ignored);
     }
@@ -69,9 +58,34 @@ void refuseReplacingData(const fs::path& target, const ProjectState& state) {
     }
 }
 
-/// What the embedded data belong to. If another program has saved meanwhile, that is not known here.
-ProjectState embeddedState(Database& database, std::int64_t revision, const ProjectState& saved) {
-    return revisionOf(database) == revision ? saved : ProjectState();
+bool hasResults(Database& database) {
+    return database.integer("SELECT EXISTS (SELECT 1 FROM sweeps) OR EXISTS (SELECT 1 FROM reports)") == 1;
+}
+
+/// Cuts each absolute path in a text down to its last name.
+std::string withoutFolders(std::string_view text) {
+    constexpr std::string_view borders = " \t\r\n\"'=<>(){}[]|,;";
+    std::string kept;
+    while (!text.empty()) {
+        const std::string_view word = text.substr(0, text.find_first_of(borders));
+        const std::size_t lastSlash = word.rfind('/');
+        const bool isPath = (word.starts_with('/') || word.starts_with("../")) && lastSlash > 0;
+        const std::size_t length = std::min(word.size() + 1, text.size());
+        kept += text.substr(0, length).substr(isPath ? lastSlash + 1 : 0);
+        text.remove_prefix(length);
+    }
+    return kept;
+}
+
+void forgetFolders(Database& database) {
+    database.script("DELETE FROM cluster_jobs; DELETE FROM view_state");
+    std::vector<SqlValues> reports;
+    database.query("SELECT name, text, id FROM reports", {}, [&](const SqlRow& row) {
+        reports.push_back({fs::path(row.text(0)).filename().string(), withoutFolders(row.bytes(1)), row.integer(2)});
+    });
+    for (const SqlValues& report : reports) {
+        database.run("UPDATE reports SET name = ?, text = ? WHERE id = ?", report);
+    }
 }
 
 } // namespace
@@ -89,19 +103,25 @@ bool isProjectFile(const fs::path& path) {
 void Project::Connection::attach(const fs::path& file) {
     auto opened = std::make_unique<Database>(file, Database::Mode::Open);
     opened->flushEveryCommit();
+    // What is deleted must not travel on in the file's free pages.
+    opened->script("PRAGMA secure_delete = ON");
     std::string fileIdentity = opened->text("SELECT identity FROM file").value_or("");
     std::string fileName = opened->text("SELECT name FROM embedded WHERE role = 'model' AND position = 0").value_or("");
     revision = revisionOf(*opened);
+    const bool withResults = hasResults(*opened);
     database = std::move(opened);
     const std::lock_guard lock(factsMutex);
     path = file;
     identity = std::move(fileIdentity);
     modelFileName = std::move(fileName);
-    readOnly = database->isReadOnly() || !isWritableFolder(file.parent_path());
+    holdsResults = withResults;
+    // SQLite needs to make a journal beside the file.
+    readOnly = database->isReadOnly() || access(file.parent_path().c_str(), W_OK) != 0;
 }
 
 RecoveryNote& Project::Connection::recoveryNote() {
     if (!note) {
+        const std::lock_guard lock(factsMutex);
         note = std::make_unique<RecoveryNote>(
             AbandonedWork{path, draft, draft ? modelFileName : path.filename().string()}, identity);
     }
@@ -118,9 +138,25 @@ void Project::Connection::read(const std::function<void(Database&)>& body) {
 
 void Project::Connection::write(const std::function<void(Database&)>& body) {
     const std::lock_guard lock(fileMutex);
+    bool withResults = false;
     database->write([&] {
         requireIdentity(*database, identity, path);
+        upgradeIfOld(*database, *model, path);
         body(*database);
+        withResults = hasResults(*database);
+    });
+    const std::lock_guard factsLock(factsMutex);
+    holdsResults = withResults;
+}
+
+void Project::Connection::copyInto(Database& copy, const std::function<void()>& change) {
+    copy.copyFrom(*database);
+    copy.script("PRAGMA secure_delete = ON");
+    copy.write([&] {
+        requireIdentity(copy, identity, path);
+        upgradeIfOld(copy, *model, path);
+        change();
+        copy.run("UPDATE file SET identity = hex(randomblob(16))");
     });
 }
 
@@ -128,6 +164,12 @@ Design Project::Connection::designAt(const std::string& key) {
     const std::optional<std::string> config = database->text("SELECT config FROM designs WHERE design = ?", {key});
     if (!config) {
         fail("{}: the project holds no design {}", path.string(), key);
+    }
+    if (isFormat1(*database)) {
+        return format1Design(*config, *model);
+    }
+    if (database->text("SELECT checksum FROM designs WHERE design = ?", {key}) != checksumOf(key + *config)) {
+        database->failDamaged(fmt::format("its design {} has changed", key));
     }
     return parseConfig(*config, *model).design;
 }
@@ -151,8 +193,8 @@ std::shared_ptr<Project> Project::create(const fs::path& path, const ModelSource
         database.write([&] {
             createTables(database);
             embedModel(database, source);
-            updateEmbeddedData(database, {}, state);
-            writeState(database, state, file.parent_path());
+            updateEmbeddedData(database, {}, state, file);
+            writeState(database, state, file);
         });
         pending.publishAsNew();
     }
@@ -184,22 +226,20 @@ std::shared_ptr<Project> Project::open(const fs::path& path) {
     requireReadableProject(path);
     auto connection = std::make_unique<Connection>();
     connection->attach(resolved(path));
-    const fs::path folder = connection->path.parent_path();
     ModelSource source;
     connection->read([&](Database& database) { source = embeddedModel(database); });
-    if (source.files.empty()) {
-        fail("{}: the file is damaged (it holds no model); restore it from a copy", path.string());
-    }
     try {
         connection->model = std::make_shared<const Model>(importModel(source));
         connection->read([&](Database& database) {
             connection->revision = revisionOf(database);
-            connection->saved = readState(database, *connection->model, folder);
+            connection->saved = readState(database, *connection->model, connection->path);
         });
+    } catch (const DamagedFile&) {
+        throw;
     } catch (const Error& error) {
         fail("{}: the project cannot be opened: {}", path.string(), error.what());
     }
-    connection->draft = folder == resolved(draftFolder());
+    connection->draft = connection->path.parent_path() == resolved(draftFolder());
     return std::shared_ptr<Project>(new Project(std::move(connection)));
 }
 
@@ -218,6 +258,11 @@ bool Project::isReadOnly() const {
     return connection_->readOnly;
 }
 
+bool Project::holdsResults() const {
+    const std::lock_guard lock(connection_->factsMutex);
+    return connection_->holdsResults;
+}
+
 const std::shared_ptr<const Model>& Project::model() const {
     return connection_->model;
 }
@@ -233,18 +278,19 @@ ProjectState Project::savedState() const {
     return connection_->saved;
 }
 
-void Project::save(const ProjectState& state, Overwrite overwrite) {
+Notices Project::save(const ProjectState& state, Overwrite overwrite) {
     Connection& self = *connection_;
     const std::lock_guard fileLock(self.fileMutex);
     std::int64_t revision = 0;
+    Notices notices;
     self.write([&](Database& database) {
         if (revisionOf(database) != self.revision && overwrite == Overwrite::No) {
             throw SavedElsewhere(fmt::format("{}: another program has saved this project since it was opened here; "
                                              "save it under another name to keep both",
                                              self.path.string()));
         }
-        updateEmbeddedData(database, embeddedState(database, self.revision, self.saved), state);
-        writeState(database, state, self.path.parent_path());
+        notices = updateEmbeddedData(database, self.saved, state, self.path);
+        writeState(database, state, self.path);
         database.run("UPDATE file SET revision = revision + 1");
         revision = revisionOf(database);
     });
@@ -252,48 +298,71 @@ void Project::save(const ProjectState& state, Overwrite overwrite) {
     {
         const std::lock_guard lock(self.factsMutex);
         self.saved = state;
-        if (!self.draft || !self.note) {
-            self.note.reset();
-            return;
-        }
     }
-    keepUnsaved(state);
+    if (std::unique_lock noteLock(self.noteMutex); self.note) {
+        noteLock.unlock();
+        keepUnsaved(state);
+    }
+    return notices;
 }
 
-void Project::saveAs(const fs::path& path, const ProjectState& state) {
+Notices Project::saveAs(const fs::path& path, const ProjectState& state) {
     Connection& self = *connection_;
     const std::lock_guard fileLock(self.fileMutex);
     const fs::path file = resolved(path);
     const fs::path previous = self.path;
     if (std::error_code ignored; fs::equivalent(file, previous, ignored)) {
-        save(state, Overwrite::Yes);
-        return;
+        return save(state, Overwrite::Yes);
     }
     refuseReplacingData(file, state);
+    Notices notices;
     {
         PendingFile pending(file);
         Database& copy = pending.database();
-        copy.copyFrom(*self.database);
-        copy.write([&] {
-            requireIdentity(copy, self.identity, previous);
-            updateEmbeddedData(copy, embeddedState(copy, self.revision, self.saved), state);
-            writeState(copy, state, file.parent_path());
-            copy.run("UPDATE file SET identity = hex(randomblob(16))");
+        self.copyInto(copy, [&] {
+            notices = updateEmbeddedData(copy, self.saved, state, file);
+            writeState(copy, state, file);
         });
         pending.publishReplacing();
     }
+    const std::lock_guard noteLock(self.noteMutex);
     self.attach(file);
-    const std::lock_guard lock(self.factsMutex);
-    if (std::exchange(self.draft, false)) {
+    if (isDraft()) {
         removeDatabase(previous);
     }
-    self.saved = state;
     self.note.reset();
+    const std::lock_guard lock(self.factsMutex);
+    self.draft = false;
+    self.saved = state;
+    return notices;
+}
+
+void Project::writeWholeCopy(const fs::path& path, ProjectState state) const {
+    Connection& self = *connection_;
+    const std::lock_guard fileLock(self.fileMutex);
+    const fs::path file = resolved(path);
+    if (std::error_code ignored; fs::equivalent(file, self.path, ignored)) {
+        fail("{}: this is the project itself; choose another name for its copy", file.string());
+    }
+    refuseReplacingData(file, state);
+    state.embedData = state.data.has_value();
+    // What the copy drops stays in this project, and so need not be kept beside the copy.
+    const PrivateFolder dropped;
+    PendingFile pending(file);
+    Database& copy = pending.database();
+    self.copyInto(copy, [&] {
+        updateEmbeddedData(copy, self.saved, state, dropped.path() / file.filename());
+        writeState(copy, state, file);
+        forgetFolders(copy);
+    });
+    // Older free pages may still hold paths.
+    copy.script("VACUUM");
+    pending.publishReplacing();
 }
 
 bool Project::keepUnsaved(const ProjectState& state) {
-    const std::lock_guard lock(connection_->factsMutex);
-    if (state == connection_->saved && !connection_->draft) {
+    const std::lock_guard lock(connection_->noteMutex);
+    if (state == savedState() && !isDraft()) {
         connection_->note.reset();
         return true;
     }
@@ -306,13 +375,13 @@ bool Project::keepUnsaved(const ProjectState& state) {
 }
 
 std::optional<ProjectState> Project::recoverUnsaved() {
-    const std::lock_guard lock(connection_->factsMutex);
-    return connection_->recoveryNote().adoptAbandoned(*connection_->model);
+    const std::lock_guard lock(connection_->noteMutex);
+    return connection_->recoveryNote().adoptAbandoned(*connection_->model, savedState());
 }
 
 DataSet Project::loadData(const ProjectState& state, const Job& job) const {
-    std::optional<UnpackingFolder> folder;
-    if (state.embedData) {
+    std::optional<PrivateFolder> folder;
+    if (savedState().embedData) {
         folder.emplace();
     }
     return loadDataSet(unpackData(state, folder ? folder->path() : fs::path()), *model(), job);
@@ -323,8 +392,8 @@ DataSource Project::unpackData(const ProjectState& state, const fs::path& folder
         fail("{}: the project has no data", path().string());
     }
     DataSource source = *state.data;
-    if (const ProjectState saved = savedState(); state.embedData && saved.embedData && state.data == saved.data) {
-        connection_->read([&](Database& database) { source = extractData(database, source, folder); });
+    if (!folder.empty()) {
+        connection_->read([&](Database& database) { source = extractData(database, savedState(), state, folder); });
     }
     for (const fs::path& file : filesOf(source)) {
         if (std::error_code ignored; !fs::exists(file, ignored)) {

@@ -4,9 +4,13 @@
 #include "core/project/store/records.hpp"
 #include "core/read/model_source.hpp"
 
+#include <chrono>
+
 namespace lutra {
 
 inline constexpr std::string_view projectSuffix = ".lutra";
+/// How often a program with unsaved edits calls keepUnsaved, to show those on other machines that it still runs.
+inline constexpr std::chrono::minutes keepingInterval{1};
 
 /// A data file is not where the project expects it. Ask for it, and mend the source with relocated().
 class MissingData : public Error {
@@ -29,6 +33,7 @@ bool isProjectFile(const std::filesystem::path& path);
 
 /// An open project file. Every change is one transaction: after an Error or a crash the file holds all of it or none.
 /// Any thread may call any method, and several programs may have the same file open.
+/// A file of an older format is read as it is, and upgraded with the first change.
 class Project {
 public:
     enum class Overwrite { No, Yes };
@@ -47,20 +52,27 @@ public:
     Project(const Project&) = delete;
     Project& operator=(const Project&) = delete;
 
+    /// These six never wait for the file.
     std::filesystem::path path() const;
     bool isDraft() const;
     /// Every change will be refused, but saveAs works.
     bool isReadOnly() const;
+    /// Whether it had a sweep or a report when this program last opened or changed it.
+    bool holdsResults() const;
     const std::shared_ptr<const Model>& model() const;
-    ModelSource modelSource() const;
-
     /// As this program last read or saved it.
     ProjectState savedState() const;
-    /// Also drops what keepUnsaved kept.
-    void save(const ProjectState& state, Overwrite overwrite = Overwrite::No);
+
+    ModelSource modelSource() const;
+
+    /// Also drops what keepUnsaved kept. If the only copy of a data file leaves the project, it is written beside it,
+    /// and the notices say where.
+    Notices save(const ProjectState& state, Overwrite overwrite = Overwrite::No);
     /// Copies everything to another file, replacing what is there, and goes on in that one. The old file keeps its
     /// saved state; a draft is deleted. A sweep may be running meanwhile.
-    void saveAs(const std::filesystem::path& path, const ProjectState& state);
+    Notices saveAs(const std::filesystem::path& path, const ProjectState& state);
+    /// Writes a copy that needs no other file and names no folder of this machine, replacing what is there.
+    void writeWholeCopy(const std::filesystem::path& path, ProjectState state) const;
 
     /// Keeps edits in the user's state folder against a crash; closing the project drops them. Call it after edits.
     /// False if that folder cannot be written.
@@ -68,7 +80,7 @@ public:
     /// The edits that a program which crashed had kept for this file, if any. They become this program's kept edits.
     std::optional<ProjectState> recoverUnsaved();
 
-    /// Loads `state.data` from the embedded copy if there is one, and else from its files. Throws MissingData.
+    /// Loads `state.data`, each file from its embedded copy if there is one. Throws MissingData.
     /// If the set's hash is not `state.dataHash`, the files have changed.
     DataSet loadData(const ProjectState& state, const Job& job = {}) const;
     /// Where another program can read that data: an embedded copy is written to `folder` for it.
@@ -85,7 +97,7 @@ public:
     Design design(Hash hash) const;
 
     std::vector<SweepRecord> sweeps() const;
-    /// Adds a sweep, or finds the one of the same kind, definition and data.
+    /// Adds a sweep, or finds the one of the same kind, definition, data and engine.
     SweepRecord addSweep(const SweepRecord& sweep);
     /// Also removes the results that no other sweep shares, unless their design is named or pinned.
     void removeSweep(RowId sweep);
@@ -95,11 +107,11 @@ public:
     std::vector<Result> addPoints(RowId sweep, const std::vector<FinishedPoint>& points);
     /// By sweep and point, whenever each was computed.
     std::vector<Result> results() const;
-    /// What this design came to on this data, if it has been evaluated without an error.
+    /// What this design came to on this data, if this engine has evaluated it without an error.
     std::optional<Outcome> findOutcome(Hash design, Hash data) const;
 
     /// The float model's metrics on a data set.
-    MetricValues floatMetrics(Hash data) const;
+    MetricValues floatMetrics(Hash data, int engine = engineVersion) const;
     void setFloatMetrics(Hash data, const MetricValues& metrics);
 
     std::vector<StoredReport> reports() const;

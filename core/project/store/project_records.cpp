@@ -2,6 +2,7 @@
 
 #include "core/project/store/connection.hpp"
 #include "core/project/store/schema.hpp"
+#include "core/project/store/upgrade.hpp"
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -16,10 +17,6 @@ std::map<std::string, std::string> Project::viewValues() const {
 }
 
 void Project::setViewValues(const std::map<std::string, std::string>& values) {
-    // The window calls this, and must not wait for a program that holds the file.
-    constexpr int patienceMs = 250;
-    const std::lock_guard lock(connection_->fileMutex);
-    connection_->database->setPatience(patienceMs);
     try {
         connection_->write([&](Database& database) {
             for (const auto& [key, value] : values) {
@@ -30,7 +27,6 @@ void Project::setViewValues(const std::map<std::string, std::string>& values) {
         });
     } catch (const Error&) { // NOLINT(bugprone-empty-catch): a zoom that is forgotten is not worth a message.
     }
-    connection_->database->setPatience();
 }
 
 std::vector<MarkedDesign> Project::markedDesigns() const {
@@ -61,9 +57,9 @@ Design Project::design(Hash hash) const {
 
 std::vector<StoredReport> Project::reports() const {
     std::vector<StoredReport> reports;
-    const std::string sql = fmt::format("SELECT id, text, design, name, stage, {}, {} FROM reports ORDER BY id",
-                                        figureColumns(), figureColumns("estimated_"));
     connection_->read([&](Database& database) {
+        const std::string sql = fmt::format("SELECT id, text, design, name, stage, {}, {}, {} FROM reports ORDER BY id",
+                                            figureColumns(), figureColumns("estimated_"), engineColumn(database));
         database.query(sql, {}, [&](const SqlRow& row) {
             Comparison comparison{.label = row.text(3),
                                   .stage = findReportStage(row.bytes(4)).value_or(ReportStage::Hls)};
@@ -75,7 +71,8 @@ std::vector<StoredReport> Project::reports() const {
             for (const Figure figure : allFigures) {
                 comparison.estimated[figure] = row.integer(column++);
             }
-            reports.push_back({row.integer(0), row.text(1), connection_->designAt(row.text(2)), comparison});
+            reports.push_back({row.integer(0), row.text(1), connection_->designAt(row.text(2)), comparison,
+                               static_cast<int>(row.integer(column))});
         });
     });
     return reports;
@@ -96,7 +93,7 @@ StoredReport Project::addReport(const std::string& name, const std::string& text
         for (const Figure figure : allFigures) {
             values.emplace_back(report.comparison.estimated[figure]);
         }
-        values.emplace_back(text);
+        values.insert(values.end(), {text, std::int64_t{engineVersion}});
         const std::string sql =
             fmt::format("REPLACE INTO reports VALUES ({}) RETURNING id", placeholders(values.size()));
         report.id = *database.integer(sql, values);

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/project/store/connection.hpp"
 #include "core/project/store/schema.hpp"
+#include "core/project/store/upgrade.hpp"
 #include "core/run/metrics/metrics.hpp"
 
 #include <algorithm>
@@ -13,13 +14,17 @@ namespace {
 
 using Columns = std::vector<std::pair<std::string, SqlValue>>;
 
-std::vector<SweepRecord> readSweeps(Database& database) {
+std::vector<SweepRecord> readSweeps(Database& database, const Model& model) {
     std::vector<SweepRecord> sweeps;
-    database.query("SELECT id, name, kind, definition, data, points, "
-                   "(SELECT count(*) FROM sweep_points WHERE sweep = id) FROM sweeps ORDER BY id",
+    const bool isOld = isFormat1(database);
+    database.query(fmt::format("SELECT id, name, kind, definition, data, points, "
+                               "(SELECT count(*) FROM sweep_points WHERE sweep = id), {} FROM sweeps ORDER BY id",
+                               engineColumn(database)),
                    {}, [&](const SqlRow& row) {
-                       sweeps.push_back({row.integer(0), row.text(1), row.text(2), row.text(3), parseHash(row.bytes(4)),
-                                         row.integer(5), row.integer(6)});
+                       sweeps.push_back({row.integer(0), row.text(1), row.text(2),
+                                         isOld ? format1Definition(row.text(3), model) : row.text(3),
+                                         parseHash(row.bytes(4)), row.integer(5), row.integer(6),
+                                         static_cast<int>(row.integer(7))});
                    });
     return sweeps;
 }
@@ -75,14 +80,14 @@ std::string jsonOf(Database& database, const Coordinates& coordinates) {
     return *database.text(fmt::format("SELECT json_object({})", placeholders(values.size())), values);
 }
 
-RowId storeResult(Database& database, const FinishedPoint& point, const std::string& data,
+RowId storeResult(Database& database, const FinishedPoint& point, const std::string& data, std::int64_t engine,
                   std::set<std::string>& existingColumns) {
-    SqlValues values{storeDesign(database, point.design), data, jsonOf(database, point.coordinates)};
-    if (const auto id =
-            database.integer("SELECT id FROM results WHERE design = ? AND data = ? AND point = ?", values)) {
+    SqlValues values{storeDesign(database, point.design), data, engine, jsonOf(database, point.coordinates)};
+    if (const auto id = database.integer(
+            "SELECT id FROM results WHERE design = ? AND data = ? AND engine = ? AND point = ?", values)) {
         return *id;
     }
-    std::string names = "design, data, point";
+    std::string names = "design, data, engine, point";
     for (auto& [name, value] : columnsOf(point)) {
         if (existingColumns.insert(name).second) {
             database.script(fmt::format("ALTER TABLE results ADD COLUMN \"{}\"", name));
@@ -118,8 +123,9 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
                    .data = parseHash(row.bytes(2)),
                    .outcome = {.error = row.text(3), .area = row.real(4), .part = row.text(5), .clockNs = row.real(6)},
                    .name = row.text(7),
-                   .pinned = row.integer(8) != 0});
-        int column = 9;
+                   .pinned = row.integer(8) != 0,
+                   .engine = static_cast<int>(row.integer(9))});
+        int column = 10;
         for (const Figure figure : allFigures) {
             result.outcome.figures[figure] = row.integer(column++);
         }
@@ -130,9 +136,9 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
             ++column;
         }
     };
-    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}{} "
+    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}, {}{} "
                                "FROM results LEFT JOIN marks USING (design) WHERE {} ORDER BY id",
-                               figureColumns(), metricColumns, condition),
+                               engineColumn(database), figureColumns(), metricColumns, condition),
                    values, readRow);
 
     const auto resultOf = [&](const SqlRow& row) -> Result& { return results.at(indexOf(results, row.integer(0))); };
@@ -150,18 +156,20 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
 
 std::vector<SweepRecord> Project::sweeps() const {
     std::vector<SweepRecord> sweeps;
-    connection_->read([&](Database& database) { sweeps = readSweeps(database); });
+    connection_->read([&](Database& database) { sweeps = readSweeps(database, *model()); });
     return sweeps;
 }
 
 SweepRecord Project::addSweep(const SweepRecord& sweep) {
     SweepRecord stored;
     connection_->write([&](Database& database) {
-        database.run("INSERT INTO sweeps (kind, definition, data, name, points) SELECT ?1, ?2, ?3, ?4, ?5 "
-                     "WHERE NOT EXISTS (SELECT 1 FROM sweeps WHERE kind = ?1 AND definition = ?2 AND data = ?3)",
-                     {sweep.kind, sweep.definition, toHex(sweep.data), sweep.name, sweep.points});
-        for (const SweepRecord& known : readSweeps(database)) {
-            if (known.kind == sweep.kind && known.definition == sweep.definition && known.data == sweep.data) {
+        database.run(
+            "INSERT INTO sweeps (kind, definition, data, engine, name, points) SELECT ?1, ?2, ?3, ?4, ?5, ?6 "
+            "WHERE (?1, ?2, ?3, ?4) NOT IN (SELECT kind, definition, data, engine FROM sweeps)",
+            {sweep.kind, sweep.definition, toHex(sweep.data), std::int64_t{sweep.engine}, sweep.name, sweep.points});
+        for (const SweepRecord& known : readSweeps(database, *model())) {
+            if (known.kind == sweep.kind && known.definition == sweep.definition && known.data == sweep.data &&
+                known.engine == sweep.engine) {
                 stored = known;
             }
         }
@@ -196,13 +204,14 @@ std::vector<Result> Project::addPoints(RowId sweep, const std::vector<FinishedPo
         if (!data) {
             fail("{}: the sweep has been removed from the project", connection_->path.string());
         }
+        const std::int64_t engine = *database.integer("SELECT engine FROM sweeps WHERE id = ?", {sweep});
         std::set<std::string> columns = resultColumns(database);
         std::vector<std::string> ids;
         for (const FinishedPoint& point : points) {
             std::optional<RowId> id = database.integer(
                 "SELECT result FROM sweep_points WHERE sweep = ? AND position = ?", {sweep, point.index});
             if (!id) {
-                id = storeResult(database, point, *data, columns);
+                id = storeResult(database, point, *data, engine, columns);
                 database.run("INSERT INTO sweep_points VALUES (?, ?, ?)", {sweep, point.index, *id});
             }
             ids.push_back(std::to_string(*id));
@@ -234,19 +243,24 @@ std::vector<Result> Project::results() const {
 std::optional<Outcome> Project::findOutcome(Hash design, Hash data) const {
     std::optional<Outcome> outcome;
     connection_->read([&](Database& database) {
-        if (const auto id = database.integer("SELECT id FROM results WHERE design = ? AND data = ? AND error IS NULL",
-                                             {toHex(design), toHex(data)})) {
+        const std::string sql =
+            fmt::format("SELECT id FROM results WHERE design = ? AND data = ? AND {} = ? AND error IS NULL",
+                        engineColumn(database));
+        if (const auto id = database.integer(sql, {toHex(design), toHex(data), std::int64_t{engineVersion}})) {
             outcome = readResults(database, "results.id = ?", {*id}).front().outcome;
         }
     });
     return outcome;
 }
 
-MetricValues Project::floatMetrics(Hash data) const {
+MetricValues Project::floatMetrics(Hash data, int engine) const {
     MetricValues metrics;
     connection_->read([&](Database& database) {
-        database.query("SELECT metric, value FROM float_metrics WHERE data = ? AND value NOT NULL ORDER BY metric",
-                       {toHex(data)}, [&](const SqlRow& row) { metrics.emplace_back(row.text(0), row.real(1)); });
+        database.query(fmt::format("SELECT metric, value FROM float_metrics WHERE data = ? AND {} = ? "
+                                   "AND value NOT NULL ORDER BY metric",
+                                   engineColumn(database)),
+                       {toHex(data), std::int64_t{engine}},
+                       [&](const SqlRow& row) { metrics.emplace_back(row.text(0), row.real(1)); });
     });
     return metrics;
 }
@@ -254,7 +268,8 @@ MetricValues Project::floatMetrics(Hash data) const {
 void Project::setFloatMetrics(Hash data, const MetricValues& metrics) {
     connection_->write([&](Database& database) {
         for (const auto& [metric, value] : metrics) {
-            database.run("REPLACE INTO float_metrics VALUES (?, ?, ?)", {toHex(data), metric, value});
+            database.run("REPLACE INTO float_metrics VALUES (?, ?, ?, ?)",
+                         {toHex(data), metric, value, std::int64_t{engineVersion}});
         }
     });
 }

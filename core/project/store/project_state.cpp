@@ -1,6 +1,8 @@
 #include "core/project/store/project_state.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -26,6 +28,22 @@ std::vector<fs::path> filesOf(DataSource source) {
         }
     }
     return files;
+}
+
+DataSource gatheredIn(const fs::path& folder, DataSource source) {
+    std::map<fs::path, fs::path> places;
+    std::set<fs::path> taken;
+    for (const fs::path& file : filesOf(source)) {
+        fs::path name = file.filename();
+        for (int number = 2; !taken.insert(name).second; ++number) {
+            name = fmt::format("{}-{}", number, file.filename().string());
+        }
+        places[file] = folder / name;
+    }
+    for (ArraySource* array : arraysOf(source)) {
+        array->path = places.at(array->path);
+    }
+    return source;
 }
 
 DataSource relocated(DataSource source, const fs::path& missing, const fs::path& found) {

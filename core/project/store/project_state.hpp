@@ -27,6 +27,8 @@ struct ProjectState {
 std::vector<ArraySource*> arraysOf(DataSource& source);
 /// The files that a data set is read from, each once.
 std::vector<std::filesystem::path> filesOf(DataSource source);
+/// `source` as it would be with all its files in one folder. Files of one name are told apart by a number.
+DataSource gatheredIn(const std::filesystem::path& folder, DataSource source);
 
 /// `source` with a file that the user has found at a new place. Other missing files are looked for beside it.
 DataSource relocated(DataSource source, const std::filesystem::path& missing, const std::filesystem::path& found);

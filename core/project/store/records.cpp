@@ -1,5 +1,7 @@
 #include "core/project/store/records.hpp"
 
+#include "core/project/store/format_1.hpp"
+
 namespace lutra {
 
 Hash hashOf(const Design& design) {
@@ -13,7 +15,9 @@ Hash hashOf(const Design& design) {
         }
     };
     add(design.entries());
-    if (!design.settled().empty()) {
+    // Format 1 had one set of defaults, which its keys therefore leave out.
+    static const Design ofFormat1 = withFormat1Defaults({});
+    if (design.settled() != ofFormat1.settled()) {
         hasher.add(std::string_view("settled"));
         add(design.settled());
     }

@@ -8,6 +8,10 @@ namespace lutra {
 /// The number of a row of a project's table, from 1.
 using RowId = std::int64_t;
 
+/// Names the emulator, the metrics and the estimator together. Raise it in each release that changes what a design
+/// comes to: what another engine has stored is then kept, but never taken for this one's.
+inline constexpr int engineVersion = 2;
+
 /// Names a design within a project.
 Hash hashOf(const Design& design);
 
@@ -63,11 +67,12 @@ struct Result {
     /// Both are the design's.
     std::string name;
     bool pinned = false;
+    int engine = engineVersion;
 
     bool operator==(const Result&) const = default;
 };
 
-/// A sweep, a search, or any other group of results.
+/// A sweep, a search, or any other group of results. All of them are on one data set, and by one engine.
 struct SweepRecord {
     RowId id = 0;
     std::string name;
@@ -79,6 +84,7 @@ struct SweepRecord {
     /// How many points it has when complete; 0 if that is not known ahead.
     std::int64_t points = 0;
     std::int64_t finished = 0;
+    int engine = engineVersion;
 
     bool operator==(const SweepRecord&) const = default;
 };
@@ -91,6 +97,8 @@ struct StoredReport {
     Design design;
     /// Its name and figures, beside the estimate at the time of the import.
     Comparison comparison;
+    /// That made that estimate.
+    int engine = engineVersion;
 };
 
 } // namespace lutra

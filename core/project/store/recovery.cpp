@@ -1,5 +1,7 @@
 #include "core/project/store/recovery.hpp"
 
+#include "core/project/store/holder.hpp"
+#include "core/project/store/schema.hpp"
 #include "core/project/store/state_folder.hpp"
 #include "core/project/store/state_table.hpp"
 
@@ -24,8 +26,13 @@ fs::path noteFolder() {
 
 /// Nothing if its program is alive, or died before the note was whole.
 std::optional<AbandonedNote> readNote(const fs::path& path) {
+    std::error_code ignored;
+    // Only silence shows the end of a program on another machine, or of one whose number has been given out again.
+    const bool silent = fs::last_write_time(path, ignored) < fs::file_time_type::clock::now() - 15 * keepingInterval;
+    if (!silent && holderOf(path.stem().string()) != Holder::Ended) {
+        return std::nullopt;
+    }
     try {
-        std::error_code ignored;
         std::optional<AbandonedNote> note;
         Database database(path, Database::Mode::Open);
         database.setPatience(0);
@@ -39,9 +46,16 @@ std::optional<AbandonedNote> readNote(const fs::path& path) {
     }
 }
 
-ProjectState stateOf(const AbandonedNote& note, const Model& model, const fs::path& projectFolder) {
+ProjectState stateOf(const AbandonedNote& note, const Model& model, const fs::path& project,
+                     const ProjectState& saved) {
     Database database(note.path, Database::Mode::Open);
-    return readState(database, model, projectFolder);
+    ProjectState state = readState(database, model, project);
+    state.embedData |= database.integer("SELECT 1 FROM state WHERE key = 'will_embed_data'").has_value();
+    if (saved.embedData && state.dataHash == saved.dataHash) {
+        // The project has these files, and no longer knows where they came from.
+        state.data = saved.data;
+    }
+    return state;
 }
 
 /// The newest first.
@@ -66,7 +80,7 @@ void removeDatabase(const fs::path& path) {
 }
 
 RecoveryNote::RecoveryNote(AbandonedWork work, std::string identity)
-    : work_(std::move(work)), identity_(std::move(identity)), path_((noteFolder() / randomName()) += noteSuffix) {}
+    : work_(std::move(work)), identity_(std::move(identity)), path_((noteFolder() / holderName()) += noteSuffix) {}
 
 RecoveryNote::~RecoveryNote() {
     database_.reset();
@@ -85,11 +99,18 @@ void RecoveryNote::keep(const ProjectState& state) {
                           "DELETE FROM note");
         database_->run("INSERT INTO note VALUES (?, ?, ?, ?)",
                        {work_.project.string(), std::int64_t{work_.isDraft}, work_.title, identity_});
-        writeState(*database_, state, work_.project.parent_path());
+        database_->script(fmt::format("PRAGMA user_version = {}", projectFormatVersion));
+        // Data that is yet to be embedded can be found only by its links.
+        ProjectState linked = state;
+        linked.embedData = false;
+        writeState(*database_, linked, work_.project);
+        if (state.embedData) {
+            database_->run("INSERT INTO state VALUES ('will_embed_data', 1)");
+        }
     });
 }
 
-std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model) {
+std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model, const ProjectState& saved) {
     for (const AbandonedNote& note : abandonedNotes()) {
         // Going by identity finds a project that was moved after the crash, but a copy must not take the edits.
         std::error_code ignored;
@@ -97,7 +118,7 @@ std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model) {
         if (note.identity == identity_ && (here || !fs::exists(note.work.project, ignored))) {
             std::optional<ProjectState> state;
             try {
-                state = stateOf(note, model, work_.project.parent_path());
+                state = stateOf(note, model, work_.project, saved);
                 keep(*state);
                 removeDatabase(note.path);
             } catch (const Error&) { // NOLINT(bugprone-empty-catch)

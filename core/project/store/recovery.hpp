@@ -5,8 +5,8 @@
 
 namespace lutra {
 
-/// A project's unsaved state, in a small database of the user's state folder. Its program keeps it locked and deletes
-/// it in the end, so one that exists and can be read was left by a crash.
+/// A project's unsaved state, in a small database of the user's state folder. Its program deletes it in the end, so
+/// one whose program has ended was left by a crash. Locks alone cannot tell that, so the file's name says whose it is.
 class RecoveryNote {
 public:
     /// `identity` is that of the project's file.
@@ -17,7 +17,7 @@ public:
 
     void keep(const ProjectState& state);
     /// Moves the state of the newest note that a crash left for the same project into this one.
-    std::optional<ProjectState> adoptAbandoned(const Model& model);
+    std::optional<ProjectState> adoptAbandoned(const Model& model, const ProjectState& saved);
 
 private:
     AbandonedWork work_;

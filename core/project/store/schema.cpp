@@ -12,30 +12,34 @@ namespace {
 constexpr std::string_view tables = R"(
 PRAGMA application_id = {id};
 PRAGMA user_version = {version};
-CREATE TABLE file (identity TEXT NOT NULL, revision INTEGER NOT NULL);
-INSERT INTO file VALUES (hex(randomblob(16)), 0);
-CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE view_state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE embedded (
+CREATE TABLE IF NOT EXISTS file (identity TEXT NOT NULL, revision INTEGER NOT NULL);
+INSERT INTO file SELECT hex(randomblob(16)), 0 WHERE NOT EXISTS (SELECT 1 FROM file);
+CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS view_state (key TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS embedded (
     role TEXT NOT NULL, position INTEGER NOT NULL, piece INTEGER NOT NULL, name TEXT NOT NULL, bytes BLOB NOT NULL,
     PRIMARY KEY (role, position, piece));
-CREATE TABLE designs (design TEXT PRIMARY KEY, config TEXT NOT NULL);
-CREATE TABLE marks (design TEXT PRIMARY KEY, name TEXT NOT NULL, pinned INTEGER NOT NULL);
-CREATE TABLE sweeps (
+CREATE TABLE IF NOT EXISTS checksums (
+    role TEXT NOT NULL, position INTEGER NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (role, position));
+CREATE TABLE IF NOT EXISTS designs (design TEXT PRIMARY KEY, config TEXT NOT NULL, checksum TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS marks (design TEXT PRIMARY KEY, name TEXT NOT NULL, pinned INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS sweeps (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, kind TEXT NOT NULL, definition TEXT NOT NULL,
-    data TEXT NOT NULL, points INTEGER NOT NULL, UNIQUE (kind, definition, data));
-CREATE TABLE results (
+    data TEXT NOT NULL, points INTEGER NOT NULL, engine INTEGER NOT NULL, UNIQUE (kind, definition, data, engine));
+CREATE TABLE IF NOT EXISTS results (
     id INTEGER PRIMARY KEY AUTOINCREMENT, design TEXT NOT NULL, data TEXT NOT NULL, point TEXT NOT NULL, error TEXT,
-    part TEXT, clock_ns REAL, area REAL, {figures}{metrics}, UNIQUE (design, data, point));
-CREATE TABLE sweep_points (
+    part TEXT, clock_ns REAL, area REAL, {figures}{metrics}, engine INTEGER NOT NULL,
+    UNIQUE (design, data, engine, point));
+CREATE TABLE IF NOT EXISTS sweep_points (
     sweep INTEGER NOT NULL, position INTEGER NOT NULL, result INTEGER NOT NULL,
     PRIMARY KEY (sweep, position)) WITHOUT ROWID;
-CREATE INDEX sweep_points_by_result ON sweep_points (result);
-CREATE TABLE float_metrics (data TEXT NOT NULL, metric TEXT NOT NULL, value REAL, PRIMARY KEY (data, metric));
-CREATE TABLE reports (
+CREATE INDEX IF NOT EXISTS sweep_points_by_result ON sweep_points (result);
+CREATE TABLE IF NOT EXISTS float_metrics (
+    data TEXT NOT NULL, metric TEXT NOT NULL, value REAL, engine INTEGER NOT NULL, PRIMARY KEY (data, engine, metric));
+CREATE TABLE IF NOT EXISTS reports (
     id INTEGER PRIMARY KEY AUTOINCREMENT, design TEXT NOT NULL, name TEXT NOT NULL, stage TEXT NOT NULL,
-    {figures}, {estimates}, text TEXT NOT NULL);
-CREATE TABLE cluster_jobs (folder TEXT PRIMARY KEY);
+    {figures}, {estimates}, text TEXT NOT NULL, engine INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS cluster_jobs (folder TEXT PRIMARY KEY);
 )";
 
 } // namespace
@@ -84,10 +88,26 @@ std::string figureColumns(std::string_view prefix, std::string_view suffix) {
     return join(columns, ", ");
 }
 
+std::vector<std::string> quotedColumns(Database& database, const std::string& table) {
+    std::vector<std::string> names;
+    database.query(R"(SELECT printf('"%w"', name) FROM pragma_table_info(?))", {table},
+                   [&](const SqlRow& row) { names.push_back(row.text(0)); });
+    return names;
+}
+
+std::string checksumOf(std::string_view text) {
+    return toHex(Hasher().add(text).value());
+}
+
+void insertDesign(Database& database, const std::string& key, const Design& design) {
+    const std::string config = toConfigText(design);
+    database.run("INSERT INTO designs VALUES (?, ?, ?)", {key, config, checksumOf(key + config)});
+}
+
 std::string storeDesign(Database& database, const Design& design) {
     std::string key = toHex(hashOf(design));
     if (!database.integer("SELECT 1 FROM designs WHERE design = ?", {key})) {
-        database.run("INSERT INTO designs VALUES (?, ?)", {key, toConfigText(design)});
+        insertDesign(database, key, design);
     }
     return key;
 }

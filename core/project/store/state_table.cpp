@@ -2,7 +2,9 @@
 
 #include "core/base/text.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/project/store/embedded_files.hpp"
 #include "core/project/store/schema.hpp"
+#include "core/project/store/upgrade.hpp"
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -74,31 +76,42 @@ DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
     return data;
 }
 
-void writeState(Database& database, const ProjectState& state, const fs::path& folder) {
-    Fields fields{{"design", toConfigText(state.design)},
+void writeState(Database& database, const ProjectState& state, const fs::path& project) {
+    const std::string design = toConfigText(state.design);
+    Fields fields{{"design", design},
+                  {"design_checksum", checksumOf(design)},
                   {"budget", toString(state.budget)},
                   {"headline_metric", state.headlineMetric},
                   {"data_hash", toHex(state.dataHash)},
                   {"embed_data", state.embedData ? "1" : "0"}};
+    const fs::path folder = project.parent_path();
     if (state.data) {
-        fields.merge(fieldsOf(*state.data, folder));
+        fields.merge(fieldsOf(state.embedData ? gatheredIn(folder, *state.data) : *state.data, folder));
     }
     database.run("DELETE FROM state");
     for (const auto& [key, value] : fields) {
-        database.run("INSERT INTO state VALUES (?, ?)", {key, value});
+        if (!state.embedData || !key.ends_with(".absolute_path")) {
+            database.run("INSERT INTO state VALUES (?, ?)", {key, value});
+        }
     }
 }
 
-ProjectState readState(Database& database, const Model& model, const fs::path& folder) {
+ProjectState readState(Database& database, const Model& model, const fs::path& project) {
     Fields fields;
     database.query("SELECT key, value FROM state", {}, [&](const SqlRow& row) { fields[row.text(0)] = row.text(1); });
-    ProjectState state{.design = parseConfig(fields["design"], model).design,
+    const std::string& design = fields["design"];
+    const bool isOld = isFormat1(database);
+    if (!isOld && checksumOf(design) != fields["design_checksum"]) {
+        database.failDamaged("its design has changed");
+    }
+    ProjectState state{.design = isOld ? format1Design(design, model) : parseConfig(design, model).design,
                        .budget = parseBudget(fields["budget"]),
                        .headlineMetric = fields["headline_metric"],
                        .dataHash = parseHash(fields["data_hash"]),
                        .embedData = fields["embed_data"] == "1"};
     if (fields.contains("data.random.seed")) {
-        state.data = dataSourceFrom(fields, folder);
+        const bool byName = state.embedData && !isOld;
+        state.data = dataSourceFrom(fields, byName ? unpackingFolder(project, state.dataHash) : project.parent_path());
     }
     return state;
 }

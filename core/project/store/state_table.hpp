@@ -11,8 +11,9 @@ using Fields = std::map<std::string, std::string>;
 Fields fieldsOf(const DataSource& data, const std::filesystem::path& folder);
 DataSource dataSourceFrom(Fields fields, const std::filesystem::path& folder);
 
-/// Replaces the rows of the table `state`. `folder` is the project's; data paths are stored relative to it.
-void writeState(Database& database, const ProjectState& state, const std::filesystem::path& folder);
-ProjectState readState(Database& database, const Model& model, const std::filesystem::path& folder);
+/// Replaces the rows of the table `state`. Linked data files are stored relative to `project`, and embedded ones by
+/// their names alone: reading puts those into unpackingFolder().
+void writeState(Database& database, const ProjectState& state, const std::filesystem::path& project);
+ProjectState readState(Database& database, const Model& model, const std::filesystem::path& project);
 
 } // namespace lutra

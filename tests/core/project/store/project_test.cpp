@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 #include "core/project/store/database.hpp"
+#include "core/read/data/array_files.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
@@ -16,6 +17,7 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 
 constexpr const char* awkwardName = "Robert'); DROP TABLE marks; -- \"é\"";
 
@@ -121,7 +123,7 @@ TEST_F(ProjectTest, ResultsArePlainColumnsInARollbackJournalDatabase) {
     Database database(path, Database::Mode::Open);
     EXPECT_EQ(database.integer("SELECT lut FROM results WHERE auc > 0.9 AND reuse = 2"), 1001);
     EXPECT_EQ(database.text("PRAGMA journal_mode"), "delete");
-    EXPECT_EQ(database.integer("PRAGMA user_version"), 1);
+    EXPECT_EQ(database.integer("PRAGMA user_version"), 2);
     EXPECT_EQ(database.integer("PRAGMA application_id"), 0x4c555452);
 }
 
@@ -175,10 +177,107 @@ TEST_F(ProjectTest, KeepsEmbeddedDataWhenTheFilesAreGone) {
     expectFilled(*Project::open(scratch / "copy.lutra"));
 }
 
+TEST_F(ProjectTest, DataThatIsNoLongerEmbeddedIsLinkedBesideTheProject) {
+    state.embedData = true;
+    fill(*create());
+    fs::remove_all(folder / "data");
+    const auto project = Project::open(path);
+    ProjectState linked = project->savedState();
+    linked.embedData = false;
+    EXPECT_THAT(project->save(linked), ElementsAre(HasSubstr("x.npy"), HasSubstr("y.npy")));
+    EXPECT_EQ(Database(path, Database::Mode::Open).integer("SELECT count(*) FROM embedded WHERE role = 'data'"), 0);
+    expectFilled(*Project::open(path));
+}
+
+TEST_F(ProjectTest, SavingOtherDataNeverDropsTheOnlyCopy) {
+    state.embedData = true;
+    const auto project = create();
+    ProjectState random = state;
+    random.data = DataSource();
+    random.dataHash = 1;
+    EXPECT_THAT(project->save(random), IsEmpty()) << "the files are still there";
+    project->save(state);
+
+    fs::remove(folder / "data" / "x.npy");
+    scratch.write("work/data/y.npy", "rewritten");
+    const Notices notices = project->save(random);
+    ASSERT_EQ(notices.size(), 2U);
+    const auto fileIn = [](const std::string& notice) { return readFile(notice.substr(notice.find('/'))); };
+    EXPECT_TRUE(fileIn(notices[0]) == readFile(example("x.npy")));
+    EXPECT_TRUE(fileIn(notices[1]) == readFile(example("y.npy")));
+}
+
+TEST_F(ProjectTest, EmbeddedFilesOfOneNameStayApartAndCanBeReplacedOneByOne) {
+    fs::rename(folder / "data" / "y.npy", folder / "x.npy");
+    state.data->labels->path = folder / "x.npy";
+    state.embedData = true;
+    create();
+    const auto project = Project::open(path);
+    ProjectState saved = project->savedState();
+    EXPECT_EQ(project->loadData(saved).hash(), state.dataHash);
+
+    writeNpy(folder / "halved.npy", readArray(example("x.npy")).slice(0, 5));
+    saved.data = DataSource{.inputs = {{folder / "halved.npy"}}, .targets = saved.data->inputs[0]};
+    saved.dataHash = 1;
+    project->save(saved);
+    const auto again = Project::open(path);
+    const DataSource unpacked = again->unpackData(again->savedState(), scratch.path());
+    EXPECT_TRUE(readFile(unpacked.inputs[0].path) == readFile(folder / "halved.npy"));
+    EXPECT_TRUE(readFile(unpacked.targets->path) == readFile(example("x.npy")));
+}
+
+TEST_F(ProjectTest, AWholeCopyNeedsNoOtherFileAndNamesNoFolder) {
+    const auto project = create();
+    fill(*project);
+    project->addClusterJob(folder / "job");
+    project->addReport((folder / "csynth.xml").string(),
+                       fmt::format("{}<!-- {}/top.cpp:7 -->", smallReport, folder.string()), withReuse(4), {});
+    const std::string before = readFile(path);
+    project->writeWholeCopy(scratch / "sent.lutra", state);
+    EXPECT_TRUE(readFile(path) == before);
+    EXPECT_THAT(errorOf([&] { project->writeWholeCopy(path, state); }), HasSubstr("itself"));
+    const std::vector<Result> results = project->results();
+    fs::remove_all(folder);
+
+    const std::string bytes = readFile(scratch / "sent.lutra");
+    for (const std::string& name : {scratch.path().filename().string(), std::string("work/"), std::string("data/x")}) {
+        EXPECT_EQ(bytes.find(name), std::string::npos) << name;
+    }
+    const auto sent = Project::open(scratch / "sent.lutra");
+    EXPECT_EQ(sent->loadData(sent->savedState()).hash(), state.dataHash);
+    EXPECT_EQ(sent->results(), results);
+    EXPECT_THAT(sent->reports().at(1).text, HasSubstr("</profile><!-- top.cpp:7 -->"));
+    EXPECT_EQ(sent->reports().at(0).text, smallReport);
+}
+
+TEST_F(ProjectTest, NoticesAFlippedBitInItsModelItsDataAndItsDesigns) {
+    state.embedData = true;
+    fill(*create());
+    const std::string whole = readFile(path);
+    const auto errorAfterFlipping = [&](std::size_t byte) {
+        std::string damaged = whole;
+        damaged.at(byte) ^= 1;
+        return errorOf([&] {
+            const auto project = Project::open(scratch.write("damaged.lutra", damaged));
+            project->loadData(project->savedState());
+            for (const Result& result : project->results()) {
+                project->design(result.design);
+            }
+        });
+    };
+    EXPECT_THAT(errorAfterFlipping(whole.find("config.json")), AllOf(HasSubstr("damaged"), HasSubstr("the model")));
+    EXPECT_THAT(errorAfterFlipping(whole.find("NUMPY") + 200), AllOf(HasSubstr("damaged"), HasSubstr("the data")));
+    int designs = 0;
+    for (std::size_t at = 0; (at = whole.find("3.125", at + 1)) != std::string::npos; ++designs) {
+        EXPECT_THAT(errorAfterFlipping(at), AllOf(HasSubstr("its design"), HasSubstr("damaged.lutra-journal")));
+    }
+    EXPECT_EQ(designs, 3);
+}
+
 TEST_F(ProjectTest, RefusesNewerForeignAndDamagedFilesUntouched) {
     fill(*create());
     const std::string whole = readFile(path);
-    Database(path, Database::Mode::Open).script("PRAGMA user_version = 2");
+    Database(path, Database::Mode::Open).script("PRAGMA user_version = 3");
     Database(folder / "other.db", Database::Mode::Create).script("CREATE TABLE t (x)");
     for (const auto& [file, cause] :
          {std::pair(path, "newer Lutra"), std::pair(folder / "other.db", "not a Lutra project"),
@@ -245,6 +344,30 @@ TEST_F(ProjectTest, UnsavedEditsComeBackAfterACrashButNotAfterAClose) {
     EXPECT_EQ(Project::open(path)->recoverUnsaved(), std::nullopt);
 }
 
+TEST_F(ProjectTest, EditsOfAnotherMachineAreLeftAloneUntilItHasLongBeenSilent) {
+    state.embedData = true;
+    ChildProcess([&] {
+        const auto project = create();
+        project->keepUnsaved(edited(4));
+        crash();
+    }).end();
+    fs::remove_all(folder / "data");
+    const fs::path notes = scratch / "state/lutra/recovery";
+    const fs::path note = notes / "1234567@login3.example@0123.unsaved";
+    for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(notes), {})) {
+        fs::rename(file, fs::path(note) += file.extension() == ".unsaved" ? "" : "-journal");
+    }
+    EXPECT_THAT(abandonedWork(), IsEmpty());
+    EXPECT_EQ(Project::open(path)->recoverUnsaved(), std::nullopt);
+
+    fs::last_write_time(note, fs::last_write_time(note) - std::chrono::hours(1));
+    const auto project = Project::open(path);
+    const ProjectState recovered = project->recoverUnsaved().value();
+    EXPECT_EQ(recovered.design, withReuse(4));
+    EXPECT_TRUE(recovered.embedData);
+    EXPECT_EQ(project->loadData(recovered).hash(), state.dataHash);
+}
+
 TEST_F(ProjectTest, TwoProgramsShareResultsAndNeitherSilentlyUndoesTheOthersSave) {
     const auto first = create();
     const auto second = Project::open(path);
@@ -285,7 +408,7 @@ TEST_F(ProjectTest, EditsComeBackWhenTheStateFolderIsFull) {
 
 TEST_F(ProjectTest, StopsWritingOnceANewerVersionHasTakenTheFileOver) {
     const auto project = create();
-    Database(path, Database::Mode::Open).script("PRAGMA user_version = 2");
+    Database(path, Database::Mode::Open).script("PRAGMA user_version = 3");
     const std::string before = readFile(path);
     EXPECT_THAT(errorOf([&] { project->save(edited(2), Project::Overwrite::Yes); }), HasSubstr("newer Lutra"));
     EXPECT_THAT(errorOf([&] { project->mark({{}, "late"}); }), HasSubstr("newer Lutra"));
@@ -331,6 +454,7 @@ TEST_F(ProjectTest, AFullDiskLeavesTheOldFileWhole) {
                                     errorOf([&] { project->saveAs(folder / "copy.lutra", state); }));
     }).end();
     EXPECT_THAT(readFile(scratch / "errors"), ::testing::ContainsRegex("digits.lutra.*space.*[|].*copy.lutra.*space"));
+    EXPECT_THAT(readFile(scratch / "errors"), AllOf(HasSubstr("File too large"), Not(HasSubstr("Success"))));
     expectFilled(*Project::open(path));
     EXPECT_EQ(readFile(path), before);
     EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 2)
@@ -350,11 +474,13 @@ TEST_F(ProjectTest, AProjectInAReadOnlyFolderOpensAndCanBeSavedElsewhere) {
             const auto project = Project::open(path);
             project->setViewValues({{"zoom", "2"}});
             scratch.write("errors", project->isReadOnly() ? errorOf([&] { project->save(edited(2)); }) : "");
+            scratch.write("creating", errorOf([&] { create("new.lutra"); }));
             project->saveAs(scratch / "mine.lutra", state);
         }).end();
     fs::permissions(folder, fs::perms::owner_all);
     ASSERT_EQ(exitCode, 0);
     EXPECT_THAT(readFile(scratch / "errors"), HasSubstr("read-only"));
+    EXPECT_THAT(readFile(scratch / "creating"), HasSubstr("Permission denied"));
     expectFilled(*Project::open(path));
     expectFilled(*Project::open(scratch / "mine.lutra"));
 }
