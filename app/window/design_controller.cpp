@@ -3,7 +3,8 @@
 #include "app/window/document.hpp"
 #include "app/window/job_runner.hpp"
 #include "app/window/shell.hpp"
-#include "widgets/design/copied_settings.hpp"
+#include "core/workbench/settings/copied_settings.hpp"
+#include "core/workbench/settings/locks.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/inspector_popup.hpp"
 #include "widgets/design/layer_table.hpp"
@@ -75,6 +76,10 @@ void DesignController::addCommands() {
             apply(resetSettings(*sheet_, document_.selection()));
         }
     });
+    unlock_ = add("unlockSettings", tr("Un&lock Settings"), {},
+                  [this] { apply(unlockLayers(document_.model(), document_.design(), document_.selection())); });
+    unlockAll_ = add("unlockAll", tr("Unlock &All"), {},
+                     [this] { apply(unlockLayers(document_.model(), document_.design(), {})); });
     table_->setContextMenuPolicy(Qt::ActionsContextMenu);
 }
 
@@ -168,6 +173,7 @@ void DesignController::showDesign() {
         table_->setSheet(sheet_);
         targetBar_->setDesign(design);
     }
+    showUnlockCommands();
     showIn(*inspector_);
     if (popup_) {
         showIn(popup_->inspector());
@@ -206,6 +212,14 @@ void DesignController::showSelection() {
     copy_->setEnabled(!layers.empty());
     paste_->setEnabled(!layers.empty());
     reset_->setText(layers.empty() ? tr("Reset All &Settings") : tr("Reset &Settings"));
+    showUnlockCommands();
+}
+
+void DesignController::showUnlockCommands() {
+    const Design& design = document_.design();
+    const std::vector<LayerId>& layers = document_.selection();
+    unlock_->setEnabled(!layers.empty() && unlockLayers(document_.model(), design, layers).design != design);
+    unlockAll_->setEnabled(!design.locks().empty());
 }
 
 void DesignController::listParts() {

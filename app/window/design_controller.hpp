@@ -51,6 +51,7 @@ private:
     void showDesign();
     void showScores();
     void showSelection();
+    void showUnlockCommands();
     void listParts();
     void showIn(Inspector& editor) const;
     void apply(const DesignEdit& edit);
@@ -67,6 +68,8 @@ private:
     QAction* copy_ = nullptr;
     QAction* paste_ = nullptr;
     QAction* reset_ = nullptr;
+    QAction* unlock_ = nullptr;
+    QAction* unlockAll_ = nullptr;
     TypeDecorator decorator_;
     std::shared_ptr<const SettingSheet> sheet_;
     /// Tells which evaluation the sheet was made from.

@@ -4,6 +4,7 @@
 #include "app/window/document.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
+#include "core/workbench/settings/locks.hpp"
 #include "widgets/graph/design_colourings.hpp"
 #include "widgets/graph/graph_page.hpp"
 #include "widgets/graph/graph_picture.hpp"
@@ -47,6 +48,11 @@ GraphController::GraphController(Shell& shell)
             [document](const std::vector<LayerId>& layers) { document->select(layers); });
     connect(view, &GraphView::editRequested, this, &GraphController::editRequested);
     connect(view, &GraphView::menuRequested, this, &GraphController::showMenu);
+    connect(view, &GraphView::unlockRequested, this, [document](LayerId layer, const std::optional<Design::Key>& key) {
+        const DesignEdit edit =
+            key ? unlockEntry(document->design(), *key) : unlockLayers(document->model(), document->design(), {layer});
+        document->setDesign(edit.design, toQString(edit.text));
+    });
     connect(document, &Document::changed, this, [this](const Document::Change& change) {
         if (change.project) {
             showModel();
@@ -131,9 +137,10 @@ void GraphController::showModel() {
 void GraphController::showEvaluation() {
     const Document& document = shell_.document();
     const Evaluation& evaluation = document.evaluation();
-    if (document.isOpen() && evaluation.schedule != shownSchedule_) {
+    if (document.isOpen() && (evaluation.schedule != shownSchedule_ || document.design().locks() != shownLocks_)) {
+        shownLocks_ = document.design().locks();
         shownSchedule_ = evaluation.schedule;
-        page_->view().setCards(cardsOf(document.model(), evaluation.plan.get(), evaluation.schedule.get()));
+        page_->view().setCards(cardsOf(document.model(), evaluation.plan.get(), evaluation.schedule.get(), document.design()));
     }
     const bool isStale = document.freshness() == Document::Freshness::Stale;
     const bool hasFailed = isStale && !document.evaluationError().isEmpty();
@@ -172,12 +179,12 @@ void GraphController::showMenu(LayerId layer, const QPoint& globalPosition) {
         menu->setDefaultAction(menu->addAction(tr("&Edit…"), view, &GraphView::editCurrent));
         menu->addAction(tr("Copy &Name"), view,
                         [name = toQString(chosen.name)] { QGuiApplication::clipboard()->setText(name); });
-        addNamed({"copySettings", "pasteSettings", "resetSettings"});
+        addNamed({"copySettings", "pasteSettings", "resetSettings", "unlockSettings"});
         menu->addAction(tr("Select Every %1").arg(toQString(chosen.kind).replace('&', "&&")), view,
                         [view, layers = layersOfKind(model, chosen.kind)] { view->choose(layers); });
     }
     menu->addAction(tr("&Select All"), view, &GraphView::chooseAll);
-    menu->addSeparator();
+    addNamed({"unlockAll"});
     addNamed({"zoomActual", "zoomFit", "showOverview"});
     menu->addAction(icon("picture"), tr("Save as &Picture…"), this, &GraphController::exportPicture);
     menu->popup(globalPosition);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/design/design.hpp"
 #include "core/model/model.hpp"
 #include "widgets/graph/overlay.hpp"
 
@@ -50,6 +51,7 @@ private:
     /// What the nodes and the colourings were made from.
     std::shared_ptr<const Schedule> shownSchedule_;
     std::shared_ptr<const Estimate> shownEstimate_;
+    std::set<Design::Key> shownLocks_;
 };
 
 } // namespace lutra

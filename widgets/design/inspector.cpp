@@ -36,8 +36,13 @@ QString layerCount(std::size_t count) {
 }
 
 QString shapesOf(const Model& model, const Layer& layer) {
+    constexpr int mostShown = 6;
     QStringList inputs;
     for (const Operand& operand : layer.operands) {
+        if (inputs.size() == mostShown) {
+            inputs += Inspector::tr("%1 more").arg(layer.operands.size() - mostShown);
+            break;
+        }
         inputs += toQString(toString(model.shapeOf(operand)));
     }
     const QString output = layer.outputShapes.empty() ? QString() : toQString(toString(layer.outputShapes.front()));

@@ -80,6 +80,24 @@ public:
         }
     }
 
+protected:
+    bool editorEvent(QEvent* event, QAbstractItemModel* /*model*/, const QStyleOptionViewItem& option,
+                     const QModelIndex& cell) override {
+        if (event->type() != QEvent::MouseButtonRelease || cell.data(Qt::DecorationRole).isNull()) {
+            return false;
+        }
+        const auto* click = static_cast<QMouseEvent*>(event);
+        QStyleOptionViewItem filled = option;
+        initStyleOption(&filled, cell);
+        const QRect padlock = table_.style()->subElementRect(QStyle::SE_ItemViewItemDecoration, &filled, option.widget);
+        if (click->button() != Qt::LeftButton || click->modifiers() != Qt::NoModifier ||
+            !padlock.contains(click->position().toPoint())) {
+            return false;
+        }
+        table_.edit(cell, LockEdit{false});
+        return true;
+    }
+
 private:
     LayerTable& table_;
 };
@@ -152,6 +170,7 @@ LayerTable::LayerTable(QWidget* parent)
     view_->setHorizontalScrollMode(QAbstractItemView::ScrollPerPixel);
     view_->setAlternatingRowColors(true);
     view_->setShowGrid(false);
+    view_->setIconSize(QSize(1, 1) * fontMetrics().ascent());
     view_->setWordWrap(false);
     view_->setTabKeyNavigation(false);
     view_->verticalHeader()->hide();
@@ -261,7 +280,7 @@ void LayerTable::showRefusal(const QString& refusal) {
 /// With room for what an edit may put there, so that the columns hold still.
 void LayerTable::fitColumns() {
     const int widest = 36 * fontMetrics().averageCharWidth();
-    const int typeWidth = std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5);
+    const int typeWidth = std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5 + view_->iconSize().width());
     view_->resizeColumnsToContents();
     for (int column = 0; column < model_->columnCount(); ++column) {
         const bool isType =

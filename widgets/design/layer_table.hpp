@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/design/setting_edits.hpp"
+#include "core/workbench/settings/setting_edits.hpp"
 
 #include <QWidget>
 

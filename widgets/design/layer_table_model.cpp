@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "widgets/design/setting_words.hpp"
+#include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 
@@ -82,6 +83,8 @@ QVariant LayerTableModel::settingData(const LayerSetting& setting, int role) con
     switch (role) {
     case Qt::DisplayRole:
         return setting.dormant ? tr("no cast") : shortText(setting.value);
+    case Qt::DecorationRole:
+        return setting.lock ? QVariant(icon("locked")) : QVariant();
     case Qt::ForegroundRole:
         return setting.origin == Origin::Default || setting.outdated ? QVariant(theme::mutedText()) : QVariant();
     case Qt::FontRole: {
@@ -94,8 +97,10 @@ QVariant LayerTableModel::settingData(const LayerSetting& setting, int role) con
     case Qt::ToolTipRole: {
         const Subject subject = Subject::of({setting.layer});
         const SettingSummary summary = sheet_->summarise(subject, setting.knob);
-        const QStringList lines{valueText(summary), originHelp(summary, subject), caveatText(summary, subject)};
-        return plainToolTip(lines.join('\n').trimmed());
+        QStringList lines{valueText(summary), originHelp(summary, subject),
+                                setting.lock ? lockHelp(summary, subject) : QString(), caveatText(summary, subject)};
+        lines.removeAll(QString());
+        return plainToolTip(lines.join('\n'));
     }
     default:
         return {};

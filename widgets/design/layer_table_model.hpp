@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/design/setting_sheet.hpp"
+#include "core/workbench/settings/setting_sheet.hpp"
 
 #include <QAbstractTableModel>
 

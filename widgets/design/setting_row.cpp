@@ -32,11 +32,19 @@ QLabel* messageLabel(const char* name) {
     return label;
 }
 
+QLayout* buttonPair(QToolButton* first, QToolButton* second) {
+    auto* pair = new QHBoxLayout;
+    pair->setSpacing(0);
+    pair->addWidget(first);
+    pair->addWidget(second);
+    return pair;
+}
+
 } // namespace
 
 SettingRow::SettingRow(std::string knob, QWidget* parent)
     : QWidget(parent), knob_(std::move(knob)), refusal_(messageLabel("refusal")), origin_(plainLabel()),
-      reset_(new QToolButton), caveat_(messageLabel("caveat")), applyToAll_(new QToolButton) {
+      padlock_(new QToolButton), reset_(new QToolButton), caveat_(messageLabel("caveat")), applyToAll_(new QToolButton) {
     const QString label = toQString(knobLabel(knob_));
     setObjectName(toQString(knob_));
     setToolTip(plainToolTip(knobHelp(knob_)));
@@ -44,6 +52,13 @@ SettingRow::SettingRow(std::string knob, QWidget* parent)
     origin_->setObjectName("origin");
     origin_->setMinimumWidth(1);
     origin_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    padlock_->setObjectName("lock");
+    padlock_->setAutoRaise(true);
+    // The row keeps its shape when there is nothing to lock.
+    QSizePolicy keepsRoom = padlock_->sizePolicy();
+    keepsRoom.setRetainSizeWhenHidden(!knobOf(knob_).modelWide);
+    padlock_->setSizePolicy(keepsRoom);
+    connect(padlock_, &QToolButton::clicked, this, [this] { emit edited(LockEdit{summary_.locks.empty()}); });
     reset_->setObjectName("reset");
     reset_->setAccessibleName(tr("Reset %1").arg(label));
     reset_->setIcon(icon("reset"));
@@ -124,7 +139,7 @@ QLayout* SettingRow::makeTypeLines(QWidget* editor) {
     auto* heading = new QHBoxLayout;
     heading->addWidget(expander_);
     heading->addWidget(origin_, 1);
-    heading->addWidget(reset_);
+    heading->addLayout(buttonPair(padlock_, reset_));
     auto* value = new QHBoxLayout;
     value->setSpacing(4);
     value->addWidget(editor, 1);
@@ -146,7 +161,7 @@ QLayout* SettingRow::makePlainLine(QWidget* editor) {
     line->addWidget(label);
     line->addWidget(editor, 1);
     line->addWidget(origin_);
-    line->addWidget(reset_);
+    line->addLayout(buttonPair(padlock_, reset_));
     return line;
 }
 
@@ -179,6 +194,7 @@ void SettingRow::setSummary(const SettingSummary& summary, const Subject& subjec
         showMessages();
     }
     showOrigin();
+    showLock();
 }
 
 void SettingRow::readText() {
@@ -245,7 +261,7 @@ void SettingRow::showOrigin() {
     const bool isResettable = !summary_.resettable.empty();
     QString origin = originText(summary_, subject_);
     // A list says so itself, and a plain line has room for one word.
-    if (summary_.mode == SettingMode::Automatic && list_ == nullptr) {
+    if (summary_.mode == SettingMode::Automatic && list_ == nullptr && !summary_.settled) {
         origin = fields_ != nullptr ? tr("auto, %1").arg(origin) : tr("auto");
     }
     origin_->setText(origin);
@@ -258,6 +274,14 @@ void SettingRow::showOrigin() {
     reset_->setEnabled(isResettable);
     const bool isWithin = isResettable && summary_.resettable.front().scope.level != subject_.level;
     reset_->setToolTip(isWithin ? tr("Remove what is set for single layers and kinds") : tr("Remove this setting"));
+}
+
+void SettingRow::showLock() {
+    const bool isOpen = summary_.locks.empty();
+    padlock_->setHidden(summary_.lockState == LockState::Pointless);
+    padlock_->setIcon(icon(isOpen ? "unlocked" : summary_.lockState == LockState::Partly ? "partly-locked" : "locked"));
+    padlock_->setAccessibleName((isOpen ? tr("Lock %1") : tr("Unlock %1")).arg(toQString(knobLabel(knob_))));
+    padlock_->setToolTip(lockHelp(summary_, subject_) + (isOpen ? tr(" Click to lock it.") : tr(" Click to unlock.")));
 }
 
 void SettingRow::showMessages() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/design/setting_edits.hpp"
+#include "core/workbench/settings/setting_edits.hpp"
 #include "widgets/design/setting_words.hpp"
 
 #include <QWidget>
@@ -14,7 +14,7 @@ namespace lutra {
 
 class TypeFields;
 
-/// The editor of one knob, built from its declaration: the value in effect, where it comes from, and a reset button.
+/// The editor of one knob, built from its declaration: the value in effect, its source, its lock and a reset button.
 class SettingRow : public QWidget {
     Q_OBJECT
 
@@ -46,6 +46,7 @@ private:
     void showValue();
     void showChoices();
     void showOrigin();
+    void showLock();
     void showMessages();
 
     std::string knob_;
@@ -56,6 +57,7 @@ private:
     QLabel* refusal_;
 
     QLabel* origin_;
+    QToolButton* padlock_;
     QToolButton* reset_;
     QLabel* caveat_;
     QToolButton* applyToAll_;

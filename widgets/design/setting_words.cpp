@@ -37,7 +37,9 @@ QString sourceHelp(const SettingSummary& summary, const Subject& subject) {
         summary.fromPrecision ? QObject::tr("It follows the precision that is set") : QObject::tr("Set");
     switch (*summary.origin) {
     case Origin::Default:
-        return QObject::tr("Nothing is set, so the default applies.");
+        return summary.settled ? QObject::tr("Nothing is set, and the default would not hold the data, so the type is "
+                                             "settled from the data.")
+                               : QObject::tr("Nothing is set, so the default applies.");
     case Origin::Trained:
         return QObject::tr(
             "The model was trained with this quantiser. A type set for the layer or its kind replaces it.");
@@ -120,6 +122,9 @@ QString originText(const SettingSummary& summary, const Subject& subject) {
     if (summary.mode == SettingMode::Dormant) {
         return QObject::tr("no cast");
     }
+    if (summary.settled) {
+        return QObject::tr("settled from the data");
+    }
     QString place = summary.origin ? placeOf(*summary.origin, subject) : QObject::tr("mixed");
     if (summary.fromPrecision && summary.origin) {
         place = QObject::tr("%1's precision").arg(place);
@@ -138,6 +143,28 @@ QString originHelp(const SettingSummary& summary, const Subject& subject) {
     default:
         return sourceHelp(summary, subject);
     }
+}
+
+QString lockHelp(const SettingSummary& summary, const Subject& subject) {
+    switch (summary.lockState) {
+    case LockState::Pointless:
+        return {};
+    case LockState::Open:
+        return QObject::tr("Fit, Sweep and Search may change this.");
+    case LockState::Partly:
+        return QObject::tr("Locked in some of the layers.");
+    case LockState::Locked:
+        break;
+    }
+    const Design::Key& widest = summary.locks.front();
+    QString reach;
+    if (widest.scope.level < subject.level) {
+        reach = widest.scope.level == Scope::Level::Model ? QObject::tr(" for the whole model")
+                                                          : QObject::tr(" for all layers of this kind");
+    } else if (widest.knob == knobs::precision && summary.knob != knobs::precision) {
+        reach = QObject::tr(" through the precision");
+    }
+    return QObject::tr("Locked%1: Fit, Sweep and Search leave it alone.").arg(reach);
 }
 
 QString caveatText(const SettingSummary& summary, const Subject& subject) {

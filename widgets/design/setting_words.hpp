@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/design/setting_sheet.hpp"
+#include "core/workbench/settings/setting_sheet.hpp"
 
 #include <QString>
 
@@ -30,6 +30,8 @@ QString shortText(const Setting& value);
 QString originText(const SettingSummary& summary, const Subject& subject);
 /// The same in a sentence or two.
 QString originHelp(const SettingSummary& summary, const Subject& subject);
+/// What the padlock means, or nothing if there is none.
+QString lockHelp(const SettingSummary& summary, const Subject& subject);
 /// Why the setting does not do all that it seems to, or nothing.
 QString caveatText(const SettingSummary& summary, const Subject& subject);
 /// What the knob does, and what can be typed.

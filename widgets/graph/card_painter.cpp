@@ -20,6 +20,7 @@ constexpr double bodyMargin = 3;
 constexpr double radius = 6;
 constexpr double wordGap = 4;
 constexpr double badgeHeight = 17;
+constexpr double padlockWidth = 7;
 constexpr double leastZoomForFields = 0.5;
 constexpr double leastZoomForNames = 0.17;
 
@@ -76,11 +77,74 @@ QColor fillOf(const GraphScene& scene, int layer, double strength) {
                               : theme::blend(theme::surface(), familyColour(scene.cards[layer].family), strength);
 }
 
-void paintField(QPainter& painter, QRectF& room, const NodeCard::Field& field, bool isStale) {
-    write(painter, room, Qt::AlignLeft, field.label, theme::mutedText());
+/// Where the parts of a field stand in its line.
+struct PlacedField {
+    const NodeCard::Field* field = nullptr;
+    QRectF label;
+    QRectF value;
+    /// Empty if it is not locked.
+    QRectF padlock;
+    /// What it leaves of the line.
+    QRectF rest;
+};
+
+QRectF headerLine(const QRectF& card) {
+    return {card.left() + padding, card.top() + 1, card.width() - 2 * padding, headerHeight - 1};
+}
+
+QRectF headerPadlock(const QRectF& card) {
+    return {headerLine(card).topLeft(), QSizeF(padlockWidth, headerLine(card).height())};
+}
+
+PlacedField placeField(const NodeCard::Field& field, QRectF room) {
+    const auto take = [&](double width, double spared, double gap) {
+        const QRectF used(room.topLeft(), QSizeF(std::min(width, std::max(0.0, room.width() - spared)), rowHeight));
+        room.setLeft(used.right() + (width > 0 ? gap : 0));
+        return used;
+    };
+    const double padlock = field.lock ? padlockWidth : 0;
+    PlacedField placed{&field};
+    placed.label = take(std::ceil(widthOf(bodyFont(), field.label)), 0, wordGap);
+    placed.value = take(std::ceil(widthOf(bodyFont(), field.value)), padlock, wordGap - 1);
+    placed.padlock = take(padlock, 0, wordGap - 1);
+    placed.rest = room;
+    return placed;
+}
+
+/// The output comes last.
+std::vector<PlacedField> placeFields(const NodeCard& card, const QRectF& area) {
+    QRectF line(area.left() + padding, area.top() + headerHeight + bodyMargin, area.width() - 2 * padding, rowHeight);
+    const double column = line.width() / NodeCard::columns;
+    std::vector<PlacedField> placed;
+    for (const NodeCard::Row& row : card.rows) {
+        QRectF room = line;
+        for (int i = 0; i < sizeOf(row); ++i) {
+            room.setLeft(std::max(room.left(), line.left() + i * column));
+            room = placed.emplace_back(placeField(row[i], room)).rest;
+        }
+        line.translate(0, rowHeight);
+    }
+    QRectF& rest = placed.emplace_back(placeField(card.output, line)).rest;
+    rest.setLeft(std::max(rest.left(), line.left() + column));
+    return placed;
+}
+
+void paintPadlock(QPainter& painter, const QRectF& area, const QColor& ink) {
+    const QRectF body(area.left(), area.center().y() - 1, padlockWidth, 5.5);
+    painter.setPen(QPen(ink, 1.1));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRoundedRect(QRectF(body.left() + 1.5, body.top() - 3.5, padlockWidth - 3, 6), 2, 2);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(ink);
+    painter.drawRoundedRect(body, 1, 1);
+}
+
+void paintField(QPainter& painter, PlacedField placed, bool isStale) {
+    const NodeCard::Field& field = *placed.field;
+    write(painter, placed.label, Qt::AlignLeft, field.label, theme::mutedText());
     const QColor ink = field.mark == NodeCard::Mark::None ? theme::text() : theme::accent();
-    const QRectF used =
-        write(painter, room, Qt::AlignLeft, field.value, isStale ? theme::blend(theme::surface(), ink, 0.4) : ink);
+    const QRectF used = write(painter, placed.value, Qt::AlignLeft, field.value,
+                              isStale ? theme::blend(theme::surface(), ink, 0.4) : ink);
     if (field.mark == NodeCard::Mark::Own) {
         QColor tint = ink;
         tint.setAlpha(40);
@@ -88,16 +152,23 @@ void paintField(QPainter& painter, QRectF& room, const NodeCard::Field& field, b
         painter.setBrush(tint);
         painter.drawRoundedRect(used.adjusted(-2, 1, 2, -1), 3, 3);
     }
+    if (field.lock) {
+        paintPadlock(painter, placed.padlock, theme::text());
+    }
 }
 
-void paintHeader(QPainter& painter, QRectF room, const NodeCard& card, const Colouring::Entry* entry,
+void paintHeader(QPainter& painter, const QRectF& area, const NodeCard& card, const Colouring::Entry* entry,
                  const QColor& fill) {
     const QColor ink = theme::textOn(fill);
+    QRectF room = headerLine(area);
     painter.setFont(fontOf(11, true));
     if (entry != nullptr) {
         write(painter, room, Qt::AlignRight, entry->text, ink, padding);
     }
-    if (card.isEdited) {
+    if (card.hasLocks) {
+        paintPadlock(painter, headerPadlock(area), ink);
+        room.adjust(padlockWidth + wordGap, 0, 0, 0);
+    } else if (card.isEdited) {
         painter.setPen(Qt::NoPen);
         painter.setBrush(entry != nullptr ? ink : theme::accent());
         painter.drawEllipse(QPointF(room.left() + 3, room.center().y()), 3, 3);
@@ -113,20 +184,13 @@ void paintHeader(QPainter& painter, QRectF room, const NodeCard& card, const Col
     write(painter, room, entry != nullptr ? Qt::AlignLeft : Qt::AlignRight, card.kind, theme::blend(fill, ink, 0.8));
 }
 
-void paintBody(QPainter& painter, QRectF line, const NodeCard& card, bool isStale) {
+void paintBody(QPainter& painter, const QRectF& area, const NodeCard& card, bool isStale) {
     painter.setFont(bodyFont());
-    const double column = line.width() / NodeCard::columns;
-    for (const NodeCard::Row& row : card.rows) {
-        QRectF room = line;
-        for (int i = 0; i < sizeOf(row); ++i) {
-            room.setLeft(std::max(room.left(), line.left() + i * column));
-            paintField(painter, room, row[i], isStale);
-        }
-        line.translate(0, rowHeight);
+    const std::vector<PlacedField> fields = placeFields(card, area);
+    for (const PlacedField& field : fields) {
+        paintField(painter, field, isStale);
     }
-    const double secondColumn = line.left() + column;
-    paintField(painter, line, card.output, isStale);
-    line.setLeft(std::max(line.left(), secondColumn));
+    QRectF line = fields.back().rest;
     write(painter, line, Qt::AlignRight, card.shape, theme::text(), padding);
     write(painter, line, Qt::AlignLeft, card.activation, theme::mutedText());
 }
@@ -145,9 +209,8 @@ void paintInFull(QPainter& painter, const GraphScene& scene, int layer) {
     painter.setBrush(Qt::NoBrush);
     painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius);
 
-    paintHeader(painter, header.adjusted(padding, 1, -padding, 0), scene.cards[layer], scene.entryOf(layer), fill);
-    paintBody(painter, {area.left() + padding, header.bottom() + bodyMargin, area.width() - 2 * padding, rowHeight},
-              scene.cards[layer], scene.isStale);
+    paintHeader(painter, area, scene.cards[layer], scene.entryOf(layer), fill);
+    paintBody(painter, area, scene.cards[layer], scene.isStale);
 }
 
 void paintName(QPainter& painter, const GraphScene& scene, int layer, double zoom) {
@@ -197,6 +260,22 @@ std::vector<QSizeF> cardSizes(const std::vector<NodeCard>& cards) {
 QRectF badgeArea(const QRectF& card, const Badge& badge) {
     const double width = std::min(card.width() / 3, widthOf(fontOf(11, true), badge.text) + badgeHeight + padding + 1);
     return {card.right() - radius - width, card.top() - badgeHeight + 3, width, badgeHeight};
+}
+
+std::vector<Padlock> padlocksOf(const GraphScene& scene, int layer, double zoom) {
+    std::vector<Padlock> padlocks;
+    if (zoom < leastZoomForFields) {
+        return padlocks;
+    }
+    if (scene.cards[layer].hasLocks) {
+        padlocks.push_back({headerPadlock(scene.layout.nodes[layer])});
+    }
+    for (const PlacedField& placed : placeFields(scene.cards[layer], scene.layout.nodes[layer])) {
+        if (placed.field->lock) {
+            padlocks.push_back({placed.padlock, placed.field->lock});
+        }
+    }
+    return padlocks;
 }
 
 QColor layerColour(const GraphScene& scene, int layer) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/design/design.hpp"
+
 #include <QColor>
 #include <QRectF>
 
@@ -18,6 +20,16 @@ inline constexpr QSizeF outputTagSize{84, 22};
 /// All have one width, which suits the longest name within limits.
 std::vector<QSizeF> cardSizes(const std::vector<NodeCard>& cards);
 QRectF badgeArea(const QRectF& card, const Badge& badge);
+
+/// A padlock on a card, and the entry that it stands for. The one in the header has none: it stands for all of the
+/// layer's own.
+struct Padlock {
+    QRectF area;
+    std::optional<Design::Key> key;
+};
+/// Those that are drawn at this zoom.
+std::vector<Padlock> padlocksOf(const GraphScene& scene, int layer, double zoom);
+
 /// The colour that stands for a layer from afar: that of the colouring, or else of its family.
 QColor layerColour(const GraphScene& scene, int layer);
 

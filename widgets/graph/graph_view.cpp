@@ -173,7 +173,12 @@ void GraphView::editCurrent() {
 bool GraphView::event(QEvent* event) {
     if (event->type() == QEvent::ToolTip) {
         const auto* help = static_cast<QHelpEvent*>(event);
-        if (const int layer = layerAt(help->pos()); layer >= 0) {
+        if (const std::optional<Padlock> padlock = padlockAt(help->pos())) {
+            const QString what = padlock->key ? toQString(toString(*padlock->key)) : tr("this layer's locked settings");
+            QToolTip::showText(help->globalPos(),
+                               plainToolTip(tr("Fit, Sweep and Search leave %1 alone. Click to unlock.").arg(what)),
+                               this, {help->pos(), QSize(1, 1)});
+        } else if (const int layer = layerAt(help->pos()); layer >= 0) {
             // Left to itself, Qt wraps a tooltip so narrowly that most settings take two lines.
             const QString text = toolTipOf(layer);
             const int width = std::min(480, fontMetrics().size(0, text).width() + 16);
@@ -260,7 +265,11 @@ void GraphView::mouseReleaseEvent(QMouseEvent* event) {
         const bool adds = event->modifiers().testFlag(Qt::ControlModifier);
         choose(joined(scene_.layersIn(band()), adds ? scene_.selection : std::vector<int>()));
     } else if (!drag_->hasMoved && event->button() == Qt::LeftButton) {
-        click(layerAt(event->position()), drag_->selects);
+        if (const std::optional<Padlock> padlock = padlockAt(event->position()); padlock && !drag_->selects) {
+            emit unlockRequested(layerAt(event->position()), padlock->key);
+        } else {
+            click(layerAt(event->position()), drag_->selects);
+        }
     }
     drag_.reset();
     unsetCursor();
@@ -342,6 +351,17 @@ void GraphView::contextMenuEvent(QContextMenuEvent* event) {
 
 int GraphView::layerAt(const QPointF& position) const {
     return scene_.layerAt(camera_.toScene(position));
+}
+
+std::optional<Padlock> GraphView::padlockAt(const QPointF& position) const {
+    if (const int layer = layerAt(position); layer >= 0) {
+        for (const Padlock& padlock : padlocksOf(scene_, layer, camera_.zoom())) {
+            if (padlock.area.adjusted(-2, 0, 2, 0).contains(camera_.toScene(position))) {
+                return padlock;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 QRectF GraphView::band() const {

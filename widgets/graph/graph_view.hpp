@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/graph/camera.hpp"
+#include "widgets/graph/card_painter.hpp"
 #include "widgets/graph/graph_scene.hpp"
 
 #include <QWidget>
@@ -28,8 +29,6 @@ public:
     const Camera& camera() const { return camera_; }
     /// Where a layer's node is, in the widget's coordinates.
     QRect areaOf(int layer) const;
-    /// The layer that the keyboard acts on, or -1.
-    int currentLayer() const { return current_; }
     /// Plain text.
     QString toolTipOf(int layer) const;
 
@@ -53,6 +52,8 @@ signals:
     void editRequested(int layer, const QPoint& globalPosition);
     /// The layer is -1 on the background.
     void menuRequested(int layer, const QPoint& globalPosition);
+    /// A padlock was clicked. Without a key it is that of all the layer's own settings.
+    void unlockRequested(int layer, const std::optional<lutra::Design::Key>& key);
     void sceneChanged();
     void cameraMoved();
 
@@ -79,6 +80,7 @@ private:
     };
 
     int layerAt(const QPointF& position) const;
+    std::optional<Padlock> padlockAt(const QPointF& position) const;
     QRectF band() const;
     void click(int layer, bool toggles);
     void stepTo(int layer, bool extends);
@@ -89,6 +91,7 @@ private:
 
     GraphScene scene_;
     Camera camera_;
+    /// The layer that the keyboard acts on, or -1.
     int current_ = -1;
     std::optional<Drag> drag_;
 };

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/hardware/schedule/schedule.hpp"
+#include "core/model/design/effects.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QObject>
@@ -15,7 +16,11 @@ namespace {
 using Family = NodeCard::Family;
 using Field = NodeCard::Field;
 using Mark = NodeCard::Mark;
-using Settings = std::vector<const EffectiveSetting*>;
+
+struct CardSetting : EffectiveSetting {
+    std::optional<Design::Key> lock;
+};
+using Settings = std::vector<CardSetting>;
 
 /// The types that a node has room for, most telling first, with their short labels.
 constexpr std::array<std::pair<std::string_view, const char*>, 17> typeLabels{{{"weight", "w"},
@@ -103,33 +108,36 @@ QString shapeText(const Shape& shape) {
     return shape.empty() ? QObject::tr("scalar") : extents.join(u'×');
 }
 
-Mark markOf(const EffectiveSetting* setting) {
+Mark markOf(const CardSetting* setting) {
     if (setting == nullptr || setting->origin == Origin::Default || setting->origin == Origin::Trained) {
         return Mark::None;
     }
     return setting->origin == Origin::Layer ? Mark::Own : Mark::Shared;
 }
 
-const EffectiveSetting* findIn(const Settings& settings, std::string_view knob) {
-    const auto found =
-        std::find_if(settings.begin(), settings.end(), [&](const auto* setting) { return setting->knob == knob; });
-    return found == settings.end() ? nullptr : *found;
+Field fieldOf(QString label, QString value, const CardSetting* setting) {
+    return {std::move(label), std::move(value), markOf(setting), setting != nullptr ? setting->lock : std::nullopt};
+}
+
+const CardSetting* findIn(const Settings& settings, std::string_view knob) {
+    const auto found = std::ranges::find(settings, knob, &CardSetting::knob);
+    return found == settings.end() ? nullptr : &*found;
 }
 
 /// One type of each sort. Those that were set for this layer are the last to be left out.
-std::vector<Field> typeFields(const Settings& settings, const EffectiveSetting* output, int room) {
+std::vector<Field> typeFields(const Settings& settings, const CardSetting* output, int room) {
     std::vector<Field> fields;
     for (const auto& [name, label] : typeLabels) {
-        const EffectiveSetting* chosen = nullptr;
-        for (const EffectiveSetting* setting : settings) {
-            const bool matches = std::string_view(setting->knob).substr(setting->knob.rfind('.') + 1) == name;
-            if (matches && setting != output && std::holds_alternative<FixedType>(setting->value) &&
-                (chosen == nullptr || markOf(setting) > markOf(chosen))) {
-                chosen = setting;
+        const CardSetting* chosen = nullptr;
+        for (const CardSetting& setting : settings) {
+            const bool matches = std::string_view(setting.knob).substr(setting.knob.rfind('.') + 1) == name;
+            if (matches && &setting != output && std::holds_alternative<FixedType>(setting.value) &&
+                (chosen == nullptr || markOf(&setting) > markOf(chosen))) {
+                chosen = &setting;
             }
         }
         if (chosen != nullptr) {
-            fields.push_back({label, toQString(toShortString(std::get<FixedType>(chosen->value))), markOf(chosen)});
+            fields.push_back(fieldOf(label, toQString(toShortString(std::get<FixedType>(chosen->value))), chosen));
         }
     }
     for (int i = sizeOf(fields) - 1; i >= 0 && sizeOf(fields) > room; --i) {
@@ -142,21 +150,22 @@ std::vector<Field> typeFields(const Settings& settings, const EffectiveSetting* 
 }
 
 NodeCard::Row hardwareFields(const Settings& settings) {
-    const EffectiveSetting* reuse = findIn(settings, knobs::reuse);
-    const EffectiveSetting* strategy = findIn(settings, knobs::strategy);
+    const CardSetting* reuse = findIn(settings, knobs::reuse);
+    const CardSetting* strategy = findIn(settings, knobs::strategy);
     if (reuse == nullptr || strategy == nullptr) {
         return {};
     }
-    Field factor{QObject::tr("reuse"), toQString(toString(reuse->value)), markOf(reuse)};
-    if (const EffectiveSetting* recurrent = findIn(settings, knobs::recurrentReuse)) {
+    Field factor = fieldOf(QObject::tr("reuse"), toQString(toString(reuse->value)), reuse);
+    if (const CardSetting* recurrent = findIn(settings, knobs::recurrentReuse)) {
         factor.value += recurrent->value == reuse->value ? QString() : '/' + toQString(toString(recurrent->value));
         factor.mark = std::max(factor.mark, markOf(recurrent));
+        factor.lock = factor.lock ? factor.lock : recurrent->lock;
     }
     const bool isResource = toString(strategy->value) == "resource";
-    return {factor, {{}, isResource ? QObject::tr("Resource") : QObject::tr("Latency"), markOf(strategy)}};
+    return {factor, fieldOf({}, isResource ? QObject::tr("Resource") : QObject::tr("Latency"), strategy)};
 }
 
-QString originText(const EffectiveSetting& setting) {
+QString originText(const CardSetting& setting) {
     switch (setting.origin) {
     case Origin::Layer:
         return QObject::tr(" (set for this layer)");
@@ -168,6 +177,9 @@ QString originText(const EffectiveSetting& setting) {
         return QObject::tr(" (trained)");
     case Origin::Default:
         break;
+    }
+    if (setting.settled) {
+        return QObject::tr(" (settled from the data)");
     }
     return setting.automatic ? QObject::tr(" (automatic)") : QString();
 }
@@ -196,8 +208,9 @@ QString detailsOf(const Model& model, const Layer& layer, const Settings& settin
         lines.append(toQString(layer.note));
     }
     QStringList values;
-    for (const EffectiveSetting* setting : settings) {
-        values.append(toQString(knobLabel(setting->knob) + ": " + toString(setting->value)) + originText(*setting));
+    for (const CardSetting& setting : settings) {
+        values.append(toQString(knobLabel(setting.knob) + ": " + toString(setting.value)) + originText(setting) +
+                      (setting.lock ? QObject::tr(", locked") : QString()));
     }
     addList(values, mostSettings);
     return lines.join('\n');
@@ -210,21 +223,23 @@ NodeCard cardOf(const Model& model, LayerId id, const Plan* plan, const Settings
                   .family = familyOf(layer),
                   .activation = layer.activation.isIdentity() ? QString() : toQString(layer.activation.name),
                   .shape = shapeText(layer.outputShapes.front()),
-                  .isEdited = std::any_of(settings.begin(), settings.end(),
-                                          [](const auto* setting) { return markOf(setting) == Mark::Own; }),
                   .details = detailsOf(model, layer, settings)};
+    for (const CardSetting& setting : settings) {
+        card.isEdited = card.isEdited || markOf(&setting) == Mark::Own;
+        card.hasLocks = card.hasLocks || (setting.lock && setting.lock->scope.level == Scope::Level::Layer);
+    }
     if (layer.outputShapes.size() > 1) {
         card.shape += QStringLiteral(" +%1").arg(layer.outputShapes.size() - 1);
     }
 
-    const EffectiveSetting* output = nullptr;
+    const CardSetting* output = nullptr;
     if (plan != nullptr && plan->program.layerOutputs[id].empty()) {
         card.output = {{}, QObject::tr("folded")};
     } else if (plan != nullptr) {
         const ValueId value = plan->program.layerOutputs[id].front().value;
         const Value& source = plan->program.values[value];
         output = source.layer == id ? findIn(settings, source.knob) : nullptr;
-        card.output = {QObject::tr("out"), toQString(toShortString(plan->typeOf(value))), markOf(output)};
+        card.output = fieldOf(QObject::tr("out"), toQString(toShortString(plan->typeOf(value))), output);
     }
 
     const int typeRows = card.family == Family::Recurrent ? 2 : hasInnerTypes(layer) ? 1 : 0;
@@ -247,22 +262,23 @@ NodeCard cardOf(const Model& model, LayerId id, const Plan* plan, const Settings
 
 QString NodeCard::spoken() const {
     QStringList parts{name, kind, activation, shape};
+    const auto add = [&](const Field& field) {
+        parts.append((field.label + ' ' + field.value).trimmed() + (field.lock ? QObject::tr(" locked") : QString()));
+    };
     for (const Row& row : rows) {
-        for (const Field& field : row) {
-            parts.append((field.label + ' ' + field.value).trimmed());
-        }
+        std::ranges::for_each(row, add);
     }
-    parts.append((output.label + ' ' + output.value).trimmed());
+    add(output);
     parts.removeAll(QString());
     return parts.join(QStringLiteral(", "));
 }
 
-std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan, const Schedule* schedule) {
+std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan, const Schedule* schedule, const Design& design) {
     std::vector<Settings> settings(model.layers.size());
     const auto gather = [&](const std::vector<EffectiveSetting>& all) {
         for (const EffectiveSetting& setting : all) {
             if (!setting.dormant) {
-                settings[setting.layer].push_back(&setting);
+                settings[setting.layer].push_back({setting, lockOf(design, model, setting)});
             }
         }
     };

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "core/model/design/design.hpp"
+
 #include <QString>
 
 #include <vector>
 
 namespace lutra {
 
-struct Model;
 struct Plan;
 struct Schedule;
 
@@ -21,6 +22,8 @@ struct NodeCard {
         QString label;
         QString value;
         Mark mark = Mark::None;
+        /// The locked entry that holds the value, if any.
+        std::optional<Design::Key> lock;
     };
     /// Up to `columns` fields. The last may use the rest of the row.
     using Row = std::vector<Field>;
@@ -37,6 +40,8 @@ struct NodeCard {
     QString shape;
     /// The user set something for this very layer, whether or not a field shows it.
     bool isEdited = false;
+    /// Some of that is locked.
+    bool hasLocks = false;
     /// All that is known, as lines of plain text.
     QString details;
 
@@ -44,7 +49,7 @@ struct NodeCard {
     QString spoken() const;
 };
 
-/// One card a layer. Without a Plan and a Schedule they have no settings.
-std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan = nullptr, const Schedule* schedule = nullptr);
+/// One card a layer. Without a Plan and a Schedule they have no settings. The locks are those of `design`.
+std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan = nullptr, const Schedule* schedule = nullptr, const Design& design = {});
 
 } // namespace lutra

@@ -48,6 +48,33 @@ TEST_F(GraphInWindow, SharesTheSelection) {
     EXPECT_TRUE(view().rect().contains(view().areaOf(last)));
 }
 
+TEST_F(GraphInWindow, PadlocksOpenWithAClickInOneUndoStep) {
+    const LayerId layer = denseLayers().front();
+    const Scope scope = Scope::layer(document().model().layers[layer].name);
+    Design design = document().design();
+    design.setByHand(scope, knobs::weight, parseFixedType("<7,2>"));
+    design.setByHand(scope, knobs::bias, parseFixedType("<7,2>"));
+    design.setByHand(Scope::model(), knobs::reuse, 2);
+    document().setDesign(design, "Edit");
+    settle();
+    view().goTo(layer);
+    const auto clickPadlock = [&](int index) {
+        const QRectF area = padlocksOf(view().scene(), layer, view().camera().zoom()).at(index).area;
+        QTest::mouseClick(&view(), Qt::LeftButton, {}, view().camera().toView(area.center()).toPoint());
+        settle();
+    };
+    EXPECT_THAT(textOf(layer), HasSubstr("w <7,2> locked"));
+    clickPadlock(1);
+    EXPECT_THAT(textOf(layer), ::testing::AllOf(HasSubstr("w <7,2>,"), HasSubstr("b <7,2> locked")));
+    document().undoStack().undo();
+    EXPECT_EQ(document().design(), design);
+    clickPadlock(0);
+    EXPECT_THAT(document().design().locks(), ElementsAre(Design::Key{Scope::model(), knobs::reuse}));
+    trigger("unlockAll");
+    EXPECT_TRUE(document().design().locks().empty());
+    EXPECT_EQ(document().design().entries(), design.entries());
+}
+
 TEST_F(GraphInWindow, FollowsEditsWithoutMoving) {
     const LayerId layer = denseLayers().front();
     trigger("zoomIn");

@@ -1,5 +1,5 @@
 #include "tests/support/networks.hpp"
-#include "tests/widgets/design/editing_session.hpp"
+#include "tests/support/editing_session.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/layer_table.hpp"
 #include "widgets/design/layer_table_model.hpp"
@@ -91,6 +91,30 @@ TEST_F(InspectorTest, ATypedTypeFillsTheFieldsAndCanBeReset) {
     part<QToolButton>("result", "reset")->click();
     EXPECT_EQ(session.design, Design());
     EXPECT_EQ(typed("result"), "ap_fixed<16,6>");
+}
+
+TEST_F(InspectorTest, ThePadlockClosesWithAnEditAndOpensWithAClick) {
+    select({"fc1"});
+    auto* padlock = part<QToolButton>("result", "lock");
+    EXPECT_EQ(padlock->accessibleName(), "Lock Result");
+    enter(part<QLineEdit>("result", "value"), "<12,4>");
+    EXPECT_EQ(padlock->accessibleName(), "Unlock Result");
+    padlock->click();
+    EXPECT_THAT(session.design.locks(), IsEmpty());
+    EXPECT_EQ(typed("result"), "ap_fixed<12,4>");
+    padlock->click();
+    EXPECT_TRUE(session.design.isLocked(Scope::layer("fc1"), "result"));
+    select({});
+    EXPECT_TRUE(part<QToolButton>("precision", "lock")->isHidden());
+}
+
+TEST_F(InspectorTest, SaysThatATypeIsSettledFromTheData) {
+    session.design.settle(Scope::layer("fc1"), "result", FixedType{20, 10});
+    evaluate();
+    select({"fc1"});
+    EXPECT_EQ(label("result", "origin"), "settled from the data");
+    enter(part<QLineEdit>("result", "value"), "<12,4>");
+    EXPECT_EQ(label("result", "origin"), "this layer");
 }
 
 TEST_F(InspectorTest, EveryFieldAndModeReachesTheDesign) {
@@ -283,6 +307,19 @@ TEST_F(LayerTableTest, AnEditOfOneCellIsOneEditOfAllSelectedRows) {
 
     QTest::keyClick(open(cell(1, "Reuse factor")), Qt::Key_Down);
     EXPECT_EQ(session.built("fc2", "reuse"), "2");
+}
+
+TEST_F(LayerTableTest, AnEditedCellShowsAPadlockThatAClickOpens) {
+    editor.resize(1200, 300);
+    enter(open(cell(1, "Weights")), "<6,1>");
+    QApplication::processEvents();
+    click(cell(1, "Weights"));
+    ASSERT_FALSE(cell(1, "Weights").data(Qt::DecorationRole).isNull());
+    const QRect area = view->visualRect(cell(1, "Weights"));
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {}, {area.left() + 8, area.center().y()});
+    EXPECT_EQ(session.edits.back(), "Unlock weights of fc1");
+    EXPECT_TRUE(cell(1, "Weights").data(Qt::DecorationRole).isNull());
+    EXPECT_EQ(session.built("fc1", "weight"), "ap_fixed<6,1>");
 }
 
 TEST_F(LayerTableTest, AnUntouchedOrMalformedCellChangesNothing) {

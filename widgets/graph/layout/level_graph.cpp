@@ -91,9 +91,11 @@ long long LevelGraph::planTrunks(const std::vector<GraphEdge>& edges, Trunks tru
 
 void LevelGraph::link(int upper, int lower) {
     std::vector<int>& above = vertices[lower].above;
-    if (std::find(above.begin(), above.end(), upper) == above.end()) {
+    std::vector<int>& below = vertices[upper].below;
+    // Where thousands of branches fork or join, one of the two lists is short.
+    if ((above.size() < below.size() ? std::ranges::count(above, upper) : std::ranges::count(below, lower)) == 0) {
         above.push_back(upper);
-        vertices[upper].below.push_back(lower);
+        below.push_back(lower);
     }
 }
 

@@ -31,6 +31,10 @@ int soleBest(const std::vector<int>& candidates, const Score& score) {
 std::vector<int> straightLinks(const LevelGraph& graph) {
     const std::vector<int> places = graph.places();
     std::vector<int> uppers(graph.vertices.size(), none);
+    std::vector<int> deepestAbove;
+    for (const LevelGraph::Vertex& lower : graph.vertices) {
+        deepestAbove.push_back(soleBest(lower.above, [&](int vertex) { return graph.vertices[vertex].depth; }));
+    }
     for (const std::vector<int>& row : graph.rows) {
         std::map<int, int> taken;
         for (const bool ofTrunks : {true, false}) {
@@ -40,8 +44,7 @@ std::vector<int> straightLinks(const LevelGraph& graph) {
                 }
                 const int lower = soleBest(graph.vertices[upper].below,
                                            [&](int vertex) { return graph.isWaypoint(vertex) == ofTrunks ? 1 : 0; });
-                if (lower == none || upper != soleBest(graph.vertices[lower].above,
-                                                       [&](int vertex) { return graph.vertices[vertex].depth; })) {
+                if (lower == none || upper != deepestAbove[lower]) {
                     continue;
                 }
                 const auto right = taken.upper_bound(places[upper]);

@@ -1,8 +1,9 @@
+#include "core/workbench/settings/locks.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
 #include "tests/support/small_models.hpp"
-#include "tests/widgets/design/editing_session.hpp"
-#include "widgets/design/copied_settings.hpp"
+#include "tests/support/editing_session.hpp"
+#include "core/workbench/settings/copied_settings.hpp"
 
 #include <gmock/gmock.h>
 
@@ -229,6 +230,94 @@ TEST(SettingEdits, EveryTypeOfRandomModelsTakesAutoAndGrow) {
             }
         }
     }
+}
+
+std::vector<std::string> locksOf(const Design& design) {
+    std::vector<std::string> names;
+    for (const Design::Key& key : design.locks()) {
+        names.push_back(toString(key));
+    }
+    return names;
+}
+
+TEST(SettingLocks, EveryEditLocksWhatItSetsButTheTargetAndTheModelsPrecision) {
+    Settings s(testing::smallMlp());
+    s.set({}, "precision", "<10,4>");
+    s.set({}, "clock", "4");
+    EXPECT_THAT(locksOf(s.design), IsEmpty());
+    EXPECT_EQ(s.summary({}, "precision").lockState, LockState::Pointless);
+    s.set({}, "reuse", "2");
+    s.edit(s.of({"fc1"}), "weight", FieldEdit{Field::Width, 7});
+    s.edit(s.of({"out"}), "accum", FreezeEdit());
+    s.apply(pasteSettings(*s.sheet, s.layers({"fc2"}), copySettings(*s.sheet, s.layers({"fc1"}))));
+    EXPECT_THAT(locksOf(s.design), ElementsAre("reuse", "fc1:weight", "fc2:weight", "out:accum"));
+    EXPECT_EQ(s.summary(s.of({"fc1"}), "weight").lockState, LockState::Locked);
+    EXPECT_EQ(s.summary(s.of({"fc1"}), "bias").lockState, LockState::Open);
+    EXPECT_EQ(s.summary({}, "weight").lockState, LockState::Partly);
+
+    const Design before = s.design;
+    s.edit({}, "weight", LockEdit{false});
+    s.edit(s.of({"fc1"}), "reuse", LockEdit{false});
+    EXPECT_THAT(locksOf(s.design), ElementsAre("out:accum"));
+    EXPECT_EQ(s.design.entries(), before.entries());
+}
+
+TEST(SettingLocks, LockingChangesNoValue) {
+    const auto valuesOf = [](const SettingSheet& sheet) {
+        std::vector<std::string> values;
+        for (const LayerId layer : sheet.layersOf({})) {
+            for (const LayerSetting& setting : sheet.settingsOf(layer)) {
+                values.push_back(fmt::format("{} {} {}", layer, setting.knob, toString(setting.value)));
+            }
+        }
+        return values;
+    };
+    for (unsigned seed = 0; seed < testing::randomLayerKinds; ++seed) {
+        Settings s(testing::randomModel(seed, 2));
+        s.design = seed % 2 == 0 ? Design() : testing::randomDesign(s.evaluator.model(), seed);
+        s.evaluate();
+        const std::vector<std::string> before = valuesOf(*s.sheet);
+        const Subject subject = seed % 3 == 0 ? Subject() : Subject::of(s.sheet->layersOf({}));
+        for (const std::string& knob : s.sheet->knobsOf(subject)) {
+            if (s.summary(subject, knob).lockState == LockState::Open) {
+                s.edit(subject, knob, LockEdit());
+                ASSERT_EQ(s.summary(subject, knob).lockState, LockState::Locked) << seed << ' ' << knob;
+                ASSERT_EQ(valuesOf(*s.sheet), before) << seed << ' ' << knob;
+            }
+        }
+        EXPECT_THAT(locksOf(s.design), Not(IsEmpty()));
+    }
+}
+
+TEST(SettingLocks, AreLiftedByName) {
+    Settings s(testing::smallMlp());
+    s.set({}, "reuse", "2");
+    s.set(s.of({"fc1", "fc2"}), "reuse", "4");
+    s.set(s.of({"fc1"}), "activation.result", "<8,2>");
+    const auto after = [&](const char* name) {
+        Design design = s.design;
+        EXPECT_TRUE(unlockNamed(design, s.evaluator.model(), name));
+        return locksOf(design);
+    };
+    EXPECT_THAT(after("all"), IsEmpty());
+    EXPECT_THAT(after("fc1"), ElementsAre("reuse", "fc2:reuse"));
+    EXPECT_THAT(after("reuse"), ElementsAre("fc1:activation.result"));
+    EXPECT_THAT(after("fc1:reuse"), ElementsAre("reuse", "fc1:activation.result", "fc2:reuse"));
+    EXPECT_FALSE(unlockNamed(s.design, s.evaluator.model(), "out"));
+    EXPECT_THAT([&] { after("fc1:ruse"); }, ThrowsMessage<Error>(HasSubstr("did you mean 'reuse'")));
+}
+
+TEST(SettingLocks, ThatAnotherDesignOverridesAreNamed) {
+    const Model model = testing::smallMlp();
+    Design mine;
+    mine.setByHand(Scope::layer("fc1"), knobs::precision, FixedType{16, 6});
+    mine.setByHand(Scope::model(), knobs::reuse, 2);
+    Design other = mine;
+    other.set(Scope::layer("fc2"), knobs::weight, FixedType{7, 3});
+    EXPECT_THAT(overriddenLocks(model, mine, other), IsEmpty());
+    other.set(Scope::layer("fc1"), knobs::weight, FixedType{7, 3});
+    other.erase(Scope::model(), knobs::reuse);
+    EXPECT_THAT(overriddenLocks(model, mine, other), ElementsAre(HasSubstr(": fc1:precision, reuse.")));
 }
 
 TEST(CopiedSettings, MakeTheTargetLikeTheSourceAndSetOnlyWhatDiffers) {

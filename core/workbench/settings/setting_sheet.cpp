@@ -1,4 +1,4 @@
-#include "widgets/design/setting_sheet.hpp"
+#include "core/workbench/settings/setting_sheet.hpp"
 
 #include "core/base/utility.hpp"
 #include "core/explore/evaluation/evaluator.hpp"
@@ -31,7 +31,7 @@ SettingMode modeOf(const Setting& asked) {
 
 bool covers(const Subject& subject, std::string_view knob, const LayerSetting& setting) {
     if (knob == knobs::precision) {
-        return setting.declared->holds == Knob::Holds::Weights || setting.declared->holds == Knob::Holds::Values;
+        return followsPrecision(*setting.declared);
     }
     return setting.knob == knob || (subject.level == Level::Model && setting.declared->name == knob);
 }
@@ -78,24 +78,6 @@ Subject Subject::of(std::vector<LayerId> layers) {
     return {.level = level, .layers = std::move(layers)};
 }
 
-std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob, Origin origin) {
-    if (origin == Origin::Default) {
-        return std::nullopt;
-    }
-    const Scope scope = origin == Origin::Layer  ? Scope::layer(layer.name)
-                        : origin == Origin::Kind ? Scope::kind(layer.kind)
-                                                 : Scope::model();
-    if (design.find(scope, knob) != nullptr) {
-        return Design::Key{scope, knob};
-    }
-    const std::string& name = knobOf(knob).name;
-    return Design::Key{scope, origin == Origin::Model && design.find(scope, name) != nullptr ? name : knobs::precision};
-}
-
-bool actsThroughOthers(std::string_view knob) {
-    return knob == knobs::precision || knob == maximumKnob;
-}
-
 bool isReuse(std::string_view knob) {
     return knob == knobs::reuse || knob == knobs::recurrentReuse;
 }
@@ -121,16 +103,16 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
     const ResolvedSetting asked = design_.resolve(layer, setting.knob);
     setting.declared = &knobOf(setting.knob);
     setting.asked = asked.value;
-    setting.source = sourceOf(design_, layer, setting.knob, asked.origin);
 
     if (earlier != nullptr) {
         const ResolvedSetting before = earlier->resolve(layer, setting.knob);
-        const bool isDirect = asked.origin >= Origin::Kind && setting.source->knob == setting.knob &&
+        const bool isDirect = asked.origin >= Origin::Kind && design_.sourceOf(layer, setting.knob)->knob == setting.knob &&
                               modeOf(asked.value) == SettingMode::Explicit;
         const bool takesEffect = isDirect || !(setting.dormant || setting.origin == Origin::Trained);
         if (takesEffect && (before.value != asked.value || before.origin != asked.origin)) {
             setting.origin = asked.origin;
             setting.dormant = false;
+            setting.settled = asked.settled;
             setting.automatic = modeOf(asked.value) != SettingMode::Explicit;
             setting.value = setting.automatic ? setting.value : asked.value;
             setting.outdated = setting.automatic || asked.origin == Origin::Default;
@@ -143,9 +125,8 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
     } else if (setting.automatic) {
         setting.mode = std::holds_alternative<Grown>(asked.value) ? SettingMode::Grown : SettingMode::Automatic;
     }
-    if (setting.dormant || setting.origin == Origin::Trained) {
-        setting.source.reset();
-    }
+    setting.source = sourceOf(design_, *model_, setting);
+    setting.lock = lockOf(design_, *model_, setting);
     constexpr std::size_t usualKnobs = 8;
     layers_[setting.layer].reserve(usualKnobs);
     layers_[setting.layer].push_back(std::move(setting));
@@ -165,7 +146,8 @@ void SettingSheet::addUnlisted(bool isEvaluated) {
                  &knobOf(key.knob),
                  isEvaluated ? SettingMode::Unused : modeOf(value),
                  value,
-                 key});
+                 key,
+                 design_.locks().contains(key) ? std::optional(key) : std::nullopt});
         }
     }
 }
@@ -284,6 +266,41 @@ std::vector<Design::Key> SettingSheet::resettableOf(const Subject& subject, cons
     return {keys.begin(), keys.end()};
 }
 
+/// The subject's own entries speak for it. Where it has none, those that reach its layers do.
+void SettingSheet::addLocks(SettingSummary& summary, const Subject& subject,
+                            const std::vector<const LayerSetting*>& members) const {
+    std::set<Design::Key> locks;
+    bool isAnyOpen = false;
+    const auto take = [&](const std::optional<Design::Key>& lock) {
+        if (lock) {
+            locks.insert(*lock);
+        }
+        isAnyOpen = isAnyOpen || !lock;
+    };
+    const bool isOneEntry =
+        subject.level != Level::Layer && design_.find(scopeOf(subject, noLayer), summary.knob) != nullptr;
+    if (subject.level == Level::Model && !isLockable({Scope::model(), summary.knob})) {
+        return;
+    }
+    if (isOneEntry || actsThroughOthers(summary.knob)) {
+        for (const Scope& scope : scopesOf(subject, summary.knob)) {
+            if (design_.find(scope, summary.knob) != nullptr) {
+                take(design_.isLocked(scope, summary.knob) ? std::optional(Design::Key{scope, summary.knob})
+                                                           : std::nullopt);
+            }
+        }
+    } else {
+        for (const LayerSetting* member : members) {
+            if (!member->dormant && member->origin != Origin::Trained) {
+                take(member->lock);
+            }
+        }
+    }
+    summary.locks.assign(locks.begin(), locks.end());
+    summary.lockState = locks.empty() ? (isAnyOpen ? LockState::Open : LockState::Pointless)
+                                      : (isAnyOpen ? LockState::Partly : LockState::Locked);
+}
+
 /// For a knob that no layer lists, what the design asks for is all that there is to show.
 void SettingSheet::addAskedValues(SettingSummary& summary, const Subject& subject) const {
     const auto take = [&](const ResolvedSetting& asked) {
@@ -317,6 +334,7 @@ SettingSummary SettingSheet::summarise(const Subject& subject, const std::string
         const bool moved = isReuse(knob) && member->mode == SettingMode::Explicit && member->value != member->asked;
         summary.moved += moved ? 1 : 0;
         summary.outdated = summary.outdated || member->outdated;
+        summary.settled = member->settled && (summary.settled || summary.values.empty());
         const bool speaksForAll = own != nullptr && !subject.isOneLayer();
         merge(summary, speaksForAll && moved ? *own : member->value, member->mode,
               speaksForAll && member->source ? originOf(subject.level) : member->origin,
@@ -332,6 +350,7 @@ SettingSummary SettingSheet::summarise(const Subject& subject, const std::string
         }
     }
     addLegalValues(summary, members);
+    addLocks(summary, subject, members);
     return summary;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/explore/evaluation/evaluator.hpp"
-#include "widgets/design/setting_edits.hpp"
+#include "core/workbench/settings/setting_edits.hpp"
 
 namespace lutra::testing {
 

@@ -1,4 +1,4 @@
-#include "widgets/design/copied_settings.hpp"
+#include "core/workbench/settings/copied_settings.hpp"
 
 #include "core/base/text.hpp"
 
@@ -77,7 +77,7 @@ DesignEdit pasteSettings(const SettingSheet& sheet, const std::vector<LayerId>& 
             if (!value) {
                 result.design.erase(scope, knob);
             } else if (portable(*setting) != value) {
-                result.design.set(scope, knob, *value);
+                result.design.setByHand(scope, knob, *value);
             }
         }
     }

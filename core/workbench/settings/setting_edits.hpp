@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/design/setting_sheet.hpp"
+#include "core/workbench/settings/setting_sheet.hpp"
 
 namespace lutra {
 
@@ -18,8 +18,12 @@ struct FreezeEdit {};
 struct ResetEdit {};
 /// Removes the settings that beat the subject's.
 struct ApplyToAllEdit {};
+/// Locks the values in effect, or lifts the locks that hold them.
+struct LockEdit {
+    bool locks = true;
+};
 
-using KnobEdit = std::variant<Setting, FieldEdit, FreezeEdit, ResetEdit, ApplyToAllEdit>;
+using KnobEdit = std::variant<Setting, FieldEdit, FreezeEdit, ResetEdit, ApplyToAllEdit, LockEdit>;
 
 /// One undo step.
 struct DesignEdit {
@@ -29,10 +33,12 @@ struct DesignEdit {
     std::string gesture;
 };
 
+/// What an edit sets is locked, as the user typed it.
 DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std::string& knob, const KnobEdit& edit);
 /// Removes the settings of the layers or, if there are none, every setting but the target.
 DesignEdit resetSettings(const SettingSheet& sheet, const std::vector<LayerId>& layers);
 
+std::set<Scope> scopesOfLayers(const Model& model, const std::vector<LayerId>& layers);
 /// "fc1", "3 layers", "all Dense layers" or "the model".
 std::string describe(const Model& model, const Subject& subject);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/design/design.hpp"
+#include "core/model/design/effects.hpp"
 #include "core/model/model.hpp"
 
 #include <memory>
@@ -32,9 +32,14 @@ struct LayerSetting : EffectiveSetting {
     /// What the design asks for, and its entry that does so, if any.
     Setting asked;
     std::optional<Design::Key> source;
+    /// The locked entry that holds it, if any.
+    std::optional<Design::Key> lock;
     /// The value was worked out for an earlier design.
     bool outdated = false;
 };
+
+/// Whether fits and searches leave a knob alone. Pointless is for what they never change, and for the model's precision.
+enum class LockState { Pointless, Open, Partly, Locked };
 
 /// One knob over all the layers of a subject.
 struct SettingSummary {
@@ -45,7 +50,12 @@ struct SettingSummary {
     /// Nothing if it differs between the layers.
     std::optional<Origin> origin;
     bool fromPrecision = false;
+    /// The data chose the value, in all the layers.
+    bool settled = false;
     bool outdated = false;
+    LockState lockState = LockState::Pointless;
+    /// The entries that unlocking frees.
+    std::vector<Design::Key> locks;
     /// The entries that a reset removes.
     std::vector<Design::Key> resettable;
     /// Reuse factors that are legal in every layer, and further powers of two that are legal in some.
@@ -90,6 +100,8 @@ private:
     void addUnlisted(bool isEvaluated);
     std::vector<Design::Key> resettableOf(const Subject& subject, const std::string& knob,
                                           const std::vector<const LayerSetting*>& members) const;
+    void addLocks(SettingSummary& summary, const Subject& subject,
+                  const std::vector<const LayerSetting*>& members) const;
     void addAskedValues(SettingSummary& summary, const Subject& subject) const;
 
     std::shared_ptr<const Model> model_;
@@ -97,10 +109,6 @@ private:
     std::vector<std::vector<LayerSetting>> layers_;
 };
 
-/// The entry of the design that decides a layer's knob, if one does, given the origin that Design::resolve found.
-std::optional<Design::Key> sourceOf(const Design& design, const Layer& layer, const std::string& knob, Origin origin);
-/// Whether layers do not list the knob, because it acts only through others: `precision` and `maximum`.
-bool actsThroughOthers(std::string_view knob);
 bool isReuse(std::string_view knob);
 
 } // namespace lutra

@@ -1,4 +1,4 @@
-#include "widgets/design/setting_edits.hpp"
+#include "core/workbench/settings/setting_edits.hpp"
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
@@ -62,19 +62,19 @@ void changeTypes(Design& design, const SettingSheet& sheet, const Subject& subje
         const bool isOwn = design.find(scope, knob) != nullptr;
         if (actsThroughOthers(knob) || (summary.value() != nullptr && (isOwn || summary.resettable.empty()) &&
                                         (isOwn || summary.origin.value_or(Origin::Layer) != Origin::Layer))) {
-            design.set(scope, knob, change(typeIn(summary.value())));
+            design.setByHand(scope, knob, change(typeIn(summary.value())));
             return;
         }
         design.erase(scope, knob);
     } else if (actsThroughOthers(knob)) {
         for (const LayerId layer : subject.layers) {
             const Setting asked = sheet.design().resolve(sheet.model().layers[layer], knob).value;
-            design.set(sheet.scopeOf(subject, layer), knob, change(typeIn(&asked)));
+            design.setByHand(sheet.scopeOf(subject, layer), knob, change(typeIn(&asked)));
         }
         return;
     }
     for (const LayerSetting* member : members) {
-        design.set(Scope::layer(sheet.model().layers[member->layer].name), member->knob,
+        design.setByHand(Scope::layer(sheet.model().layers[member->layer].name), member->knob,
                    change(typeIn(&member->value)));
     }
 }
@@ -84,14 +84,38 @@ void applyToAll(Design& design, const SettingSheet& sheet, const Subject& subjec
         const Layer& layer = sheet.model().layers[member->layer];
         const Setting* own = sheet.design().find(sheet.scopeOf(subject, member->layer), knob);
         while (own != nullptr && design.resolve(layer, member->knob).value != *own) {
-            const std::optional<Design::Key> source =
-                sourceOf(design, layer, member->knob, design.resolve(layer, member->knob).origin);
+            const std::optional<Design::Key> source = design.sourceOf(layer, member->knob);
             // A layer's precision also decides its other types, so it stays.
             if (!source || (source->knob == knobs::precision && knob != knobs::precision)) {
-                design.set(Scope::layer(layer.name), member->knob, *own);
+                design.setByHand(Scope::layer(layer.name), member->knob, *own);
             } else {
                 design.erase(source->scope, source->knob);
             }
+        }
+    }
+}
+
+/// What a layer's own entry must say for the layer to stay as it is.
+Setting heldValue(const LayerSetting& setting) {
+    const bool isOwn = setting.source && setting.source->scope.level == Scope::Level::Layer;
+    // An automatic accumulator or table must go on following the types around it.
+    const bool staysAutomatic = setting.automatic && (isOwn || !followsPrecision(*setting.declared));
+    return staysAutomatic ? setting.asked : setting.value;
+}
+
+void lockValues(Design& design, const SettingSheet& sheet, const Subject& subject, const std::string& knob) {
+    const bool isWide = subject.level != Scope::Level::Layer;
+    if (actsThroughOthers(knob) || (isWide && design.find(sheet.scopeOf(subject, noLayer), knob) != nullptr)) {
+        for (const Scope& scope : sheet.scopesOf(subject, knob)) {
+            if (const Setting* own = design.find(scope, knob)) {
+                design.setByHand(scope, knob, *own);
+            }
+        }
+        return;
+    }
+    for (const LayerSetting* member : sheet.membersOf(subject, knob)) {
+        if (!member->lock && !member->dormant && member->origin != Origin::Trained) {
+            design.setByHand(Scope::layer(sheet.model().layers[member->layer].name), member->knob, heldValue(*member));
         }
     }
 }
@@ -106,7 +130,7 @@ DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std
         knobOf(knob).modelWide ? "the " + label : fmt::format("{} of {}", label, describe(sheet.model(), subject));
     const auto set = [&](const Setting& value) {
         for (const Scope& scope : sheet.scopesOf(subject, knob)) {
-            design.set(scope, knob, value);
+            design.setByHand(scope, knob, value);
         }
         return fmt::format("Set {} to {}", what, toString(value));
     };
@@ -134,24 +158,38 @@ DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std
         applyToAll(design, sheet, subject, knob);
         return fmt::format("Apply {} to all", what);
     };
-    result.text = std::visit(Overloaded{set, setField, freeze, reset, spread}, edit);
+    const auto lock = [&](LockEdit change) {
+        if (change.locks) {
+            lockValues(design, sheet, subject, knob);
+            return fmt::format("Lock {}", what);
+        }
+        for (const Design::Key& key : sheet.summarise(subject, knob).locks) {
+            design.unlock(key.scope, key.knob);
+        }
+        return fmt::format("Unlock {}", what);
+    };
+    result.text = std::visit(Overloaded{set, setField, freeze, reset, spread, lock}, edit);
     return result;
 }
 
 DesignEdit resetSettings(const SettingSheet& sheet, const std::vector<LayerId>& layers) {
-    std::vector<Scope> scopes;
-    for (const LayerId layer : layers) {
-        scopes.push_back(Scope::layer(sheet.model().layers[layer].name));
-    }
-    std::sort(scopes.begin(), scopes.end());
+    const std::set<Scope> scopes = scopesOfLayers(sheet.model(), layers);
     DesignEdit result{sheet.design(), "Reset the settings of " + describe(sheet.model(), Subject::of(layers))};
     for (const auto& [key, value] : sheet.design().entries()) {
         if (layers.empty() ? !knobOf(key.knob).modelWide
-                           : std::binary_search(scopes.begin(), scopes.end(), key.scope)) {
+                           : scopes.contains(key.scope)) {
             result.design.erase(key.scope, key.knob);
         }
     }
     return result;
+}
+
+std::set<Scope> scopesOfLayers(const Model& model, const std::vector<LayerId>& layers) {
+    std::set<Scope> scopes;
+    for (const LayerId layer : layers) {
+        scopes.insert(Scope::layer(model.layers[layer].name));
+    }
+    return scopes;
 }
 
 std::string describe(const Model& model, const Subject& subject) {
