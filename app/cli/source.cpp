@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/explore/sweep/sweep_axis.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/workbench/settings/locks.hpp"
 
 #include <algorithm>
 #include <array>
@@ -69,31 +70,23 @@ Design::Key applyAssignment(const std::string& text, const Model& model, Design&
 }
 
 /// Says so if an assignment names a knob that its layers do not have.
-void noteIdleAssignments(std::vector<Design::Key> keys, const Workbench& bench, Console& console) {
-    std::erase_if(keys, [](const Design::Key& key) {
-        return key.scope.level == Scope::Level::Model || key.knob == knobs::precision;
-    });
-    if (keys.empty()) {
+void noteIdleAssignments(const std::set<Design::Key>& assigned, const Workbench& bench, Console& console) {
+    if (std::ranges::all_of(assigned, [](const Design::Key& key) { return key.scope == Scope::model(); })) {
         return;
     }
     const std::vector<EffectiveSetting> settings = effectiveSettings(bench, console);
-    for (const auto& [scope, knob] : keys) {
-        const bool ofLayer = scope.level == Scope::Level::Layer;
+    for (const Design::Key& key : idleEntries(bench.design(), bench.model(), settings)) {
+        if (!assigned.contains(key)) {
+            continue;
+        }
         std::set<std::string> offered;
-        bool used = false;
         for (const EffectiveSetting& setting : settings) {
-            const Layer& layer = bench.model().layers[setting.layer];
-            if (scope.name == (ofLayer ? layer.name : layer.kind)) {
+            if (key.scope.contains(bench.model().layers[setting.layer])) {
                 offered.insert(setting.knob);
-                used =
-                    used || setting.knob == knob ||
-                    (setting.knob.ends_with('.' + knob) && setting.origin == (ofLayer ? Origin::Layer : Origin::Kind));
             }
         }
-        if (!used) {
-            console.notice(fmt::format("--set {}:{} has no effect; {} has {}", scope.name, knob, scope.name,
-                                       offered.empty() ? "no settings" : join({offered.begin(), offered.end()}, ", ")));
-        }
+        console.notice(fmt::format("--set {} has no effect; {} has {}", toString(key), key.scope.name,
+                                   offered.empty() ? "no settings" : join({offered.begin(), offered.end()}, ", ")));
     }
 }
 
@@ -104,17 +97,22 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Workbench&
         console.notices(config.notices);
         design = std::move(config.design);
     }
+    for (const std::string& name : arguments.all("--unlock")) {
+        if (!unlockNamed(design, bench.model(), name) && name != "all") {
+            console.notice(fmt::format("--unlock {} has no effect, as nothing of that name is locked", name));
+        }
+    }
     for (const KnobFlag& flag : knobFlags) {
         if (arguments.has(flag.option)) {
             setEverywhere(design, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
         }
     }
-    std::vector<Design::Key> assigned;
+    std::set<Design::Key> assigned;
     for (const std::string& assignment : arguments.all("--set")) {
-        assigned.push_back(applyAssignment(assignment, bench.model(), design));
+        assigned.insert(applyAssignment(assignment, bench.model(), design));
     }
     bench.setDesign(std::move(design));
-    noteIdleAssignments(std::move(assigned), bench, console);
+    noteIdleAssignments(assigned, bench, console);
 }
 
 } // namespace
@@ -134,6 +132,11 @@ Options sourceOptions() {
     options.push_back({.name = "--set",
                        .value = "[LAYER:]KNOB=VALUE",
                        .help = "Any setting that `inspect` lists, for a layer, a kind of layer or the model; repeats",
+                       .repeats = true,
+                       .group = designGroup});
+    options.push_back({.name = "--unlock",
+                       .value = "WHAT",
+                       .help = "Lift the locks of [LAYER:]KNOB, of a LAYER, or `all`; repeats",
                        .repeats = true,
                        .group = designGroup});
     return options;

@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluation/evaluator.hpp"
 #include "core/hardware/estimate/summary.hpp"
+#include "core/workbench/evaluation_notices.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <algorithm>
@@ -32,11 +33,6 @@ QString tableRow(const QStringList& cells, bool isBold = false) {
 
 QString table(const QString& rows) {
     return "<table cellspacing='0' cellpadding='1'>" + rows + "</table>";
-}
-
-/// Float has no value of its own in such a metric.
-bool isAgainstFloat(const Metric& metric) {
-    return metric.needs == Metric::Needs::Nothing || metric.needs == Metric::Needs::ClassScores;
 }
 
 /// Shares get four decimals; errors, which can be of any size, get three digits.
@@ -71,10 +67,10 @@ QString metricTable(const Evaluation& evaluation) {
             continue;
         }
         QStringList cells{escaped(metric.label), scoreText(metric, evaluation.fixedScores.at(metric.id).value)};
-        if (!isAgainstFloat(metric)) {
+        if (!comparesWithFloat(metric)) {
             cells += {scoreText(metric, evaluation.floatScores.at(metric.id).value), lossText(metric, loss->second)};
         }
-        rows += tableRow(cells, !isAgainstFloat(metric) && loss->second.isSignificant());
+        rows += tableRow(cells, !comparesWithFloat(metric) && loss->second.isSignificant());
     }
     return table(rows);
 }
@@ -158,7 +154,7 @@ Reading metricReading(const Metric& metric, const Evaluation& evaluation, const 
     const Score& exact = evaluation.floatScores.at(metric.id);
     reading.value = scoreText(metric, fixed.value);
     reading.toolTip += paragraph(QObject::tr("Emulated bit for bit on %1 samples.").arg(data.samples()));
-    if (isAgainstFloat(metric)) {
+    if (comparesWithFloat(metric)) {
         reading.detail = QObject::tr("emulated, against float");
     } else {
         reading.detail = QObject::tr("emulated; float %1").arg(scoreText(metric, exact.value));
@@ -199,21 +195,6 @@ PerFigure<Reading> figureReadings(const Estimate* estimate, const Budget& budget
         reading.toolTip = figureToolTip(summary, *estimate, model);
     }
     return readings;
-}
-
-QStringList collapsedMetrics(const Evaluation& evaluation) {
-    QStringList sentences;
-    for (const auto& [id, loss] : evaluation.losses) {
-        const Metric& metric = metricOf(id);
-        const double exact = evaluation.floatScores.at(id).value;
-        if (metric.higherIsBetter && !isAgainstFloat(metric) && loss.value > exact / 2 &&
-            (loss.isSignificant() || !loss.margin)) {
-            sentences += QObject::tr("%1 falls from %2 in float to %3.")
-                             .arg(toQString(metric.label), scoreText(metric, exact),
-                                  scoreText(metric, evaluation.fixedScores.at(id).value));
-        }
-    }
-    return sentences;
 }
 
 } // namespace lutra

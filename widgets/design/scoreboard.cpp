@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluation/evaluator.hpp"
 #include "widgets/design/input_manners.hpp"
+#include "core/workbench/evaluation_notices.hpp"
 #include "widgets/design/readings.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
@@ -174,14 +175,9 @@ void Scoreboard::showScores(const State& state) {
 }
 
 void Scoreboard::showNotices(const State& state) {
-    QStringList notices = collapsedMetrics(state.evaluation);
-    for (const std::string& notice : state.evaluation.notices) {
+    QStringList notices;
+    for (const std::string& notice : noticesBeside(state.evaluation)) {
         notices += toQString(notice);
-    }
-    if (state.evaluation.estimate) {
-        for (const std::string& note : state.evaluation.estimate->notes) {
-            notices += toQString(note);
-        }
     }
     notices_->setText(QString::number(notices.size()));
     notices_->setHidden(notices.isEmpty());

@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/model/design/effects.hpp"
 #include "core/project/config/config_locks.hpp"
 #include "core/project/config/readers.hpp"
 
@@ -10,12 +11,10 @@ namespace lutra {
 namespace {
 
 void noteUnusedSettings(const Model& model, LoadedConfig& config) {
-    const Plan plan = compile(model, config.design);
     std::vector<std::string> unused;
-    for (const auto& [key, value] : config.design.entries()) {
-        if (key.scope.level == Scope::Level::Layer && key.knob != knobs::precision &&
-            knobOf(key.knob).affects == Knob::Affects::Numbers &&
-            plan.findSetting(model.find(key.scope.name), key.knob) == nullptr) {
+    for (const Design::Key& key : idleEntries(config.design, model, compile(model, config.design).settings)) {
+        // Files often name kinds that the model lacks, and reuse factors for every layer.
+        if (key.scope.level == Scope::Level::Layer && knobOf(key.knob).affects == Knob::Affects::Numbers) {
             unused.push_back(fmt::format("{} of {}", key.knob, key.scope.name));
         }
     }
