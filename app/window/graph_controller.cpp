@@ -140,7 +140,8 @@ void GraphController::showEvaluation() {
     if (document.isOpen() && (evaluation.schedule != shownSchedule_ || document.design().locks() != shownLocks_)) {
         shownLocks_ = document.design().locks();
         shownSchedule_ = evaluation.schedule;
-        page_->view().setCards(cardsOf(document.model(), evaluation.plan.get(), evaluation.schedule.get(), document.design()));
+        page_->view().setCards(
+            cardsOf(document.model(), evaluation.plan.get(), evaluation.schedule.get(), document.design()));
     }
     const bool isStale = document.freshness() == Document::Freshness::Stale;
     const bool hasFailed = isStale && !document.evaluationError().isEmpty();

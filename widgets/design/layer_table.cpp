@@ -280,7 +280,8 @@ void LayerTable::showRefusal(const QString& refusal) {
 /// With room for what an edit may put there, so that the columns hold still.
 void LayerTable::fitColumns() {
     const int widest = 36 * fontMetrics().averageCharWidth();
-    const int typeWidth = std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5 + view_->iconSize().width());
+    const int typeWidth =
+        std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5 + view_->iconSize().width());
     view_->resizeColumnsToContents();
     for (int column = 0; column < model_->columnCount(); ++column) {
         const bool isType =

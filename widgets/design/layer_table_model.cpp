@@ -98,7 +98,7 @@ QVariant LayerTableModel::settingData(const LayerSetting& setting, int role) con
         const Subject subject = Subject::of({setting.layer});
         const SettingSummary summary = sheet_->summarise(subject, setting.knob);
         QStringList lines{valueText(summary), originHelp(summary, subject),
-                                setting.lock ? lockHelp(summary, subject) : QString(), caveatText(summary, subject)};
+                          setting.lock ? lockHelp(summary, subject) : QString(), caveatText(summary, subject)};
         lines.removeAll(QString());
         return plainToolTip(lines.join('\n'));
     }

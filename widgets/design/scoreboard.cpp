@@ -1,8 +1,8 @@
 #include "widgets/design/scoreboard.hpp"
 
 #include "core/explore/evaluation/evaluator.hpp"
-#include "widgets/design/input_manners.hpp"
 #include "core/workbench/evaluation_notices.hpp"
+#include "widgets/design/input_manners.hpp"
 #include "widgets/design/readings.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"

@@ -44,7 +44,8 @@ QLayout* buttonPair(QToolButton* first, QToolButton* second) {
 
 SettingRow::SettingRow(std::string knob, QWidget* parent)
     : QWidget(parent), knob_(std::move(knob)), refusal_(messageLabel("refusal")), origin_(plainLabel()),
-      padlock_(new QToolButton), reset_(new QToolButton), caveat_(messageLabel("caveat")), applyToAll_(new QToolButton) {
+      padlock_(new QToolButton), reset_(new QToolButton), caveat_(messageLabel("caveat")),
+      applyToAll_(new QToolButton) {
     const QString label = toQString(knobLabel(knob_));
     setObjectName(toQString(knob_));
     setToolTip(plainToolTip(knobHelp(knob_)));

@@ -50,6 +50,7 @@ struct NodeCard {
 };
 
 /// One card a layer. Without a Plan and a Schedule they have no settings. The locks are those of `design`.
-std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan = nullptr, const Schedule* schedule = nullptr, const Design& design = {});
+std::vector<NodeCard> cardsOf(const Model& model, const Plan* plan = nullptr, const Schedule* schedule = nullptr,
+                              const Design& design = {});
 
 } // namespace lutra

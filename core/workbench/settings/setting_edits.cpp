@@ -75,7 +75,7 @@ void changeTypes(Design& design, const SettingSheet& sheet, const Subject& subje
     }
     for (const LayerSetting* member : members) {
         design.setByHand(Scope::layer(sheet.model().layers[member->layer].name), member->knob,
-                   change(typeIn(&member->value)));
+                         change(typeIn(&member->value)));
     }
 }
 
@@ -176,8 +176,7 @@ DesignEdit resetSettings(const SettingSheet& sheet, const std::vector<LayerId>& 
     const std::set<Scope> scopes = scopesOfLayers(sheet.model(), layers);
     DesignEdit result{sheet.design(), "Reset the settings of " + describe(sheet.model(), Subject::of(layers))};
     for (const auto& [key, value] : sheet.design().entries()) {
-        if (layers.empty() ? !knobOf(key.knob).modelWide
-                           : scopes.contains(key.scope)) {
+        if (layers.empty() ? !knobOf(key.knob).modelWide : scopes.contains(key.scope)) {
             result.design.erase(key.scope, key.knob);
         }
     }

@@ -106,7 +106,8 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
 
     if (earlier != nullptr) {
         const ResolvedSetting before = earlier->resolve(layer, setting.knob);
-        const bool isDirect = asked.origin >= Origin::Kind && design_.sourceOf(layer, setting.knob)->knob == setting.knob &&
+        const bool isDirect = asked.origin >= Origin::Kind &&
+                              design_.sourceOf(layer, setting.knob)->knob == setting.knob &&
                               modeOf(asked.value) == SettingMode::Explicit;
         const bool takesEffect = isDirect || !(setting.dormant || setting.origin == Origin::Trained);
         if (takesEffect && (before.value != asked.value || before.origin != asked.origin)) {

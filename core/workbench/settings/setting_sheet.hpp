@@ -38,7 +38,8 @@ struct LayerSetting : EffectiveSetting {
     bool outdated = false;
 };
 
-/// Whether fits and searches leave a knob alone. Pointless is for what they never change, and for the model's precision.
+/// Whether fits and searches leave a knob alone. Pointless is for what they never change, and for the model's
+/// precision.
 enum class LockState { Pointless, Open, Partly, Locked };
 
 /// One knob over all the layers of a subject.

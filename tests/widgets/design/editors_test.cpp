@@ -1,5 +1,5 @@
-#include "tests/support/networks.hpp"
 #include "tests/support/editing_session.hpp"
+#include "tests/support/networks.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/layer_table.hpp"
 #include "widgets/design/layer_table_model.hpp"

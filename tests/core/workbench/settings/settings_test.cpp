@@ -1,9 +1,9 @@
+#include "core/workbench/settings/copied_settings.hpp"
 #include "core/workbench/settings/locks.hpp"
+#include "tests/support/editing_session.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
 #include "tests/support/small_models.hpp"
-#include "tests/support/editing_session.hpp"
-#include "core/workbench/settings/copied_settings.hpp"
 
 #include <gmock/gmock.h>
 
