@@ -94,7 +94,7 @@ QWidget* DataDialog::makeFilesPage(const Model& model) {
     targets_->setToolTip(tr("Optional: what the output should be, for regression or anomaly detection."));
     form->addRow(tr("&Targets"), targets_);
     classNames_->setObjectName("classes");
-    classNames_->setPlaceholderText(tr("Optional: in the order of the model's scores, such as g, q, t, w, z"));
+    classNames_->setPlaceholderText(tr("Optional: in the order of the model's scores, or the background first"));
     form->addRow(tr("Class &names"), classNames_);
 
     output_->addItem(tr("The first that the labels fit"));

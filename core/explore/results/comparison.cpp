@@ -60,7 +60,8 @@ DesignComparison compareDesigns(const Evaluator& evaluator, const std::vector<De
     if (data && data->labels) {
         comparison.floatCurves = rocCurves(*data, evaluator.floatOutputs(job.quiet()), job.quiet());
         for (std::size_t i = 0; i < designs.size(); ++i) {
-            comparison.curves[i] = rocCurves(*data, evaluator.fixedOutputs(designs[i], job.quiet()), job.quiet());
+            comparison.curves[i] = rocCurves(asReceivedBy(*evaluator.plan(designs[i]), *data),
+                                             evaluator.fixedOutputs(designs[i], job.quiet()), job.quiet());
             job.report(static_cast<double>(i + 1) / static_cast<double>(designs.size()));
         }
     }

@@ -66,7 +66,7 @@ class Reader {
 public:
     Sections read(const ConfigTree& file) {
         if (const ConfigTree* mark = file.find(lutraMark)) {
-            if (parseInteger(mark->scalar()) != lutraVersion) {
+            if (parseReal(mark->scalar()) != lutraVersion) {
                 fail("this is version {} of Lutra's config format, and this Lutra reads version {}", mark->text,
                      lutraVersion);
             }

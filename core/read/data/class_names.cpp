@@ -2,9 +2,9 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/read/data/text/encoding.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace lutra {
 namespace {
@@ -20,54 +20,135 @@ std::size_t headingRows(const Sheet& sheet, std::size_t samples) {
     return std::find_first_of(body, words.end(), words.begin(), body) == words.end() ? body - words.begin() : 0;
 }
 
-std::vector<std::string> sortedNames(const Sheet& sheet, std::span<const std::string> words, int classes,
-                                     bool singleScore) {
-    constexpr std::size_t mostListed = 12;
-    const std::set<std::string> distinct(words.begin(), words.end());
-    std::vector<std::string> names(distinct.begin(), distinct.end());
-    if (sizeOf(names) != classes) {
-        names.resize(std::min(names.size(), mostListed));
-        std::transform(names.begin(), names.end(), names.begin(), excerpt);
-        fail("{}: the labels name {} classes ({}{}), but the model tells {} apart; {}", sheet.name, distinct.size(),
-             join(names, ", "), distinct.size() > mostListed ? ", ..." : "", classes,
-             sizeOf(distinct) < classes ? "list all of the model's classes in order (--classes)"
-                                        : "check their spelling");
+/// The name of each spelling's class: of those that differ only in letter case, the commonest.
+std::map<std::string_view, std::string_view> namesOfSpellings(std::span<const std::string> words, int scores) {
+    std::map<std::string_view, std::size_t> counts;
+    for (const std::string& word : words) {
+        ++counts[word];
     }
-    if (singleScore && (lowered(names.back()) == "normal" || lowered(names.back()) == "background")) {
-        std::swap(names.front(), names.back());
+    std::map<std::string, std::string_view> commonest;
+    for (const auto& [word, count] : counts) {
+        std::string_view& name = commonest.try_emplace(caseless(word), word).first->second;
+        name = count > counts.at(name) ? word : name;
+    }
+    std::map<std::string_view, std::string_view> names;
+    for (const auto& [word, count] : counts) {
+        names[word] = sizeOf(counts) == scores ? word : commonest.at(caseless(word));
     }
     return names;
 }
 
+/// The length of the "flavour_" that pandas.get_dummies puts before each class.
+std::size_t prefixLength(const std::vector<std::string>& names) {
+    std::string_view common = names.front();
+    for (const std::string& name : names) {
+        common = common.substr(0, std::ranges::mismatch(common, name).in1 - common.begin());
+    }
+    return common.rfind('_') + 1;
+}
+
 } // namespace
 
-NamedClasses indexClassNames(const Sheet& sheet, std::size_t samples, std::vector<std::string> order, int classes,
-                             bool singleScore, Notices& notices) {
+NamedClasses classesOfWords(const Sheet& sheet, std::size_t samples, const std::vector<std::string>& listed,
+                            int scores) {
     const std::size_t first = headingRows(sheet, samples);
     const std::span words = std::span(sheet.words.at(0)).subspan(first);
-    if (const auto empty = std::find(words.begin(), words.end(), ""); empty != words.end()) {
-        fail("{}: {}: the label is empty", sheet.name, sheet.placeOf(first + (empty - words.begin())));
+    const auto placeOf = [&](std::string_view word) {
+        return sheet.placeOf(first + (std::ranges::find(words, word) - words.begin()));
+    };
+    const auto nameOf = namesOfSpellings(words, scores);
+    if (nameOf.contains("")) {
+        fail("{}: {}: the label is empty", sheet.name, placeOf(""));
     }
-    if (order.empty()) {
-        order = sortedNames(sheet, words, classes, singleScore);
-        notices.push_back(fmt::format("{}: the classes are taken in the order {}; if the model's order is another, "
-                                      "list them (--classes)",
-                                      sheet.name, join(order, ", ")));
-    }
+    NamedClasses classes{.names = listed, .order = listed.empty() ? Labels::Order::Open : Labels::Order::Listed};
     std::map<std::string_view, int> indexOf;
-    for (int index = 0; index < sizeOf(order); ++index) {
-        indexOf[order[index]] = index;
-    }
-    std::vector<std::int32_t> indices;
-    for (const std::string& word : words) {
-        const auto found = indexOf.find(word);
-        if (found == indexOf.end()) {
-            fail("{}: {}: '{}' is not one of the classes {}", sheet.name, sheet.placeOf(first + indices.size()),
-                 excerpt(word), join(order, ", "));
+    for (const auto& [word, name] : nameOf) {
+        if (listed.empty() && word == name) {
+            indexOf[word] = sizeOf(classes.names);
+            classes.names.emplace_back(word);
+        } else if (const auto index = findName(listed, word)) {
+            indexOf[word] = *index;
+        } else if (!listed.empty()) {
+            fail("{}: {}: '{}' is not one of the classes {}", sheet.name, placeOf(word), excerpt(word),
+                 join(listed, ", "));
         }
-        indices.push_back(found->second);
     }
-    return {std::move(indices), std::move(order)};
+    for (const std::string& word : words) {
+        classes.indices.push_back(indexOf.at(listed.empty() ? nameOf.at(word) : word));
+    }
+    return classes;
+}
+
+std::optional<NamedClasses> classesOfListedNumbers(const Sheet& sheet, const std::vector<std::string>& listed) {
+    std::vector<std::optional<double>> numbers(listed.size());
+    std::ranges::transform(listed, numbers.begin(), parseReal);
+    if (listed.empty() || !std::ranges::all_of(numbers, &std::optional<double>::has_value)) {
+        return std::nullopt;
+    }
+    NamedClasses classes{.names = listed, .order = Labels::Order::Listed};
+    for (const double value : sheet.numbers.toVector()) {
+        const auto found = std::find(numbers.begin(), numbers.end(), value);
+        if (found == numbers.end()) {
+            return std::nullopt;
+        }
+        classes.indices.push_back(static_cast<std::int32_t>(found - numbers.begin()));
+    }
+    return classes;
+}
+
+NamedClasses classesOfColumns(const Sheet& sheet, std::vector<std::int32_t> columns,
+                              const std::vector<std::string>& listed) {
+    const std::vector<std::string>& names = sheet.columnNames;
+    if (names.empty() ||
+        std::ranges::all_of(names, [](const std::string& name) { return parseInteger(name).has_value(); })) {
+        return {std::move(columns), names};
+    }
+    if (listed.empty()) {
+        return {std::move(columns), names, Labels::Order::Open};
+    }
+    const std::size_t prefix = prefixLength(names);
+    std::vector<int> places;
+    std::optional<int> stranger;
+    bool moves = false;
+    for (int column = 0; column < sizeOf(names); ++column) {
+        std::optional<int> place = findName(listed, names[column]);
+        place = place ? place : findName(listed, names[column].substr(prefix));
+        stranger = place ? stranger : column;
+        moves = moves || place.value_or(column) != column;
+        places.push_back(place.value_or(column));
+    }
+    if (stranger && moves) {
+        fail("{}: {} is not one of the classes {}", sheet.name, sheet.columnText(*stranger), join(listed, ", "));
+    }
+    std::ranges::transform(columns, columns.begin(), [&](std::int32_t column) { return places[column]; });
+    // A list of other names only renames the columns.
+    return {std::move(columns), stranger ? names : listed, Labels::Order::Listed};
+}
+
+bool putBackgroundFirst(NamedClasses& classes) {
+    for (const char* name : {"background", "normal", "bkg", "bg", "qcd", "sm", "zerobias", "minbias"}) {
+        if (const auto background = findName(classes.names, name)) {
+            reorder(classes, placesWithFirst(*background, sizeOf(classes.names)));
+            return true;
+        }
+    }
+    return false;
+}
+
+void reorder(NamedClasses& classes, const std::vector<int>& places) {
+    const std::vector<std::string> names = classes.names;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        classes.names[places[index]] = names[index];
+    }
+    std::ranges::transform(classes.indices, classes.indices.begin(), [&](std::int32_t index) { return places[index]; });
+}
+
+std::vector<int> placesWithFirst(int first, int count) {
+    std::vector<int> places;
+    for (int index = 0; index < count; ++index) {
+        places.push_back(index == first ? 0 : index + (index < first ? 1 : 0));
+    }
+    return places;
 }
 
 } // namespace lutra

@@ -22,6 +22,13 @@ DataSet transformed(DataSet data, const Change& change) {
 
 } // namespace
 
+Labels Labels::of(Kind kind, std::size_t samples, std::vector<std::int32_t> indices, std::vector<std::string> names,
+                  Order order) {
+    const Shape shape{static_cast<int>(indices.size() / samples)};
+    const auto owner = std::make_shared<const std::vector<std::int32_t>>(std::move(indices));
+    return {kind, Array(shape, samples, Array::Element::Int32, {owner, owner->data()}), std::move(names), order};
+}
+
 std::span<const std::int32_t> Labels::indices() const {
     return {static_cast<const std::int32_t*>(classes.data()), classes.samples() * classes.sampleSize()};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/error.hpp"
+#include "core/base/number/fixed_type.hpp"
 #include "core/read/data/array.hpp"
 
 #include <optional>
@@ -14,8 +15,17 @@ struct Labels {
         Classes,
         /// One class for each position of a sample's output.
         Pixels,
-        /// Class 0 is normal and class 1 an anomaly, which the model should reproduce badly.
+        /// Class 0 is the background. Each other class is a signal, which the model should reproduce badly.
         Anomalies
+    };
+    /// What says which class is which of the model's scores, or which is the background.
+    enum class Order {
+        /// The labels themselves.
+        Given,
+        /// The user's list of names.
+        Listed,
+        /// Nothing: the labels are names, which only the model's outputs can put in order.
+        Open
     };
 
     /// The index of a pixel that is not scored.
@@ -26,7 +36,10 @@ struct Labels {
     Array classes;
     /// One for each class that the model can give: two for a model with a single score.
     std::vector<std::string> names;
+    Order order = Order::Given;
 
+    static Labels of(Kind kind, std::size_t samples, std::vector<std::int32_t> indices, std::vector<std::string> names,
+                     Order order);
     std::span<const std::int32_t> indices() const;
 };
 
@@ -47,6 +60,13 @@ struct ClassLayout {
 
 /// Samples that fit a model, with what is known to be true of them. Copies share their values.
 struct DataSet {
+    /// Says that the targets are one of the inputs.
+    struct Reconstruction {
+        int input = 0;
+        /// The type in which a design gets that input. Nothing for float.
+        std::optional<FixedType> portType;
+    };
+
     /// One for each input of the model, in the model file's layout.
     std::vector<Array> inputs;
     /// The model's output that labels and targets describe.
@@ -58,6 +78,8 @@ struct DataSet {
     std::optional<Array> targets;
     /// What loading had to say.
     Notices notices;
+    /// With anomaly labels only.
+    std::optional<Reconstruction> reconstruction;
 
     std::size_t samples() const { return inputs.empty() ? 0 : inputs.front().samples(); }
     /// A view of up to `count` samples.

@@ -51,16 +51,15 @@ std::string toString(const ArraySource& source) {
     return source.path.string() + (source.selector.empty() ? "" : ":" + source.selector);
 }
 
-DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job) {
+SamplesAndTruth readSamples(const DataSource& source, const Model& model, const Job& job) {
     if (source.inputs.empty()) {
-        return withTruth({.inputs = randomInputs(model, source.random)}, model, {.output = source.output});
+        return {{.inputs = randomInputs(model, source.random)}, {.output = source.output}};
     }
     requireInputCount(model, source.inputs.size());
     SourceSheets sheets = readSheets(source, model, job);
     DataSet data = fitInputs(model, sheets.inputs);
     data.notices = std::move(sheets.notices);
-    return withTruth(data, model,
-                     {std::move(sheets.labels), std::move(sheets.targets), source.classNames, source.output});
+    return {std::move(data), {std::move(sheets.labels), std::move(sheets.targets), source.classNames, source.output}};
 }
 
 DataSet makeDataSet(const Model& model, const std::vector<Array>& inputs, const std::optional<Array>& labels,

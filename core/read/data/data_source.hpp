@@ -39,7 +39,8 @@ struct DataSource {
     /// One-hot rows, class indices, class names or regression targets.
     std::optional<ArraySource> labels;
     std::optional<ArraySource> targets;
-    /// In the order of the model's scores. Without them, names in the labels are taken in alphabetical order.
+    /// In the order of the model's scores, or the background and then the signals. Without them, names in the labels
+    /// are put in order by the model's outputs.
     std::vector<std::string> classNames;
     /// The model's output that labels and targets describe. Without it, the first that they fit.
     std::optional<int> output;
@@ -47,10 +48,12 @@ struct DataSource {
     bool operator==(const DataSource&) const = default;
 };
 
-/// Reads the arrays and fits them to the model. Throws an Error that names the file, the row and the cause.
+/// Reads a source's files and fits them to the model. Where the labels alone do not say what they mean, the float
+/// outputs of some rows do: they put class names in order, and tell an autoencoder from a classifier.
+/// Throws an Error that names the file, the row and the cause.
 DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job = {});
 
-/// Fits arrays in memory to the model, by the same rules.
+/// Fits arrays in memory to the model. Labels are taken by their shape alone; loadDataSet also asks the model.
 DataSet makeDataSet(const Model& model, const std::vector<Array>& inputs, const std::optional<Array>& labels = {},
                     const std::optional<Array>& targets = {});
 

@@ -101,7 +101,10 @@ std::string summaryOf(const DataSet& data) {
     }
     if (data.labels->kind == Labels::Kind::Anomalies) {
         const auto labels = data.labels->indices();
-        return fmt::format("{}, of which {} are anomalies", samples, std::count(labels.begin(), labels.end(), 1));
+        const std::vector<std::string> signals(data.labels->names.begin() + 1, data.labels->names.end());
+        return fmt::format("{}, of which {} are anomalies{}", samples,
+                           std::ssize(labels) - std::ranges::count(labels, 0),
+                           signals.size() > 1 ? ": " + excerpt(join(signals, ", ")) : "");
     }
     return fmt::format("{}, {} with {} classes: {}", samples,
                        data.labels->kind == Labels::Kind::Pixels ? "their pixels labelled" : "labelled",

@@ -18,6 +18,18 @@ bool isBinary(double value) {
     return value == 0 || value == 1;
 }
 
+bool isIndex(double value) {
+    return value >= 0 && value == std::floor(value);
+}
+
+bool isSoftmax(const Layer& layer) {
+    return layer.activation.function == Function::Softmax || layer.activation.function == Function::LogSoftmax;
+}
+
+bool isShapedAlike(const Array& input, const Shape& output) {
+    return canReshape(input.sampleShape(), output) || canReshape(output, input.sampleShape());
+}
+
 bool holdsOnly(const Array& array, bool (*test)(double)) {
     std::vector<double> sample(array.sampleSize());
     for (std::size_t row = 0; row < array.samples(); ++row) {
@@ -71,13 +83,28 @@ Indices fromNumbers(const Sheet& sheet, int classes, bool allowsVoid) {
     return indices;
 }
 
+/// The numbers of signals need not follow one another. The background is 0, whether or not it is there.
+NamedClasses numberedSignals(const Sheet& sheet) {
+    const std::vector<double> values = sheet.numbers.toVector();
+    std::map<double, std::int32_t> indexOf{{0, 0}};
+    for (const double value : values) {
+        indexOf.try_emplace(value);
+    }
+    NamedClasses classes;
+    for (auto& [value, index] : indexOf) {
+        index = sizeOf(classes.names);
+        classes.names.push_back(fmt::format("{}", value));
+    }
+    std::ranges::transform(values, std::back_inserter(classes.indices), [&](double value) { return indexOf[value]; });
+    return classes;
+}
+
 /// Reads the truth as a description of one output.
 class TruthFitter {
 public:
     TruthFitter(DataSet data, const Model& model, const Truth& truth, int output)
-        : data_(std::move(data)), truth_(truth), framework_(model.framework),
-          layer_(model.layers[model.outputs[output].layer]), shape_(model.shapeOf(model.outputs[output])),
-          size_(elementCount(shape_)) {
+        : data_(std::move(data)), model_(model), truth_(truth), layer_(model.layers[model.outputs[output].layer]),
+          shape_(model.shapeOf(model.outputs[output])), size_(elementCount(shape_)) {
         data_.output = output;
     }
 
@@ -90,6 +117,9 @@ public:
         }
         if (!data_.labels) {
             data_.classAxis = axisWithoutLabels();
+            if (!truth_.classNames.empty()) {
+                data_.notices.emplace_back("the class names have no effect, as there are no labels of classes");
+            }
         }
         return std::move(data_);
     }
@@ -100,17 +130,12 @@ private:
     int longestAxis() const {
         return static_cast<int>(std::max_element(shape_.begin(), shape_.end()) - shape_.begin());
     }
-    bool endsInSoftmax() const {
-        return layer_.activation.function == Function::Softmax || layer_.activation.function == Function::LogSoftmax;
+    bool endsInSoftmax() const { return isSoftmax(layer_); }
+    bool isShapedAsAnInput() const {
+        return std::ranges::any_of(data_.inputs, [&](const Array& input) { return isShapedAlike(input, shape_); });
     }
-
-    /// The input that the output could be a reconstruction of.
-    const Array* reconstructedInput() const {
-        const auto input = std::find_if(data_.inputs.begin(), data_.inputs.end(), [&](const Array& array) {
-            return canReshape(array.sampleShape(), shape_) || canReshape(shape_, array.sampleShape());
-        });
-        return input == data_.inputs.end() ? nullptr : &*input;
-    }
+    /// A single score tells two apart.
+    int classCount() const { return std::max(size_, 2); }
 
     /// Where an output with positions may have its classes, the likeliest first. The rank stands for a single score.
     std::vector<int> possibleClassAxes() const {
@@ -118,7 +143,7 @@ private:
         if (endsInSoftmax()) {
             return {layer_.activation.axes.empty() ? rank - 1 : layer_.activation.axes.front()};
         }
-        return framework_ == Framework::Onnx && rank > 2 ? std::vector{0, rank - 1} : std::vector{rank - 1, 0};
+        return model_.framework == Framework::Onnx && rank > 2 ? std::vector{0, rank - 1} : std::vector{rank - 1, 0};
     }
 
     std::optional<int> axisWithoutLabels() const {
@@ -126,7 +151,7 @@ private:
             return possibleClassAxes().front();
         }
         const bool scoresClasses =
-            size_ == 1 ? layer_.activation.function == Function::Sigmoid : isVector() && !reconstructedInput();
+            size_ == 1 ? layer_.activation.function == Function::Sigmoid : isVector() && !isShapedAsAnInput();
         return scoresClasses && !data_.targets ? std::optional(longestAxis()) : std::nullopt;
     }
 
@@ -150,55 +175,79 @@ private:
     void readLabels(const Sheet& sheet) {
         const int width = sheet.numbers.sampleSize();
         if (width == 1 && sheet.words.contains(0)) {
-            readNames(sheet);
+            setSampleLabels(sheet, classesOfWords(sheet, data_.samples(), truth_.classNames, classCount()));
             return;
         }
         sheet.requireNumbers();
         requireRows(sheet, sheet.rows());
         const bool binary = holdsOnly(sheet.numbers, isBinary);
-        if (binary && width <= 2 && mayDetectAnomalies()) {
-            setAnomalies(width == 1 ? fromNumbers(sheet, 2, false) : fromOneHot(sheet, {.scores = 2}), {});
-        } else if (!(isVector() ? readClasses(sheet, binary) : readPixels(sheet, binary))) {
+        const bool ofPixels = !isVector() && !(binary && width <= 2 && marksAnomalies(2));
+        if (!(ofPixels && readPixels(sheet, binary)) &&
+            !(width == 1 ? readIndices(sheet, binary) : binary && readOneHot(sheet))) {
             readRegression(sheet);
         }
     }
 
-    bool mayDetectAnomalies() const { return size_ > 2 && !endsInSoftmax() && (data_.targets || reconstructedInput()); }
+    /// Whether labels of that many classes, one for each sample, are background and signals.
+    bool marksAnomalies(double classes) const {
+        return mayDetectAnomalies(data_, model_) &&
+               (classes <= 2 || !isVector() || truth_.marksAnomalies.value_or(classes != size_));
+    }
 
-    void readNames(const Sheet& sheet) {
-        const std::vector<std::string>& words = sheet.words.at(0);
-        // A heading may add one name to the two.
-        const bool twoNames = truth_.classNames.empty() ? std::set(words.begin(), words.end()).size() <=
-                                                              (words.size() > data_.samples() ? 3U : 2U)
-                                                        : truth_.classNames.size() == 2;
-        const bool anomalies = twoNames && mayDetectAnomalies();
+    bool readIndices(const Sheet& sheet, bool binary) {
+        if (auto listed = classesOfListedNumbers(sheet, truth_.classNames)) {
+            setSampleLabels(sheet, std::move(*listed));
+            return true;
+        }
+        const int listed = sizeOf(truth_.classNames);
+        if (holdsOnly(sheet.numbers, isIndex) &&
+            marksAnomalies(listed > 0 ? listed : std::ranges::max(sheet.numbers.toVector()) + 1)) {
+            setAnomalies(listed > 0 || binary
+                             ? NamedClasses{fromNumbers(sheet, std::max(listed, 2), false), truth_.classNames}
+                             : numberedSignals(sheet));
+        } else if (isVector() && (size_ > 1 || binary)) {
+            setClasses(Labels::Kind::Classes, longestAxis(), {fromNumbers(sheet, classCount(), false)});
+        } else if (isVector() && holdsOnly(sheet.numbers, [](double value) { return std::abs(value) == 1; })) {
+            Indices indices = fromNumbers(sheet, 2, true);
+            std::replace(indices.begin(), indices.end(), Labels::unlabelled, 0);
+            setClasses(Labels::Kind::Classes, longestAxis(), {std::move(indices), {"-1", "1"}});
+        }
+        return data_.labels.has_value();
+    }
+
+    bool readOneHot(const Sheet& sheet) {
+        const int width = sheet.numbers.sampleSize();
+        // Named columns need not be there for every class that is listed.
+        const int count = sizeOf(classesOfColumns(sheet, {}, truth_.classNames).names);
+        if (const int classes = std::max(count, width);
+            !marksAnomalies(classes) && !(isVector() && classes == classCount())) {
+            return false;
+        }
+        NamedClasses classes = classesOfColumns(sheet, fromOneHot(sheet, {.scores = width}), truth_.classNames);
+        for (int index = sizeOf(classes.names); index < width && width > 2; ++index) {
+            classes.names.push_back(std::to_string(index));
+        }
+        setSampleLabels(sheet, std::move(classes));
+        return true;
+    }
+
+    void setSampleLabels(const Sheet& sheet, NamedClasses classes) {
+        const int count = sizeOf(classes.names);
+        const bool anomalies = marksAnomalies(count);
         if (!anomalies && !isVector()) {
             refuse(sheet);
         }
-        const bool singleScore = anomalies || size_ == 1;
-        auto [indices, names] = indexClassNames(sheet, data_.samples(), truth_.classNames, singleScore ? 2 : size_,
-                                                singleScore, data_.notices);
-        requireRows(sheet, indices.size());
-        if (anomalies) {
-            setAnomalies(std::move(indices), std::move(names));
-        } else {
-            setClasses(Labels::Kind::Classes, longestAxis(), std::move(indices), std::move(names));
+        if (classes.order == Labels::Order::Open) {
+            if (anomalies ? count < 2 : count != classCount()) {
+                refuseNames(sheet, classes.names, anomalies ? 2 : classCount());
+            }
+            if ((anomalies || size_ == 1) && putBackgroundFirst(classes) && anomalies) {
+                classes.order = Labels::Order::Given;
+            }
         }
-    }
-
-    bool readClasses(const Sheet& sheet, bool binary) {
-        const int classes = std::max(size_, 2);
-        const int width = sheet.numbers.sampleSize();
-        if (width == classes && binary) {
-            setClasses(Labels::Kind::Classes, longestAxis(), fromOneHot(sheet, {.scores = classes}), sheet.columnNames);
-        } else if (width == 1 && (size_ > 1 || binary)) {
-            setClasses(Labels::Kind::Classes, longestAxis(), fromNumbers(sheet, classes, false), {});
-        } else if (width == 1 && holdsOnly(sheet.numbers, [](double value) { return std::abs(value) == 1; })) {
-            Indices indices = fromNumbers(sheet, 2, true);
-            std::replace(indices.begin(), indices.end(), Labels::unlabelled, 0);
-            setClasses(Labels::Kind::Classes, longestAxis(), std::move(indices), {"-1", "1"});
-        }
-        return data_.labels.has_value();
+        requireRows(sheet, classes.indices.size());
+        anomalies ? setAnomalies(std::move(classes))
+                  : setClasses(Labels::Kind::Classes, longestAxis(), std::move(classes));
     }
 
     bool readPixels(const Sheet& sheet, bool binary) {
@@ -209,7 +258,7 @@ private:
             Shape positions = shape_;
             positions.erase(positions.begin() + axis);
             if (canReshape(given, positions) && (shape_[axis] > 1 ? whole : binary)) {
-                setClasses(Labels::Kind::Pixels, axis, fromNumbers(sheet, std::max(shape_[axis], 2), true), {});
+                setClasses(Labels::Kind::Pixels, axis, {fromNumbers(sheet, std::max(shape_[axis], 2), true)});
                 return true;
             }
         }
@@ -217,10 +266,9 @@ private:
             return false;
         }
         if (shape_.size() == 2 && layer_.activation.function == Function::Sigmoid) {
-            setClasses(Labels::Kind::Pixels, sizeOf(shape_), fromNumbers(sheet, 2, false), {});
+            setClasses(Labels::Kind::Pixels, sizeOf(shape_), {fromNumbers(sheet, 2, false)});
         } else {
-            setClasses(Labels::Kind::Pixels, axes.front(), fromOneHot(sheet, ClassLayout::of(shape_, axes.front())),
-                       {});
+            setClasses(Labels::Kind::Pixels, axes.front(), {fromOneHot(sheet, ClassLayout::of(shape_, axes.front()))});
         }
         return true;
     }
@@ -236,41 +284,64 @@ private:
 
     [[noreturn]] void refuse(const Sheet& sheet) const {
         fail("{}: labels of shape {} do not fit the model's output '{}' of shape {}; they must be class indices, class "
-             "names, one-hot rows or targets of that shape, or 0 and 1 for anomalies beside targets",
+             "names, one-hot rows or targets of that shape, or 0 for the background and other numbers for signals "
+             "beside targets",
              sheet.name, sheet.shapeText(), layer_.name, toString(shape_));
     }
 
-    void setAnomalies(Indices indices, std::vector<std::string> names) {
+    [[noreturn]] static void refuseNames(const Sheet& sheet, std::vector<std::string> names, int classes) {
+        constexpr int mostListed = 12;
+        const int count = sizeOf(names);
+        names.resize(std::min(count, mostListed));
+        std::ranges::transform(names, names.begin(), excerpt);
+        fail("{}: the labels name {} classes ({}{}), but the model tells {} apart; {}", sheet.name, count,
+             join(names, ", "), count > mostListed ? ", ..." : "", classes,
+             count < classes ? "list all of the model's classes in order (--classes)" : "check their spelling");
+    }
+
+    void setAnomalies(NamedClasses classes) {
+        constexpr int mostSignals = 1000;
+        if (sizeOf(classes.names) > mostSignals + 1) {
+            fail("{}: the labels tell more than {} signals apart, which is the limit", truth_.labels->name,
+                 mostSignals);
+        }
+        for (int input = 0; input < sizeOf(data_.inputs) && !data_.reconstruction; ++input) {
+            const Array& samples = data_.inputs[input];
+            if (isShapedAlike(samples, shape_) && (!data_.targets || data_.targets->hash() == samples.hash())) {
+                data_.reconstruction = {.input = input};
+            }
+        }
         if (!data_.targets) {
-            data_.targets = reconstructedInput()->reshaped(shape_);
+            data_.targets = data_.inputs[data_.reconstruction->input].reshaped(shape_);
             data_.notices.push_back(fmt::format("output '{}' has the shape of the input, so the labels are taken to "
                                                 "mark anomalies, which it should reconstruct badly",
                                                 layer_.name));
         }
-        setLabels(Labels::Kind::Anomalies, 2, std::move(indices),
-                  names.empty() ? std::vector<std::string>{"normal", "anomaly"} : std::move(names));
+        if (classes.names.empty()) {
+            classes.names = {"normal", "anomaly"};
+        }
+        const int count = std::max(sizeOf(classes.names), 2);
+        setLabels(Labels::Kind::Anomalies, count, std::move(classes));
     }
 
-    void setClasses(Labels::Kind kind, int axis, Indices indices, std::vector<std::string> names) {
+    void setClasses(Labels::Kind kind, int axis, NamedClasses classes) {
         data_.classAxis = axis;
-        setLabels(kind, std::max(ClassLayout::of(shape_, axis).scores, 2), std::move(indices), std::move(names));
+        setLabels(kind, std::max(ClassLayout::of(shape_, axis).scores, 2), std::move(classes));
     }
 
-    void setLabels(Labels::Kind kind, int classes, Indices indices, std::vector<std::string> names) {
+    void setLabels(Labels::Kind kind, int count, NamedClasses classes) {
+        std::vector<std::string>& names = classes.names;
         if (!truth_.classNames.empty()) {
             names = truth_.classNames;
-            if (sizeOf(names) != classes || sizeOf(std::set(names.begin(), names.end())) != classes) {
-                fail("the model tells {} classes apart, so it needs {} different class names, not: {}", classes,
-                     classes, join(names, ", "));
+            if (sizeOf(names) != count || sizeOf(std::set(names.begin(), names.end())) != count) {
+                fail("the model tells {} classes apart, so it needs {} different class names, not: {}", count, count,
+                     join(names, ", "));
             }
         }
-        for (int index = sizeOf(names); index < classes; ++index) {
+        for (int index = sizeOf(names); index < count; ++index) {
             names.push_back(std::to_string(index));
         }
-        const Shape shape{static_cast<int>(indices.size() / data_.samples())};
-        const auto owner = std::make_shared<const Indices>(std::move(indices));
-        data_.labels = {kind, Array(shape, data_.samples(), Array::Element::Int32, {owner, owner->data()}),
-                        std::move(names)};
+        data_.labels = Labels::of(kind, data_.samples(), std::move(classes.indices), std::move(names), classes.order);
         noteAbsentClasses(*data_.labels);
     }
 
@@ -294,7 +365,7 @@ private:
             const char* consequence = "averages and worst cases are of the other classes";
             if (labels.kind == Labels::Kind::Pixels) {
                 consequence = "it counts in the mIoU only if the model predicts it";
-            } else if (absent.size() + 1 == present.size()) {
+            } else if (absent.size() + 1 == present.size() || (labels.kind == Labels::Kind::Anomalies && !present[0])) {
                 consequence = "there is no AUC or efficiency";
             }
             data_.notices.push_back(fmt::format("{}: class {} is absent from the labels, so {}", truth_.labels->name,
@@ -303,14 +374,38 @@ private:
     }
 
     DataSet data_;
+    const Model& model_;
     const Truth& truth_;
-    Framework framework_;
     const Layer& layer_;
     const Shape& shape_;
     int size_;
 };
 
+bool hasAnomalies(const DataSet& data) {
+    return data.labels && data.labels->kind == Labels::Kind::Anomalies;
+}
+
+/// Of the outputs that the labels fit, the first. But an autoencoder's signals yield to a classifier beside it, and its
+/// latent values are no classifier.
+DataSet likeliestOf(const std::vector<DataSet>& fits, const Model& model) {
+    const auto rankOf = [&](const DataSet& fit) {
+        if (!fit.labels || hasAnomalies(fit)) {
+            return fit.labels && fit.labels->names.size() > 2 ? 1 : 0;
+        }
+        const bool usesEveryScore = std::ranges::max(fit.labels->indices()) + 1 == sizeOf(fit.labels->names);
+        return usesEveryScore || isSoftmax(model.layers[model.outputs[fit.output].layer]) ? 0 : 2;
+    };
+    return std::ranges::any_of(fits, hasAnomalies) ? *std::ranges::min_element(fits, {}, rankOf) : fits.front();
+}
+
 } // namespace
+
+bool mayDetectAnomalies(const DataSet& data, const Model& model) {
+    const Shape& shape = model.shapeOf(model.outputs[data.output]);
+    return elementCount(shape) > 2 && !isSoftmax(model.layers[model.outputs[data.output].layer]) &&
+           (data.targets ||
+            std::ranges::any_of(data.inputs, [&](const Array& in) { return isShapedAlike(in, shape); }));
+}
 
 DataSet withTruth(const DataSet& data, const Model& model, const Truth& truth) {
     const int outputs = sizeOf(model.outputs);
@@ -320,20 +415,24 @@ DataSet withTruth(const DataSet& data, const Model& model, const Truth& truth) {
     if (truth.output || outputs == 1 || (!truth.labels && !truth.targets)) {
         return TruthFitter(data, model, truth, truth.output.value_or(0)).fit();
     }
+    std::vector<DataSet> fits;
     std::vector<std::string> causes;
     for (int output = 0; output < outputs; ++output) {
         try {
-            DataSet result = TruthFitter(data, model, truth, output).fit();
-            result.notices.push_back(fmt::format("the scores are of output {}, '{}', the first that the labels fit",
-                                                 output + 1, model.layers[model.outputs[output].layer].name));
-            return result;
+            fits.push_back(TruthFitter(data, model, truth, output).fit());
         } catch (const Error& error) {
             if (std::find(causes.begin(), causes.end(), error.what()) == causes.end()) {
                 causes.emplace_back(error.what());
             }
         }
     }
-    throw Error(join(causes, "\n"));
+    if (fits.empty()) {
+        throw Error(join(causes, "\n"));
+    }
+    DataSet result = likeliestOf(fits, model);
+    result.notices.push_back(fmt::format("the scores are of output {}, '{}', the first that the labels fit",
+                                         result.output + 1, model.layers[model.outputs[result.output].layer].name));
+    return result;
 }
 
 } // namespace lutra

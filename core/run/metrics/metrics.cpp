@@ -1,6 +1,7 @@
 #include "core/run/metrics/metrics.hpp"
 
 #include "core/base/text.hpp"
+#include "core/compile/program/plan.hpp"
 #include "core/run/metrics/scorer.hpp"
 
 #include <algorithm>
@@ -49,16 +50,19 @@ const std::vector<Definition>& definitions() {
         {{"pixel_accuracy", "Pixel accuracy", "The share of pixels whose highest score is that of their class.", higher,
           PixelLabels},
          [](Scorer& scorer) { return scorer.accuracy(); }},
-        {{"anomaly_auc_mse", "Anomaly AUC (MSE)", "The AUC of each sample's mean squared error as its anomaly score.",
+        {{"anomaly_auc_mse", "Anomaly AUC (MSE)",
+          "The AUC of each signal against the background, by the mean squared difference between the output and the "
+          "input as the design gets it, averaged over the signals.",
           higher, AnomalyLabels},
          [](Scorer& scorer) { return scorer.anomalyAuc(Squared); },
          ranks},
-        {{"anomaly_auc_mae", "Anomaly AUC (MAE)", "The AUC of each sample's mean absolute error as its anomaly score.",
-          higher, AnomalyLabels},
+        {{"anomaly_auc_mae", "Anomaly AUC (MAE)",
+          "The same as the anomaly AUC by MSE, by the mean absolute difference.", higher, AnomalyLabels},
          [](Scorer& scorer) { return scorer.anomalyAuc(Absolute); },
          ranks},
         {{"anomaly_efficiency", "Anomaly efficiency",
-          "The share of anomalies above the lowest threshold on mean squared error that keeps to the background rate.",
+          "The share of a signal above the lowest threshold on mean squared error that keeps to the background rate, "
+          "averaged over the signals.",
           higher, AnomalyLabels},
          [](Scorer& scorer) { return scorer.anomalyEfficiency(); },
          ranks},
@@ -96,7 +100,7 @@ const char* lackOf(const Metric& metric, const DataSet& data) {
         return "a class label for each pixel";
     }
     if (metric.needs == AnomalyLabels && !hasLabels(Labels::Kind::Anomalies)) {
-        return "labels of 0 and 1, and targets or an output shaped as the input";
+        return "labels of background and signals, and targets or an output shaped as the input";
     }
     if (metric.needs == Targets && !data.targets) {
         return "targets";
@@ -105,6 +109,9 @@ const char* lackOf(const Metric& metric, const DataSet& data) {
         const auto labels = data.labels->indices();
         if (std::adjacent_find(labels.begin(), labels.end(), std::not_equal_to()) == labels.end()) {
             return "samples of at least two classes";
+        }
+        if (metric.needs == AnomalyLabels && std::ranges::find(labels, 0) == labels.end()) {
+            return "samples of the background";
         }
     }
     return nullptr;
@@ -161,6 +168,13 @@ const Metric& requireMetric(std::string_view id, const DataSet& data) {
         fail("the metric {} needs {}; this data allows {}", id, lack, join(ids, ", "));
     }
     return metric;
+}
+
+DataSet asReceivedBy(const Plan& plan, DataSet data) {
+    if (data.reconstruction) {
+        data.reconstruction->portType = plan.typeOf(plan.program.inputs[data.reconstruction->input].value);
+    }
+    return data;
 }
 
 Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,

@@ -7,6 +7,8 @@
 
 namespace lutra {
 
+struct Plan;
+
 /// The one declaration of a measure of quality. Scoreboard, command line, searches and stored results read it.
 struct Metric {
     /// What a data set must offer.
@@ -32,7 +34,8 @@ const Metric& requireMetric(std::string_view id, const DataSet& data);
 
 struct Score {
     double value = 0;
-    /// For metrics that have them, one for each of Labels::names. NaN for a class that the labels lack.
+    /// For metrics that have them, one for each of Labels::names. NaN for a class that the labels lack, and
+    /// for the background of anomalies.
     std::vector<double> perClass;
     /// How far each sample pulls the value, to first order. Kept only where intervals are asked for.
     std::shared_ptr<const std::vector<double>> influence;
@@ -52,6 +55,10 @@ struct ScoreOptions {
     bool operator==(const ScoreOptions&) const = default;
 };
 
+/// The data on which to score a design's outputs. Its firmware never has an autoencoder's input as the file does, so
+/// the anomaly score compares the outputs with the values at the input port.
+DataSet asReceivedBy(const Plan& plan, DataSet data);
+
 /// Scores a model's outputs on the data. `floatOutputs` is what the metrics of agreement compare them with.
 Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
                      const ScoreOptions& options = {}, const Job& job = {});
@@ -69,7 +76,7 @@ struct Loss {
 /// Both scores must be of the same samples.
 Loss lossOf(const Metric& metric, const Score& floatScore, const Score& fixedScore);
 
-/// One class against the rest, or anomalies against normal samples.
+/// One class against the rest, or one signal against the background.
 struct RocCurve {
     struct Point {
         double background = 0;

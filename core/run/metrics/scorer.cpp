@@ -1,5 +1,8 @@
 #include "core/run/metrics/scorer.hpp"
 
+#include "core/base/number/cast.hpp"
+#include "core/base/utility.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -217,20 +220,25 @@ Score Scorer::meanIou() {
     return meanOf(classes);
 }
 
-std::vector<double> Scorer::sampleErrors(Distance distance) const {
+std::vector<double> Scorer::sampleErrors(Distance distance, const std::optional<FixedType>& type) const {
+    constexpr std::size_t blockSamples = 1024;
     const std::size_t size = output().sampleSize();
     const std::span<const double> values = output().doubles();
-    std::vector<double> target(size);
     std::vector<double> errors(data_.samples());
-    for (std::size_t sample = 0; sample < errors.size(); ++sample) {
-        data_.targets->read(sample, 1, target.data());
-        double sum = 0;
-        for (std::size_t i = 0; i < size; ++i) {
-            const double error = values[sample * size + i] - target[i];
-            sum += distance == Distance::Squared ? error * error : std::abs(error);
+    parallelFor(ceilDivide(errors.size(), blockSamples), job_, [&](std::size_t block, int) {
+        std::vector<double> target(size);
+        for (std::size_t sample = block * blockSamples; sample < std::min(errors.size(), (block + 1) * blockSamples);
+             ++sample) {
+            data_.targets->read(sample, 1, target.data());
+            double sum = 0;
+            for (std::size_t i = 0; i < size; ++i) {
+                const double wanted = type ? toReal(castReal(target[i], *type), type->fraction()) : target[i];
+                const double error = values[sample * size + i] - wanted;
+                sum += distance == Distance::Squared ? error * error : std::abs(error);
+            }
+            errors[sample] = sum / static_cast<double>(size);
         }
-        errors[sample] = sum / static_cast<double>(size);
-    }
+    });
     return errors;
 }
 
@@ -239,25 +247,56 @@ Score Scorer::meanError(Distance distance) {
     return ratioOf(errors.size(), options_.intervals, [&](std::size_t i) { return std::pair(errors[i], 1.0); });
 }
 
-std::optional<Ranking> Scorer::anomalyRanking(Distance distance) const {
-    const std::vector<double> errors = sampleErrors(distance);
-    if (const auto range = ScoreRange::of(errors)) {
-        Ranking ranking({errors.data(), 1, *range, data_.labels->indices(), 1}, options_.intervals);
-        if (ranking.isDefined()) {
-            return ranking;
+const std::vector<Scorer::SignalRanking>& Scorer::signalRankings(Distance distance) {
+    std::vector<SignalRanking>& signals = signalRankings_[distance];
+    if (!signals.empty()) {
+        return signals;
+    }
+    signals.resize(data_.labels->names.size());
+    const std::vector<double> errors =
+        sampleErrors(distance, data_.reconstruction ? data_.reconstruction->portType : std::nullopt);
+    const std::span<const std::int32_t> labels = data_.labels->indices();
+    const auto range = ScoreRange::of(errors);
+    parallelFor(range ? signals.size() - 1 : 0, job_, [&](std::size_t index, int) {
+        const auto signal = static_cast<std::int32_t>(index + 1);
+        std::vector<double> scores;
+        std::vector<std::int32_t> classes;
+        for (std::uint32_t row = 0; row < labels.size(); ++row) {
+            if (labels[row] == 0 || labels[row] == signal) {
+                signals[signal].rows.push_back(row);
+                scores.push_back(errors[row]);
+                classes.push_back(labels[row]);
+            }
+        }
+        if (Ranking ranking({scores.data(), 1, *range, classes, signal}, options_.intervals); ranking.isDefined()) {
+            signals[signal].ranking = std::move(ranking);
+        }
+    });
+    return signals;
+}
+
+Score Scorer::meanOverSignals(Distance distance, const std::function<Score(const Ranking&)>& scoreOf) {
+    std::vector<Score> scores;
+    for (const auto& [ranking, rows] : signalRankings(distance)) {
+        Score& score = scores.emplace_back(ranking ? scoreOf(*ranking) : undefined());
+        if (score.influence) {
+            std::vector<double> ofAllRows(data_.samples());
+            for (std::size_t i = 0; i < rows.size(); ++i) {
+                ofAllRows[rows[i]] = (*score.influence)[i];
+            }
+            score.influence = shared(std::move(ofAllRows));
         }
     }
-    return std::nullopt;
+    return scores.size() == 2 ? scores.back() : meanOf(scores);
 }
 
 Score Scorer::anomalyAuc(Distance distance) {
-    const auto ranking = anomalyRanking(distance);
-    return ranking ? ranking->auc() : undefined();
+    return meanOverSignals(distance, &Ranking::auc);
 }
 
 Score Scorer::anomalyEfficiency() {
-    const auto ranking = anomalyRanking(Distance::Squared);
-    return ranking ? ranking->efficiency(options_.backgroundRate) : undefined();
+    return meanOverSignals(Distance::Squared,
+                           [&](const Ranking& ranking) { return ranking.efficiency(options_.backgroundRate); });
 }
 
 Score Scorer::relativeError() {
@@ -318,8 +357,10 @@ std::vector<RocCurve> Scorer::curves() {
     };
     const std::vector<std::string>& names = data_.labels->names;
     if (data_.labels->kind == Labels::Kind::Anomalies) {
-        add(names[1] + ", by squared error", anomalyRanking(Distance::Squared));
-        add(names[1] + ", by absolute error", anomalyRanking(Distance::Absolute));
+        for (std::size_t signal = 1; signal < names.size(); ++signal) {
+            add(names[signal] + ", by squared error", signalRankings(Distance::Squared)[signal].ranking);
+            add(names[signal] + ", by absolute error", signalRankings(Distance::Absolute)[signal].ranking);
+        }
     } else if (data_.labels->kind == Labels::Kind::Classes) {
         for (std::size_t index = 0; index < classRankings().size(); ++index) {
             add(names[rankings_.size() == 1 ? 1 : index], rankings_[index]);

@@ -37,8 +37,16 @@ private:
     const std::vector<std::optional<Ranking>>& classRankings();
     const std::vector<Score>& classAucs();
     const std::vector<Score>& classEfficiencies();
-    std::optional<Ranking> anomalyRanking(Distance distance) const;
-    std::vector<double> sampleErrors(Distance distance) const;
+    /// One signal ranked against the background, and the rows of these two.
+    struct SignalRanking {
+        std::optional<Ranking> ranking;
+        std::vector<std::uint32_t> rows;
+    };
+    /// One a class. Each is nothing for the background, for an absent signal, and if an output is not finite.
+    const std::vector<SignalRanking>& signalRankings(Distance distance);
+    Score meanOverSignals(Distance distance, const std::function<Score(const Ranking&)>& scoreOf);
+    /// The targets are first cast to `type`, if there is one.
+    std::vector<double> sampleErrors(Distance distance, const std::optional<FixedType>& type = {}) const;
     std::vector<std::int32_t> classesGivenBy(const Array& scores) const;
     const std::vector<std::int32_t>& predictedClasses();
     Score shareOfMatches(std::span<const std::int32_t> truth);
@@ -49,6 +57,7 @@ private:
     const ScoreOptions& options_;
     const Job& job_;
     std::vector<std::optional<Ranking>> rankings_;
+    std::map<Distance, std::vector<SignalRanking>> signalRankings_;
     std::vector<Score> aucs_;
     std::vector<Score> efficiencies_;
     std::vector<std::int32_t> predicted_;

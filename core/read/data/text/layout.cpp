@@ -83,10 +83,12 @@ bool isHeading(const Record& row, std::span<const Record> below, const TableLayo
                (row.cells.size() < layout.width() || std::ranges::any_of(row.cells, isLabelName) ||
                 (layout.width() > 1 && !below.empty() && recurs(below[0], below.subspan(1))));
     }
+    const bool hasNumbers = numbersIn(row) > 0;
     std::size_t numbers = 0;
     std::size_t words = 0;
     for (std::size_t i = 0; i < std::min(row.cells.size(), layout.width()); ++i) {
-        if (layout.numeric[i] && !isMissing(row.cells[i])) {
+        // In a row of units, a dash is a column that has none.
+        if (layout.numeric[i] && (!isMissing(row.cells[i]) || (row.cells[i] == "-" && !hasNumbers))) {
             ++(isNumber(row.cells[i]) ? numbers : words);
         }
     }

@@ -9,7 +9,7 @@ namespace {
 
 TEST(ConfigText, WholeNumbersMayBeWrittenAsReals) {
     const auto designOf = [](const char* text) { return toConfigText(parseConfig(text, smallMlp()).design); };
-    EXPECT_EQ(designOf(R"({"Lutra": 1, "Model": {"ReuseFactor": 2.0, "Precision": "ap_fixed<12.0,4.0>"}})"),
+    EXPECT_EQ(designOf(R"({"Lutra": 1.0, "Model": {"ReuseFactor": 2.0, "Precision": "ap_fixed<12.0,4.0>"}})"),
               designOf(R"({"Lutra": 1, "Model": {"ReuseFactor": 2, "Precision": "ap_fixed<12,4>"}})"));
     EXPECT_THAT(errorOf([&] { designOf("Model: {Precision: 'fixed<12.5,4>'}"); }),
                 ::testing::HasSubstr("whole number"));

@@ -1,4 +1,4 @@
-#include "core/read/data/data_source.hpp"
+#include "core/read/data/truth.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/plain_models.hpp"
@@ -24,6 +24,11 @@ std::vector<int> classesOf(const DataSet& data) {
 
 DataSet labelled(const Model& model, const Array& labels, const std::optional<Array>& targets = {}) {
     return makeDataSet(model, {zeros(model.inputShapes().front(), labels.samples())}, labels, targets);
+}
+
+DataSet readDataSet(const DataSource& source, const Model& model) {
+    const auto [samples, truth] = readSamples(source, model);
+    return withTruth(samples, model, truth);
 }
 
 Model classifier() {
@@ -54,7 +59,7 @@ TEST(Inputs, IndicesMustLieInTheirEmbedding) {
     const Operand out = builder.add({"embed", "Embedding", layers::Embedding{{Tensor::filled({7, 2}, 1)}}, {ids}});
     const Model model = std::move(builder).finish({out});
 
-    const std::vector<double> drawn = loadDataSet({}, model).inputs[0].toVector();
+    const std::vector<double> drawn = readDataSet({}, model).inputs[0].toVector();
     EXPECT_THAT(std::set(drawn.begin(), drawn.end()), ElementsAre(0, 1, 2, 3, 4, 5, 6));
     EXPECT_THAT(errorOf([&] { makeDataSet(model, {Array({4}, {0, 1, 7, 2})}); }), HasSubstr("7 is no index"));
 }
@@ -67,7 +72,7 @@ TEST(Inputs, RandomOnesAreSeededAndStandardNormal) {
     const std::vector<double> values = array.toVector();
     EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0) / 30000, 0, 0.02);
     EXPECT_NEAR(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / 30000, 1, 0.03);
-    EXPECT_EQ(loadDataSet({}, model).classAxis, 0);
+    EXPECT_EQ(readDataSet({}, model).classAxis, 0);
 }
 
 TEST(Labels, OneHotRowsAndIndicesAreTheSameData) {
@@ -137,7 +142,7 @@ TEST(DataSets, SubsetsKeepRowsTogether) {
 class Sources : public ::testing::Test {
 protected:
     DataSet load(const std::string& input, const std::string& labels, std::vector<std::string> classes = {}) const {
-        return loadDataSet({.inputs = {parseArraySource(input)},
+        return readDataSet({.inputs = {parseArraySource(input)},
                             .labels = labels.empty() ? std::nullopt : std::optional(parseArraySource(labels)),
                             .classNames = std::move(classes)},
                            classifier());
@@ -155,7 +160,7 @@ TEST_F(Sources, LabelsMayBeAColumnOfTheInputFile) {
         const DataSet data = load(input, labels);
         EXPECT_THAT(data.inputs[0].toVector(), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9));
         EXPECT_THAT(classesOf(data), ElementsAre(2, 0, 1));
-        EXPECT_THAT(data.notices, Contains(HasSubstr("in the order g, q, w")));
+        EXPECT_THAT(data.labels->names, ElementsAre("g", "q", "w"));
     }
     EXPECT_THAT(load(path, "").notices, Contains(HasSubstr("column 2 ('kind') was left out")));
 }

@@ -75,6 +75,7 @@ TEST(TextFiles, FindsTheHeaderBelowTitlesAndAboveUnits) {
         "Jets,,\nMade on 1 May 2024,,\n,,\npt,eta,phi\n" + body,
         "pt,eta,phi\nGeV,rad,rad\n" + body,
         "pt,eta,phi\nGeV,-,-\n" + body,
+        "pt,eta,phi\n-,-,-\n" + body,
         "pt,eta,phi\n1.5,-2,0.25\npt,eta,phi\n1234.5,0,-0.125\n",
         "sep=;\npt;eta;phi\n1,5;-2;0,25\n1234,5;0;-0,125\n",
         utf16("pt,eta,phi\r\n" + body, false),
