@@ -2,8 +2,9 @@
 
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
-#include "core/project/config/config_file.hpp"
 #include "core/project/exported_project.hpp"
+
+#include <algorithm>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -38,6 +39,37 @@ ReadmeNotes scoreForExport(const Workbench& bench, Exported& exported, const Job
     return notes;
 }
 
+std::size_t samplesThatDiffer(const std::vector<Array>& some, const std::vector<Array>& others) {
+    std::vector<bool> differs(some.front().samples());
+    for (std::size_t output = 0; output < some.size(); ++output) {
+        const std::span<const double> values = some[output].doubles();
+        const std::span<const double> otherValues = others[output].doubles();
+        for (std::size_t index = 0; index < values.size(); ++index) {
+            if (values[index] != otherValues[index]) {
+                differs[index / some[output].sampleSize()] = true;
+            }
+        }
+    }
+    return std::count(differs.begin(), differs.end(), true);
+}
+
+std::string costInHls4ml(const Workbench& bench, const Design& asRead, const Job& job) {
+    const Evaluator& evaluator = *bench.evaluator();
+    const std::vector<Array> own = evaluator.fixedOutputs(bench.design(), job.part(0, 0.5));
+    const std::vector<Array> theirs = evaluator.fixedOutputs(asRead, job.part(0.5, 1));
+    const std::size_t differing = samplesThatDiffer(own, theirs);
+    if (differing == 0) {
+        return fmt::format("As emulated, hls4ml gives Lutra's bits all the same on the {}", describeSamples(bench));
+    }
+    const Metric& metric = *bench.headlineMetric();
+    const auto scoreOf = [&](const Design& design) {
+        return evaluator.scoreOnly(design, job.quiet(), {.metrics = {metric.id}}).fixedScores.at(metric.id).value;
+    };
+    return fmt::format(
+        "As emulated, hls4ml's outputs differ on {} of the {}. {}: {:#.4g} in hls4ml, against {:#.4g} in Lutra",
+        differing, describeSamples(bench), metric.label, scoreOf(asRead), scoreOf(bench.design()));
+}
+
 enum class Scoring { OnData, None };
 
 Exported writeExport(const Workbench& bench, const fs::path& folder, const FirmwareOrder& order, Scoring scoring,
@@ -49,7 +81,8 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
     bench.settings(exported.notices);
     const bool scores = scoring == Scoring::OnData && bench.data();
     ReadmeNotes notes = scores ? scoreForExport(bench, exported, job.part(0, 0.7)) : ReadmeNotes();
-    Hls4mlConfig hls4ml = toHls4mlConfig(model, bench.design());
+    Hls4mlConfig hls4ml =
+        scores ? hls4mlConfigOf(bench, ConfigSyntax::Json, job.part(0.7, 0.9)) : toHls4mlConfig(model, bench.design());
     notes.hls4ml = exported.hls4ml = hls4ml.warnings;
 
     const TestInputs inputs{bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples};
@@ -73,6 +106,14 @@ std::vector<ExportWarning> exportWarnings(const Workbench& bench, const Job& job
         exportWarnings(bench.model(), *bench.evaluator()->plan(bench.design()), bench.design());
     std::ranges::move(wrapWarnings(bench, job), std::back_inserter(warnings));
     return warnings;
+}
+
+Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const Job& job) {
+    Hls4mlConfig config = toHls4mlConfig(bench.model(), bench.design(), syntax);
+    if (bench.data() && config.isEmulable && !config.warnings.empty()) {
+        config.warnings.push_back(costInHls4ml(bench, parseConfig(config.text, bench.model()).design, job));
+    }
+    return config;
 }
 
 Exported exportProject(const Workbench& bench, const FirmwareOrder& order, const Job& job) {

@@ -3,6 +3,7 @@
 #include "core/hardware/hls/process.hpp"
 #include "core/hardware/hls/project.hpp"
 #include "core/hardware/hls/warnings.hpp"
+#include "core/project/config/config_file.hpp"
 #include "core/workbench/reports.hpp"
 
 /// Exporting the bench's design as an HLS project, and running outside programs on that.
@@ -10,6 +11,10 @@ namespace lutra {
 
 /// What is likely to make synthesis fail, and each layer in which a type wraps on the data.
 std::vector<ExportWarning> exportWarnings(const Workbench& bench, const Job& job = {});
+
+/// The design for hls4ml. Where its bits will differ and Lutra can compute them, the last warning says what that costs
+/// on the data.
+Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax = ConfigSyntax::Json, const Job& job = {});
 
 /// What an export wrote, and all that its user should be told.
 struct Exported {

@@ -4,9 +4,12 @@
 #include "core/base/files.hpp"
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
+#include "core/read/data/text/encoding.hpp"
+#include "core/read/data/text/table.hpp"
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 namespace lutra {
 namespace {
@@ -15,23 +18,6 @@ constexpr std::string_view columns = "part,board,family,lut,ff,dsp,bram18,uram,s
 constexpr std::string_view digits = "0123456789";
 constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
 constexpr std::int64_t mostCapacity = 1'000'000'000;
-
-std::vector<std::string> csvFields(std::string_view line) {
-    std::vector<std::string> fields(1);
-    bool quoted = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-        if (quoted && line.substr(i, 2) == "\"\"") {
-            fields.back() += line[++i];
-        } else if (line[i] == '"') {
-            quoted = !quoted;
-        } else if (line[i] == ',' && !quoted) {
-            fields.emplace_back();
-        } else {
-            fields.back() += line[i];
-        }
-    }
-    return fields;
-}
 
 std::string csvField(std::string_view text) {
     std::string field = "\"";
@@ -64,8 +50,7 @@ DspFamily parseFamily(std::string_view text, std::string_view partName) {
     fail("the family '{}' is none of DSP48E1, DSP48E2 and DSP58", text);
 }
 
-Part parsePart(std::string_view line) {
-    const std::vector<std::string> fields = csvFields(line);
+Part parsePart(const std::vector<std::string>& fields) {
     if (fields.size() != 8 && fields.size() != 9) {
         fail("it has {} fields, where the columns are {}", fields.size(), columns);
     }
@@ -76,10 +61,9 @@ Part parsePart(std::string_view line) {
         }
         return *value;
     };
-    const std::string_view name = trimmed(fields[0]);
-    Part part{.name = std::string(name),
+    Part part{.name = fields[0],
               .board = fields[1],
-              .family = parseFamily(trimmed(fields[2]), name),
+              .family = parseFamily(fields[2], fields[0]),
               .lut = count(3),
               .ff = count(4),
               .dsp = count(5),
@@ -90,21 +74,23 @@ Part parsePart(std::string_view line) {
     return part;
 }
 
-bool holdsPart(std::string_view line) {
-    return !line.empty() && !line.starts_with('#') && !lowered(line).starts_with("part,");
+std::vector<TextRow> partRowsIn(std::string_view text, std::string_view fileName) {
+    try {
+        std::vector<TextRow> rows = readRows(text);
+        std::erase_if(rows, [](const TextRow& row) { return lowered(row.cells.front()) == "part"; });
+        return rows;
+    } catch (const Error& error) {
+        fail("{}: {}", fileName, error.what());
+    }
 }
 
 std::vector<Part> parseParts(std::string_view text, std::string_view fileName) {
     std::vector<Part> parts;
-    int number = 0;
-    for (const std::string_view line : split(text, '\n')) {
-        ++number;
+    for (const TextRow& row : partRowsIn(text, fileName)) {
         try {
-            if (holdsPart(trimmed(line))) {
-                parts.push_back(parsePart(trimmed(line)));
-            }
+            parts.push_back(parsePart(row.cells));
         } catch (const Error& error) {
-            fail("{}, line {}: {}", fileName, number, error.what());
+            fail("{}, line {}: {}", fileName, row.line, error.what());
         }
     }
     return parts;
@@ -208,13 +194,16 @@ std::optional<Part> findPart(std::string_view name) {
 void saveUserPart(const Part& part) {
     check(part);
     // The user's other lines, comments included, stay as they are.
-    const std::string before = userPartsText();
-    std::string text;
-    for (const std::string_view line : split(trimmed(before), '\n')) {
-        if (!holdsPart(trimmed(line)) || lowered(trimmed(csvFields(line).front())) != lowered(part.name)) {
-            text.append(line) += '\n';
+    const std::string before = asUtf8(userPartsText());
+    std::vector<std::string_view> lines =
+        split(std::string_view(before).substr(0, before.find_last_not_of("\r\n") + 1), '\n');
+    const std::vector<TextRow> rows = partRowsIn(before, userPartsFile().string());
+    for (const TextRow& row : std::views::reverse(rows)) {
+        if (lowered(row.cells.front()) == lowered(part.name) && row.line <= lines.size()) {
+            lines.erase(lines.begin() + static_cast<std::ptrdiff_t>(row.line) - 1);
         }
     }
+    std::string text = join({lines.begin(), lines.end()}, "\n") + '\n';
     text += fmt::format("{},{},{},{},{},{},{},{},{}\n", part.name, csvField(part.board), nameOf(part.family), part.lut,
                         part.ff, part.dsp, part.bram18, part.uram, csvField(part.source));
     std::error_code ignored;

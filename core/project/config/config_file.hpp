@@ -30,9 +30,12 @@ struct Hls4mlConfig {
     std::string text;
     /// Where hls4ml will refuse the design or give other bits than Lutra.
     Notices warnings;
+    /// hls4ml differs only in what it has no setting for, so the design that parseConfig makes of `text` has its bits.
+    bool isEmulable = true;
 };
 
-/// The design for hls4ml, under its layer names and with every type explicit.
+/// The design for hls4ml, under its layer names and with every type explicit. It gives Lutra's bits wherever hls4ml
+/// can, and else has hls4ml's nearest form of each table and softmax.
 Hls4mlConfig toHls4mlConfig(const Model& model, const Design& design, ConfigSyntax syntax = ConfigSyntax::Json);
 
 } // namespace lutra

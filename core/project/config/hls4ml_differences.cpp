@@ -1,8 +1,11 @@
 #include "core/project/config/hls4ml_differences.hpp"
 
+#include "core/base/one_of.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/lower/model_traits.hpp"
+#include "core/compile/program/node_queries.hpp"
+#include "core/project/config/hls4ml_types.hpp"
 
 #include <algorithm>
 
@@ -11,6 +14,23 @@ namespace {
 
 using namespace layers;
 
+/// Many of Keras's classes come to one operation, and hls4ml converts only some of them.
+bool convertsKerasClass(const std::string& kind, Framework framework) {
+    constexpr std::string_view ofBoth =
+        " InputLayer Dropout Activation ReLU LeakyReLU ThresholdedReLU ELU PReLU Dense Embedding Conv1D Conv2D"
+        " DepthwiseConv1D DepthwiseConv2D BatchNormalization LayerNormalization MaxPooling1D MaxPooling2D"
+        " AveragePooling1D AveragePooling2D GlobalMaxPooling1D GlobalMaxPooling2D GlobalAveragePooling1D"
+        " GlobalAveragePooling2D Flatten Reshape Permute ZeroPadding1D ZeroPadding2D Cropping1D Cropping2D UpSampling1D"
+        " UpSampling2D Add Subtract Multiply Average Maximum Minimum Concatenate Dot SimpleRNN LSTM GRU ";
+    constexpr std::string_view ofKeras2 =
+        " SeparableConv1D SeparableConv2D Bidirectional QActivation QDense QConv1D QConv2D QDepthwiseConv2D"
+        " QSeparableConv1D QSeparableConv2D QConv2DBatchnorm QBatchNormalization QSimpleRNN QLSTM QGRU ";
+    constexpr std::string_view ofKeras3 =
+        " Softmax EinsumDense AlphaDropout GaussianDropout SpatialDropout1D SpatialDropout2D SpatialDropout3D ";
+    const auto lists = [&](std::string_view names) { return names.find(' ' + kind + ' ') != std::string_view::npos; };
+    return lists(ofBoth) || lists(framework == Framework::Keras2 ? ofKeras2 : ofKeras3);
+}
+
 /// Collects the layers behind each difference.
 class Survey {
 public:
@@ -18,9 +38,10 @@ public:
         : model_(model), design_(design), plan_(plan),
           streams_(design.resolve(knobs::ioType).value == Setting("stream")) {}
 
-    Notices run() {
+    Hls4mlDifferences run() {
         for (id_ = 0; id_ < sizeOf(model_.layers); ++id_) {
             std::visit([this](const auto& operation) { check(operation); }, layer().operation);
+            checkFramework();
             checkActivation(layer().activation);
             checkConstants();
         }
@@ -28,26 +49,39 @@ public:
             id_ = setting.layer;
             checkSetting(setting);
         }
-        checkNodes(plan_.program.nodes);
+        for (const Node* node : nodesWithBodies(plan_.program)) {
+            id_ = node->layer;
+            const bool isWidened =
+                !std::holds_alternative<Recurrent>(layer().operation) && hls4mlAccumulatorType(plan_, *node);
+            note(sumMaySaturate(plan_, *node) && !isWidened,
+                 "if the accumulator saturates, hls4ml does so after every term and Lutra once");
+        }
 
         Notices notices;
         if (model_.framework == Framework::Onnx) {
+            areEmulable_ = false;
             notices.emplace_back(
                 "hls4ml renames and rewrites the nodes of an ONNX model, so it may not find these layer names");
         }
         for (const auto& [difference, names] : found_) {
             notices.push_back(fmt::format("{}: {}", join(names, ", "), difference));
         }
-        return notices;
+        return {notices, areEmulable_};
     }
 
 private:
     const Layer& layer() const { return model_.layers[id_]; }
 
-    void note(bool applies, const char* difference) {
-        if (applies && std::count(found_[difference].begin(), found_[difference].end(), layer().name) == 0) {
+    /// For a setting that hls4ml lacks, where Lutra reads the exported config just as hls4ml does.
+    void lacks(bool applies, const char* difference) {
+        if (applies && (found_[difference].empty() || found_[difference].back() != layer().name)) {
             found_[difference].push_back(layer().name);
         }
+    }
+
+    void note(bool applies, const char* difference) {
+        lacks(applies, difference);
+        areEmulable_ = areEmulable_ && !applies;
     }
 
     void refused(bool applies = true) { note(applies, "hls4ml cannot convert this layer, or not with these options"); }
@@ -58,7 +92,15 @@ private:
                (setting->value == type && (knob != std::string_view(knobs::accum) || !setting->automatic));
     }
 
-    void check(const auto&) {}
+    void checkFramework() {
+        const Framework framework = model_.framework;
+        refused(framework != Framework::Onnx && !convertsKerasClass(layer().kind, framework));
+        refused(framework == Framework::Keras3 && !layer().wrappedName.empty());
+        note(framework == Framework::Keras2 && layer().call > 0, "hls4ml is wrong for a layer that is called twice");
+    }
+
+    // There is no case for all else: a new operation must say here what hls4ml makes of it.
+    void check(const OneOf<Input, Identity, Concatenate, Embedding> auto&) {}
     void check(const Attention&) { refused(); }
     void check(const Interpolate&) { refused(); }
     void check(const Rearrange&) { checkMove(); }
@@ -73,7 +115,8 @@ private:
     }
 
     void checkMove() {
-        note(!plan_.findSetting(id_, knobs::result)->dormant, "hls4ml does not cast in a layer that only moves values");
+        lacks(!plan_.findSetting(id_, knobs::result)->dormant,
+              "hls4ml does not cast in a layer that only moves values");
     }
 
     void check(const Convolution& convolution) {
@@ -82,12 +125,15 @@ private:
         note(std::any_of(convolution.window.begin(), convolution.window.end(), dilates), "hls4ml ignores dilation");
         note(convolution.groups > 1 && convolution.groups != convolution.kernel.values.shape().back(),
              "hls4ml is wrong for groups and for a depth multiplier");
+        const Setting reuse = design_.resolve(layer(), knobs::reuse).value;
+        const int terms = convolution.kernel.values.size() / convolution.kernel.values.shape().back();
+        note(!streams_ && convolution.window.size() == 2 && convolution.groups == 1 &&
+                 design_.resolve(layer(), knobs::strategy).value == Setting("resource") &&
+                 std::holds_alternative<int>(reuse) && std::get<int>(reuse) > terms,
+             "in io_parallel, hls4ml is wrong for a reuse factor above the kernel's size times the channels");
     }
 
-    void check(const SeparableConvolution& separable) {
-        check(separable.depthwise);
-        refused(model_.framework == Framework::Keras3);
-    }
+    void check(const SeparableConvolution& separable) { check(separable.depthwise); }
 
     void check(const Pool& pool) {
         const bool pads = std::any_of(pool.window.begin(), pool.window.end(),
@@ -102,7 +148,8 @@ private:
         const Shape& shape = affine.scale.values.shape();
         note(!shape.empty() && shape.back() != affine.scale.values.size(),
              "hls4ml normalises only along the last axis");
-        note(affine.scale.trained.has_value(), "hls4ml ignores the quantisers of a normalisation");
+        note(affine.scale.trained || layer().kind == "QBatchNormalization",
+             "hls4ml ignores the quantisers of a normalisation");
     }
 
     void check(const LayerNorm& norm) {
@@ -122,7 +169,7 @@ private:
     void check(const Recurrent& recurrent) {
         const bool both = recurrent.directions.size() == 2;
         const Recurrent::Direction& first = recurrent.directions.front();
-        refused(!first.bias || recurrent.returnsState || (both && (streams_ || model_.framework == Framework::Keras3)));
+        refused(!first.bias || recurrent.returnsState || (both && streams_));
         note(first.readsBackwards, "hls4ml ignores go_backwards");
         note(recurrent.cell == Recurrent::Cell::Simple ||
                  (recurrent.cell == Recurrent::Cell::Gru && !recurrent.resetAfter) ||
@@ -133,8 +180,8 @@ private:
             note(!hasType("input", result) || !hasType(knobs::accum, result) || !hasType("state", result),
                  "hls4ml needs one type for an LSTM's input, accumulator, cell state and result");
         } else {
-            note(plan_.findSetting(id_, knobs::accum)->automatic,
-                 "hls4ml rounds to the accumulator where an automatic one is exact");
+            lacks(plan_.findSetting(id_, knobs::accum)->automatic,
+                  "hls4ml rounds to the accumulator where an automatic one is exact");
         }
     }
 
@@ -150,9 +197,15 @@ private:
         using enum Function;
         constexpr std::array known{Linear, Relu, Prelu, Elu, Selu, Clamp, Sigmoid, Tanh, Softplus, Softsign, Softmax};
         refused(std::count(known.begin(), known.end(), activation.function) == 0);
+        const Shape& shape = layer().outputShapes.front();
+        refused(activation.slopes && activation.slopes->values.size() != elementCount(shape));
+        note(activation.function == Softmax && shape.size() > 1 && model_.framework == Framework::Keras2 && !streams_,
+             "in io_parallel, hls4ml's softmax spans the whole tensor");
         note(activation.function == Relu && activation.name != "relu6" &&
                  (activation.ceiling || (activation.slope != 0 && activation.threshold != 0)),
              "hls4ml ignores this ReLU's options");
+        note(activation.function == Relu && activation.slope != 0 && activation.quantiser,
+             "hls4ml ignores the lower limit of a leaky quantized_relu");
         note(activation.function == Clamp && !activation.quantiser && std::abs(activation.slope - 0.2) > 1e-6,
              "hls4ml's hard_sigmoid has a slope of 0.2");
         note(activation.function == Selu && streams_, "hls4ml rounds selu's factor differently in io_stream");
@@ -166,44 +219,27 @@ private:
     void checkConstants() {
         const Weights* kernel = kernelOf(layer());
         const EffectiveSetting* weight = plan_.findSetting(id_, knobs::weight);
-        note(kernel != nullptr && kernel->trained && weight->origin != Origin::Trained,
-             "hls4ml always uses a trained quantiser's type for weights");
+        lacks(kernel != nullptr && kernel->trained && weight->origin != Origin::Trained,
+              "hls4ml always uses a trained quantiser's type for weights");
         const bool hasAlphaLayer =
             layer().kind.find("Depthwise") == std::string::npos && layer().kind.find("Separable") == std::string::npos;
         note(kernel != nullptr && kernel->scale && !hasAlphaLayer,
              "hls4ml casts these weights to their quantiser's type with its scale in them");
-        note(plan_.program.layerOutputs[id_].empty() &&
-                 design_.resolve(layer(), knobs::result).value != Setting(Grown()),
-             "hls4ml folds a normalisation only into a layer whose result grows; set it to 'grow'");
+        lacks(plan_.program.layerOutputs[id_].empty() &&
+                  design_.resolve(layer(), knobs::result).value != Setting(Grown()),
+              "hls4ml folds a normalisation only into a layer whose result grows; set it to 'grow'");
     }
 
     void checkSetting(const EffectiveSetting& setting) {
-        note(setting.value == Setting("covering"),
-             "hls4ml has only its own table ranges; set the table form to 'hls4ml'");
-        note(setting.value == Setting("precise"), "hls4ml has no precise softmax; set the softmax form to 'stable'");
-        note(setting.value == Setting("latency") && !hasExplicitSum(setting),
-             "hls4ml's latency softmax needs a type for its sum");
+        lacks(setting.value == Setting("covering") || setting.value == Setting("exact"),
+              "hls4ml has only its own table ranges; set the table form to 'hls4ml'");
+        lacks(setting.value == Setting("precise"), "hls4ml has no precise softmax; set the softmax form to 'stable'");
+        lacks(setting.value == Setting("latency") && !hasExplicitSum(setting),
+              "hls4ml's latency softmax needs a type for its sum");
     }
 
     bool hasExplicitSum(const EffectiveSetting& form) const {
         return plan_.findSetting(id_, form.knob.substr(0, form.knob.rfind('.') + 1) + "inv_inp") != nullptr;
-    }
-
-    void checkNodes(const std::vector<Node>& nodes) {
-        for (const Node& node : nodes) {
-            id_ = node.layer;
-            if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-                checkNodes(scan->body);
-                continue;
-            }
-            note(
-                plan_.program.values[node.output].role == "gap" && plan_.values[node.output].mayOverflow,
-                "where scores differ by half their type's range or more, hls4ml's softmax wraps and Lutra's saturates");
-            const ValueId accumulator = accumulatorOf(node);
-            note(accumulator != noValue && plan_.values[accumulator].mayOverflow &&
-                     plan_.typeOf(accumulator).overflow != Overflow::Wrap,
-                 "if the accumulator saturates, hls4ml does so after every term and Lutra once");
-        }
     }
 
     const Model& model_;
@@ -211,12 +247,13 @@ private:
     const Plan& plan_;
     bool streams_;
     LayerId id_ = 0;
+    bool areEmulable_ = true;
     std::map<std::string, std::vector<std::string>> found_;
 };
 
 } // namespace
 
-Notices hls4mlDifferences(const Model& model, const Design& design, const Plan& plan) {
+Hls4mlDifferences hls4mlDifferences(const Model& model, const Design& design, const Plan& plan) {
     return Survey(model, design, plan).run();
 }
 

@@ -6,6 +6,12 @@
 namespace lutra {
 
 /// Where hls4ml 1.3 refuses a design, or computes something else than Lutra does.
-Notices hls4mlDifferences(const Model& model, const Design& design, const Plan& plan);
+struct Hls4mlDifferences {
+    Notices notices;
+    /// Each is only a setting that hls4ml lacks, so Lutra can compute what hls4ml does.
+    bool areEmulable = true;
+};
+
+Hls4mlDifferences hls4mlDifferences(const Model& model, const Design& design, const Plan& plan);
 
 } // namespace lutra

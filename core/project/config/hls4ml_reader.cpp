@@ -2,6 +2,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/compile/lower/model_traits.hpp"
+#include "core/project/config/hls4ml_types.hpp"
 #include "core/project/config/readers.hpp"
 
 #include <algorithm>
@@ -114,7 +115,9 @@ public:
             notices_.push_back("as in hls4ml, the config's types replace the trained quantisers of " +
                                join(replacedQuantisers_, ", "));
         }
-        dropUnusedSettings();
+        const Plan plan = compile(model_, design_);
+        checkGapTypes(plan);
+        dropUnusedSettings(plan);
         // A file that spells out every type was written by a tool, and is a starting point.
         if (!leavesTypesOpen_) {
             design_.unlockAll();
@@ -388,9 +391,22 @@ private:
         }
     }
 
+    /// Lutra has no knob for the gaps of a softmax, so it honours only the type that it would write itself.
+    void checkGapTypes(const Plan& plan) const {
+        for (const Hls4mlLayer& layer : layers_) {
+            for (const Section* section : sectionsOf(layer)) {
+                const Setting* given = section->findType(hls4mlGapVariable);
+                const auto own = given != nullptr ? hls4mlGapType(plan, layer.layer, layer.prefix) : std::nullopt;
+                if (own && *given != Setting(*own)) {
+                    fail("{}: {}_t follows from the type of the scores in Lutra; make it {}, or leave it out",
+                         layer.name, hls4mlGapVariable, toString(*own));
+                }
+            }
+        }
+    }
+
     /// hls4ml lists a table for a relu, and types for a folded normalisation.
-    void dropUnusedSettings() {
-        const Plan plan = compile(model_, design_);
+    void dropUnusedSettings(const Plan& plan) {
         const Design all = design_;
         for (const auto& [key, value] : all.entries()) {
             if (key.scope.level == Scope::Level::Layer && knobOf(key.knob).affects == Knob::Affects::Numbers &&

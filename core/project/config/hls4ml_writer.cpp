@@ -2,17 +2,35 @@
 #include "core/hardware/schedule/schedule.hpp"
 #include "core/project/config/hls4ml_differences.hpp"
 #include "core/project/config/hls4ml_layers.hpp"
+#include "core/project/config/hls4ml_types.hpp"
 #include "core/project/config/vocabulary.hpp"
 
 namespace lutra {
 namespace {
 
+/// With hls4ml's nearest form in place of each that it lacks, so that the automatic types suit that form.
+Design inHls4mlsForms(const Model& model, Design design, const Plan& plan) {
+    for (const EffectiveSetting& setting : plan.settings) {
+        const bool isPrecise = setting.value == Setting("precise");
+        if (isPrecise || setting.value == Setting("covering") || setting.value == Setting("exact")) {
+            design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, isPrecise ? "stable" : "hls4ml");
+        }
+    }
+    return design;
+}
+
 class Hls4mlWriter {
 public:
-    Hls4mlWriter(const Model& model, const Design& design)
-        : model_(model), design_(design), plan_(compile(model, design)), schedule_(schedule(model, plan_, design)) {}
+    Hls4mlWriter(const Model& model, const Design& design, const Plan& plan)
+        : model_(model), design_(design), plan_(plan), schedule_(schedule(model, plan, design)) {
+        for (const Node& node : plan.program.nodes) {
+            if (const std::optional<FixedType> type = hls4mlAccumulatorType(plan, node)) {
+                roomyAccumulators_[{node.layer, plan.program.values[accumulatorOf(node)].knob}] = *type;
+            }
+        }
+    }
 
-    Hls4mlConfig write(ConfigSyntax syntax) const {
+    std::string write(ConfigSyntax syntax) const {
         ConfigTree file;
         for (const char* knob : {knobs::tool, knobs::part, knobs::clock, knobs::ioType}) {
             config::writeOption(file, knob, design_.resolve(knob).value);
@@ -29,7 +47,7 @@ public:
                 writeLayer(layer, settings["LayerName"][layer.name]);
             }
         }
-        return {toText(file, syntax), hls4mlDifferences(model_, design_, plan_)};
+        return toText(file, syntax);
     }
 
 private:
@@ -39,6 +57,10 @@ private:
         // Only this makes hls4ml fold the normalisation that follows.
         if (isResult && outputs.empty()) {
             return "auto";
+        }
+        if (const auto roomy = roomyAccumulators_.find({layer.layer, variable.knob});
+            roomy != roomyAccumulators_.end()) {
+            return toString(roomy->second);
         }
         if (const EffectiveSetting* setting =
                 variable.knob.empty() ? nullptr : plan_.findSetting(layer.layer, variable.knob)) {
@@ -59,12 +81,15 @@ private:
                 section[variable.name + "_t"].setText(type);
             }
         }
+        if (const std::optional<FixedType> gap = hls4mlGapType(plan_, layer.layer, layer.prefix)) {
+            section[fmt::format("{}_t", hls4mlGapVariable)].setText(toString(*gap));
+        }
         for (const char* knob : {knobs::tableSize, "table_range", knobs::softmaxForm}) {
             const EffectiveSetting* setting = plan_.findSetting(layer.layer, layer.prefix + knob);
             if (setting != nullptr && setting->value == Setting("skip")) {
                 section["Skip"] = {.kind = ConfigTree::Kind::Number, .key = "Skip", .text = "true"};
             } else if (setting != nullptr) {
-                config::writeOption(section, knob, setting->value == Setting("precise") ? "stable" : setting->value);
+                config::writeOption(section, knob, setting->value);
             }
         }
         for (const char* knob : {knobs::reuse, knobs::recurrentReuse, knobs::strategy}) {
@@ -77,14 +102,22 @@ private:
 
     const Model& model_;
     const Design& design_;
-    Plan plan_;
+    const Plan& plan_;
     Schedule schedule_;
+    /// By layer and knob.
+    std::map<std::pair<LayerId, std::string>, FixedType> roomyAccumulators_;
 };
 
 } // namespace
 
 Hls4mlConfig toHls4mlConfig(const Model& model, const Design& design, ConfigSyntax syntax) {
-    return Hls4mlWriter(model, design).write(syntax);
+    Plan plan = compile(model, design);
+    Hls4mlDifferences differences = hls4mlDifferences(model, design, plan);
+    const Design nearest = inHls4mlsForms(model, design, plan);
+    if (nearest != design) {
+        plan = compile(model, nearest);
+    }
+    return {Hls4mlWriter(model, nearest, plan).write(syntax), std::move(differences.notices), differences.areEmulable};
 }
 
 } // namespace lutra

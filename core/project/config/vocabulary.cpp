@@ -287,7 +287,7 @@ const std::vector<std::string>& hls4mlVariableNames() {
         "recurrent_bias depthwise pointwise depthwise_accum pointwise_accum depthwise_result pointwise_result "
         "forward_weight forward_bias forward_recurrent_weight forward_recurrent_bias backward_weight backward_bias "
         "backward_recurrent_weight backward_recurrent_bias slope shift index mean variance beta gamma "
-        "recurrent_activation");
+        "recurrent_activation inp_norm");
     return names;
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Exports a dense, a convolutional and a QKeras model, and runs each project's run_hls4ml.py, which builds the design
+"""Exports dense, convolutional and QKeras designs, and runs each project's run_hls4ml.py, which builds the design
 in hls4ml from the exported config and compares every output bit with Lutra's.
 
 Run it with a Python that has hls4ml 1.3, TensorFlow, Keras 3, tf-keras and QKeras. Exits with 1 if any bit differs.
@@ -15,8 +15,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[4]
 EXAMPLES = ROOT / "resources/examples"
 SAMPLES = 200
-# The digits' scores differ by up to 45. In the default type, hls4ml's softmax wraps from 32 on, as the export warns.
-ROOMY_SCORES = ("--set", "digit:result=ap_fixed<18,8>")
+# The digits' scores lie up to 45 apart, which is beyond half the range of both these types and the default.
+NARROW_SCORES = ("--set", "digit:result=ap_fixed<10,5,AP_RND,AP_SAT>")
+SATURATING_SUMS = ("--set", "fc1:accum=ap_fixed<12,2,AP_RND,AP_SAT>", "--set", "fc1:result=ap_fixed<8,2,AP_RND,AP_SAT>")
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,18 @@ class Case:
 
 
 CASES = (
-    Case("dense", EXAMPLES / "digits-dense/model.keras", EXAMPLES / "digits-dense/x.npy", ROOMY_SCORES),
+    Case("dense", EXAMPLES / "digits-dense/model.keras", EXAMPLES / "digits-dense/x.npy"),
+    Case(
+        "saturating",
+        EXAMPLES / "digits-dense/model.keras",
+        EXAMPLES / "digits-dense/x.npy",
+        (*NARROW_SCORES, *SATURATING_SUMS),
+    ),
     Case(
         "convolutional",
         EXAMPLES / "digits-conv/model.keras",
         EXAMPLES / "digits-conv/x.npy",
-        (*ROOMY_SCORES, "--io", "stream", "--strategy", "resource", "--reuse", "4"),
+        ("--io", "stream", "--strategy", "resource", "--reuse", "4"),
     ),
     Case("qkeras", ROOT / "tests/fixtures/keras/keras2/qkeras_network_h5/model.h5", None),
 )

@@ -5,6 +5,7 @@
 #include "core/read/data/array_files.hpp"
 #include "core/read/model_source.hpp"
 #include "core/run/emulator/emulator.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/networks.hpp"
 
@@ -119,8 +120,54 @@ TEST(Hls4mlExport, SpellsOutAnAutomaticDesignWithTheSameBits) {
     }
 }
 
+/// With every layer of a class that hls4ml converts, so that only the operations count.
+Model ofKnownClasses(Model model) {
+    for (Layer& layer : model.layers) {
+        layer.kind = "Dense";
+    }
+    return model;
+}
+
+TEST(Hls4mlExport, TakesNoClassOfKerasAsConvertibleUnlessItIsDeclared) {
+    Model model = ofKnownClasses(Chain({3}).batchNorm("scale").finish());
+    model.layers.back().kind = "BatchNormalization";
+    EXPECT_THAT(toHls4mlConfig(model, {}).warnings, IsEmpty());
+    for (const char* kind : {"Rescaling", "Normalization", "QBatchNormalization", "BrandNew"}) {
+        model.layers.back().kind = kind;
+        const Hls4mlConfig config = toHls4mlConfig(model, {});
+        EXPECT_THAT(config.warnings, Contains(HasSubstr("scale: hls4ml cannot convert"))) << kind;
+        EXPECT_FALSE(config.isEmulable);
+    }
+}
+
+TEST(Hls4mlExport, MakesTheGapsOfASoftmaxSaturateAndTakesNoOtherTypeForThemBack) {
+    const Model model = ofKnownClasses(smallMlp());
+    Design design;
+    design.set(Scope::layer("out"), knobs::result, parseFixedType("fixed<10,4,RND,SAT>"));
+    const Hls4mlConfig config = toHls4mlConfig(model, design);
+    EXPECT_THAT(config.warnings, IsEmpty());
+    EXPECT_THAT(config.text, HasSubstr(R"("inp_norm_t": "ap_ufixed<10,3,AP_TRN,AP_SAT>")"));
+    const std::vector<Array> inputs = normalInputs(model, 50);
+    EXPECT_EQ(outputsOf(model, parseConfig(config.text, model).design, inputs), outputsOf(model, design, inputs));
+    EXPECT_THAT(errorOf([&] { parseConfig("LayerName: {out_softmax: {inp_norm_t: 'ufixed<8,4>'}}", model); }),
+                HasSubstr("make it ap_ufixed<16,5,AP_TRN,AP_SAT>"));
+}
+
+TEST(Hls4mlExport, WidensASaturatingAccumulatorWhoseResultSaturatesFirst) {
+    const Model model = ofKnownClasses(smallMlp());
+    Design design;
+    design.set(Scope::layer("fc1"), knobs::accum, parseFixedType("fixed<10,2,RND,SAT>"));
+    design.set(Scope::layer("fc1"), knobs::result, parseFixedType("fixed<6,1,RND,SAT>"));
+    const Hls4mlConfig config = toHls4mlConfig(model, design);
+    EXPECT_THAT(config.warnings, IsEmpty());
+    const Design exported = parseConfig(config.text, model).design;
+    EXPECT_THAT(settingOf(model, config.text, "fc1", knobs::accum), ::testing::Not(HasSubstr("SAT")));
+    const std::vector<Array> inputs = normalInputs(model, 200);
+    EXPECT_EQ(outputsOf(model, exported, inputs), outputsOf(model, design, inputs));
+}
+
 TEST(Hls4mlExport, WarnsOnlyWhereTheBitsWouldDiffer) {
-    const Model cnn = smallCnn();
+    const Model cnn = ofKnownClasses(smallCnn());
     EXPECT_THAT(toHls4mlConfig(cnn, {}).warnings, IsEmpty());
     const auto warningsWith = [&](const char* layer, const char* knob, const char* type) {
         Design design;
@@ -131,7 +178,7 @@ TEST(Hls4mlExport, WarnsOnlyWhereTheBitsWouldDiffer) {
                 Contains(HasSubstr("out: if the accumulator")));
     EXPECT_THAT(warningsWith("flat", knobs::result, "fixed<8,2>"), Contains(HasSubstr("flat: hls4ml does not cast")));
     EXPECT_THAT(toHls4mlConfig(smallLstm(), {}).warnings, Contains(HasSubstr("lstm: hls4ml needs one type")));
-    EXPECT_THAT(toHls4mlConfig(Chain({2}).dense("fc", 2, Function::Gelu).finish(), {}).warnings,
+    EXPECT_THAT(toHls4mlConfig(ofKnownClasses(Chain({2}).dense("fc", 2, Function::Gelu).finish()), {}).warnings,
                 Contains(HasSubstr("fc: hls4ml cannot convert")));
 }
 
