@@ -23,13 +23,14 @@ Framework frameworkOf(const std::string& version, const Value& architecture) {
 
 /// `openWeights` is only called for an architecture that is supported.
 template <typename OpenWeights>
-Model importSaved(std::string_view architectureText, const std::string& version, const OpenWeights& openWeights) {
+Model importSaved(std::string_view architectureText, const std::string& fileVersion, const OpenWeights& openWeights) {
     const Json json = parseJson(architectureText);
     const Value architecture(json, "model");
-    const Framework framework = frameworkOf(architecture["keras_version"].text(version), architecture);
+    const std::string version = architecture["keras_version"].text(fileVersion);
+    const Framework framework = frameworkOf(version, architecture);
     keras::SavedLayer saved = keras::readArchitecture(architecture, framework);
     Notices notices = keras::checkSupport(saved, framework);
-    keras::loadWeights(saved, openWeights(), framework);
+    keras::loadWeights(saved, openWeights(), framework, version);
     Model model = keras::buildModel(saved, framework);
     model.notices = std::move(notices);
     return model;

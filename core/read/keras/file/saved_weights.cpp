@@ -184,15 +184,32 @@ std::string canonicalPath(std::string path) {
     return canonical;
 }
 
+/// Until 2.13, Keras walks a list that has each member with weights twice, and counts both: dense, dense_2, dense_4.
+void countWeightedLayersTwice(SavedLayer& parent) {
+    struct Count {
+        std::string first;
+        int next = 0;
+    };
+    std::map<std::string, Count> counts;
+    for (SavedLayer& layer : parent.inner) {
+        if (parent.form == Form::Model) {
+            Count& count = counts.try_emplace(layer.className, Count{layer.attribute}).first->second;
+            layer.attribute = count.next == 0 ? count.first : fmt::format("{}_{}", count.first, count.next);
+            count.next += slotsOf(layer, "", Framework::Keras2).empty() ? 1 : 2;
+        }
+        countWeightedLayersTwice(layer);
+    }
+}
+
 /// A layer that several models or wrappers share is listed in each, but stored only under the first.
 class SharedLayerFinder {
 public:
-    SharedLayerFinder(const std::map<std::string, std::string>& paths, Framework framework)
-        : paths_(paths), framework_(framework) {}
+    SharedLayerFinder(const std::map<std::string, std::string>& paths, Framework framework, bool numbersShared)
+        : paths_(paths), framework_(framework), numbersShared_(numbersShared) {}
 
     /// Points the later uses of such layers at the group of the first.
     void redirectWithin(SavedLayer& parent, const std::string& parentGroup) {
-        const bool renumbers = parent.form == Form::Model && framework_ == Framework::Keras2;
+        const bool renumbers = parent.form == Form::Model && !numbersShared_;
         // By class: the attributes that the configuration implies, and how many weighted layers have no group.
         std::map<std::string, std::vector<std::string>> attributes;
         std::map<std::string, int> missing;
@@ -203,7 +220,7 @@ public:
         std::map<std::string, int> numbers;
         std::map<std::string, int> taken;
         for (SavedLayer& layer : parent.inner) {
-            // Keras 2 gives a shared layer no number, so the gap is at the end, wherever the layer stands.
+            // Where a shared layer gets no number, the gap is at the end, wherever the layer stands.
             if (renumbers) {
                 layer.attribute = attributes[layer.className][numbers[layer.className]];
             }
@@ -238,16 +255,22 @@ private:
 
     const std::map<std::string, std::string>& paths_;
     Framework framework_;
+    /// Whether a later use of a shared layer takes up a number, as in all versions but the last ones of Keras 2.
+    bool numbersShared_;
     /// Where layers of a class and a name are stored.
     std::map<std::pair<std::string, std::string>, std::set<std::string>> groups_;
 };
 
-void loadTree(SavedLayer& model, const Hdf5File& file, Framework framework) {
+void loadTree(SavedLayer& model, const Hdf5File& file, Framework framework, std::string_view version) {
     std::map<std::string, std::string> paths;
     for (const Hdf5DataSet& dataSet : file.dataSets()) {
         paths.emplace(canonicalPath(dataSet.path), dataSet.path);
     }
-    SharedLayerFinder(paths, framework).redirectWithin(model, "");
+    const bool countsTwice = version.starts_with("2.12.") || version.starts_with("2.13.");
+    if (countsTwice) {
+        countWeightedLayersTwice(model);
+    }
+    SharedLayerFinder(paths, framework, countsTwice || framework == Framework::Keras3).redirectWithin(model, "");
     const std::vector<Slot> slots = slotsOf(model, "", framework);
     std::map<std::pair<const SavedLayer*, std::string>, int> filled;
     const auto filledOf = [&](const Slot& slot) -> int& {
@@ -279,11 +302,11 @@ bool holdsKerasWeights(const Hdf5File& file) {
            });
 }
 
-void loadWeights(SavedLayer& model, const Hdf5File& file, Framework framework) {
+void loadWeights(SavedLayer& model, const Hdf5File& file, Framework framework, std::string_view version) {
     if (hasLists(file)) {
         loadLists(model, file, framework);
     } else {
-        loadTree(model, file, framework);
+        loadTree(model, file, framework, version);
     }
 }
 

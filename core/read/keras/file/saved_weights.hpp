@@ -10,6 +10,7 @@ namespace lutra::keras {
 bool holdsKerasWeights(const Hdf5File& file);
 
 /// Gives each layer of a supported model its weights, with pruning masks applied.
-void loadWeights(SavedLayer& model, const Hdf5File& file, Framework framework);
+/// `version` is that of the Keras that saved it, if the file tells.
+void loadWeights(SavedLayer& model, const Hdf5File& file, Framework framework, std::string_view version);
 
 } // namespace lutra::keras
