@@ -1,76 +1,56 @@
 #include "core/compile/program/table.hpp"
 
 #include "core/base/number/cast.hpp"
-#include "core/model/selu.hpp"
+#include "core/model/functions.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace lutra {
-namespace {
-
-double sigmoid(double x) {
-    return 1 / (1 + std::exp(-x));
-}
-
-double softplusTail(double x) {
-    return std::log1p(std::exp(-std::abs(x)));
-}
-
-double softplus(double x) {
-    return std::max(x, 0.0) + softplusTail(x);
-}
-
-double geluTanhTail(double x) {
-    constexpr double cubic = 0.044715;
-    const double magnitude = std::abs(x);
-    return -magnitude * sigmoid(-2 * std::sqrt(2 / std::numbers::pi) * magnitude * (1 + cubic * x * x));
-}
-
-} // namespace
 
 double evaluate(TableFunction function, double x) {
     using enum TableFunction;
+    // Where f(x) - f(-x) = x, the tail is the function's own lower half.
+    const auto tail = [x](Function whole) { return evaluate(whole, -std::abs(x)); };
     switch (function) {
     case Sigmoid:
-        return sigmoid(x);
+        return evaluate(Function::Sigmoid, x);
     case Tanh:
-        return std::tanh(x);
+        return evaluate(Function::Tanh, x);
     case Erf:
-        return std::erf(x);
+        return evaluate(Function::Erf, x);
     case Softplus:
-        return softplus(x);
+        return evaluate(Function::Softplus, x);
     case Softsign:
-        return x / (1 + std::abs(x));
+        return evaluate(Function::Softsign, x);
     case Exp:
-        return std::exp(x);
+        return evaluate(Function::Exp, x);
     case NegativeExp:
-        return std::exp(-x);
+        return evaluate(Function::Exp, -x);
     case EluTail:
-        return std::expm1(std::min(x, 0.0));
+        return evaluate(Function::Elu, std::min(x, 0.0));
     case SeluTail:
-        return seluGain * seluAlpha * std::expm1(std::min(x, 0.0));
+        return evaluate(Function::Selu, std::min(x, 0.0));
     case SoftplusTail:
-        return softplusTail(x);
+        return tail(Function::Softplus);
     case SwishTail:
-        return -std::abs(x) * sigmoid(-std::abs(x));
+        return tail(Function::Swish);
     case GeluTail:
-        return -std::abs(x) * std::erfc(std::abs(x) / std::numbers::sqrt2) / 2;
+        return tail(Function::Gelu);
     case GeluTanhTail:
-        return geluTanhTail(x);
+        return tail(Function::GeluTanh);
     case MishTail:
-        return x * std::tanh(softplus(x)) - std::max(x, 0.0);
+        return evaluate(Function::Mish, x) - std::max(x, 0.0);
     case Reciprocal:
-        return 1 / x;
+        return evaluate(Function::Reciprocal, x);
     case Sqrt:
-        return std::sqrt(x);
+        return evaluate(Function::Sqrt, x);
     case InverseSqrt:
-        return 1 / std::sqrt(x);
+        return 1 / evaluate(Function::Sqrt, x);
     case Log:
         break;
     }
-    return std::log(x);
+    return evaluate(Function::Log, x);
 }
 
 std::string_view nameOf(TableFunction function) {

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
+#include "core/model/functions.hpp"
 #include "core/read/keras/qkeras/value_quantisers.hpp"
 
 #include <algorithm>
@@ -22,33 +23,18 @@ Tensor mapped(const Tensor& tensor, const std::function<double(double)>& functio
     return {tensor.shape(), std::move(values)};
 }
 
-/// The function ahead of a quantiser, of which QKeras has only these.
-double applyFunction(const Activation& activation, double x) {
-    switch (activation.function) {
-    case Function::Linear:
-        return x;
-    case Function::Relu:
-        return x > 0 ? x : activation.slope * x;
-    case Function::Clamp:
-        return std::clamp(activation.slope * x + activation.offset, activation.floor.value_or(-HUGE_VAL),
-                          activation.ceiling.value_or(HUGE_VAL));
-    case Function::Tanh:
-        return std::tanh(x);
-    case Function::Sigmoid:
-        return 1 / (1 + std::exp(-x));
-    default:
-        fail("{} is not supported on weights", activation.name);
-    }
-}
-
 double applyQuantiser(const Quantiser& quantiser, double x) {
-    if (const auto* grid = std::get_if<GridQuantiser>(&quantiser)) {
-        const double rounded = toReal(castReal(x, grid->type), grid->type.fraction());
-        return std::clamp(rounded, grid->low.value_or(-HUGE_VAL), grid->high.value_or(HUGE_VAL));
-    }
-    const auto& steps = std::get<StepQuantiser>(quantiser);
-    const auto isPassed = [x](const StepQuantiser::Edge& edge) { return edge.inclusive ? x >= edge.at : x > edge.at; };
-    return steps.levels[std::ranges::partition_point(steps.edges, isPassed) - steps.edges.begin()];
+    const auto onGrid = [x](const GridQuantiser& grid) {
+        const double rounded = toReal(castReal(x, grid.type), grid.type.fraction());
+        return std::clamp(rounded, grid.low.value_or(-HUGE_VAL), grid.high.value_or(HUGE_VAL));
+    };
+    const auto onSteps = [x](const StepQuantiser& steps) {
+        const auto isPassed = [x](const StepQuantiser::Edge& edge) {
+            return edge.inclusive ? x >= edge.at : x > edge.at;
+        };
+        return steps.levels[std::ranges::partition_point(steps.edges, isPassed) - steps.edges.begin()];
+    };
+    return std::visit(Overloaded{onGrid, onSteps}, quantiser);
 }
 
 std::optional<FixedType> trainedType(const QuantiserSpec& spec, const Tensor& values, const FixedType* grid) {
@@ -73,8 +59,11 @@ Weights withGivenScale(const Tensor& weights, QuantiserSpec spec) {
         inputs[i] = (*scale)[i] == 0 ? 0 : static_cast<float>(inputs[i] / (*scale)[i]);
     }
     const Activation rule = activationOf(spec);
+    if (rule.function == Function::HardSwish) {
+        fail("{} is not supported on weights", rule.name);
+    }
     const Tensor values = mapped(Tensor(weights.shape(), std::move(inputs)), [&](double x) {
-        return applyQuantiser(*rule.quantiser, static_cast<float>(applyFunction(rule, x)));
+        return applyQuantiser(*rule.quantiser, static_cast<float>(evaluate(rule, x)));
     });
     const auto* grid = std::get_if<GridQuantiser>(&*rule.quantiser);
     return {values, trainedType(spec, values, grid != nullptr ? &grid->type : nullptr), scale};

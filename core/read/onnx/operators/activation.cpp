@@ -1,8 +1,8 @@
+#include "core/model/functions.hpp"
 #include "core/read/onnx/operators/operators.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace lutra::onnx {
 namespace {
@@ -96,18 +96,6 @@ Values convertSoftmax(const Call& call) {
     return {stored(call.emitter().add(layers::Identity{}, {input.operand}, activation), x.shape, x)};
 }
 
-double sigmoid(double x) {
-    return 1 / (1 + std::exp(-x));
-}
-
-double softplus(double x) {
-    return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x)));
-}
-
-double bounded(const Activation& activation, double x) {
-    return std::min(std::max(x, activation.floor.value_or(x)), activation.ceiling.value_or(HUGE_VAL));
-}
-
 } // namespace
 
 Activation activationNamed(std::string_view op, std::optional<double> first, std::optional<double> second) {
@@ -133,55 +121,6 @@ Activation activationNamed(std::string_view op, std::optional<double> first, std
     selu.alpha = first.value_or(selu.alpha);
     selu.gain = second.value_or(selu.gain);
     return selu;
-}
-
-double evaluate(const Activation& activation, double x) {
-    switch (activation.function) {
-    case Function::Linear:
-        return x;
-    case Function::Relu:
-        return x > activation.threshold ? bounded(activation, x) : activation.slope * (x - activation.threshold);
-    case Function::Elu:
-    case Function::Selu:
-        return activation.gain * (x >= 0 ? x : activation.alpha * std::expm1(x));
-    case Function::Clamp:
-        return bounded(activation, activation.slope * x + activation.offset);
-    case Function::HardSwish:
-        return x * std::clamp(x / 6 + 0.5, 0.0, 1.0);
-    case Function::Sigmoid:
-        return sigmoid(x);
-    case Function::Tanh:
-        return std::tanh(x);
-    case Function::Softplus:
-        return softplus(x);
-    case Function::Softsign:
-        return x / (1 + std::abs(x));
-    case Function::Swish:
-        return x * sigmoid(x);
-    case Function::Gelu:
-        return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2;
-    case Function::GeluTanh:
-        return x * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x))) / 2;
-    case Function::Mish:
-        return x * std::tanh(softplus(x));
-    case Function::Exp:
-        return std::exp(x);
-    case Function::Log:
-        return std::log(x);
-    case Function::Sqrt:
-        return std::sqrt(x);
-    case Function::Reciprocal:
-        return 1 / x;
-    case Function::Erf:
-        return std::erf(x);
-    case Function::Abs:
-        return std::abs(x);
-    case Function::Prelu:
-    case Function::Softmax:
-    case Function::LogSoftmax:
-        break;
-    }
-    return std::nan("");
 }
 
 Value applied(const Call& call, const Value& value, const Activation& activation) {

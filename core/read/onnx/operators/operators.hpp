@@ -61,8 +61,6 @@ Value alongAxis(const Value& list, int axis, int rank);
 /// A function of single elements under its ONNX name, with ONNX's defaults for absent parameters.
 Activation activationNamed(std::string_view op, std::optional<double> first = {}, std::optional<double> second = {});
 Activation clip(std::optional<double> low, std::optional<double> high);
-/// What an activation without a quantiser gives for one number; NaN if it needs more than one.
-double evaluate(const Activation& activation, double x);
 double evaluate(layers::Merge::Kind kind, double a, double b);
 /// A mask's minus infinities as numbers, if only softmaxes read the node's output.
 Value withFiniteMask(const Call& call, const Value& value);

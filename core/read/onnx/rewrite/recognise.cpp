@@ -1,3 +1,4 @@
+#include "core/model/functions.hpp"
 #include "core/read/onnx/operators/operators.hpp"
 #include "core/read/onnx/rewrite/rewrite.hpp"
 
