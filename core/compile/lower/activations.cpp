@@ -1,6 +1,7 @@
 #include "core/compile/lower/activations.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/compile/lower/exact_steps.hpp"
 #include "core/compile/lower/tables.hpp"
 #include "core/model/selu.hpp"
 #include "core/model/shape_inference.hpp"
@@ -33,6 +34,9 @@ public:
         case Clamp:
             return clamp(activation_, result_);
         case HardSwish:
+            if (gridAhead() != nullptr) {
+                return preciseHardSwish(context_, x_, result_);
+            }
             return builder_.apply(
                 Op::Multiply, {x_, clamp({.slope = 1.0 / 6, .offset = 0.5, .floor = 0, .ceiling = 1}, {})}, result_);
         case Sigmoid:
@@ -76,6 +80,14 @@ private:
     ValueId zero() const { return context_.number(0); }
     ValueId negated(ValueId value) const { return builder_.apply(Op::Subtract, {zero(), value}); }
     ValueId magnitude(const Typing& typing) const { return builder_.apply(Op::Maximum, {x_, negated(x_)}, typing); }
+
+    /// The grid of a trained quantiser that reads the result with no cast in between, or null.
+    const GridQuantiser* gridAhead() const {
+        if (builder_.isExact() || result_.type()) {
+            return nullptr;
+        }
+        return activation_.quantiser ? gridOf(activation_) : context_.traits().gridAfter(context_.id());
+    }
 
     std::vector<int> softmaxAxes() const {
         const int rank = sizeOf(builder_.shapeOf(x_));
@@ -179,11 +191,28 @@ private:
         return hls4mlActivationTable(context_, tableRequest(context_, function, x_, result_));
     }
 
+    const char* automaticForm(bool hasSteps) const {
+        if (hasSteps && !context_.isSet(knobs::tableSize) && !context_.isSet(knobs::table)) {
+            return "exact";
+        }
+        // hls4ml's cells are 1/128 wide or more, which does not resolve an input that stays within this.
+        constexpr double small = 0.25;
+        const Bounds input = builder_.boundsOf(x_);
+        return toReal(std::max(-input.codes.low, input.codes.high), input.fraction) <= small ? "covering" : "hls4ml";
+    }
+
     /// A function that is flat beyond the range, which hls4ml's table therefore covers.
     ValueId saturating(TableFunction function, ValueId input, double low, double high, const Typing& typing) const {
-        return hasHls4mlForm("hls4ml")
-                   ? hls4mlActivationTable(context_, tableRequest(context_, function, input, typing))
-                   : covering(function, input, low, high, typing);
+        const GridQuantiser* grid = gridAhead();
+        const bool hasSteps = grid != nullptr && hasExactSteps(function, *grid);
+        const std::string form = context_.choice(knobs::tableForm, automaticForm(hasSteps));
+        if (form == "exact" && hasSteps) {
+            // A layer of its own shows its results in a trace, where they should be near the function's.
+            return exactStepTable(context_, function, input, *grid, activation_.quantiser ? 1 : defaultTableSize,
+                                  typing);
+        }
+        return form == "hls4ml" ? hls4mlActivationTable(context_, tableRequest(context_, function, input, typing))
+                                : covering(function, input, low, high, typing);
     }
 
     ValueId covering(TableFunction function, ValueId input, double low, double high, const Typing& typing) const {
@@ -194,7 +223,11 @@ private:
     }
 
     ValueId logarithmic(TableFunction function, ValueId input, double low, const Typing& typing) const {
-        return logarithmicTable(context_, tableRequest(context_, function, input, typing), low, DBL_MAX);
+        // An input of very many bits spans more octaves than the usual size resolves.
+        constexpr int leastMantissaBits = 5;
+        const Wide lastCell = logarithmicCell(builder_.boundsOf(input).codes.high, leastMantissaBits);
+        const int size = std::max(defaultTableSize, 1 << bitLength(lastCell));
+        return logarithmicTable(context_, tableRequest(context_, function, input, typing, size), low, DBL_MAX);
     }
 
     ValueId reluPlusTail(TableFunction tail, double reach) const {
@@ -248,7 +281,7 @@ Activation withParameterFor(Activation activation, const std::vector<int>& axes)
 }
 
 bool dependsOnPosition(const Activation& activation) {
-    const auto* grid = activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
+    const GridQuantiser* grid = gridOf(activation);
     const auto hasAxes = [](const std::optional<Tensor>& constant) { return constant && constant->rank() > 0; };
     return activation.function == Function::Softmax || activation.function == Function::LogSoftmax ||
            activation.slopes || (grid != nullptr && (hasAxes(grid->scale) || hasAxes(grid->zeroPoint)));

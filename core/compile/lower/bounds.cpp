@@ -65,16 +65,16 @@ Bounds unionOf(const Bounds& a, const Bounds& b) {
 
 Bounds elementwiseBounds(primitives::Elementwise::Op op, const std::vector<Bounds>& operands) {
     using enum primitives::Elementwise::Op;
-    if (op == Cast || op == Quantise) {
-        return operands[0];
-    }
-    if (op == Multiply) {
-        return productBounds(operands[0], operands[1]);
-    }
-    const int fraction = std::max(operands[0].fraction, operands[1].fraction);
-    const CodeRange a = refined(operands[0], fraction);
-    const CodeRange b = refined(operands[1], fraction);
+    const bool aligns = op != Multiply && operands.size() > 1;
+    const int fraction = aligns ? std::max(operands[0].fraction, operands[1].fraction) : 0;
+    const CodeRange a = aligns ? refined(operands[0], fraction) : CodeRange();
+    const CodeRange b = aligns ? refined(operands[1], fraction) : CodeRange();
     switch (op) {
+    case Cast:
+    case Quantise:
+        return operands[0];
+    case Multiply:
+        return productBounds(operands[0], operands[1]);
     case Add:
         return {checked({a.low + b.low, a.high + b.high}), fraction};
     case Subtract:
@@ -83,9 +83,10 @@ Bounds elementwiseBounds(primitives::Elementwise::Op op, const std::vector<Bound
         return {{std::max(a.low, b.low), std::max(a.high, b.high)}, fraction};
     case Minimum:
         return {{std::min(a.low, b.low), std::min(a.high, b.high)}, fraction};
-    default:
-        return unionOf(operands[2], operands[3]);
+    case IfGreater:
+        break;
     }
+    return unionOf(operands[2], operands[3]);
 }
 
 Bounds sumBounds(const Bounds& term, int count, int fraction) {

@@ -1,6 +1,8 @@
 #include "core/compile/lower/model_traits.hpp"
 
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/lower/ties.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -16,10 +18,52 @@ bool isOneOf(const Layer& layer) {
 }
 
 bool hasQuantiser(const Layer& layer) {
-    const Weights* kernel = kernelOf(layer);
-    const auto* recurrent = std::get_if<Recurrent>(&layer.operation);
-    return layer.activation.quantiser || (kernel != nullptr && kernel->trained) ||
-           (recurrent != nullptr && recurrent->directions.front().kernel.trained);
+    const auto hasTrainedKernel = Overloaded{
+        [&](const OneOf<Dense, Convolution, SeparableConvolution> auto&) {
+            return kernelOf(layer)->trained.has_value();
+        },
+        [](const Recurrent& recurrent) { return recurrent.directions.front().kernel.trained.has_value(); },
+        [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange, Reindex,
+                       Interpolate, Merge, Concatenate, Embedding, Attention> auto&) { return false; }};
+    return layer.activation.quantiser || std::visit(hasTrainedKernel, layer.operation);
+}
+
+/// Whether a quantiser after the layer sees the last bits of its operands, with no weights or table in between.
+bool passesBitsOn(const Layer& layer) {
+    return std::visit(
+        Overloaded{[](const OneOf<Identity, Affine, Pool, Reduction, Rearrange, Reindex, Merge, Concatenate> auto&) {
+                       return true;
+                   },
+                   [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, LayerNorm,
+                                  Interpolate, Embedding, Recurrent, Attention> auto&) { return false; }},
+        layer.operation);
+}
+
+/// Whether the signs of the layer's results follow from the signs of its operands.
+bool passesSignsOn(const Layer& layer) {
+    return std::visit(
+        Overloaded{[](const OneOf<Identity, Rearrange, Reindex, Concatenate> auto&) { return true; },
+                   [](const Pool& pool) { return pool.kind == Pool::Kind::Max; },
+                   [](const Reduction& reduction) {
+                       return reduction.kind == Reduction::Kind::Max || reduction.kind == Reduction::Kind::Min;
+                   },
+                   [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, Affine, LayerNorm,
+                                  Interpolate, Merge, Embedding, Recurrent, Attention> auto&) { return false; }},
+        layer.operation);
+}
+
+bool passesSignsOn(const Activation& activation) {
+    return activation.function == Function::Linear || activation.function == Function::Prelu ||
+           (activation.function == Function::Relu && activation.threshold == 0) ||
+           (activation.function == Function::Clamp && activation.offset == 0);
+}
+
+bool takesSign(const Quantiser& quantiser) {
+    const auto isAtZero = [](const StepQuantiser::Edge& edge) { return edge.at == 0; };
+    return std::visit(
+        Overloaded{[](const GridQuantiser&) { return false; },
+                   [&](const StepQuantiser& steps) { return std::ranges::all_of(steps.edges, isAtZero); }},
+        quantiser);
 }
 
 /// The axis of a dense or convolutional layer's output along which its filters lie.
@@ -42,35 +86,68 @@ std::optional<int> channelsFirstAxes(const Layer& layer) {
     const auto of = [](const auto& windowed) {
         return windowed.channelsFirst ? std::optional(sizeOf(windowed.window)) : std::nullopt;
     };
-    return std::visit(Overloaded{[&](const Convolution& convolution) { return of(convolution); },
-                                 [&](const SeparableConvolution& separable) { return of(separable.depthwise); },
-                                 [&](const Pool& pool) { return of(pool); },
-                                 [](const auto&) { return std::optional<int>(); }},
-                      layer.operation);
+    return std::visit(
+        Overloaded{[&](const Convolution& convolution) { return of(convolution); },
+                   [&](const SeparableConvolution& separable) { return of(separable.depthwise); },
+                   [&](const Pool& pool) { return of(pool); },
+                   [](const OneOf<Input, Identity, Dense, layers::Einsum, Affine, LayerNorm, Reduction, Rearrange,
+                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention> auto&) {
+                       return std::optional<int>();
+                   }},
+        layer.operation);
 }
 
 } // namespace
 
 const Weights* kernelOf(const Layer& layer) {
-    return std::visit(Overloaded{[](const Dense& dense) { return &dense.kernel; },
-                                 [](const Convolution& convolution) { return &convolution.kernel; },
-                                 [](const SeparableConvolution& separable) { return &separable.pointwise.kernel; },
-                                 [](const auto&) -> const Weights* { return nullptr; }},
-                      layer.operation);
+    return std::visit(
+        Overloaded{[](const Dense& dense) { return &dense.kernel; },
+                   [](const Convolution& convolution) { return &convolution.kernel; },
+                   [](const SeparableConvolution& separable) { return &separable.pointwise.kernel; },
+                   [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange,
+                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention> auto&)
+                       -> const Weights* { return nullptr; }},
+        layer.operation);
+}
+
+const GridQuantiser* gridOf(const Activation& activation) {
+    return activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
 }
 
 ModelTraits::ModelTraits(const Model& model)
-    : model_(model), consumers_(model.consumers()), feedsQuantiser_(model.layers.size()),
+    : model_(model), consumers_(model.consumers()), isOutput_(model.layers.size()),
+      feedsQuantiser_(model.layers.size()), endsInSign_(model.layers.size()),
+      tieFractions_(lowering::tieFractions(model)),
       quantised_(std::any_of(model.layers.begin(), model.layers.end(), hasQuantiser)) {
-    const auto leadsToQuantiser = [&](LayerId id) {
-        const Layer& layer = model.layers[id];
-        return isOneOf<Identity, Affine, Pool, Reduction, Rearrange, Reindex, Merge, Concatenate>(layer) &&
-               (layer.activation.quantiser || feedsQuantiser_[id]);
-    };
-    for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
-        feedsQuantiser_[id] =
-            !consumers_[id].empty() && std::all_of(consumers_[id].begin(), consumers_[id].end(), leadsToQuantiser);
+    for (const Operand& output : model.outputs) {
+        isOutput_[output.layer] = true;
     }
+    const auto leadsToQuantiser = [&](LayerId id) {
+        return passesBitsOn(model.layers[id]) && (model.layers[id].activation.quantiser || feedsQuantiser_[id]);
+    };
+    const auto leadsToSign = [&](LayerId id) { return passesSignsOn(model.layers[id]) && endsInSign_[id]; };
+    for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
+        feedsQuantiser_[id] = !consumers_[id].empty() && std::ranges::all_of(consumers_[id], leadsToQuantiser);
+        const Activation& activation = model.layers[id].activation;
+        endsInSign_[id] = passesSignsOn(activation) &&
+                          (activation.quantiser ? takesSign(*activation.quantiser)
+                                                : !isOutput_[id] && std::ranges::all_of(consumers_[id], leadsToSign));
+    }
+}
+
+bool ModelTraits::feedsSign(LayerId layer) const {
+    return endsInSign_[layer] && isOneOf<Dense, Convolution, Affine, LayerNorm>(model_.layers[layer]);
+}
+
+const GridQuantiser* ModelTraits::gridAfter(LayerId layer) const {
+    const LayerId next = soleConsumer(layer);
+    // These two have activations inside them, which the next layer does not read.
+    if (next == noLayer || isOneOf<SeparableConvolution, Recurrent>(model_.layers[layer])) {
+        return nullptr;
+    }
+    const Layer& reader = model_.layers[next];
+    return isOneOf<Identity>(reader) && reader.activation.function == Function::Linear ? gridOf(reader.activation)
+                                                                                       : nullptr;
 }
 
 LayerId ModelTraits::foldTarget(LayerId normalisation) const {
@@ -99,7 +176,7 @@ std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {
             return FixedType{bits, bits, false, Rounding::Trn, Overflow::Sat};
         }
         const Activation& activation = reader.activation;
-        const auto* grid = activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
+        const auto* grid = gridOf(activation);
         if (isOneOf<Identity>(reader) && activation.function == Function::Linear && grid != nullptr && !grid->scale &&
             !grid->zeroPoint) {
             return grid->type;
@@ -121,7 +198,7 @@ std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {
         }
         type = wanted;
     }
-    return model_.isOutput(source) ? std::nullopt : type;
+    return isOutput_[source] ? std::nullopt : type;
 }
 
 std::vector<int> ModelTraits::portAxes(LayerId input) const {
@@ -143,7 +220,7 @@ std::vector<int> ModelTraits::portAxes(LayerId input) const {
 }
 
 LayerId ModelTraits::soleConsumer(LayerId layer) const {
-    return consumers_[layer].size() == 1 && !model_.isOutput(layer) ? consumers_[layer].front() : noLayer;
+    return consumers_[layer].size() == 1 && !isOutput_[layer] ? consumers_[layer].front() : noLayer;
 }
 
 } // namespace lutra

@@ -13,6 +13,13 @@ public:
     bool isQuantised() const { return quantised_; }
     /// All that the layer passes on reaches a trained quantiser before any other weights do.
     bool feedsQuantiser(LayerId layer) const { return feedsQuantiser_[layer]; }
+    /// The layer is one sum of products, or one scaling, and nothing but the signs of its results is ever used.
+    bool feedsSign(LayerId layer) const;
+    /// The grid of the quantiser that alone reads the layer's activation, or null.
+    const GridQuantiser* gridAfter(LayerId layer) const;
+    /// See tieFractions.
+    std::optional<int> tieFraction(LayerId layer) const { return tieFractions_[layer]; }
+    const std::vector<LayerId>& consumersOf(LayerId layer) const { return consumers_[layer]; }
     /// The dense or convolutional layer that this normalisation can be folded into, or noLayer.
     LayerId foldTarget(LayerId normalisation) const;
     /// The normalisation that can be folded into this layer, or noLayer.
@@ -27,11 +34,17 @@ private:
 
     const Model& model_;
     std::vector<std::vector<LayerId>> consumers_;
+    std::vector<bool> isOutput_;
     std::vector<bool> feedsQuantiser_;
+    /// Only the signs of what enters the layer's activation matter.
+    std::vector<bool> endsInSign_;
+    std::vector<std::optional<int>> tieFractions_;
     bool quantised_ = false;
 };
 
 /// The kernel of a dense or convolutional layer (a separable one's pointwise kernel), or null.
 const Weights* kernelOf(const Layer& layer);
+/// An activation's quantiser if it is a grid, or null.
+const GridQuantiser* gridOf(const Activation& activation);
 
 } // namespace lutra

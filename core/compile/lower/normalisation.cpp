@@ -1,7 +1,9 @@
 #include "core/compile/lower/normalisation.hpp"
 
 #include "core/compile/lower/reductions.hpp"
+#include "core/compile/lower/signs.hpp"
 #include "core/compile/lower/tables.hpp"
+#include "core/model/shape_inference.hpp"
 
 #include <algorithm>
 #include <cfloat>
@@ -76,7 +78,7 @@ std::optional<Tensor> takeMask(const LayerContext& context, Weights& bias) {
         std::ranges::min(bias.values.values()) > hidden) {
         return std::nullopt;
     }
-    const std::vector<LayerId> readers = context.model().consumers()[context.id()];
+    const std::vector<LayerId>& readers = context.traits().consumersOf(context.id());
     const auto isSoftmax = [&](LayerId id) {
         const Layer& reader = context.model().layers[id];
         return std::holds_alternative<layers::Identity>(reader.operation) &&
@@ -95,11 +97,40 @@ std::optional<Tensor> takeMask(const LayerContext& context, Weights& bias) {
     return Tensor(bias.values.shape(), std::move(mask));
 }
 
+/// scaleAndShift, if its result ends in a sign and has faint channels.
+std::optional<ValueId> scaledForSigns(const LayerContext& context, ValueId input, const Weights& scale,
+                                      const std::optional<Weights>& bias) {
+    if (!context.traits().feedsSign(context.id())) {
+        return std::nullopt;
+    }
+    constexpr int factorBits = 19;
+    const Shape shape = broadcastShape(scale.values.shape(), bias ? bias->values.shape() : Shape());
+    const auto spread = [&](const Weights& weights) {
+        return rearranged(weights, [&](const Tensor& values) { return values.broadcastTo(shape); });
+    };
+    const SignedSum sum{
+        spread(scale), bias ? std::optional(spread(*bias)) : std::nullopt, elementCount(shape), "scale", "scale",
+        factorBits};
+    const std::optional<SumConstants> constants = constantsKeepingSigns(context, sum, input);
+    if (!constants) {
+        return std::nullopt;
+    }
+    ProgramBuilder& builder = context.builder();
+    Typing result = context.result();
+    result.widthLimit = maxWidth;
+    const ValueId scaled =
+        builder.apply(Op::Multiply, {input, constants->factors}, bias ? Typing{.role = "product"} : result);
+    return bias ? builder.apply(Op::Add, {scaled, constants->bias}, result) : scaled;
+}
+
 } // namespace
 
 ValueId scaleAndShift(const LayerContext& context, ValueId input, const std::optional<Weights>& scale,
                       const std::optional<Weights>& bias, ValueId growsFrom) {
     ProgramBuilder& builder = context.builder();
+    if (const std::optional<ValueId> signs = scale ? scaledForSigns(context, input, *scale, bias) : std::nullopt) {
+        return *signs;
+    }
     const ValueId factor = scale ? context.weights(*scale, "scale", "scale") : noValue;
     const FixedType source = builder.typeOf(growsFrom == noValue ? input : growsFrom);
     const FixedType product = scale ? growth::ofProducts(source, builder.typeOf(factor)) : source;

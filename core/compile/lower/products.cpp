@@ -4,6 +4,7 @@
 #include "core/compile/lower/activations.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
+#include "core/compile/lower/signs.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -55,10 +56,14 @@ std::optional<Weights> takeOutputScale(Weights& kernel) {
     return Weights{scale, shifts ? exactTypeOf(scale, widestShifts) : std::nullopt};
 }
 
-ValueId sumProducts(const LayerContext& context, const Product& product, ValueId input) {
-    ProgramBuilder& builder = context.builder();
+SumConstants constantsOf(const LayerContext& context, const Product& product, ValueId input) {
     const ValueId weights = context.weights(product.kernel, knobs::weight, "weights");
-    const ValueId bias = product.bias ? biasFor(context, *product.bias, knobs::bias, input, weights) : noValue;
+    return {weights, product.bias ? biasFor(context, *product.bias, knobs::bias, input, weights) : noValue};
+}
+
+ValueId sumProducts(const LayerContext& context, const Product& product, ValueId input, const SumConstants& constants) {
+    ProgramBuilder& builder = context.builder();
+    const auto [weights, bias] = constants;
     constexpr FixedType missingBias{1, 1, false};
     const int terms = product.kernel.values.size() / product.filters();
     const FixedType grown = growth::ofSum(growth::ofProducts(builder.typeOf(input), builder.typeOf(weights), terms),
@@ -78,10 +83,16 @@ ValueId lowerProduct(const LayerContext& context, Product product, ValueId input
     }
     const std::optional<Weights> scale = takeOutputScale(product.kernel);
     if (!scale) {
-        return sumProducts(context, product, input);
+        constexpr int weightBits = 12;
+        const std::optional<SumConstants> forSigns = constantsKeepingSigns(
+            context,
+            {.factors = product.kernel, .bias = product.bias, .channels = product.filters(), .bits = weightBits},
+            input);
+        return sumProducts(context, product, input, forSigns ? *forSigns : constantsOf(context, product, input));
     }
     const std::optional<Weights> bias = std::exchange(product.bias, std::nullopt);
-    return scaleAndShift(context.in("alpha"), sumProducts(context, product, input), scale, bias);
+    const ValueId sums = sumProducts(context, product, input, constantsOf(context, product, input));
+    return scaleAndShift(context.in("alpha"), sums, scale, bias);
 }
 
 /// Moves a kernel's rows, which its scale may or may not run along.

@@ -1,6 +1,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace lutra::lowering {
@@ -26,6 +27,27 @@ ValueId clampTo(const LayerContext& context, const GridQuantiser& grid, ValueId 
     return value;
 }
 
+/// value / scale, with its ties put back.
+ValueId unscaled(const LayerContext& context, const GridQuantiser& grid, ValueId value) {
+    const Tensor& scale = *grid.scale;
+    ProgramBuilder& builder = context.builder();
+    std::vector<double> inverse;
+    for (const double factor : scale.values()) {
+        inverse.push_back(1 / factor);
+    }
+    value = builder.apply(Op::Multiply, {value, context.fixedNumbers({scale.shape(), inverse}, scaleBits)});
+    const std::optional<int> fraction = context.traits().tieFraction(context.id());
+    const Tensor zeros = grid.zeroPoint.value_or(Tensor());
+    const auto [least, most] = std::ranges::minmax(zeros.values());
+    const int integer = std::max(grid.type.integer, std::ilogb(std::max({-least, most, 1.0})) + 1) + 2;
+    constexpr int widest = 64;
+    if (!fraction || integer + *fraction > widest) {
+        return value;
+    }
+    return builder.quantise(value,
+                            Typing::given("value", {integer + *fraction, integer, true, Rounding::Rnd, Overflow::Sat}));
+}
+
 ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueId value) {
     ProgramBuilder& builder = context.builder();
     if (!grid.scale && !grid.zeroPoint) {
@@ -37,11 +59,7 @@ ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueI
         return snap(builder, clampTo(context, grid, value), context.trained(knobs::result, "result", grid.type));
     }
     if (grid.scale) {
-        std::vector<double> inverse;
-        for (const double scale : grid.scale->values()) {
-            inverse.push_back(1 / scale);
-        }
-        value = builder.apply(Op::Multiply, {value, context.fixedNumbers({grid.scale->shape(), inverse}, scaleBits)});
+        value = unscaled(context, grid, value);
     }
     const ValueId zeroPoint = grid.zeroPoint ? context.fixedNumbers(*grid.zeroPoint, scaleBits) : noValue;
     if (grid.zeroPoint) {

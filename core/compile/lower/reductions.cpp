@@ -5,6 +5,7 @@
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lutra::lowering {
 namespace {
@@ -14,8 +15,9 @@ struct ReduceTypings {
     Typing result;
 };
 
-ReduceTypings typingsFor(const LayerContext& context, ReduceOp op, ValueId input, int cells) {
+ReduceTypings typingsFor(const LayerContext& context, ReduceOp op, ValueId input, int cells, bool pads = false) {
     const FixedType type = context.builder().typeOf(input);
+    const bool dividesExactly = !pads && std::has_single_bit(static_cast<unsigned>(cells));
     Typing accumulator = context.accumulator();
     if (op == ReduceOp::Max || op == ReduceOp::Min) {
         return {accumulator.orElse(type), context.resultLike(input)};
@@ -25,6 +27,14 @@ ReduceTypings typingsFor(const LayerContext& context, ReduceOp op, ValueId input
         accumulator.chosen = FixedType{type.width + 2 * carries, type.integer + carries, type.isSigned};
     }
     const Typing result = context.result();
+    const bool quantised = context.layer().activation.quantiser || context.traits().feedsQuantiser(context.id());
+    if (op == ReduceOp::Mean && quantised && !dividesExactly && !accumulator.type() && !result.type()) {
+        // A quotient that is cut short could land on a tie, or on its wrong side; this one is as precise as float32.
+        constexpr int quotientBits = 24;
+        const int carries = ceilLog2(cells);
+        accumulator.chosen =
+            FixedType{std::max(type.width + carries, quotientBits) + carries, type.integer + carries, type.isSigned};
+    }
     return {accumulator, result.grows() ? result.orElse(type) : result};
 }
 
@@ -80,7 +90,9 @@ View lowerPool(const LayerContext& context, const layers::Pool& pool, const View
     if (op == ReduceOp::Mean && pool.countsPadding) {
         value = withCountedPadding(builder, pool, value, window);
     }
-    const ReduceTypings typings = typingsFor(context, op, value, cellCount(window));
+    const bool pads =
+        std::ranges::any_of(window, [](const WindowAxis& axis) { return axis.padBefore + axis.padAfter > 0; });
+    const ReduceTypings typings = typingsFor(context, op, value, cellCount(window), pads);
     value = builder.reduce({.op = op, .input = value, .window = window}, typings.accumulator, typings.result);
     return View::restored(builder, value, axes);
 }

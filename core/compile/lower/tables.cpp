@@ -27,7 +27,20 @@ FixedType automaticEntryType(TableFunction function, const std::vector<double>& 
     if (spansOctaves(function) && *low > 0) {
         width = std::clamp(std::ilogb(*high) - std::ilogb(*low) + leastSignificantBits, entryBits, widest);
     }
-    return typeCovering(*low, *high, width + (*low < 0 ? 1 : 0), *low < 0);
+    FixedType type = typeCovering(*low, *high, width + (*low < 0 ? 1 : 0), *low < 0);
+    // The extreme entries, of a very fine or very large input, must leave bits for the ordinary ones.
+    constexpr int ordinaryFraction = 16;
+    constexpr int rootFraction = 7;
+    constexpr int widestOfAll = 48;
+    int fraction = function == TableFunction::Sqrt ? rootFraction : type.fraction();
+    if (spansOctaves(function) && *low > 0) {
+        fraction = std::min(leastSignificantBits - 2 - std::ilogb(*low), ordinaryFraction);
+    }
+    if (fraction > type.fraction()) {
+        type.width = std::min(type.integer + fraction, widestOfAll);
+        type.integer = type.width - fraction;
+    }
+    return type;
 }
 
 ValueId lookUp(const LayerContext& context, const TableRequest& request, const TableIndex& index,
@@ -57,12 +70,12 @@ ValueId exactly(const LayerContext& context, const TableRequest& request) {
     return context.builder().table({request.function, request.input}, request.result);
 }
 
-/// The codes of an input that lie from `low` to `high`; the nearest code if none does.
-CodeRange codesWithin(const Bounds& input, double low, double high) {
-    const auto nearest = [&](double bound) {
-        return std::clamp(roundReal(bound, input.fraction, Rounding::Rnd), input.codes.low, input.codes.high);
-    };
-    return {nearest(low), nearest(high)};
+/// The codes of an input from the last one up to `low` to the first one from `high` on. A coarse input may have none
+/// in between, and yet the table's ends must stand for all that lies beyond them.
+CodeRange codesAround(const Bounds& input, double low, double high) {
+    const auto reachable = [&](Wide code) { return std::clamp(code, input.codes.low, input.codes.high); };
+    return {reachable(roundReal(low, input.fraction, Rounding::Trn)),
+            reachable(-roundReal(-high, input.fraction, Rounding::Trn))};
 }
 
 float expAsFloat(float x) {
@@ -101,7 +114,7 @@ ValueId coveringTable(const LayerContext& context, const TableRequest& request, 
         return exactly(context, request);
     }
     const Bounds input = context.builder().boundsOf(request.input);
-    const CodeRange codes = codesWithin(input, low, high);
+    const CodeRange codes = codesAround(input, low, high);
     const auto cellsAt = [&](int shift) {
         return CodeRange{alignCode(codes.low, input.fraction, shift, Rounding::Rnd),
                          alignCode(codes.high, input.fraction, shift, Rounding::Rnd)};
@@ -117,7 +130,11 @@ ValueId coveringTable(const LayerContext& context, const TableRequest& request, 
     // A tail that is used below zero must end on zero, so there the lower end falls off instead.
     const int first = static_cast<int>(high <= 0 ? cells.high - size + 1 : cells.low);
     return lookUp(context, request, {.size = size, .shift = shift, .rounding = Rounding::Rnd, .offset = -first},
-                  [&](int position) { return evaluate(request.function, std::ldexp(first + position, -shift)); });
+                  [&](int position) {
+                      const double x = std::ldexp(first + position, -shift);
+                      // Beyond `high`, an exponential would overflow its result.
+                      return evaluate(request.function, request.function == TableFunction::Exp ? std::min(x, high) : x);
+                  });
 }
 
 ValueId logarithmicTable(const LayerContext& context, const TableRequest& request, double low, double high) {
@@ -125,7 +142,7 @@ ValueId logarithmicTable(const LayerContext& context, const TableRequest& reques
         return exactly(context, request);
     }
     const Bounds input = context.builder().boundsOf(request.input);
-    CodeRange codes = codesWithin(input, low, high);
+    CodeRange codes = codesAround(input, low, high);
     const Wide least = low > 0 ? 1 : 0;
     codes = {std::max(codes.low, least), std::max(codes.high, least)};
     const auto sizeWith = [&](int bits) {

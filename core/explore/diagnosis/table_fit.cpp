@@ -43,8 +43,12 @@ std::vector<const primitives::Table*> sizedTables(const Plan& plan) {
     std::vector<const primitives::Table*> tables;
     for (const Node* node : allNodesOf(plan.program)) {
         const auto* table = std::get_if<primitives::Table>(&node->primitive);
-        if (table != nullptr && table->index.mantissaBits == 0 &&
-            plan.findSetting(node->layer, sizeKnobOf(plan.program, *table).sibling(knobs::tableForm).knob) != nullptr) {
+        if (table == nullptr || table->index.mantissaBits > 0) {
+            continue;
+        }
+        const EffectiveSetting* form =
+            plan.findSetting(node->layer, sizeKnobOf(plan.program, *table).sibling(knobs::tableForm).knob);
+        if (form != nullptr && form->value != Setting("exact")) {
             tables.push_back(table);
         }
     }

@@ -74,9 +74,10 @@ std::vector<Knob> declareKnobs() {
              "Caps the width and the integer bits of types that are set to grow."),
         whole(knobs::tableSize, "Table size", "TableSize", Numbers, Automatic(), 2, 1 << 20,
               "The number of entries of each lookup table. More are finer, and take more memory."),
-        choice(knobs::tableForm, "Table form", "TableForm", Numbers, {"auto", "hls4ml", "covering"},
+        choice(knobs::tableForm, "Table form", "TableForm", Numbers, {"auto", "hls4ml", "covering", "exact"},
                "hls4ml: that tool's fixed ranges and truncated index. Covering: the nearest entry, over all values "
-               "that can arrive. Auto is hls4ml's form wherever its range is enough."),
+               "that can arrive. Exact: a tanh or sigmoid gives its quantiser the trained step. Auto is exact where "
+               "that applies, and else hls4ml's form wherever that is enough."),
         whole("table_range", "Variance range", "TableRangePower2", Numbers, 0, 0, 30,
               "In hls4ml's form of LayerNormalization, the table covers variances up to 2 to the minus this power."),
         choice(knobs::softmaxForm, "Softmax form", "Implementation", Numbers,
