@@ -43,7 +43,7 @@ std::string LayerContext::choice(const char* knob, const char* automatic) const 
     const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
     const auto* set = std::get_if<std::string>(&setting.value);
     std::string word = set != nullptr ? *set : automatic;
-    builder_->record({.knob = idOf(knob), .value = word, .origin = setting.origin, .automatic = set == nullptr});
+    builder_->record({.knob = idOf(knob), .value = word, .origin = setting.origin, .automatic = set == nullptr, .settled = setting.settled});
     return word;
 }
 
@@ -51,7 +51,7 @@ int LayerContext::integer(const char* knob, int automatic) const {
     const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
     const int* set = std::get_if<int>(&setting.value);
     const int number = set != nullptr ? *set : automatic;
-    builder_->record({.knob = idOf(knob), .value = number, .origin = setting.origin, .automatic = set == nullptr});
+    builder_->record({.knob = idOf(knob), .value = number, .origin = setting.origin, .automatic = set == nullptr, .settled = setting.settled});
     return number;
 }
 
@@ -66,6 +66,30 @@ Typing LayerContext::typing(const char* knob, std::string_view role) const {
     return {.role = parts + std::string(role), .knob = idOf(knob), .setting = design_->resolve(layer(), idOf(knob))};
 }
 
+Typing LayerContext::orDefault(Typing typing, std::optional<FixedType> usual) const {
+    if (typing.setting.origin != Origin::Default && typing.setting.value != Setting(Automatic())) {
+        return typing.orElse(usual.value_or(FixedType()));
+    }
+    const auto typeIn = [](const Setting* setting) { return std::get_if<FixedType>(setting); };
+    const FixedType* ofModel = typeIn(design_->findSettled(Scope::model(), knobs::result));
+    FixedType type = ofModel != nullptr ? *ofModel : std::get<FixedType>(knobOf(knobs::result).fallback);
+    if (usual) {
+        usual->overflow = type.overflow;
+        type = *usual;
+    }
+    // A layer with a normalisation folded into it gives that normalisation's values.
+    const LayerId source = traits_->foldSource(id_);
+    const Layer& owner = isFolded(source) ? model_->layers[source] : layer();
+    const FixedType* moved = typeIn(design_->findSettled(Scope::layer(owner.name), typing.knob));
+    typing.chosen = moved != nullptr ? *moved : type;
+    if (typing.isExplicit()) {
+        typing.setting.value = *typing.chosen;
+    }
+    typing.setting.settled = moved != nullptr;
+    typing.open = true;
+    return typing;
+}
+
 Typing LayerContext::result() const {
     constexpr int widestBeforeQuantiser = 72;
     constexpr int widestElsewhere = 40;
@@ -73,18 +97,21 @@ Typing LayerContext::result() const {
     const Weights* kernel = kernelOf(layer());
     const bool addsUntrainedBits =
         (kernel != nullptr && !kernel->trained) || std::holds_alternative<layers::Affine>(layer().operation);
-    if (result.setting.origin == Origin::Default && traits_->isQuantised() &&
-        (beforeQuantiser_ || !addsUntrainedBits)) {
-        result.setting.value = Automatic();
-        result.widthLimit = beforeQuantiser_ ? widestBeforeQuantiser : widestElsewhere;
+    if (result.setting.origin != Origin::Default) {
+        return result;
     }
-    return result;
+    if (traits_->isQuantised() && (beforeQuantiser_ || !addsUntrainedBits)) {
+        result.setting = {Automatic()};
+        result.widthLimit = beforeQuantiser_ ? widestBeforeQuantiser : widestElsewhere;
+        return result;
+    }
+    return orDefault(result);
 }
 
 Typing LayerContext::resultLike(ValueId input) const {
     Typing result = typing(knobs::result, "result");
     if (result.setting.origin == Origin::Default) {
-        result.setting.value = Automatic();
+        result.setting = {Automatic()};
     }
     return result.orElse(builder_->typeOf(input));
 }

@@ -34,6 +34,9 @@ public:
 
     Typing typing(const char* knob, std::string_view role) const;
     Typing accumulator() const { return typing(knobs::accum, "accumulator"); }
+    /// For a value that has no lossless type. Unless the user gave one, it gets the settled type, or else the bits of
+    /// `usual`, or else the design's default.
+    Typing orDefault(Typing typing, std::optional<FixedType> usual = {}) const;
     /// In a quantised model it is lossless by default, as it was in training.
     Typing result() const;
     /// For a value that can keep its input's type: that type unless something is set.

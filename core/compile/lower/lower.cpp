@@ -19,12 +19,14 @@ View lowerInput(const LayerContext& context, const layers::Input& input) {
     Typing typing = context.typing(knobs::result, "input");
     if (const std::optional<FixedType> dictated = context.traits().dictatedType(context.id())) {
         typing = context.trained(knobs::result, "input", *dictated);
-    } else if (input.integral && typing.setting.origin == Origin::Default) {
-        typing.setting.value = FixedType{16, 16};
+    } else {
+        const bool whole = input.integral && typing.setting.origin == Origin::Default;
+        typing = context.orDefault(typing, whole ? std::optional(FixedType{16, 16}) : std::nullopt);
+        typing.keepsModes = true;
     }
     const std::vector<int> axes = context.traits().portAxes(context.id());
     const Hash identity = Hasher().add(context.model().hash).add(context.id()).add(toString(axes)).value();
-    const ValueId value = context.builder().input(permuted(input.shape, axes), typing.orElse(FixedType()), identity);
+    const ValueId value = context.builder().input(permuted(input.shape, axes), typing, identity);
     return View::restored(context.builder(), value, axes);
 }
 

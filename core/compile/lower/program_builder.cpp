@@ -33,7 +33,7 @@ FixedType shortened(const FixedType& lossless) {
             integer < lossless.integer ? Overflow::Sat : Overflow::Wrap};
 }
 
-FixedType settledType(const Typing& typing, const Bounds& exact) {
+FixedType typeFor(const Typing& typing, const Bounds& exact) {
     if (const auto type = typing.type()) {
         if (type->width > maxWidth) {
             fail("its {} would need {} bits, and the limit is {}", typing.role, type->width, maxWidth);
@@ -73,7 +73,7 @@ ValueId ProgramBuilder::constant(const Tensor& values, const Typing& typing, Con
     if (isExact()) {
         value = newValue(values.shape(), typing);
     } else {
-        const FixedType type = settledType(typing, {});
+        const FixedType type = typeFor(typing, {});
         std::vector<Wide> codes;
         codes.reserve(values.size());
         Hasher origin = hashOf("constant", {});
@@ -223,14 +223,21 @@ ValueId ProgramBuilder::newResult(const Shape& shape, const Typing& typing, cons
     if (isExact()) {
         return value;
     }
-    const FixedType type = settledType(typing, exact);
+    BoundValue bound = castBounds(exact, typeFor(typing, exact));
+    if (typing.open && bound.mayOverflow) {
+        // As if it wrapped: the tables that follow cover this range, and their entries must not depend on the mode.
+        bound.range = bound.type.codes();
+    } else if (typing.open && !typing.keepsModes) {
+        bound.type.overflow = Overflow::Wrap;
+    }
+    const FixedType type = bound.type;
     addIntegers(origin, shape);
     addIntegers(origin, {type.width, type.integer, type.isSigned ? 1 : 0, static_cast<int>(type.rounding),
                          static_cast<int>(type.overflow)});
-    plan_.values.emplace_back(castBounds(exact, type)).hash = origin.value();
+    plan_.values.emplace_back(std::move(bound)).hash = origin.value();
     if (!typing.knob.empty()) {
         record(
-            {.knob = typing.knob, .value = type, .origin = typing.setting.origin, .automatic = !typing.isExplicit()});
+            {.knob = typing.knob, .value = type, .origin = typing.setting.origin, .automatic = !typing.isExplicit(), .settled = typing.setting.settled, .open = typing.open});
     }
     return value;
 }

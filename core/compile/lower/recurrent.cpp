@@ -23,11 +23,12 @@ Typing stateTyping(const LayerContext& context, const char* knob, const char* ro
     constexpr FixedType betweenQuantisers{28, 8};
     const Recurrent::Direction& direction = std::get<Recurrent>(context.layer().operation).directions.front();
     Typing typing = context.typing(knob, role);
+    typing.keepsModes = true;
     if (typing.setting.origin == Origin::Default && (direction.stateQuantiser || direction.activation.quantiser)) {
         typing.setting.value = Automatic();
-        return typing.orElse(betweenQuantisers);
+        return context.orDefault(typing, betweenQuantisers);
     }
-    return typing.orElse(FixedType());
+    return context.orDefault(typing);
 }
 
 /// One direction of a recurrent layer. Its weights have knobs of their own; the other knobs are the layer's.

@@ -16,6 +16,10 @@ struct Typing {
     std::optional<FixedType> chosen;
     /// A lossless type wider than this gives up low bits.
     int widthLimit = maxWidth;
+    /// Nobody chose the type. Where no overflow is possible, it drops its saturation.
+    bool open = false;
+    /// The type keeps its modes all the same: the values come from outside, or share it with others.
+    bool keepsModes = false;
 
     /// A type that the lowering itself dictates.
     static Typing given(std::string role, const FixedType& type);

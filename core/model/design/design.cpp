@@ -114,8 +114,8 @@ ResolvedSetting Design::resolve(const Layer& layer, std::string_view knob) const
     if (const Entry* entry = winningEntry(*this, layer, knob)) {
         return {entry->second, originOf(entry->first.scope.level)};
     }
-    const auto own = settled_.find({Scope::layer(layer.name), std::string(knob)});
-    return own != settled_.end() ? ResolvedSetting{.value = own->second, .settled = true} : resolve(knob);
+    const Setting* moved = findSettled(Scope::layer(layer.name), knob);
+    return moved != nullptr ? ResolvedSetting{.value = *moved, .settled = true} : resolve(knob);
 }
 
 ResolvedSetting Design::resolve(std::string_view knob) const {
@@ -123,9 +123,8 @@ ResolvedSetting Design::resolve(std::string_view knob) const {
     if (const Entry* entry = entryOrPrecision(*this, Scope::model(), knob, declared)) {
         return {entry->second, Origin::Model};
     }
-    const auto found = settled_.find({Scope::model(), declared.name});
-    return found != settled_.end() ? ResolvedSetting{.value = found->second, .settled = true}
-                                   : ResolvedSetting{declared.fallback};
+    const Setting* usual = declared.holds == Knob::Holds::Values ? findSettled(Scope::model(), knobs::result) : nullptr;
+    return {usual != nullptr ? *usual : declared.fallback};
 }
 
 void Design::lock(const Scope& scope, std::string_view knob) {
@@ -198,6 +197,11 @@ Design Design::adopting(Design other) const {
 
 void Design::settle(const Scope& scope, std::string_view knob, const Setting& value) {
     settled_[{scope, std::string(knob)}] = parseSetting(knob, toString(value));
+}
+
+const Setting* Design::findSettled(const Scope& scope, std::string_view knob) const {
+    const auto found = settled_.find({scope, std::string(knob)});
+    return found == settled_.end() ? nullptr : &found->second;
 }
 
 Hash Design::numericHash() const {

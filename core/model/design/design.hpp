@@ -34,7 +34,7 @@ Origin originOf(Scope::Level level);
 struct ResolvedSetting {
     Setting value;
     Origin origin = Origin::Default;
-    /// The default has been settled, and is not the knob's own.
+    /// The data moved this layer's default.
     bool settled = false;
 };
 
@@ -84,11 +84,16 @@ public:
     /// What becomes of this design when the user chooses `other`: its settings exactly, under the locks of this one.
     Design adopting(Design other) const;
 
-    /// Gives a type that the user did not choose. It stands in for the knob's default, so any setting beats it.
-    /// One for a layer beats one for the model.
+    /// Moves a default to suit the data; any setting beats it. The model's `result` is the type of all inputs, results
+    /// and states that have no other, and marks the design as settled for good.
     void settle(const Scope& scope, std::string_view knob, const Setting& value);
     void unsettle() { settled_.clear(); }
     const std::map<Key, Setting>& settled() const { return settled_; }
+    /// What is settled at exactly this scope, or null.
+    const Setting* findSettled(const Scope& scope, std::string_view knob) const;
+    bool isSettled() const { return findSettled(Scope::model(), knobs::result) != nullptr; }
+    /// Takes what is settled in `other`, in place of its own.
+    void settleLike(const Design& other) { settled_ = other.settled_; }
 
     /// Of the settings that can change bits; designs that share it share their outputs.
     Hash numericHash() const;
@@ -119,8 +124,10 @@ struct EffectiveSetting {
     Origin origin = Origin::Default;
     /// Lutra worked the value out, because the setting is Automatic or Grown.
     bool automatic = false;
-    /// The value is a default that has been settled.
+    /// The value is a default that the data has moved.
     bool settled = false;
+    /// Neither the user, the training nor a proof chose this type, so it is left to the data.
+    bool open = false;
     /// A cast that exists only if it is set for this layer or its kind, and is not; `value` is the type passing by.
     bool dormant = false;
     /// The values that make sense here, if they are few: the legal reuse factors.

@@ -47,7 +47,7 @@ Knob modelWide(Knob knob) {
 }
 
 std::vector<Knob> declareKnobs() {
-    const FixedType values{.width = 16, .integer = 6};
+    const FixedType values{.width = 16, .integer = 6, .overflow = Overflow::Sat};
     constexpr int mostReuse = 1 << 27;
     return {
         type(knobs::precision, "Precision", Nothing,
