@@ -1,6 +1,7 @@
 #include "app/cli/data_options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/workbench/types.hpp"
 
 #include <limits>
 
@@ -38,6 +39,7 @@ Options inputOptions() {
          .repeats = true},
         {"--random", "N", "Use N seeded random samples in place of --input"},
         {"--seed", "N", "The seed of all that is random (default: 1)"},
+        {"--settle", "", "Settle the types that you did not choose on this data, even if they are settled already"},
     });
 }
 
@@ -79,6 +81,16 @@ void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& con
     const std::optional<DataSource> given = dataSourceOf(arguments, bench);
     const Job job = console.job("Reading data");
     console.notices(given ? bench.loadData(*given, job) : bench.loadSavedData(job));
+    if (!arguments.has("--float")) {
+        const auto settle = arguments.has("--settle") ? settleTypesAgain : settleTypes;
+        console.notices(settle(bench, console.job("Settling the types")));
+    }
+}
+
+void loadDataIfAsked(const Arguments& arguments, Workbench& bench, Console& console) {
+    if (arguments.has("--settle") || dataSourceOf(arguments, bench)) {
+        loadData(arguments, bench, console);
+    }
 }
 
 const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& console) {

@@ -6,17 +6,19 @@
 
 namespace lutra::cli {
 
-/// --input, and --random with --seed in its place.
+/// --input, or --random with --seed in its place, and --settle.
 Options inputOptions();
 /// --labels, --targets, --classes and --scored-output.
 Options truthOptions();
 
 /// Where the options say that the data is; nothing if they name none.
 std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workbench& bench);
-/// Loads that data, or else a project's own, and passes on its notices.
+/// Loads that data, or else a project's own, settles the design's types on it, and passes on the notices.
 void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console);
 /// The same, but without data it throws a UsageError.
 const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& console);
+/// For commands that need data only to settle types: a project's own is read only for --settle.
+void loadDataIfAsked(const Arguments& arguments, Workbench& bench, Console& console);
 
 /// Reads --metric and --background-rate.
 ScoreOptions scoreOptionsOf(const Arguments& arguments);

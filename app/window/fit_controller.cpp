@@ -25,7 +25,7 @@ void FitController::follow(const Document::Change& change) {
     }
     const bool isFirstData = change.data && !change.project && document_.hasData() && !hadData_;
     hadData_ = document_.hasData();
-    if (isFirstData && withoutPrecision(document_.design()) == document_.design()) {
+    if (isFirstData && withoutPrecision(document_.design()).entries() == document_.design().entries()) {
         shell_.offer(tr("Each type's sign and integer bits can now be fitted to this data."), tr("Fit precision…"),
                      [this] { openDialog(); });
     }

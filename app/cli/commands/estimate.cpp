@@ -1,4 +1,4 @@
-#include "app/cli/source.hpp"
+#include "app/cli/data_options.hpp"
 #include "core/hardware/estimate/estimate_json.hpp"
 #include "core/hardware/estimate/summary.hpp"
 
@@ -77,8 +77,9 @@ void printEstimateJson(const Model& model, const Estimate& result, const Budget&
 }
 
 void runEstimate(const Arguments& arguments, Console& console) {
-    const Workbench bench = openSource(arguments, console);
+    Workbench bench = openSource(arguments, console);
     const Budget budget = budgetOf(arguments, bench);
+    loadDataIfAsked(arguments, bench, console);
     const Model& model = bench.model();
     const Evaluation evaluation = bench.estimate();
     const Estimate& result = *evaluation.estimate;
@@ -93,10 +94,10 @@ Command estimateCommand() {
     return {.name = "estimate",
             .summary = "Estimate latency, II and resources, in all and for each layer",
             .example = "lutra-cli estimate model.h5 --strategy resource --reuse 4 --budget latency=200ns,dsp=30%",
-            .options =
-                sourceOptions() + Options{{.name = "--budget",
-                                           .value = "LIMITS",
-                                           .help = "Limits such as latency=100ns,lut=30% (default: the project's)"}},
+            .options = sourceOptions() + inputOptions() +
+                       Options{{.name = "--budget",
+                                .value = "LIMITS",
+                                .help = "Limits such as latency=100ns,lut=30% (default: the project's)"}},
             .run = runEstimate};
 }
 

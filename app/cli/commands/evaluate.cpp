@@ -1,5 +1,5 @@
 #include "app/cli/data_options.hpp"
-#include "core/explore/evaluation/evaluator.hpp"
+#include "core/workbench/types.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -102,6 +102,7 @@ void evaluate(const Arguments& arguments, Console& console) {
     const DataSet& data = loadData(arguments, bench, console);
     const Evaluation evaluation = bench.score(options, console.job("Evaluating"));
     console.notices(evaluation.notices);
+    console.notices(wrapNotices(bench, console.job("Looking for overflows")));
     if (arguments.has("--json")) {
         console.printJson(toJson(evaluation, data, options));
     } else {

@@ -1,4 +1,4 @@
-#include "app/cli/source.hpp"
+#include "app/cli/data_options.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 
@@ -40,8 +40,10 @@ Json toJson(const Setting& setting) {
 Json toJson(const Model& model, const Layer& layer, const std::vector<EffectiveSetting>& settings) {
     Json knobs = Json::object();
     for (const EffectiveSetting& setting : settings) {
-        knobs[setting.knob] = {
-            {"value", toJson(setting.value)}, {"origin", nameOf(setting.origin)}, {"automatic", setting.automatic}};
+        knobs[setting.knob] = {{"value", toJson(setting.value)},
+                               {"origin", nameOf(setting.origin)},
+                               {"automatic", setting.automatic},
+                               {"settled", setting.settled}};
         if (!setting.legalValues.empty()) {
             knobs[setting.knob]["legal"] = setting.legalValues;
         }
@@ -108,14 +110,18 @@ void printText(const Workbench& bench, const LayerSettings& settings, Console& c
         rows.clear();
         for (const EffectiveSetting& setting : settings[id]) {
             rows.push_back({"", setting.knob, toString(setting.value),
-                            fmt::format("{}{}", nameOf(setting.origin), setting.automatic ? ", automatic" : "")});
+                            fmt::format("{}{}", nameOf(setting.origin),
+                                        setting.settled     ? ", settled from the data"
+                                        : setting.automatic ? ", automatic"
+                                                            : "")});
         }
         console.printTable("llll", rows);
     }
 }
 
 void inspect(const Arguments& arguments, Console& console) {
-    const Workbench bench = openSource(arguments, console);
+    Workbench bench = openSource(arguments, console);
+    loadDataIfAsked(arguments, bench, console);
     const LayerSettings settings = settingsByLayer(bench, console);
     if (arguments.has("--json")) {
         console.printJson(toJson(bench, settings));
@@ -130,7 +136,7 @@ Command inspectCommand() {
     return {.name = "inspect",
             .summary = "List the layers, their shapes and their effective settings",
             .example = "lutra-cli inspect model.h5 --config design.json",
-            .options = sourceOptions(),
+            .options = sourceOptions() + inputOptions(),
             .run = inspect};
 }
 

@@ -43,7 +43,11 @@ std::string LayerContext::choice(const char* knob, const char* automatic) const 
     const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
     const auto* set = std::get_if<std::string>(&setting.value);
     std::string word = set != nullptr ? *set : automatic;
-    builder_->record({.knob = idOf(knob), .value = word, .origin = setting.origin, .automatic = set == nullptr, .settled = setting.settled});
+    builder_->record({.knob = idOf(knob),
+                      .value = word,
+                      .origin = setting.origin,
+                      .automatic = set == nullptr,
+                      .settled = setting.settled});
     return word;
 }
 
@@ -51,7 +55,11 @@ int LayerContext::integer(const char* knob, int automatic) const {
     const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
     const int* set = std::get_if<int>(&setting.value);
     const int number = set != nullptr ? *set : automatic;
-    builder_->record({.knob = idOf(knob), .value = number, .origin = setting.origin, .automatic = set == nullptr, .settled = setting.settled});
+    builder_->record({.knob = idOf(knob),
+                      .value = number,
+                      .origin = setting.origin,
+                      .automatic = set == nullptr,
+                      .settled = setting.settled});
     return number;
 }
 

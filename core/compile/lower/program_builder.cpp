@@ -236,8 +236,12 @@ ValueId ProgramBuilder::newResult(const Shape& shape, const Typing& typing, cons
                          static_cast<int>(type.overflow)});
     plan_.values.emplace_back(std::move(bound)).hash = origin.value();
     if (!typing.knob.empty()) {
-        record(
-            {.knob = typing.knob, .value = type, .origin = typing.setting.origin, .automatic = !typing.isExplicit(), .settled = typing.setting.settled, .open = typing.open});
+        record({.knob = typing.knob,
+                .value = type,
+                .origin = typing.setting.origin,
+                .automatic = !typing.isExplicit(),
+                .settled = typing.setting.settled,
+                .open = typing.open});
     }
     return value;
 }

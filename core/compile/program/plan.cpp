@@ -15,4 +15,8 @@ const EffectiveSetting* Plan::findSetting(int layer, std::string_view knob) cons
     return nullptr;
 }
 
+const EffectiveSetting* Plan::settingOf(ValueId value) const {
+    return findSetting(program.values[value].layer, program.values[value].knob);
+}
+
 } // namespace lutra

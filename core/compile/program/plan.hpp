@@ -38,6 +38,8 @@ struct Plan {
     const std::vector<Wide>& codesOf(ValueId constant) const { return *values[constant].codes; }
     /// The setting of one layer's knob, or null if the layer has no such knob under this design.
     const EffectiveSetting* findSetting(int layer, std::string_view knob) const;
+    /// The setting that types a value, or null.
+    const EffectiveSetting* settingOf(ValueId value) const;
 };
 
 } // namespace lutra

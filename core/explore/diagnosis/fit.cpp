@@ -60,6 +60,7 @@ bool isReplacedByFit(const Design::Key& key, const Setting& value) {
 } // namespace
 
 Design withoutPrecision(Design design) {
+    design.unsettle();
     for (const auto& [key, value] : std::map(design.entries())) {
         if (isReplacedByFit(key, value)) {
             design.erase(key.scope, key.knob);
@@ -68,9 +69,23 @@ Design withoutPrecision(Design design) {
     return design;
 }
 
+std::optional<FixedType> wholeNumberType(const Demand& demand) {
+    constexpr int widest = 32;
+    const FixedType covering =
+        typeCovering(demand.values.low(), demand.values.high(), 2 * widest, demand.values.low() < 0);
+    if (!demand.isInput || demand.exactFraction.value_or(1) > 0 || covering.integer > widest) {
+        return std::nullopt;
+    }
+    return FixedType{covering.integer, covering.integer, covering.isSigned, Rounding::Rnd, Overflow::Sat};
+}
+
 FixedType fittedType(const Demand& demand, int width) {
     if (demand.rows > 0) {
         return indexType(demand, width);
+    }
+    if (const std::optional<FixedType> whole = wholeNumberType(demand);
+        whole && whole->width <= width && demand.values.count() >= enoughToTrustSign) {
+        return *whole;
     }
     const FixedType covering = typeCovering(demand.values.low(), demand.values.high(), width, needsSign(demand));
     // An output may lose its very top, as a probability of exactly 1 does, but no more.
@@ -95,6 +110,12 @@ Design fitDesign(const Model& model, const Design& design, const Ranges& ranges,
     requireWidth(options.weightBits);
     requireWidth(options.valueBits);
     Design fitted = withoutPrecision(design);
+    // The settled types stay behind the fitted ones, for when the user resets one. Tables are fitted afresh.
+    for (const auto& [key, value] : design.settled()) {
+        if (std::holds_alternative<FixedType>(value)) {
+            fitted.settle(key.scope, key.knob, value);
+        }
+    }
     for (const auto& [type, demand] : ranges.demands) {
         const bool holdsWeights = knobOf(type.knob).holds == Knob::Holds::Weights;
         fitted.set(Scope::layer(model.layers[type.layer].name), type.knob,

@@ -21,6 +21,8 @@ struct Demand {
     double highest = std::numeric_limits<double>::infinity();
     /// If all values lie on a coarse grid, as whole numbers do: its fractional bits.
     std::optional<int> exactFraction;
+    /// They are the data itself.
+    bool isInput = false;
     /// They are the model's outputs, whose order a clip would lose.
     bool isOutput = false;
     bool feedsSoftmax = false;
@@ -36,11 +38,14 @@ struct Ranges {
     std::size_t samples = 0;
 };
 
-/// `design` without the settings that a fit replaces: types, and the sizes and forms of tables.
+/// `design` without the settings that a fit replaces: types, and the sizes and forms of tables, settled ones too.
 Design withoutPrecision(Design design);
 
 /// Runs the model over one array an input. Of `design`, only what changes the lowering matters, such as folding.
 Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job = {});
+
+/// The same for the types that are open in a design with no settings.
+Ranges measureOpenRanges(const Model& model, const std::vector<Array>& inputs, const Job& job = {});
 
 inline constexpr int leastFitBits = 2;
 inline constexpr int mostFitBits = 32;
@@ -51,6 +56,9 @@ struct FitOptions {
 
     static FitOptions ofWidth(int bits) { return {bits, bits}; }
 };
+
+/// For data that is all whole numbers, the narrowest integer type that holds it exactly.
+std::optional<FixedType> wholeNumberType(const Demand& demand);
 
 /// The rounding, saturating type of at most this width that loses least of these values, and of others like them.
 FixedType fittedType(const Demand& demand, int width);

@@ -31,21 +31,18 @@ struct Observed {
     }
 };
 
-bool isFitted(const Plan& plan, const Value& value) {
-    const EffectiveSetting* setting = value.knob.empty() ? nullptr : plan.findSetting(value.layer, value.knob);
-    if (setting == nullptr || setting->origin == Origin::Trained || setting->dormant) {
-        return false;
-    }
-    const Knob::Holds holds = knobOf(value.knob).holds;
-    return holds == Knob::Holds::Weights || (holds == Knob::Holds::Values && !setting->automatic);
+bool isFitted(const EffectiveSetting& setting) {
+    const Knob::Holds holds = knobOf(setting.knob).holds;
+    return setting.origin != Origin::Trained && !setting.dormant &&
+           (holds == Knob::Holds::Weights || (holds == Knob::Holds::Values && !setting.automatic));
 }
 
 /// The design with types so wide that the ranges proven for it are the model's own, such as 0 to 1 for a sigmoid.
 Plan compileUnconstrained(const Model& model, const Design& design, const Plan& plain) {
     Design wide = design;
-    for (const Value& value : plain.program.values) {
-        if (!value.constant && isFitted(plain, value) && knobOf(value.knob).holds == Knob::Holds::Values) {
-            wide.set(Scope::layer(model.layers[value.layer].name), value.knob,
+    for (const EffectiveSetting& setting : plain.settings) {
+        if (isFitted(setting) && knobOf(setting.knob).holds == Knob::Holds::Values) {
+            wide.set(Scope::layer(model.layers[setting.layer].name), setting.knob,
                      FixedType{32, 16, true, Rounding::Rnd, Overflow::Sat});
         }
     }
@@ -149,26 +146,26 @@ void record(Ranges& ranges, const Plan& plan, ValueId id, const Observed& observ
     use.addTo(demand);
 }
 
-} // namespace
-
-Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job) {
+Ranges rangesIn(const Model& model, const Plan& plan, const std::function<bool(const EffectiveSetting&)>& isWanted,
+                const std::vector<Array>& inputs, const Job& job) {
     if (inputs.empty() || inputs.front().samples() == 0) {
         fail("fitting the precision needs at least one sample of input data");
     }
-    const Design plain = withoutPrecision(design);
-    const Plan plan = compileUnconstrained(model, plain, compile(model, plain));
     const Program& program = plan.program;
     const std::vector<Use> uses = usesOf(model, program);
     Ranges ranges{.samples = inputs.front().samples()};
     std::vector<ValueId> watched;
     for (ValueId id = 0; id < sizeOf(program.values); ++id) {
         const Value& value = program.values[id];
-        if (isFitted(plan, value) && value.constant) {
+        if (const EffectiveSetting* setting = plan.settingOf(id); setting == nullptr || !isWanted(*setting)) {
+            continue;
+        }
+        if (value.constant) {
             Observed observed;
             observed.values.add(value.constant->values());
             observed.refineGrid(value.constant->values());
             record(ranges, plan, id, observed, uses[id]);
-        } else if (isFitted(plan, value)) {
+        } else {
             watched.push_back(id);
         }
     }
@@ -182,7 +179,24 @@ Ranges measureRanges(const Model& model, const Design& design, const std::vector
     for (std::size_t i = 0; i < typed; ++i) {
         record(ranges, plan, watched[i], observed[i], uses[watched[i]]);
     }
+    for (const Port& port : program.inputs) {
+        const Value& input = program.values[port.value];
+        if (const auto found = ranges.demands.find({input.layer, input.knob}); found != ranges.demands.end()) {
+            found->second.isInput = true;
+        }
+    }
     return ranges;
+}
+
+} // namespace
+
+Ranges measureRanges(const Model& model, const Design& design, const std::vector<Array>& inputs, const Job& job) {
+    const Design plain = withoutPrecision(design);
+    return rangesIn(model, compileUnconstrained(model, plain, compile(model, plain)), isFitted, inputs, job);
+}
+
+Ranges measureOpenRanges(const Model& model, const std::vector<Array>& inputs, const Job& job) {
+    return rangesIn(model, compile(model, {}), &EffectiveSetting::open, inputs, job);
 }
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #include "core/explore/evaluation/evaluator.hpp"
 
 #include "core/compile/lower/lower.hpp"
+#include "core/explore/diagnosis/settle.hpp"
 #include "core/explore/evaluation/memo.hpp"
 #include "core/run/emulator/caching_emulator.hpp"
 #include "core/run/reference/reference.hpp"
@@ -79,6 +80,8 @@ struct Evaluator::Caches {
     Memo<Scores> floatScores{floatScoresKept};
     Memo<std::shared_ptr<const Plan>> plans{plansKept};
     Memo<std::vector<Array>> fixedOutputs{outputsKept};
+    Memo<CountedRun> countedRuns{1};
+    Memo<Design> movedDefaults{1};
     Memo<Comparisons> comparisons{comparisonsKept};
     std::optional<CachingEmulator> emulator;
     std::atomic<bool> hasRunFloat = false;
@@ -171,6 +174,22 @@ std::vector<Array> Evaluator::fixedOutputs(const Design& design, const Job& job)
         ++caches_->emulations;
         return outputs;
     });
+}
+
+CountedRun Evaluator::countedRun(const Design& design, const Job& job) const {
+    const std::shared_ptr<const Plan> planned = plan(design);
+    // By the values and not by the design: settling that moves nothing must not cost a second run.
+    Hasher key;
+    for (const BoundValue& value : planned->values) {
+        key.add(value.hash);
+    }
+    return caches_->countedRuns.get(key.value(), job,
+                                    [&] { return emulateCounting(*planned, required(data_).inputs, job); });
+}
+
+Design Evaluator::movedDefaults(const Job& job) const {
+    required(data_);
+    return caches_->movedDefaults.get(0, job, [&] { return lutra::movedDefaults(*this, job); });
 }
 
 std::size_t Evaluator::emulations() const {

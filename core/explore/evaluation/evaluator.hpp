@@ -4,6 +4,7 @@
 #include "core/hardware/estimate/estimate.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 #include "core/model/model.hpp"
+#include "core/run/emulator/overflows.hpp"
 #include "core/run/metrics/metrics.hpp"
 
 namespace lutra {
@@ -51,6 +52,10 @@ public:
     /// One array an output. Both throw an Error without data.
     std::vector<Array> floatOutputs(const Job& job = {}) const;
     std::vector<Array> fixedOutputs(const Design& design, const Job& job = {}) const;
+    /// The outputs with the overflows behind them. It keeps no layers for the next design.
+    CountedRun countedRun(const Design& design, const Job& job = {}) const;
+    /// The function of that name in diagnosis/settle.hpp.
+    Design movedDefaults(const Job& job = {}) const;
     /// How often the emulator has run.
     std::size_t emulations() const;
 

@@ -10,7 +10,7 @@ inline Lane storageLane(const FixedType& type) {
 }
 
 /// Prepares a Plan to run bit for bit. The Plan must outlive the Routine.
-/// With `tallies`, every cast but those of the inputs is surveyed, and listed there.
+/// With `tallies`, casts are surveyed as StepWriter says, but for those of the inputs, and listed there.
 Routine makeFixedRoutine(const Plan& plan, RoutineOptions options = {}, std::vector<SurveySlot>* tallies = nullptr);
 
 } // namespace lutra

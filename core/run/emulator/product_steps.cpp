@@ -84,7 +84,7 @@ int idleLowBits(const StepWriter& writer, const Contract& node, const WeightCode
     constexpr int mostDepth = (1 << 15) - 2;
     const FixedType& type = writer.plan.typeOf(writer.output);
     const BoundValue& accumulator = writer.plan.values[node.accumulator];
-    if (writer.surveys() || accumulator.mayOverflow || weights.depth > mostDepth ||
+    if (writer.surveysEverything() || accumulator.mayOverflow || weights.depth > mostDepth ||
         (type.rounding != Rounding::Trn && type.rounding != Rounding::Rnd)) {
         return 0;
     }

@@ -63,7 +63,7 @@ Step StepWriter::finish() {
 }
 
 CastChain StepWriter::castTo(CastChain chain, ValueId value) {
-    if (tallies_ != nullptr) {
+    if (surveysEverything() || (tallies_ != nullptr && plan.values[value].mayOverflow)) {
         chain.surveyCast(addTally(value, chain, false), plan.typeOf(value));
     }
     chain.castTo(plan.typeOf(value)).assume(plan.values[value].range);
@@ -80,7 +80,7 @@ CastChain StepWriter::castToOutput(CastChain chain) {
 }
 
 CastChain StepWriter::clampToTable(CastChain chain, const CodeRange& positions) {
-    if (tallies_ != nullptr) {
+    if (surveysEverything()) {
         chain.surveyLimits(addTally(output, chain, true), positions);
     }
     chain.clamp(positions);

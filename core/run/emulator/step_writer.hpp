@@ -24,13 +24,13 @@ Step fillRows(const Slot& slot, std::vector<Wide> codes);
 class StepWriter {
 public:
     /// `fused` holds the nodes after the first that computes `output`, for each of which onlyCasts is true.
-    /// With `tallies`, every cast is surveyed.
+    /// With `tallies`, the casts that may overflow are surveyed, and all others too if the builder keeps everything.
     StepWriter(RoutineBuilder& builder, const Plan& plan, ValueId output, std::span<const Node* const> fused,
                std::vector<SurveySlot>* tallies);
 
     void add(Step step) { steps_.push_back(std::move(step)); }
     Step finish();
-    bool surveys() const { return tallies_ != nullptr; }
+    bool surveysEverything() const { return tallies_ != nullptr && builder.keepsEverything(); }
 
     /// An empty chain for the codes of a value.
     CastChain chainFrom(ValueId value) const { return {plan.values[value].range, plan.typeOf(value).fraction()}; }

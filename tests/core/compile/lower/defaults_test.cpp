@@ -35,7 +35,7 @@ double worstError(const Model& model, const Design& design, const std::vector<Ar
 TEST(Defaults, WeightsAreFittedAndTheAccumulatorHoldsEverySum) {
     const Model model = chainModel({2}, {denseLayer("fc", Tensor({2, 1}, {2.5, -0.5}), Tensor({1}, {0.1}))});
     EXPECT_EQ(settingOf(model, {}, "fc", knobs::weight), "ap_fixed<16,3,AP_RND,AP_SAT> default");
-    EXPECT_EQ(settingOf(model, {}, "fc", knobs::result), "ap_fixed<16,6> default");
+    EXPECT_EQ(settingOf(model, {}, "fc", knobs::result), "ap_fixed<16,6,AP_TRN,AP_SAT> default");
     // The sums reach 3 * 32, and the products have 10 + 13 fractional bits.
     EXPECT_EQ(settingOf(model, {}, "fc", knobs::accum), "ap_fixed<31,8> default");
 }
