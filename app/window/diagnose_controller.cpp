@@ -2,9 +2,9 @@
 
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
-#include "core/explore/diagnosis/diagnosis.hpp"
 #include "core/explore/diagnosis/sensitivity.hpp"
 #include "core/explore/diagnosis/trace_files.hpp"
+#include "core/workbench/diagnose.hpp"
 #include "widgets/diagnose/diagnose_view.hpp"
 #include "widgets/diagnose/findings_panel.hpp"
 #include "widgets/diagnose/graph_marks.hpp"
@@ -104,16 +104,15 @@ void DiagnoseController::invalidate() {
 
 void DiagnoseController::traceIfDue() {
     // The scoreboard goes first.
-    const bool settled =
+    const bool isScored =
         document_.freshness() == Document::Freshness::Current || !document_.evaluationError().isEmpty();
-    if (!isDue_ || !document_.hasData() || !settled) {
+    if (!isDue_ || !document_.hasData() || !isScored) {
         return;
     }
     isDue_ = false;
     tracing_.start(
-        [evaluator = document_.evaluator(), design = document_.design(),
-         options = TraceOptions{view_->threshold(), references_}](const Job& job) {
-            return std::make_shared<const Diagnosis>(diagnoseDesign(*evaluator, design, options, job));
+        [bench = document_.bench(), options = TraceOptions{view_->threshold(), references_}](const Job& job) {
+            return std::make_shared<const Diagnosis>(diagnoseDesign(bench, options, job));
         },
         [this](std::shared_ptr<const Diagnosis> diagnosis) { show(std::move(diagnosis)); });
 }
@@ -178,8 +177,8 @@ void DiagnoseController::exportTrace() {
         return;
     }
     writing_.start(
-        [path, evaluator = document_.evaluator(), design = document_.design()](const Job& job) {
-            writeTraceArrays(path, evaluator->model(), *evaluator->plan(design), evaluator->data()->inputs, job);
+        [path, bench = document_.bench()](const Job& job) {
+            writeTrace(bench, path, {}, job);
             return Notices{fmt::format("The trace is in {}.", path.string())};
         },
         [this](const Notices& notices) { shell_.showNotices(notices); });

@@ -1,6 +1,8 @@
 #include "app/window/fit_controller.hpp"
 
 #include "app/window/shell.hpp"
+#include "core/workbench/diagnose.hpp"
+#include "core/workbench/types.hpp"
 #include "widgets/diagnose/fit_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 
@@ -16,12 +18,26 @@ FitController::FitController(Shell& shell) : QObject(&shell), shell_(shell), doc
     action->setShortcut(tr("Ctrl+Shift+F"));
     shell.addCommand(action, Shell::Menu::Design, Shell::ToolBar::Work);
     connect(action, &QAction::triggered, this, &FitController::openDialog);
+    auto* settle = new QAction(tr("&Settle Types"), this);
+    settle->setObjectName("settleTypes");
+    settle->setToolTip(tr("Settle the types that you did not choose again, on the data that is attached now"));
+    shell.addCommand(settle, Shell::Menu::Design);
+    connect(settle, &QAction::triggered, this, &FitController::settleAgain);
+    shell.watch(settler_, tr("Settling the types"));
+    connect(&settler_, &JobRunner::failed, &shell, &Shell::showError);
+    connect(&document_, &Document::settled, &shell, &Shell::showNotices);
     connect(&document_, &Document::changed, this, &FitController::follow);
 }
 
 void FitController::follow(const Document::Change& change) {
-    if (dialog_ && (change.design || change.data)) {
-        dialog_->reject();
+    if (change.design || change.data) {
+        settler_.cancel();
+        // Settling changes only what a fit replaces, so the dialog can stay.
+        if (dialog_ && change.settled) {
+            preview();
+        } else if (dialog_) {
+            dialog_->reject();
+        }
     }
     const bool isFirstData = change.data && !change.project && document_.hasData() && !hadData_;
     hadData_ = document_.hasData();
@@ -31,13 +47,31 @@ void FitController::follow(const Document::Change& change) {
     }
 }
 
-void FitController::openDialog() {
+bool FitController::hasDataOrAsks(const QString& message) {
     if (!document_.hasData()) {
-        shell_.offer(tr("Fitting the precision needs input data."), tr("Attach data…"),
-                     [this] { emit shell_.dataRequested({}); });
+        shell_.offer(message, tr("Attach data…"), [this] { emit shell_.dataRequested({}); });
+    }
+    return document_.hasData();
+}
+
+void FitController::settleAgain() {
+    if (!hasDataOrAsks(tr("Settling the types needs input data."))) {
         return;
     }
-    if (dialog_) {
+    settler_.start(
+        [bench = document_.bench()](const Job& job) {
+            Workbench settled = bench;
+            Notices notices = settleTypesAgain(settled, job);
+            return std::pair(settled.design(), std::move(notices));
+        },
+        [this](const std::pair<Design, Notices>& result) {
+            document_.setDesign(result.first, tr("Settle types"));
+            shell_.showNotices(result.second);
+        });
+}
+
+void FitController::openDialog() {
+    if (!hasDataOrAsks(tr("Fitting the precision needs input data.")) || dialog_) {
         return;
     }
     ranges_.reset();
@@ -61,23 +95,8 @@ void FitController::openDialog() {
 void FitController::preview() {
     dialog_->setStatus(ranges_ ? tr("Fitting…") : tr("Measuring the ranges on the data…"));
     runner_.start(
-        [evaluator = document_.evaluator(), design = document_.design(), known = ranges_, options = dialog_->options(),
-         declined = dialog_->declined(), metric = document_.headlineMetric(),
-         comparisons = document_.comparisons()](const Job& job) {
-            const Model& model = evaluator->model();
-            const std::vector<Array>& inputs = evaluator->data()->inputs;
-            const auto evaluate = [&](const Design& candidate) {
-                Evaluation evaluation = evaluator->evaluate(candidate, job, {.metrics = {metric->id}});
-                evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, comparisons));
-                return evaluation;
-            };
-            FitProposal proposal{.metric = metric, .before = evaluate(design)};
-            proposal.ranges = known ? known : std::make_shared<const Ranges>(measureRanges(model, design, inputs, job));
-            proposal.preview =
-                previewFit(model, design, fitDesign(model, design, *proposal.ranges, options), inputs, job, declined);
-            proposal.after = evaluate(proposal.preview.design);
-            return proposal;
-        },
+        [bench = document_.bench(), request = FitRequest{dialog_->options(), dialog_->declined(), ranges_}](
+            const Job& job) { return proposeAndScoreFit(bench, request, job); },
         [this](const FitProposal& proposal) {
             ranges_ = proposal.ranges;
             fitted_ = proposal.preview.design;

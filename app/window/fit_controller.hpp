@@ -12,6 +12,7 @@ class FitDialog;
 class Shell;
 
 /// Fit precision: the command, its dialog, and the offer when an untouched design gets its first data.
+/// Also the command that settles the default types again.
 class FitController : public QObject {
     Q_OBJECT
 
@@ -20,6 +21,8 @@ public:
 
 private:
     void follow(const Document::Change& change);
+    bool hasDataOrAsks(const QString& message);
+    void settleAgain();
     void openDialog();
     void preview();
 
@@ -33,6 +36,7 @@ private:
     FitOptions options_;
     Design fitted_;
     JobRunner runner_;
+    JobRunner settler_;
 };
 
 } // namespace lutra

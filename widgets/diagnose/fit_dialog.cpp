@@ -99,7 +99,7 @@ FitDialog::FitDialog(const FitOptions& options, QWidget* parent)
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(
         hintLabel(tr("Each type gets the sign and the integer bits that suit its values on your data, "
-                     "and rounds and saturates. Accumulators and tables follow; trained quantisers stay.")));
+                     "and rounds and saturates. Accumulators and tables follow; trained quantisers and locked settings stay.")));
     layout->addLayout(widths);
     layout->addWidget(changes_, 1);
     layout->addWidget(outcome_);
@@ -141,11 +141,15 @@ void FitDialog::setProposal(const Model& model, const FitProposal& proposal) {
     showOutcome(proposal);
     apply_->setEnabled(true);
     apply_->setDefault(true);
-    status_->setText(proposal.preview.changes.empty() ? tr("The design is fitted already.")
-                     : proposal.preview.warning.empty()
-                         ? tr("Fitted to %1 samples. Scores are emulated; latency and resources are estimated.")
-                               .arg(proposal.ranges->samples)
-                         : "⚠ " + toQString(proposal.preview.warning));
+    QString status = tr("Fitted to %1 samples. Scores are emulated; latency and resources are estimated.")
+                         .arg(proposal.ranges->samples);
+    if (proposal.preview.changes.empty()) {
+        status = proposal.locksLeft.empty() ? tr("The design is fitted already.")
+                                            : tr("There is nothing to change. Edit > Unlock All frees locked settings.");
+    } else if (!proposal.preview.warning.empty()) {
+        status = "⚠ " + toQString(proposal.preview.warning);
+    }
+    status_->setText(proposal.locksLeft.empty() ? status : status + '\n' + toQString(proposal.locksLeft));
 }
 
 void FitDialog::showChanges(const Model& model, const FitProposal& proposal) {

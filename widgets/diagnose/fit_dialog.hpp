@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/explore/diagnosis/fit_preview.hpp"
-#include "core/explore/evaluation/evaluator.hpp"
 
 #include <QDialog>
 
@@ -12,15 +11,6 @@ class QSpinBox;
 namespace lutra {
 
 class LayerRows;
-
-/// A fit, and what the design comes to with and without it.
-struct FitProposal {
-    std::shared_ptr<const Ranges> ranges;
-    FitPreview preview;
-    const Metric* metric = nullptr;
-    Evaluation before;
-    Evaluation after;
-};
 
 /// Asks for the widths of a fit, and shows its changes before they apply.
 class FitDialog : public QDialog {

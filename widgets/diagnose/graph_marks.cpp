@@ -30,9 +30,18 @@ QString badgeTextOf(const Finding& finding) {
         return QObject::tr("constant");
     case Finding::Kind::TiedOutput:
         return QObject::tr("ties");
-    default:
-        return toQString(percentText(finding.harm));
+    case Finding::Kind::Overflow:
+    case Finding::Kind::Saturation:
+    case Finding::Kind::InputRange:
+    case Finding::Kind::CoarseType:
+    case Finding::Kind::WeightsClipped:
+    case Finding::Kind::WeightsFlushed:
+    case Finding::Kind::TableCoarse:
+    case Finding::Kind::TableShort:
+    case Finding::Kind::UnusedBits:
+        break;
     }
+    return toQString(percentText(finding.harm));
 }
 
 Colouring withoutData() {
@@ -69,12 +78,11 @@ Colouring sensitivityColouring(const Model& model, const Sensitivity& sensitivit
                         .caption = QObject::tr("%1 lost by one bit less in the layer's most sensitive type")
                                        .arg(toQString(metricOf(sensitivity.metric).label))};
     double largest = 0;
-    for (const TypeSensitivity& type : sensitivity.types) {
-        largest = std::max(largest, type.cost);
+    for (const auto& [layer, cost] : sensitivity.layerCosts) {
+        largest = std::max(largest, cost);
     }
-    for (const TypeSensitivity& type : sensitivity.types) {
-        const double cost = sensitivity.costOf(type.key.layer);
-        colouring.layers[type.key.layer] = {largest > 0 ? std::sqrt(cost / largest) : 0, shortNumber(cost, 2)};
+    for (const auto& [layer, cost] : sensitivity.layerCosts) {
+        colouring.layers[layer] = {largest > 0 ? std::sqrt(cost / largest) : 0, shortNumber(cost, 2)};
     }
     return colouring;
 }

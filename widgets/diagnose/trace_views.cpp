@@ -156,7 +156,6 @@ QList<LayerRows::Row> typeRows(const Diagnosis& diagnosis) {
                       numberCell(type.provenHigh)}});
     }
     for (const TableTrace& table : diagnosis.trace.tables) {
-        const double share = static_cast<double>(table.beyond) / static_cast<double>(table.inputs.count());
         rows.append({table.layer,
                      {{layerName(diagnosis, table.layer)},
                       {QObject::tr("Input of the %1 table").arg(toQString(nameOf(table.function)))},
@@ -164,7 +163,7 @@ QList<LayerRows::Row> typeRows(const Diagnosis& diagnosis) {
                       numberCell(table.inputs.low()),
                       numberCell(table.inputs.high()),
                       {},
-                      countCell(table.beyond, share)}});
+                      countCell(table.beyond, table.beyondShare())}});
     }
     std::ranges::stable_sort(rows, {}, &LayerRows::Row::layer);
     return rows;

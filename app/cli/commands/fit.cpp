@@ -1,9 +1,7 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/files.hpp"
-#include "core/explore/diagnosis/findings.hpp"
-#include "core/explore/diagnosis/fit_preview.hpp"
-#include "core/explore/sweep/point_designs.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/workbench/diagnose.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -52,12 +50,15 @@ void fit(const Arguments& arguments, Console& console) {
     const FitOptions options = fitOptionsOf(arguments);
     Workbench bench = openSource(arguments, console);
     const Model& model = bench.model();
-    const DataSet& data = loadData(arguments, bench, console);
-    const Ranges ranges = measureRanges(model, bench.design(), data.inputs, console.job("Measuring ranges"));
-    const Design design = withPins(fitDesign(model, bench.design(), ranges, options), bench.design().lockedPart());
+    loadData(arguments, bench, console);
+    const FitProposal proposal = proposeFit(bench, {options}, console.job("Fitting"));
+    const FitPreview& preview = proposal.preview;
+    const Ranges& ranges = *proposal.ranges;
     const std::string path = arguments.text("--output");
-    const FitPreview preview = previewFit(model, bench.design(), design, data.inputs, console.job("Trying the design"));
-    writeFileAtomically(path, toConfigText(design, syntaxOf(path)));
+    writeFileAtomically(path, toConfigText(preview.design, syntaxOf(path)));
+    if (!proposal.locksLeft.empty()) {
+        console.notice(proposal.locksLeft + " --unlock frees them.");
+    }
     if (!preview.warning.empty()) {
         console.notice(preview.warning);
     }

@@ -1,7 +1,6 @@
 #include "app/cli/data_options.hpp"
-#include "core/compile/lower/lower.hpp"
-#include "core/explore/diagnosis/findings.hpp"
 #include "core/explore/diagnosis/trace_files.hpp"
+#include "core/workbench/diagnose.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -95,13 +94,14 @@ Json findingsToJson(const Model& model, const std::vector<Finding>& findings) {
 void printLayers(const Model& model, const Trace& trace, Console& console) {
     std::vector<std::vector<std::string>> rows{{"Layer", "Error", "Own error", "Harm", "RMS", "Largest",
                                                 fmt::format("Off by > {:g}", trace.threshold), "Overflows"}};
+    const std::optional<int> first = trace.firstDivergingLayer();
     for (int i = 0; const LayerTrace& layer : trace.layers) {
         const auto ifCompared = [&](const std::string& text) { return layer.total.count > 0 ? text : "-"; };
         rows.push_back(
             {model.layers[i].name, ifCompared(percentText(layer.total.relative())), percentText(layer.own.relative()),
              percentText(layer.harm), ifCompared(fmt::format("{:.3g}", layer.total.rms())),
              ifCompared(fmt::format("{:.3g}", layer.total.largest)), ifCompared(percentText(layer.total.beyondShare())),
-             percentText(trace.overflowShare(i)), trace.firstDivergingLayer() == i ? "<- first to diverge" : ""});
+             percentText(trace.overflowShare(i)), first == i ? "<- first to diverge" : ""});
         ++i;
     }
     console.printTable("lrrrrrrrl", rows);
@@ -122,26 +122,21 @@ void printFindings(const Model& model, const std::vector<Finding>& findings, Con
 void trace(const Arguments& arguments, Console& console) {
     TraceOptions options;
     options.threshold = arguments.real("--threshold", 0, 1e300).value_or(options.threshold);
-    const auto samples = arguments.integer("--samples", 1, std::numeric_limits<int>::max());
+    options.samples = arguments.integer("--samples", 1, std::numeric_limits<int>::max());
     Workbench bench = openSource(arguments, console);
     const Model& model = bench.model();
-    DataSet data = loadData(arguments, bench, console);
-    data = data.slice(0, samples ? *samples : data.samples());
+    loadData(arguments, bench, console);
+    Notices notices;
     if (arguments.has("--reference")) {
-        Notices notices;
         options.references = readLayerReferences(arguments.text("--reference"), model, notices);
-        console.notices(notices);
     }
-    const auto plan = std::make_shared<const Plan>(compile(model, bench.design()));
-    console.notices(plan->notices);
-    const Trace traced = traceModel(model, plan, data.inputs, options, console.job("Tracing"));
-    if (traced.samples < data.samples()) {
-        console.notice(fmt::format("the reference has only {} samples, so no more are traced", traced.samples));
-    }
+    const Diagnosis diagnosis = traceDesign(bench, options, notices, console.job("Tracing"));
+    console.notices(notices);
     if (arguments.has("--output")) {
-        writeTraceArrays(arguments.text("--output"), model, *plan, data.inputs, console.job("Writing the layers"));
+        writeTrace(bench, arguments.text("--output"), options.samples, console.job("Writing the layers"));
     }
-    const std::vector<Finding> findings = diagnose(model, traced);
+    const Trace& traced = diagnosis.trace;
+    const std::vector<Finding>& findings = diagnosis.findings;
     if (!arguments.has("--json")) {
         printLayers(model, traced, console);
         printFindings(model, findings, console);

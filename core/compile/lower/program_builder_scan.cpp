@@ -33,11 +33,15 @@ Scan ProgramBuilder::buildBody(const Loop& loop, const LoopBody& body, const std
 // output lies within 1. Starting again from those bounds narrows every automatic accumulator in the body.
 Scan ProgramBuilder::buildBoundBody(const Loop& loop, const LoopBody& body) {
     const std::size_t valueCount = plan_.program.values.size();
-    const std::vector<EffectiveSetting> settings = plan_.settings;
+    // A body adds to the settings of its own layer, and changes no others.
+    const auto ofLayer = std::ranges::lower_bound(plan_.settings, layer_, {}, &EffectiveSetting::layer);
+    const auto earlier = static_cast<std::size_t>(ofLayer - plan_.settings.begin());
+    const std::vector<EffectiveSetting> settings(ofLayer, plan_.settings.end());
     const auto rebuild = [&](const std::vector<Bounds>& bounds) {
         plan_.program.values.resize(valueCount);
         plan_.values.resize(std::min(plan_.values.size(), valueCount));
-        plan_.settings = settings;
+        plan_.settings.resize(earlier);
+        plan_.settings.insert(plan_.settings.end(), settings.begin(), settings.end());
         return buildBody(loop, body, bounds);
     };
     const auto reachedBy = [&](const Scan& scan) {

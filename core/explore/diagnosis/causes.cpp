@@ -31,18 +31,15 @@ class LayerCauses {
 public:
     LayerCauses(const Model& model, const Trace& trace, int layer) : model_(model), trace_(trace), layer_(layer) {
         double squares = 0;
-        for (const TypeTrace& type : trace.types) {
-            const EffectiveSetting* setting = type.key.layer == layer ? settingOf(type) : nullptr;
+        for (const TypeTrace& type : trace.typesOf(layer)) {
+            const EffectiveSetting* setting = settingOf(type);
             if (setting != nullptr && setting->origin != Origin::Trained && !holdsEntries(type)) {
                 types_.push_back(&type);
                 squares += std::pow(type.error.rounding, 2) + std::pow(type.error.overflow, 2);
             }
         }
-        for (const TableTrace& table : trace.tables) {
-            if (table.layer == layer) {
-                tables_.push_back(&table);
-                squares += std::pow(tableError(table, table.within), 2) + std::pow(tableError(table, table.outside), 2);
-            }
+        for (const TableTrace& table : trace.tablesOf(layer)) {
+            squares += std::pow(tableError(table, table.within), 2) + std::pow(tableError(table, table.outside), 2);
         }
         // What a layer does to values that are wrong already is likely a symptom, and so counts for less.
         const LayerTrace& traced = trace.layers[layer];
@@ -55,8 +52,8 @@ public:
             checkRange(*type);
             checkResolution(*type);
         }
-        for (const TableTrace* table : tables_) {
-            checkTable(*table);
+        for (const TableTrace& table : trace_.tablesOf(layer_)) {
+            checkTable(table);
         }
         return std::move(findings_);
     }
@@ -122,11 +119,10 @@ private:
 
     void checkTable(const TableTrace& table) {
         if (const double harm = harmPerError_ * tableError(table, table.outside); harm >= notableHarm) {
-            const double share = static_cast<double>(table.beyond) / static_cast<double>(table.inputs.count());
             add(Kind::TableShort, table.knob, harm,
                 fmt::format("The {} table is too short: {} of its inputs, which span {:.4g} to {:.4g}, lie beyond it "
                             "and are off by up to {:.3g}.",
-                            nameOf(table.function), percentText(share), table.inputs.low(), table.inputs.high(),
+                            nameOf(table.function), percentText(table.beyondShare()), table.inputs.low(), table.inputs.high(),
                             table.outside.largest),
                 tableFix(model_, trace_, table, false, harm));
         }
@@ -144,7 +140,6 @@ private:
     const Trace& trace_;
     int layer_;
     std::vector<const TypeTrace*> types_;
-    std::vector<const TableTrace*> tables_;
     double harmPerError_ = 0;
     std::vector<Finding> findings_;
 };

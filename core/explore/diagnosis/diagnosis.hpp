@@ -6,8 +6,6 @@
 
 namespace lutra {
 
-class Evaluator;
-
 /// All that the window shows of why a design differs from float.
 struct Diagnosis {
     std::shared_ptr<const Model> model;
@@ -17,9 +15,5 @@ struct Diagnosis {
     std::vector<RocCurve> floatCurves;
     std::vector<RocCurve> fixedCurves;
 };
-
-/// Throws an Error if the evaluator has no data or the design cannot be built.
-Diagnosis diagnoseDesign(const Evaluator& evaluator, const Design& design, const TraceOptions& options = {},
-                         const Job& job = {});
 
 } // namespace lutra

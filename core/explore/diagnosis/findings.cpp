@@ -6,6 +6,8 @@
 #include "core/model/model.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace lutra {
 namespace {
@@ -39,12 +41,15 @@ Finding symptom(Finding finding, const Finding* cause, const Model& model) {
 
 void addSoftmaxSums(const Model& model, const Trace& trace, const std::vector<Finding>& causes,
                     std::vector<Finding>& findings) {
+    std::vector<const Finding*> topCauses(trace.layers.size());
+    for (const Finding& cause : std::views::reverse(causes)) {
+        topCauses[cause.layer] = &cause;
+    }
     for (int layer = 0; layer < sizeOf(trace.layers); ++layer) {
         const RowSums& sums = trace.layers[layer].rowSums;
         if (sums.meanDeviation() < notableDeviation) {
             continue;
         }
-        const auto cause = std::ranges::find(causes, layer, &Finding::layer);
         findings.push_back(symptom(
             {.kind = Kind::SoftmaxSum,
              .severity = sums.meanDeviation() >= alarmingDeviation ? Severity::Warning : Severity::Note,
@@ -52,7 +57,7 @@ void addSoftmaxSums(const Model& model, const Trace& trace, const std::vector<Fi
              .message =
                  fmt::format("The softmax's rows sum to between {:.3g} and {:.3g}, on average {:.2g} away from 1.",
                              sums.lowest, sums.highest, sums.meanDeviation())},
-            cause != causes.end() ? &*cause : nullptr, model));
+            topCauses[layer], model));
     }
 }
 
@@ -81,12 +86,13 @@ void addOutputSymptoms(const Model& model, const Trace& trace, const std::vector
 }
 
 void addUnusedBits(const Model& model, const Trace& trace, std::vector<Finding>& findings) {
+    std::set<TypeKey> said;
+    for (const Finding& finding : findings) {
+        said.insert({finding.layer, finding.knob});
+    }
     for (const TypeTrace& type : trace.types) {
         const EffectiveSetting* setting = trace.plan->findSetting(type.key.layer, type.key.knob);
-        const bool isSaid = std::ranges::any_of(findings, [&](const Finding& finding) {
-            return finding.layer == type.key.layer && finding.knob == type.key.knob;
-        });
-        if (setting == nullptr || setting->automatic || setting->origin == Origin::Trained || isSaid ||
+        if (setting == nullptr || setting->automatic || setting->origin == Origin::Trained || said.contains(type.key) ||
             knobOf(type.key.knob).holds == Knob::Holds::Table) {
             continue;
         }

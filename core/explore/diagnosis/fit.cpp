@@ -1,7 +1,7 @@
 #include "core/explore/diagnosis/fit.hpp"
 
-#include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/table_fit.hpp"
+#include "core/model/model.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -69,14 +69,15 @@ Design withoutPrecision(Design design) {
     return design;
 }
 
+std::optional<FixedType> integerTypeFor(double low, double high) {
+    FixedType type = typeCovering(low, high, 2 * mostFitBits, low < 0);
+    type.width = type.integer;
+    return type.width <= mostFitBits ? std::optional(type) : std::nullopt;
+}
+
 std::optional<FixedType> wholeNumberType(const Demand& demand) {
-    constexpr int widest = 32;
-    const FixedType covering =
-        typeCovering(demand.values.low(), demand.values.high(), 2 * widest, demand.values.low() < 0);
-    if (!demand.isInput || demand.exactFraction.value_or(1) > 0 || covering.integer > widest) {
-        return std::nullopt;
-    }
-    return FixedType{covering.integer, covering.integer, covering.isSigned, Rounding::Rnd, Overflow::Sat};
+    const bool whole = demand.isInput && demand.exactFraction.value_or(1) <= 0;
+    return whole ? integerTypeFor(demand.values.low(), demand.values.high()) : std::nullopt;
 }
 
 FixedType fittedType(const Demand& demand, int width) {
@@ -121,23 +122,7 @@ Design fitDesign(const Model& model, const Design& design, const Ranges& ranges,
         fitted.set(Scope::layer(model.layers[type.layer].name), type.knob,
                    fittedType(demand, holdsWeights ? options.weightBits : options.valueBits));
     }
-    return withFittedTables(model, std::move(fitted), ranges, options.valueBits);
-}
-
-std::vector<TypeKey> fittableTypes(const Model& model, const Design& design, const Ranges& ranges) {
-    std::vector<TypeKey> types;
-    for (const EffectiveSetting& setting : compile(model, withoutPrecision(design)).settings) {
-        if (TypeKey type{setting.layer, setting.knob}; ranges.demands.contains(type)) {
-            types.push_back(std::move(type));
-        }
-    }
-    return types;
-}
-
-Design refitType(const Model& model, Design design, const Ranges& ranges, const TypeKey& type, int width) {
-    requireWidth(width);
-    design.set(Scope::layer(model.layers[type.layer].name), type.knob, fittedType(ranges.demands.at(type), width));
-    return design;
+    return withFittedTables(model, fitted.withLocksOf(design, model), ranges, options.valueBits).withLocksOf(design, model);
 }
 
 } // namespace lutra

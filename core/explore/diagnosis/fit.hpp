@@ -57,7 +57,9 @@ struct FitOptions {
     static FitOptions ofWidth(int bits) { return {bits, bits}; }
 };
 
-/// For data that is all whole numbers, the narrowest integer type that holds it exactly.
+/// The narrowest integer type that holds these whole numbers, if one of a fit's widths does.
+std::optional<FixedType> integerTypeFor(double low, double high);
+/// The same, if the values are data and all whole.
 std::optional<FixedType> wholeNumberType(const Demand& demand);
 
 /// The rounding, saturating type of at most this width that loses least of these values, and of others like them.
@@ -65,12 +67,8 @@ FixedType fittedType(const Demand& demand, int width);
 
 /// `design` with every type of weights and values, and the size of each activation's table, fitted;
 /// accumulators and the entries of tables are left to follow them.
-/// Trained quantisers and all that affects only the hardware stay. Throws an Error for a width out of range.
+/// Locked settings, trained quantisers and all that affects only the hardware stay.
+/// Throws an Error for a width out of range.
 Design fitDesign(const Model& model, const Design& design, const Ranges& ranges, const FitOptions& options = {});
-
-/// The types that fitDesign sets, in the order of the layers.
-std::vector<TypeKey> fittableTypes(const Model& model, const Design& design, const Ranges& ranges);
-/// `design` with one of those types fitted at another width.
-Design refitType(const Model& model, Design design, const Ranges& ranges, const TypeKey& type, int width);
 
 } // namespace lutra

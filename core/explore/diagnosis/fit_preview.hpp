@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/diagnosis/fit.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 
 #include <set>
 
@@ -31,6 +32,18 @@ struct FitPreview {
     double errorAfter = 0;
     /// The top finding of the fitted design, if it is alarming.
     std::string warning;
+};
+
+/// A fit as it is offered to the user.
+struct FitProposal {
+    std::shared_ptr<const Ranges> ranges;
+    FitPreview preview;
+    /// A sentence on the locked settings that it leaves alone, if there are any.
+    std::string locksLeft;
+    /// These three are there only if it has been scored.
+    const Metric* metric = nullptr;
+    Evaluation before;
+    Evaluation after;
 };
 
 /// The knobs in `declined` keep the values that they have in `before`.

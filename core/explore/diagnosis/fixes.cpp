@@ -1,6 +1,7 @@
 #include "core/explore/diagnosis/fixes.hpp"
 
 #include "core/base/number/cast.hpp"
+#include "core/explore/diagnosis/fit.hpp"
 #include "core/model/model.hpp"
 
 #include <algorithm>
@@ -44,6 +45,9 @@ FixedType widenedFor(FixedType type, double low, double high) {
 
 Setting widened(const TypeTrace& type) {
     const auto [low, high] = rangeOf(type);
+    if (const std::optional<FixedType> whole = type.overflowsWithWholeNumbers ? integerTypeFor(low, high) : std::nullopt) {
+        return *whole;
+    }
     return hasSoundAutomatic(type.key) ? Setting(Automatic()) : Setting(widenedFor(type.type, low, high));
 }
 
@@ -69,9 +73,9 @@ Fix typeFix(const Model& model, const TypeKey& key, const Setting& value) {
 
 Fix rangeFix(const Model& model, const Trace& trace, const TypeTrace& type) {
     Fix fix = typeFix(model, type.key, widened(type));
-    for (const TypeTrace& other : trace.types) {
+    for (const TypeTrace& other : trace.typesOf(type.key.layer)) {
         // A wrap hides from the types after it what they will have to hold.
-        if (other.key.layer != type.key.layer || other.key == type.key || other.type.overflow != Overflow::Wrap ||
+        if (other.key == type.key || other.type.overflow != Overflow::Wrap ||
             trace.plan->program.isConstant(other.value) || trace.plan->program.isConstant(type.value)) {
             continue;
         }

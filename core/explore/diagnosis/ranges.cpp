@@ -1,4 +1,5 @@
 #include "core/base/number/cast.hpp"
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/table_fit.hpp"
@@ -54,15 +55,6 @@ Plan compileUnconstrained(const Model& model, const Design& design, const Plan& 
     }
 }
 
-/// What a node passes on unchanged, or at most rounded.
-std::vector<ValueId> copiedBy(const Node& node) {
-    const auto* elementwise = std::get_if<primitives::Elementwise>(&node.primitive);
-    const bool copies = std::holds_alternative<primitives::Move>(node.primitive) ||
-                        std::holds_alternative<primitives::Concat>(node.primitive) ||
-                        (elementwise != nullptr && elementwise->op == primitives::Elementwise::Op::Cast);
-    return copies ? inputsOf(node) : std::vector<ValueId>();
-}
-
 struct Use {
     bool isOutput = false;
     bool feedsSoftmax = false;
@@ -82,16 +74,24 @@ std::vector<Use> usesOf(const Model& model, const Program& program) {
         uses[port.value].isOutput = true;
     }
     for (auto node = program.nodes.rbegin(); node != program.nodes.rend(); ++node) {
-        if (const auto* gather = std::get_if<primitives::Gather>(&node->primitive)) {
-            Use{.rows = program.shapeOf(gather->rows).front()}.addTo(uses[gather->input]);
-        }
-        if (const auto* reduce = std::get_if<primitives::Reduce>(&node->primitive);
-            reduce != nullptr && model.layers[node->layer].activation.function == Function::Softmax) {
-            uses[reduce->input].feedsSoftmax = true;
-        }
-        for (const ValueId source : copiedBy(*node)) {
-            uses[node->output].addTo(uses[source]);
-        }
+        using namespace primitives;
+        const auto passOn = [&] {
+            for (const ValueId source : inputsOf(*node)) {
+                uses[node->output].addTo(uses[source]);
+            }
+        };
+        std::visit(Overloaded{[&](const Gather& gather) { Use{.rows = program.shapeOf(gather.rows).front()}.addTo(uses[gather.input]); },
+                              [&](const Reduce& reduce) {
+                                  Use{.feedsSoftmax = model.layers[node->layer].activation.function == Function::Softmax}.addTo(uses[reduce.input]);
+                              },
+                              [&](const Elementwise& elementwise) {
+                                  if (elementwise.op == Elementwise::Op::Cast) {
+                                      passOn();
+                                  }
+                              },
+                              [&](const OneOf<Move, Concat> auto&) { passOn(); },
+                              [](const OneOf<Contract, MatMul, Table, Scan> auto&) {}},
+                   node->primitive);
     }
     return uses;
 }

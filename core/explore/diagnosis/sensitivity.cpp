@@ -23,14 +23,6 @@ std::vector<TypeSensitivity> narrowableTypes(const Plan& plan) {
 
 } // namespace
 
-double Sensitivity::costOf(int layer) const {
-    double cost = 0;
-    for (const TypeSensitivity& type : types) {
-        cost = type.key.layer == layer ? std::max(cost, type.cost) : cost;
-    }
-    return cost;
-}
-
 Sensitivity measureSensitivity(const Evaluator& evaluator, const Design& design, std::string_view metricId,
                                const Job& job) {
     if (!evaluator.data()) {
@@ -52,6 +44,10 @@ Sensitivity measureSensitivity(const Evaluator& evaluator, const Design& design,
             type.saved[figure] = base.estimate->hls.total[figure] - evaluation.estimate->hls.total[figure];
         }
     });
+    for (const TypeSensitivity& type : sensitivity.types) {
+        double& cost = sensitivity.layerCosts[type.key.layer];
+        cost = std::max(cost, type.cost);
+    }
     return sensitivity;
 }
 

@@ -28,9 +28,8 @@ struct Sensitivity {
     /// In the order of the layers. Accumulators, tables and values that are automatic follow the others, and are
     /// left out.
     std::vector<TypeSensitivity> types;
-
-    /// The largest cost among a layer's types, or 0.
-    double costOf(int layer) const;
+    /// For each layer that has one of them, the largest cost among its types, or 0.
+    std::map<int, double> layerCosts;
 };
 
 /// Evaluates the design once for each type. An empty metric means the data's first. Throws an Error without data.

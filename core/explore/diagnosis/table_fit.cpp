@@ -1,7 +1,7 @@
 #include "core/explore/diagnosis/table_fit.hpp"
 
 #include "core/compile/lower/lower.hpp"
-#include "core/explore/diagnosis/program_walk.hpp"
+#include "core/compile/program/node_queries.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +41,7 @@ std::map<TypeKey, double> tableErrors(const Plan& plan, const Ranges& ranges) {
 
 std::vector<const primitives::Table*> sizedTables(const Plan& plan) {
     std::vector<const primitives::Table*> tables;
-    for (const Node* node : allNodesOf(plan.program)) {
+    for (const Node* node : nodesWithBodies(plan.program)) {
         const auto* table = std::get_if<primitives::Table>(&node->primitive);
         if (table == nullptr || table->index.mantissaBits > 0) {
             continue;

@@ -143,8 +143,9 @@ void followErrors(Trace& trace, const Tally& tally, const TraceLayout& layout, T
 std::vector<TableTrace> mergedByFunction(const std::vector<TableTrace>& lookups) {
     std::vector<TableTrace> tables;
     for (const TableTrace& lookup : lookups) {
-        const auto same = std::ranges::find_if(tables, [&](const TableTrace& table) {
-            return table.layer == lookup.layer && table.knob == lookup.knob && table.function == lookup.function;
+        const auto ofLayer = std::ranges::lower_bound(tables, lookup.layer, {}, &TableTrace::layer);
+        const auto same = std::find_if(ofLayer, tables.end(), [&](const TableTrace& table) {
+            return table.knob == lookup.knob && table.function == lookup.function;
         });
         if (same == tables.end()) {
             tables.push_back(lookup);
@@ -157,6 +158,25 @@ std::vector<TableTrace> mergedByFunction(const std::vector<TableTrace>& lookups)
         same->outside += lookup.outside;
     }
     return tables;
+}
+
+bool holdsWholeNumbers(const Array& array) {
+    std::vector<double> sample(array.sampleSize());
+    for (std::size_t row = 0; row < array.samples(); ++row) {
+        array.read(row, 1, sample.data());
+        if (std::ranges::any_of(sample, [](double value) { return value != std::trunc(value); })) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void markWholeInputs(Trace& trace, const std::vector<Array>& inputs) {
+    const std::vector<Port>& ports = trace.plan->program.inputs;
+    for (TypeTrace& type : trace.types) {
+        const auto port = type.counts.overflowed > 0 ? std::ranges::find(ports, type.value, &Port::value) : ports.end();
+        type.overflowsWithWholeNumbers = port != ports.end() && holdsWholeNumbers(inputs[port - ports.begin()]);
+    }
 }
 
 double shareOfCasts(std::uint64_t count, const CastCounts& counts) {
@@ -173,15 +193,24 @@ double TypeTrace::vanishedShare() const {
     return shareOfCasts(counts.vanished, counts);
 }
 
+std::span<const TypeTrace> Trace::typesOf(int layer) const {
+    return std::ranges::equal_range(types, layer, {}, [](const TypeTrace& type) { return type.key.layer; });
+}
+
+std::span<const TableTrace> Trace::tablesOf(int layer) const {
+    return std::ranges::equal_range(tables, layer, {}, &TableTrace::layer);
+}
+
 const TypeTrace* Trace::findType(const TypeKey& key) const {
-    const auto found = std::ranges::find(types, key, &TypeTrace::key);
-    return found != types.end() ? &*found : nullptr;
+    const std::span<const TypeTrace> ofLayer = typesOf(key.layer);
+    const auto found = std::ranges::find(ofLayer, key, &TypeTrace::key);
+    return found != ofLayer.end() ? &*found : nullptr;
 }
 
 double Trace::overflowShare(int layer) const {
     double share = 0;
-    for (const TypeTrace& type : types) {
-        const EffectiveSetting* setting = type.key.layer == layer ? plan->findSetting(layer, type.key.knob) : nullptr;
+    for (const TypeTrace& type : typesOf(layer)) {
+        const EffectiveSetting* setting = plan->findSetting(layer, type.key.knob);
         if (setting != nullptr && setting->origin != Origin::Trained) {
             share = std::max(share, type.overflowShare());
         }
@@ -219,6 +248,7 @@ Trace traceModel(const Model& model, std::shared_ptr<const Plan> plan, const std
     traceBlocks(trace, tracers, job.part(0, 0.9));
     const Tally tally = tracers.tally();
     takeTally(trace, tally, layout);
+    markWholeInputs(trace, traced);
     followErrors(trace, tally, layout, tracers, job.part(0.9, 1));
     trace.tables = mergedByFunction(trace.tables);
     return trace;

@@ -25,6 +25,8 @@ struct TypeTrace {
     double provenHigh = 0;
     /// The RMS error that the type causes, as a share of the RMS of the signal that it disturbs.
     CastError error;
+    /// It types an input whose data overflows it and is all whole numbers.
+    bool overflowsWithWholeNumbers = false;
 
     double overflowShare() const;
     double vanishedShare() const;
@@ -43,6 +45,8 @@ struct TableTrace {
     /// Against the function, in the samples on which the layer errs most: for inputs within the table and beyond it.
     Difference within;
     Difference outside;
+
+    double beyondShare() const { return static_cast<double>(beyond) / static_cast<double>(inputs.count()); }
 };
 
 /// How far the rows of a softmax are from summing to 1.
@@ -93,10 +97,12 @@ struct Trace {
     /// One for each layer of the model, and one for each output.
     std::vector<LayerTrace> layers;
     std::vector<OutputTrace> outputs;
-    /// In the order of the Program.
+    /// In the order of the Program, and so of the layers.
     std::vector<TypeTrace> types;
     std::vector<TableTrace> tables;
 
+    std::span<const TypeTrace> typesOf(int layer) const;
+    std::span<const TableTrace> tablesOf(int layer) const;
     const TypeTrace* findType(const TypeKey& key) const;
     /// The largest share of overflows in any of the layer's types, trained quantisers aside.
     double overflowShare(int layer) const;
@@ -116,6 +122,8 @@ struct TraceOptions {
     double threshold = 0.05;
     /// They stand in for Lutra's float. Only as many samples are traced as all of them have.
     LayerReferences references;
+    /// Only the first so many are traced.
+    std::optional<std::size_t> samples;
 };
 
 /// Runs float and fixed point side by side over one array an input, in one pass.

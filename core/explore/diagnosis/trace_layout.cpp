@@ -3,12 +3,30 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/output_checks.hpp"
-#include "core/explore/diagnosis/program_walk.hpp"
+#include "core/compile/program/node_queries.hpp"
 
 #include <set>
 
 namespace lutra {
 namespace {
+
+/// For each value, the layer whose nodes compute it; for inputs and constants, the layer that they belong to.
+std::vector<int> producersOf(const Program& program) {
+    std::vector<int> producers;
+    for (const Value& value : program.values) {
+        producers.push_back(value.layer);
+    }
+    for (const Node* node : nodesWithBodies(program)) {
+        std::vector<ValueId> computed = outputsOf(*node);
+        computed.push_back(accumulatorOf(*node));
+        for (const ValueId value : computed) {
+            if (value != noValue) {
+                producers[value] = node->layer;
+            }
+        }
+    }
+    return producers;
+}
 
 std::set<ValueId> exportedValues(const Program& program, const std::vector<int>& producers) {
     std::set<ValueId> exported;
@@ -33,13 +51,11 @@ TraceLayout::TraceLayout(const Model& model, const Plan& tracedPlan)
     : plan(tracedPlan), exact(lowerExactly(model)), producers(producersOf(plan.program)), layers(model.layers.size()) {
     const Program& program = plan.program;
     const std::set<ValueId> exported = exportedValues(program, producers);
-    for (const Node* node : allNodesOf(program)) {
+    for (const Node* node : nodesWithBodies(program)) {
         Layer& layer = layers[node->layer];
         layer.computes = true;
-        const bool onlyCopies = std::holds_alternative<primitives::Scan>(node->primitive) ||
-                                std::holds_alternative<primitives::Move>(node->primitive);
         for (const ValueId value : {accumulatorOf(*node), node->output}) {
-            if (value != noValue && !onlyCopies && !program.values[value].knob.empty()) {
+            if (value != noValue && !onlyCopies(*node) && !program.values[value].knob.empty()) {
                 layer.typed.push_back(value);
             }
         }

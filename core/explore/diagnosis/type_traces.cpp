@@ -1,8 +1,9 @@
 #include "core/explore/diagnosis/type_traces.hpp"
 
 #include "core/base/number/cast.hpp"
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
-#include "core/explore/diagnosis/program_walk.hpp"
+#include "core/compile/program/node_queries.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -19,20 +20,20 @@ struct Terms {
 std::map<ValueId, Terms> termsOfAccumulators(const Plan& plan) {
     const Program& program = plan.program;
     const auto fraction = [&](ValueId value) { return plan.typeOf(value).fraction(); };
+    using namespace primitives;
     std::map<ValueId, Terms> terms;
-    for (const Node* node : allNodesOf(program)) {
-        if (const auto* sum = std::get_if<primitives::Contract>(&node->primitive)) {
-            terms[sum->accumulator] = {program.sizeOf(sum->weights) / program.shapeOf(sum->weights).back(),
-                                       fraction(sum->input) + fraction(sum->weights)};
-        } else if (const auto* product = std::get_if<primitives::MatMul>(&node->primitive)) {
-            terms[product->accumulator] = {program.shapeOf(product->left).back(),
-                                           fraction(product->left) + fraction(product->right)};
-        } else if (const auto* pool = std::get_if<primitives::Reduce>(&node->primitive)) {
-            const bool sums = pool->op == primitives::Reduce::Op::Sum || pool->op == primitives::Reduce::Op::Mean;
-            const int cells = sums ? cellCount(pool->window) : 1;
-            const int quotientBits = pool->op == primitives::Reduce::Op::Mean ? ceilLog2(cells) : 0;
-            terms[pool->accumulator] = {cells, fraction(pool->input) + quotientBits};
-        }
+    for (const Node* node : nodesWithBodies(program)) {
+        std::visit(Overloaded{[&](const OneOf<Contract, MatMul> auto& sum) {
+                                  const Factors factors = factorsOf(program, *node).value();
+                                  terms[sum.accumulator] = {factors.depth, fraction(factors.left) + fraction(factors.right)};
+                              },
+                              [&](const Reduce& pool) {
+                                  const bool averages = pool.op == Reduce::Op::Mean;
+                                  const int cells = averages || pool.op == Reduce::Op::Sum ? cellCount(pool.window) : 1;
+                                  terms[pool.accumulator] = {cells, fraction(pool.input) + (averages ? ceilLog2(cells) : 0)};
+                              },
+                              [](const OneOf<Elementwise, Table, Move, Concat, Gather, Scan> auto&) {}},
+                   node->primitive);
     }
     return terms;
 }

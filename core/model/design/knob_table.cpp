@@ -95,6 +95,8 @@ std::vector<Knob> declareKnobs() {
         choice(knobs::strategy, "Strategy", "Strategy", Hardware, {"latency", "resource"},
                "Latency unrolls a layer with its weights built in. Resource loops over weights held in memory. The "
                "bits are the same."),
+        whole("fifo_depth", "FIFO depth", "FifoDepth", Hardware, Automatic(), 2, mostReuse,
+              "The words of the FIFOs that a streamed layer reads. Auto is deep enough to rule out a deadlock."),
         modelWide(choice(knobs::ioType, "I/O type", "IOType", Hardware, {"parallel", "stream"},
                          "Parallel passes whole tensors on wires. Stream passes one pixel at a time through FIFOs, "
                          "which suits convolutions.")),

@@ -167,14 +167,14 @@ TEST(Fit, TakesAProductOfManyValues) {
     EXPECT_LT(Bench{std::move(builder).finish({power})}.fit().error(), 0.01);
 }
 
-TEST(Fit, RefitsOneTypeAndPreviewsThatChange) {
+TEST(Fit, ThePreviewListsTheOneTypeThatDiffers) {
     Bench bench{smallMlp()};
     const Ranges ranges = measureRanges(bench.model, {}, bench.inputs);
     const Design wide = fitDesign(bench.model, {}, ranges);
     const TypeKey weights{bench.model.find("fc2"), "weight"};
-    EXPECT_THAT(fittableTypes(bench.model, wide, ranges), ::testing::Contains(weights));
-    const FitPreview preview =
-        previewFit(bench.model, wide, refitType(bench.model, wide, ranges, weights, 3), bench.inputs);
+    Design narrow = wide;
+    narrow.set(Scope::layer("fc2"), weights.knob, fittedType(ranges.demands.at(weights), 3));
+    const FitPreview preview = previewFit(bench.model, wide, narrow, bench.inputs);
     std::vector<TypeKey> chosen;
     for (const Change& change : preview.changes) {
         if (!change.automatic) {
@@ -211,7 +211,7 @@ TEST(Sensitivity, TheNarrowTypeCostsMostAndMatchesAnEvaluation) {
     const Sensitivity sensitivity = measureSensitivity(evaluator, bench.design);
     const TypeSensitivity worst = *std::ranges::max_element(sensitivity.types, {}, &TypeSensitivity::cost);
     EXPECT_EQ(worst.key, (TypeKey{bench.model.find("fc1"), "weight"}));
-    EXPECT_EQ(sensitivity.costOf(worst.key.layer), worst.cost);
+    EXPECT_EQ(sensitivity.layerCosts.at(worst.key.layer), worst.cost);
 
     const Evaluation before = evaluator.evaluate(bench.design);
     const Evaluation after = evaluator.evaluate(bench.set("fc1", "weight", "<3,1,RND,SAT>").design);
