@@ -2,6 +2,7 @@
 
 #include "app/window/job_runner.hpp"
 #include "core/project/store/project.hpp"
+#include "core/workbench/types.hpp"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -129,10 +130,7 @@ void Document::evaluateAgain() {
     evaluationError_.clear();
     const auto score = [this](Evaluation hardware) {
         if (hasData()) {
-            const auto work = [evaluator = evaluator(), design = design()](const Job& job) {
-                return evaluator->evaluate(design, job, {.intervals = true});
-            };
-            runner_->start(work, [this](Evaluation whole) { accept(std::move(whole), Freshness::Current); });
+            scoreOrSettle();
         }
         accept(std::move(hardware), hasData() ? Freshness::Hardware : Freshness::Current);
     };
@@ -143,6 +141,39 @@ void Document::evaluateAgain() {
             score);
     }
     emit evaluated();
+}
+
+void Document::scoreOrSettle() {
+    const auto work = [unsettled = bench()](const Job& job) {
+        Workbench bench = unsettled;
+        const Notices notices = settleTypes(bench, job);
+        if (bench.design() != unsettled.design()) {
+            return Evaluation{.design = bench.design(), .notices = notices};
+        }
+        return bench.evaluator()->evaluate(bench.design(), job, {.intervals = true});
+    };
+    runner_->start(work, [this](Evaluation result) {
+        if (result.plan) {
+            accept(std::move(result), Freshness::Current);
+        } else {
+            takeSettled(result.design, result.notices);
+        }
+    });
+}
+
+// This is no edit: it follows from the data, and would follow again after an undo or from the file as it is saved.
+void Document::takeSettled(const Design& design, const Notices& notices) {
+    if (state() == savedState_) {
+        savedState_.design = design;
+    } else {
+        keepTimer_->start();
+    }
+    bench_->setDesign(design);
+    evaluateAgain();
+    emit changed({.design = true, .numbers = true, .settled = true});
+    if (!notices.empty()) {
+        emit settled(notices);
+    }
 }
 
 std::vector<Comparison> Document::comparisons() const {

@@ -28,6 +28,8 @@ public:
         bool data = false;
         bool budget = false;
         bool metric = false;
+        /// The design changed only because its default types were settled on the data.
+        bool settled = false;
     };
     /// How much of evaluation() is of the current design and data.
     enum class Freshness { Stale, Hardware, Current };
@@ -85,6 +87,8 @@ signals:
     void changed(const lutra::Document::Change& change);
     /// The evaluation, its freshness or its error has changed.
     void evaluated();
+    /// What to tell the user of default types that have moved.
+    void settled(const lutra::Notices& notices);
     void selectionChanged();
     void saved();
     /// Emit it after adding a report to the project or removing one.
@@ -95,6 +99,8 @@ private:
 
     void edit(const std::function<void(Workbench&)>& change, const QString& text, const QString& gesture = {});
     void swap(Workbench& other);
+    void scoreOrSettle();
+    void takeSettled(const Design& design, const Notices& notices);
     void showCorrected();
     void accept(Evaluation evaluation, Freshness freshness);
 

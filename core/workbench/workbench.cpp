@@ -1,9 +1,9 @@
 #include "core/workbench/workbench.hpp"
 
 #include "core/project/store/project.hpp"
-#include "core/run/emulator/emulator.hpp"
 #include "core/run/reference/reference.hpp"
 #include "core/workbench/reports.hpp"
+#include "core/workbench/types.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -116,7 +116,10 @@ Evaluation Workbench::evaluate(const ScoreOptions& options, const Job& job) cons
 std::vector<Array> Workbench::predict(Notices& notices, const Job& job) const {
     const std::shared_ptr<const Plan> plan = evaluator_->plan(design());
     notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
-    return emulate(*plan, requireData().inputs, job);
+    requireData();
+    std::vector<Array> outputs = evaluator_->countedRun(design(), job).outputs;
+    std::ranges::move(wrapNotices(*this, job), std::back_inserter(notices));
+    return outputs;
 }
 
 std::vector<Array> Workbench::predictInFloat(const Job& job) const {

@@ -1,12 +1,13 @@
 #include "core/explore/diagnosis/trace_files.hpp"
 
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/read/data/array_files.hpp"
 #include "core/read/data/data_file.hpp"
-#include "core/run/emulator/emulator.hpp"
-#include "core/run/reference/reference.hpp"
+#include "core/read/data/npz_writer.hpp"
+#include "core/run/emulator/fixed_routine.hpp"
+#include "core/run/reference/float_routine.hpp"
+
+#include <algorithm>
 
 namespace lutra {
 namespace {
@@ -14,36 +15,39 @@ namespace {
 constexpr std::string_view floatPrefix = "float/";
 constexpr std::string_view fixedPrefix = "fixed/";
 
-/// Makes every layer's outputs the Program's, and returns their names.
-std::vector<std::string> exposeLayers(Program& program, const Model& model, std::string_view prefix) {
-    std::vector<std::string> names;
+/// Makes every layer's outputs the Program's, and lists them.
+void exposeLayers(Program& program, const Model& model, std::string_view prefix, std::vector<NpzWriter::Entry>& entries) {
     program.outputs.clear();
     for (std::size_t layer = 0; layer < model.layers.size(); ++layer) {
         for (std::size_t output = 0; output < program.layerOutputs[layer].size(); ++output) {
             if (const Port& port = program.layerOutputs[layer][output]; !program.isConstant(port.value)) {
                 program.outputs.push_back(port);
-                names.push_back(fmt::format("{}{}{}", prefix, model.layers[layer].name,
-                                            output > 0 ? fmt::format(":{}", output) : ""));
+                const std::string suffix = output > 0 ? fmt::format(":{}", output) : "";
+                entries.push_back({fmt::format("{}{}{}", prefix, model.layers[layer].name, suffix), port.shape});
             }
         }
     }
-    return names;
 }
 
-void requireRoom(const std::filesystem::path& path, const Program& program, std::size_t samples) {
-    std::uintmax_t bytesEach = 0;
+/// Appends the Program's outputs to the entries from `firstEntry` on, a few megabytes at a time.
+void writeOutputs(NpzWriter& writer, std::size_t firstEntry, const Routine& routine, const Program& program,
+                  const std::vector<Array>& inputs, const Job& job) {
+    constexpr std::size_t chunkValues = 1 << 20;
+    std::size_t blockValues = 0;
     for (const Port& port : program.outputs) {
-        bytesEach += 2 * sizeof(double) * program.sizeOf(port.value);
+        blockValues += std::size_t{blockSamples} * program.sizeOf(port.value);
     }
-    if (bytesEach * samples > maxFileBytes) {
-        fail("{}: the layers' outputs for {} samples would take more than {} GiB; trace at most {} samples",
-             path.string(), samples, maxFileBytes >> 30, maxFileBytes / bytesEach);
-    }
-}
-
-void append(std::vector<NamedArray>& arrays, const std::vector<std::string>& names, const std::vector<Array>& values) {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-        arrays.push_back({names[i], values[i]});
+    const std::size_t chunk = std::max<std::size_t>(chunkValues / blockValues, 1) * blockSamples;
+    const std::size_t samples = inputs.front().samples();
+    for (std::size_t first = 0; first < samples; first += chunk) {
+        std::vector<Array> some = inputs;
+        for (Array& input : some) {
+            input = input.slice(first, std::min(chunk, samples - first));
+        }
+        for (std::size_t entry = firstEntry; const Array& output : runRoutine(routine, program, some, job.quiet())) {
+            writer.append(entry++, output);
+        }
+        job.report(static_cast<double>(first) / static_cast<double>(samples));
     }
 }
 
@@ -71,13 +75,13 @@ void writeTraceArrays(const std::filesystem::path& path, const Model& model, con
                       const std::vector<Array>& inputs, const Job& job) {
     Program exact = lowerExactly(model);
     Plan exposed = plan;
-    const std::vector<std::string> floatNames = exposeLayers(exact, model, floatPrefix);
-    const std::vector<std::string> fixedNames = exposeLayers(exposed.program, model, fixedPrefix);
-    requireRoom(path, exact, inputs.front().samples());
-    std::vector<NamedArray> arrays;
-    append(arrays, floatNames, runFloat(exact, inputs, job.part(0, 0.5)));
-    append(arrays, fixedNames, emulate(exposed, inputs, job.part(0.5, 1)));
-    writeNpz(path, arrays);
+    std::vector<NpzWriter::Entry> entries;
+    exposeLayers(exact, model, floatPrefix, entries);
+    exposeLayers(exposed.program, model, fixedPrefix, entries);
+    NpzWriter writer(path, entries, inputs.front().samples());
+    writeOutputs(writer, 0, makeFloatRoutine(exact), exact, inputs, job.part(0, 0.4));
+    writeOutputs(writer, exact.outputs.size(), makeFixedRoutine(exposed), exposed.program, inputs, job.part(0.4, 0.8));
+    writer.finish();
 }
 
 LayerReferences readLayerReferences(const std::filesystem::path& path, const Model& model, Notices& notices) {

@@ -7,7 +7,7 @@
 namespace lutra {
 
 /// Writes every layer's outputs as .npz: float/LAYER and fixed/LAYER, with LAYER:1 and so on for further outputs.
-/// A layer into which a normalisation is folded has no fixed array. Throws an Error if the file would be too large.
+/// A layer into which a normalisation is folded has no fixed array. Memory does not grow with the samples.
 void writeTraceArrays(const std::filesystem::path& path, const Model& model, const Plan& plan,
                       const std::vector<Array>& inputs, const Job& job = {});
 

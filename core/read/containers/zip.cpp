@@ -49,15 +49,31 @@ std::time_t fixedTimestamp() {
     return std::mktime(&date);
 }
 
-void addEntry(zip_t* archive, const ZipEntry& entry, bool compress) {
-    const Source source = sourceOf(entry.bytes);
-    const zip_int64_t index = zip_file_add(archive, entry.name.c_str(), source.get(), ZIP_FL_ENC_GUESS);
+void addEntry(zip_t* archive, const std::string& name, const Source& source, bool compress) {
+    const zip_int64_t index = zip_file_add(archive, name.c_str(), source.get(), ZIP_FL_ENC_GUESS);
     if (index < 0) {
-        fail("cannot add '{}' to the zip archive ({})", entry.name, zip_strerror(archive));
+        fail("cannot add '{}' to the zip archive ({})", name, zip_strerror(archive));
     }
     zip_source_keep(source.get());
     zip_set_file_compression(archive, index, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, 0);
     zip_file_set_mtime(archive, index, fixedTimestamp(), 0);
+}
+
+void closeArchive(Archive& archive) {
+    // A successful close frees the archive.
+    zip_t* const closing = archive.release();
+    if (zip_close(closing) < 0) {
+        archive.reset(closing);
+        fail("cannot write the zip archive ({})", zip_strerror(closing));
+    }
+}
+
+Source sourceOf(const std::filesystem::path& file, std::uintmax_t offset, zip_int64_t size) {
+    Source source(zip_source_file_create(file.c_str(), offset, size, nullptr), zip_source_free);
+    if (!source) {
+        fail("cannot write the zip archive");
+    }
+    return source;
 }
 
 std::string contentOf(const Source& source) {
@@ -131,15 +147,23 @@ std::string writeZip(const std::vector<ZipEntry>& entries, bool compress) {
     const Source target = sourceOf({});
     Archive archive = openArchive(target, ZIP_TRUNCATE);
     for (const ZipEntry& entry : entries) {
-        addEntry(archive.get(), entry, compress);
+        addEntry(archive.get(), entry.name, sourceOf(entry.bytes), compress);
     }
-    // A successful close frees the archive.
-    zip_t* const closing = archive.release();
-    if (zip_close(closing) < 0) {
-        archive.reset(closing);
-        fail("cannot write the zip archive ({})", zip_strerror(closing));
-    }
+    closeArchive(archive);
     return contentOf(target);
+}
+
+void writeZipFile(const std::filesystem::path& path, const std::filesystem::path& source,
+                  const std::vector<ZipFilePart>& parts) {
+    try {
+        Archive archive = openArchive(sourceOf(path, 0, -1), ZIP_CREATE | ZIP_TRUNCATE);
+        for (const ZipFilePart& part : parts) {
+            addEntry(archive.get(), part.name, sourceOf(source, part.offset, static_cast<zip_int64_t>(part.size)), false);
+        }
+        closeArchive(archive);
+    } catch (const Error& error) {
+        fail("{}: {}", path.string(), error.what());
+    }
 }
 
 } // namespace lutra

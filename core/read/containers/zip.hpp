@@ -43,4 +43,15 @@ struct ZipEntry {
 /// The bytes of an archive of at least one entry. The same entries always give the same bytes.
 std::string writeZip(const std::vector<ZipEntry>& entries, bool compress = false);
 
+/// An entry whose bytes lie in a file. It is not empty.
+struct ZipFilePart {
+    std::string name;
+    std::uintmax_t offset = 0;
+    std::uintmax_t size = 0;
+};
+
+/// Replaces an ordinary file, in one step, by an archive of parts of `source`. Errors name the file.
+void writeZipFile(const std::filesystem::path& path, const std::filesystem::path& source,
+                  const std::vector<ZipFilePart>& parts);
+
 } // namespace lutra

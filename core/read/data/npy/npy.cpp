@@ -176,7 +176,7 @@ Sheet readNpy(const FileBytes& bytes) {
     return converted(bytes.view.data() + header.dataOffset, header, shape);
 }
 
-std::string toNpy(const Array& array) {
+std::string npyHeader(const Array& array) {
     const auto* type = std::find_if(nativeTypes.begin(), nativeTypes.end(),
                                     [&](const NativeType& native) { return native.element == array.element(); });
     const std::size_t bytes = bytesOf(array.element());
@@ -189,9 +189,12 @@ std::string toNpy(const Array& array) {
 
     std::string file(npyMagic);
     file += {'\1', '\0', static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)};
-    file += header;
-    file += std::string_view(static_cast<const char*>(array.data()), array.samples() * array.sampleSize() * bytes);
-    return file;
+    return file + header;
+}
+
+std::string toNpy(const Array& array) {
+    return npyHeader(array).append(static_cast<const char*>(array.data()),
+                                   array.samples() * array.sampleSize() * bytesOf(array.element()));
 }
 
 } // namespace lutra

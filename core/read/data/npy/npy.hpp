@@ -11,5 +11,7 @@ Sheet readNpy(const FileBytes& bytes);
 
 /// The bytes of a .npy file, with the array's own element type.
 std::string toNpy(const Array& array);
+/// What comes before the values in such a file. The values are not read.
+std::string npyHeader(const Array& array);
 
 } // namespace lutra
