@@ -39,7 +39,7 @@ add_custom_target(benchmarks DEPENDS lutra-benchmark lutra-cli)
 if(LUTRA_WINDOW)
     lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)
 
-    foreach(folder plot graph design data estimate explore code)
+    foreach(folder plot graph design data estimate diagnose explore code)
         lutra_test(${folder}_widgets widgets/${folder} OWN_MAIN USES lutra_qt_main lutra_${folder}_widgets)
     endforeach()
 

@@ -94,14 +94,13 @@ void FitController::openDialog() {
 
 void FitController::preview() {
     dialog_->setStatus(ranges_ ? tr("Fitting…") : tr("Measuring the ranges on the data…"));
-    runner_.start(
-        [bench = document_.bench(), request = FitRequest{dialog_->options(), dialog_->declined(), ranges_}](
-            const Job& job) { return proposeAndScoreFit(bench, request, job); },
-        [this](const FitProposal& proposal) {
-            ranges_ = proposal.ranges;
-            fitted_ = proposal.preview.design;
-            dialog_->setProposal(document_.model(), proposal);
-        });
+    runner_.start([bench = document_.bench(), request = FitRequest{dialog_->options(), dialog_->declined(), ranges_}](
+                      const Job& job) { return proposeAndScoreFit(bench, request, job); },
+                  [this](const FitProposal& proposal) {
+                      ranges_ = proposal.ranges;
+                      fitted_ = proposal.preview.design;
+                      dialog_->setProposal(document_.model(), proposal);
+                  });
 }
 
 } // namespace lutra

@@ -38,7 +38,8 @@ Diagnosis traceDesign(const Workbench& bench, const TraceOptions& options, Notic
     notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
     Diagnosis diagnosis{bench.evaluator()->sharedModel(), traceModel(bench.model(), plan, inputs, options, job)};
     if (diagnosis.trace.samples < inputs.front().samples()) {
-        notices.push_back(fmt::format("the reference has only {} samples, so no more are traced", diagnosis.trace.samples));
+        notices.push_back(
+            fmt::format("the reference has only {} samples, so no more are traced", diagnosis.trace.samples));
     }
     diagnosis.findings = diagnose(bench.model(), diagnosis.trace);
     return diagnosis;

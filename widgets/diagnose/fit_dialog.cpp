@@ -97,9 +97,9 @@ FitDialog::FitDialog(const FitOptions& options, QWidget* parent)
     // Or Enter would cancel whenever Apply had been disabled.
     buttons->button(QDialogButtonBox::Cancel)->setAutoDefault(false);
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(
-        hintLabel(tr("Each type gets the sign and the integer bits that suit its values on your data, "
-                     "and rounds and saturates. Accumulators and tables follow; trained quantisers and locked settings stay.")));
+    layout->addWidget(hintLabel(
+        tr("Each type gets the sign and the integer bits that suit its values on your data, "
+           "and rounds and saturates. Accumulators and tables follow; trained quantisers and locked settings stay.")));
     layout->addLayout(widths);
     layout->addWidget(changes_, 1);
     layout->addWidget(outcome_);
@@ -144,8 +144,9 @@ void FitDialog::setProposal(const Model& model, const FitProposal& proposal) {
     QString status = tr("Fitted to %1 samples. Scores are emulated; latency and resources are estimated.")
                          .arg(proposal.ranges->samples);
     if (proposal.preview.changes.empty()) {
-        status = proposal.locksLeft.empty() ? tr("The design is fitted already.")
-                                            : tr("There is nothing to change. Edit > Unlock All frees locked settings.");
+        status = proposal.locksLeft.empty()
+                     ? tr("The design is fitted already.")
+                     : tr("There is nothing to change. Edit > Unlock All frees locked settings.");
     } else if (!proposal.preview.warning.empty()) {
         status = "⚠ " + toQString(proposal.preview.warning);
     }

@@ -122,8 +122,8 @@ private:
             add(Kind::TableShort, table.knob, harm,
                 fmt::format("The {} table is too short: {} of its inputs, which span {:.4g} to {:.4g}, lie beyond it "
                             "and are off by up to {:.3g}.",
-                            nameOf(table.function), percentText(table.beyondShare()), table.inputs.low(), table.inputs.high(),
-                            table.outside.largest),
+                            nameOf(table.function), percentText(table.beyondShare()), table.inputs.low(),
+                            table.inputs.high(), table.outside.largest),
                 tableFix(model_, trace_, table, false, harm));
         }
         if (const double harm = harmPerError_ * tableError(table, table.within); harm >= notableHarm) {

@@ -122,7 +122,8 @@ Design fitDesign(const Model& model, const Design& design, const Ranges& ranges,
         fitted.set(Scope::layer(model.layers[type.layer].name), type.knob,
                    fittedType(demand, holdsWeights ? options.weightBits : options.valueBits));
     }
-    return withFittedTables(model, fitted.withLocksOf(design, model), ranges, options.valueBits).withLocksOf(design, model);
+    return withFittedTables(model, fitted.withLocksOf(design, model), ranges, options.valueBits)
+        .withLocksOf(design, model);
 }
 
 } // namespace lutra

@@ -45,7 +45,8 @@ FixedType widenedFor(FixedType type, double low, double high) {
 
 Setting widened(const TypeTrace& type) {
     const auto [low, high] = rangeOf(type);
-    if (const std::optional<FixedType> whole = type.overflowsWithWholeNumbers ? integerTypeFor(low, high) : std::nullopt) {
+    if (const std::optional<FixedType> whole =
+            type.overflowsWithWholeNumbers ? integerTypeFor(low, high) : std::nullopt) {
         return *whole;
     }
     return hasSoundAutomatic(type.key) ? Setting(Automatic()) : Setting(widenedFor(type.type, low, high));

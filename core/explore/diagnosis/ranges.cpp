@@ -80,9 +80,13 @@ std::vector<Use> usesOf(const Model& model, const Program& program) {
                 uses[node->output].addTo(uses[source]);
             }
         };
-        std::visit(Overloaded{[&](const Gather& gather) { Use{.rows = program.shapeOf(gather.rows).front()}.addTo(uses[gather.input]); },
+        std::visit(Overloaded{[&](const Gather& gather) {
+                                  Use{.rows = program.shapeOf(gather.rows).front()}.addTo(uses[gather.input]);
+                              },
                               [&](const Reduce& reduce) {
-                                  Use{.feedsSoftmax = model.layers[node->layer].activation.function == Function::Softmax}.addTo(uses[reduce.input]);
+                                  Use{.feedsSoftmax =
+                                          model.layers[node->layer].activation.function == Function::Softmax}
+                                      .addTo(uses[reduce.input]);
                               },
                               [&](const Elementwise& elementwise) {
                                   if (elementwise.op == Elementwise::Op::Cast) {

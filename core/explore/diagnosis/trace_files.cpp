@@ -16,7 +16,8 @@ constexpr std::string_view floatPrefix = "float/";
 constexpr std::string_view fixedPrefix = "fixed/";
 
 /// Makes every layer's outputs the Program's, and lists them.
-void exposeLayers(Program& program, const Model& model, std::string_view prefix, std::vector<NpzWriter::Entry>& entries) {
+void exposeLayers(Program& program, const Model& model, std::string_view prefix,
+                  std::vector<NpzWriter::Entry>& entries) {
     program.outputs.clear();
     for (std::size_t layer = 0; layer < model.layers.size(); ++layer) {
         for (std::size_t output = 0; output < program.layerOutputs[layer].size(); ++output) {

@@ -2,8 +2,8 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/explore/diagnosis/output_checks.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/explore/diagnosis/output_checks.hpp"
 
 #include <set>
 

@@ -23,17 +23,18 @@ std::map<ValueId, Terms> termsOfAccumulators(const Plan& plan) {
     using namespace primitives;
     std::map<ValueId, Terms> terms;
     for (const Node* node : nodesWithBodies(program)) {
-        std::visit(Overloaded{[&](const OneOf<Contract, MatMul> auto& sum) {
-                                  const Factors factors = factorsOf(program, *node).value();
-                                  terms[sum.accumulator] = {factors.depth, fraction(factors.left) + fraction(factors.right)};
-                              },
-                              [&](const Reduce& pool) {
-                                  const bool averages = pool.op == Reduce::Op::Mean;
-                                  const int cells = averages || pool.op == Reduce::Op::Sum ? cellCount(pool.window) : 1;
-                                  terms[pool.accumulator] = {cells, fraction(pool.input) + (averages ? ceilLog2(cells) : 0)};
-                              },
-                              [](const OneOf<Elementwise, Table, Move, Concat, Gather, Scan> auto&) {}},
-                   node->primitive);
+        std::visit(
+            Overloaded{[&](const OneOf<Contract, MatMul> auto& sum) {
+                           const Factors factors = factorsOf(program, *node).value();
+                           terms[sum.accumulator] = {factors.depth, fraction(factors.left) + fraction(factors.right)};
+                       },
+                       [&](const Reduce& pool) {
+                           const bool averages = pool.op == Reduce::Op::Mean;
+                           const int cells = averages || pool.op == Reduce::Op::Sum ? cellCount(pool.window) : 1;
+                           terms[pool.accumulator] = {cells, fraction(pool.input) + (averages ? ceilLog2(cells) : 0)};
+                       },
+                       [](const OneOf<Elementwise, Table, Move, Concat, Gather, Scan> auto&) {}},
+            node->primitive);
     }
     return terms;
 }

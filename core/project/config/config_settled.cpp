@@ -16,7 +16,8 @@ void readSettledSection(const ConfigTree& section, const Scope& scope, Design& d
                                       ? isValueType && entry.key == knobs::result
                                       : isValueType || knob.name == knobs::tableSize || knob.name == knobs::tableForm;
         if (!canBeSettled) {
-            fail("{}: '{}' is never settled to '{}'; give it as an ordinary setting", section.key, entry.key, entry.text);
+            fail("{}: '{}' is never settled to '{}'; give it as an ordinary setting", section.key, entry.key,
+                 entry.text);
         }
         design.settle(scope, entry.key, value);
     }
@@ -46,7 +47,8 @@ Design settledIn(const ConfigTree& settled, const Model& model) {
 void writeSettled(ConfigTree& file, const Design& design) {
     for (const auto& [key, value] : design.settled()) {
         ConfigTree& settled = file[settledKey];
-        ConfigTree& section = key.scope.level == Scope::Level::Model ? settled["Model"] : settled["LayerName"][key.scope.name];
+        ConfigTree& section =
+            key.scope.level == Scope::Level::Model ? settled["Model"] : settled["LayerName"][key.scope.name];
         section[key.knob].setSetting(value);
     }
 }

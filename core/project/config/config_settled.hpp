@@ -8,7 +8,8 @@ namespace lutra::config {
 /// Adds the section, unless nothing is settled.
 void writeSettled(ConfigTree& file, const Design& design);
 
-/// Takes the section out of the file, and gives a design that has nothing else. Throws an Error for what it cannot hold.
+/// Takes the section out of the file, and gives a design that has nothing else. Throws an Error for what it cannot
+/// hold.
 Design takeSettled(ConfigTree& file, const Model& model);
 
 } // namespace lutra::config

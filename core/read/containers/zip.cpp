@@ -158,7 +158,8 @@ void writeZipFile(const std::filesystem::path& path, const std::filesystem::path
     try {
         Archive archive = openArchive(sourceOf(path, 0, -1), ZIP_CREATE | ZIP_TRUNCATE);
         for (const ZipFilePart& part : parts) {
-            addEntry(archive.get(), part.name, sourceOf(source, part.offset, static_cast<zip_int64_t>(part.size)), false);
+            addEntry(archive.get(), part.name, sourceOf(source, part.offset, static_cast<zip_int64_t>(part.size)),
+                     false);
         }
         closeArchive(archive);
     } catch (const Error& error) {

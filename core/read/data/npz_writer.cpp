@@ -22,8 +22,8 @@ NpzWriter::NpzWriter(const std::filesystem::path& path, const std::vector<Entry>
         bytes += headers.back().size() + samples * elementCount(entry.sampleShape) * sizeof(double);
     }
     if (const std::uintmax_t room = std::filesystem::space(path_.parent_path(), error).available; 2 * bytes > room) {
-        fail("{}: writing {} samples needs {} MB on the disk, which has {} MB free; write fewer", path.string(), samples,
-             (2 * bytes) >> 20, room >> 20);
+        fail("{}: writing {} samples needs {} MB on the disk, which has {} MB free; write fewer", path.string(),
+             samples, (2 * bytes) >> 20, room >> 20);
     }
     scratchPath_ = path_.parent_path() / fmt::format(".lutra-{:08x}.part", std::random_device()());
     scratch_.open(scratchPath_, std::ios::binary);

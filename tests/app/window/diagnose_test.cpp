@@ -237,10 +237,31 @@ TEST_F(Diagnosing, SensitivityRanksTheNarrowTypeFirstUntilTheNextEdit) {
     EXPECT_EQ(rows.topLevelItemCount(), 0);
 }
 
-TEST(LayerRows, CopiesNamesAsText) {
-    LayerRows rows({{"Layer"}, {"Cost"}});
-    rows.setRows({{0, {{"=cmd\t1"}, {"-2", -2}}}});
-    EXPECT_EQ(rows.toText(), "Layer\tCost\n'=cmd 1\t-2\n");
+TEST_F(Diagnosing, FirstDataSettlesTheTypesOnceAndTheCommandDoesItAgain) {
+    openFiles({exampleFile("digits-dense/model.keras")});
+    const auto attachTimes = [&](double factor) {
+        const Array x = readArray(exampleFile("digits-dense/x.npy"));
+        std::vector<double> values = x.toVector();
+        std::ranges::for_each(values, [&](double& value) { value *= factor; });
+        const DataSource source{.inputs = {{scratch / fmt::format("{}.npy", factor)}}};
+        writeNpy(source.inputs.front().path, Array(x.sampleShape(), std::move(values)));
+        document().attachData(source, loadDataSet(source, document().model()), 0);
+        settle();
+    };
+    attachTimes(100);
+    const FixedType settled = typeOf(knobs::result);
+    EXPECT_GT(settled.integer, 6);
+    EXPECT_LT(score("relative_error"), 0.03);
+    EXPECT_EQ(document().undoStack().count(), 1);
+
+    attachTimes(1);
+    EXPECT_EQ(typeOf(knobs::result), settled);
+    trigger("settleTypes");
+    settle();
+    EXPECT_EQ(typeOf(knobs::result).integer, 6);
+    trigger("undo");
+    settle();
+    EXPECT_EQ(typeOf(knobs::result), settled);
 }
 
 } // namespace

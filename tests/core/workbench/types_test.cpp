@@ -5,6 +5,7 @@
 #include "core/project/store/project.hpp"
 #include "core/run/emulator/emulator.hpp"
 #include "core/run/emulator/fixed_trace.hpp"
+#include "core/workbench/diagnose.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
@@ -127,6 +128,8 @@ TEST_F(Types, WholeNumbersGetAnExactIntegerType) {
         values[3] = low;
         values[1100] = high;
         Workbench bench = benchOf(scaling(1.0 / 256), {Array({1}, values)});
+        Notices notices;
+        EXPECT_EQ(toString(traceDesign(bench, {}, notices).findings.at(0).fix.value().edits.at(0).value), type);
         EXPECT_THAT(settleTypes(bench), ElementsAre(AllOf(HasSubstr("x:result"), Not(HasSubstr("fc")))));
         EXPECT_EQ(toString(typeIn(bench, "x")), type);
         EXPECT_EQ(worstErrorOf(bench), 0);

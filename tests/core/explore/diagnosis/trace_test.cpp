@@ -96,6 +96,22 @@ TEST(TraceFiles, HoldEveryLayerAndReadBackAsAReference) {
     EXPECT_NEAR(given.layers[1].total.rms(), bench.trace().layers[1].total.rms(), 1e-12);
 }
 
+TEST(TraceFiles, ManySamplesAreWrittenInPiecesAndLeaveOnlyTheArchive) {
+    const Model model = smallCnn();
+    const std::vector<Array> inputs = normalInputs(model, 3001);
+    const ScratchFolder folder;
+    const Plan plan = compile(model, {});
+    writeTraceArrays(folder / "t.npz", model, plan, inputs);
+    EXPECT_EQ(readArray(folder / "t.npz", "float/x").toVector(), inputs[0].toVector());
+    EXPECT_EQ(readArray(folder / "t.npz", "fixed/out").toVector(), emulate(plan, inputs)[0].toVector());
+
+    const std::stop_source stop;
+    stop.request_stop();
+    EXPECT_THROW(writeTraceArrays(folder / "t.npz", model, plan, normalInputs(model, 5), {.stop = stop.get_token()}), Cancelled);
+    EXPECT_EQ(readArray(folder / "t.npz", "float/x").samples(), 3001U);
+    EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
+}
+
 TEST(TraceFiles, AFrameworksOutputsTakeThePlaceOfFloat) {
     const Bench bench = doubler();
     const ScratchFolder folder;
