@@ -1,6 +1,7 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/model/design/effects.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -37,13 +38,29 @@ Json toJson(const Setting& setting) {
                       setting);
 }
 
-Json toJson(const Model& model, const Layer& layer, const std::vector<EffectiveSetting>& settings) {
+bool isLockedIn(const Workbench& bench, const EffectiveSetting& setting) {
+    return lockOf(bench.design(), bench.model(), setting).has_value();
+}
+
+/// Where a value comes from, and what else there is to say of it.
+std::string remarksOn(const Workbench& bench, const EffectiveSetting& setting) {
+    std::string remarks(nameOf(setting.origin));
+    if (setting.settled) {
+        remarks += ", settled from the data";
+    } else if (setting.automatic) {
+        remarks += ", automatic";
+    }
+    return isLockedIn(bench, setting) ? remarks + ", locked" : remarks;
+}
+
+Json toJson(const Workbench& bench, const Layer& layer, const std::vector<EffectiveSetting>& settings) {
     Json knobs = Json::object();
     for (const EffectiveSetting& setting : settings) {
         knobs[setting.knob] = {{"value", toJson(setting.value)},
                                {"origin", nameOf(setting.origin)},
                                {"automatic", setting.automatic},
-                               {"settled", setting.settled}};
+                               {"settled", setting.settled},
+                               {"locked", isLockedIn(bench, setting)}};
         if (!setting.legalValues.empty()) {
             knobs[setting.knob]["legal"] = setting.legalValues;
         }
@@ -51,7 +68,7 @@ Json toJson(const Model& model, const Layer& layer, const std::vector<EffectiveS
     return {{"name", layer.name},
             {"kind", layer.kind},
             {"activation", layer.activation.name},
-            {"inputs", layersRead(model, layer.operands)},
+            {"inputs", layersRead(bench.model(), layer.operands)},
             {"shape", layer.outputShapes.front()},
             {"shapes", layer.outputShapes},
             {"note", layer.note},
@@ -74,7 +91,7 @@ Json toJson(const Workbench& bench, const LayerSettings& settings) {
         }
     }
     for (std::size_t id = 0; id < model.layers.size(); ++id) {
-        result["layers"].push_back(toJson(model, model.layers[id], settings[id]));
+        result["layers"].push_back(toJson(bench, model.layers[id], settings[id]));
     }
     return result;
 }
@@ -109,11 +126,7 @@ void printText(const Workbench& bench, const LayerSettings& settings, Console& c
         }
         rows.clear();
         for (const EffectiveSetting& setting : settings[id]) {
-            rows.push_back({"", setting.knob, toString(setting.value),
-                            fmt::format("{}{}", nameOf(setting.origin),
-                                        setting.settled     ? ", settled from the data"
-                                        : setting.automatic ? ", automatic"
-                                                            : "")});
+            rows.push_back({"", setting.knob, toString(setting.value), remarksOn(bench, setting)});
         }
         console.printTable("llll", rows);
     }

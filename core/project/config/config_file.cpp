@@ -5,6 +5,7 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/model/design/effects.hpp"
 #include "core/project/config/config_locks.hpp"
+#include "core/project/config/config_settled.hpp"
 #include "core/project/config/readers.hpp"
 
 namespace lutra {
@@ -31,24 +32,29 @@ ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
     return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
 }
 
-LoadedConfig designIn(const config::Sections& sections, const Model& model) {
+LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections) {
+    ConfigTree file = parseConfigTree(text);
+    const Design settled = config::takeSettled(file, model);
+    sections = config::readSections(file);
     LoadedConfig loaded{.notices = sections.notices};
     loaded.design = sections.isLutra ? config::readByLutrasRules(sections, model)
                                      : config::readByHls4mlsRules(sections, model, loaded.notices);
+    loaded.design.settleLike(settled);
     return loaded;
 }
 
 } // namespace
 
 LoadedConfig parseConfig(std::string_view text, const Model& model) {
-    return designIn(config::readSections(parseConfigTree(text)), model);
+    config::Sections sections;
+    return designIn(text, model, sections);
 }
 
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
     const std::string text = readFile(path);
     try {
-        const config::Sections sections = config::readSections(parseConfigTree(text));
-        LoadedConfig loaded = designIn(sections, model);
+        config::Sections sections;
+        LoadedConfig loaded = designIn(text, model, sections);
         if (sections.isLutra) {
             config::lockHandEdits(sections, model, loaded.design);
         }
@@ -91,6 +97,7 @@ std::string toConfigText(const Design& design, ConfigSyntax syntax) {
             list.members.emplace_back().setText(key.knob);
         }
     }
+    config::writeSettled(file, design);
     if (std::string fingerprints = config::fingerprintsOf(design); !fingerprints.empty()) {
         file[config::writtenKey].setText(std::move(fingerprints));
     }

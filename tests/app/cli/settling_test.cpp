@@ -90,10 +90,11 @@ TEST_F(Settling, AConfigForHls4mlKeepsItsWrappingType) {
 }
 
 TEST_F(Settling, WhatCannotHaveBeenSettledIsRefused) {
-    for (const auto& [section, cause] : {std::pair{R"({"LayerName": {"nobody": {"result": "<8,2>"}}})", "no layer 'nobody'"},
-                                         {R"({"LayerName": {"fc1": {"weight": "<8,2>"}}})", "'weight' is never settled"},
-                                         {R"({"Model": {"result": "auto"}})", "never settled to 'auto'"},
-                                         {R"({"LayerType": {}})", "not 'LayerType'"}}) {
+    for (const auto& [section, cause] :
+         {std::pair{R"({"LayerName": {"nobody": {"result": "<8,2>"}}})", "no layer 'nobody'"},
+          {R"({"LayerName": {"fc1": {"weight": "<8,2>"}}})", "'weight' is never settled"},
+          {R"({"Model": {"result": "auto"}})", "never settled to 'auto'"},
+          {R"({"LayerType": {}})", "not 'LayerType'"}}) {
         const auto config = scratch.write("bad.json", fmt::format(R"({{"Lutra": 1, "Settled": {}}})", section));
         const CliResult result = runCli({"inspect", example("model.keras"), "--config", config});
         EXPECT_EQ(result.exitCode, 1);
@@ -106,7 +107,8 @@ TEST_F(Settling, AFitLeavesWhatIsLockedAndSaysSo) {
     const CliResult first = run("fit", {"--input", usual, "--set", "Dense:weight=<7,2>", "--output", design});
     EXPECT_THAT(first.err, HasSubstr("left as they are: Dense:weight"));
     run("fit", {"--input", usual, "--config", design, "--bits", "9", "--output", folder / "again.json"});
-    const auto layers = nlohmann::json::parse(run("inspect", {"--config", folder / "again.json", "--json"}).out)["layers"];
+    const auto layers =
+        nlohmann::json::parse(run("inspect", {"--config", folder / "again.json", "--json"}).out)["layers"];
     EXPECT_EQ(layers[1]["settings"]["weight"]["value"], "ap_fixed<7,2>");
     EXPECT_THAT(layers[1]["settings"]["result"]["value"].get<std::string>(), HasSubstr("fixed<9,"));
 }

@@ -40,7 +40,8 @@ TEST(FindingsPanel, OffersTheFixOfTheWrapThatTheGraphMarks) {
     FindingsPanel panel;
     panel.setDiagnosis(diagnosis);
     std::vector<int> fixed;
-    QObject::connect(&panel, &FindingsPanel::fixRequested, [&](const Finding& finding) { fixed.push_back(finding.layer); });
+    QObject::connect(&panel, &FindingsPanel::fixRequested,
+                     [&](const Finding& finding) { fixed.push_back(finding.layer); });
     panel.findChild<QPushButton*>("fix0")->click();
     EXPECT_THAT(fixed, ElementsAre(bench.model().find("fc1")));
     EXPECT_EQ(badgesOf(*diagnosis).at(0).layer, bench.model().find("fc1"));
@@ -65,7 +66,8 @@ TEST(TypeHistogram, TheKeysMoveTheWindowItsLimitAndItsStep) {
     histogram.setTrace(std::make_shared<const TypeTrace>());
     histogram.setType({8, 3});
     std::vector<std::string> edits;
-    QObject::connect(&histogram, &TypeHistogram::typeEdited, [&](const FixedType& type) { edits.push_back(toShortString(type)); });
+    QObject::connect(&histogram, &TypeHistogram::typeEdited,
+                     [&](const FixedType& type) { edits.push_back(toShortString(type)); });
     QTest::keyClick(&histogram, Qt::Key_Right);
     QTest::keyClick(&histogram, Qt::Key_Right, Qt::ShiftModifier);
     QTest::keyClick(&histogram, Qt::Key_Left, Qt::ControlModifier);

@@ -107,7 +107,8 @@ TEST(TraceFiles, ManySamplesAreWrittenInPiecesAndLeaveOnlyTheArchive) {
 
     const std::stop_source stop;
     stop.request_stop();
-    EXPECT_THROW(writeTraceArrays(folder / "t.npz", model, plan, normalInputs(model, 5), {.stop = stop.get_token()}), Cancelled);
+    EXPECT_THROW(writeTraceArrays(folder / "t.npz", model, plan, normalInputs(model, 5), {.stop = stop.get_token()}),
+                 Cancelled);
     EXPECT_EQ(readArray(folder / "t.npz", "float/x").samples(), 3001U);
     EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder.path())), 1);
 }
