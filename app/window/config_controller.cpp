@@ -5,7 +5,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
-#include "core/project/config/config_file.hpp"
+#include "core/workbench/firmware.hpp"
 #include "widgets/theme/labels.hpp"
 
 namespace lutra {
@@ -18,6 +18,8 @@ QString configFilter() {
 } // namespace
 
 ConfigController::ConfigController(Shell& shell) : QObject(&shell), shell_(shell) {
+    shell.watch(comparing_, tr("Comparing with hls4ml"));
+    connect(&comparing_, &JobRunner::failed, &shell, &Shell::showError);
     const auto choose = [this] {
         if (const auto file = shell_.prompts().fileToOpen(&shell_, tr("Import a Design"), configFilter());
             !file.empty()) {
@@ -57,9 +59,10 @@ void ConfigController::save(Reader reader) {
         if (reader == Reader::Lutra) {
             writeFileAtomically(file, toConfigText(document.design(), syntaxOf(file)));
         } else {
-            const Hls4mlConfig config = toHls4mlConfig(document.model(), document.design(), syntaxOf(file));
-            writeFileAtomically(file, config.text);
-            shell_.showNotices(config.warnings);
+            writeFileAtomically(file, toHls4mlConfig(document.model(), document.design(), syntaxOf(file)).text);
+            comparing_.start(
+                [bench = document.bench()](const Job& job) { return hls4mlConfigOf(bench, ConfigSyntax::Json, job); },
+                [this](const Hls4mlConfig& config) { shell_.showNotices(config.warnings); });
         }
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));

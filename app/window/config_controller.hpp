@@ -1,6 +1,6 @@
 #pragma once
 
-#include <QObject>
+#include "app/window/job_runner.hpp"
 
 #include <filesystem>
 
@@ -23,6 +23,8 @@ private:
     void save(Reader reader);
 
     Shell& shell_;
+    /// Works out where hls4ml will differ, and what that costs on the data.
+    JobRunner comparing_{JobRunner::Priority::Background};
 };
 
 } // namespace lutra

@@ -3,8 +3,10 @@
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/exported_project.hpp"
+#include "core/workbench/types.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -16,8 +18,13 @@ std::string describeSamples(const Workbench& bench) {
     return fmt::format("{} {}samples", data.samples(), isRandom ? "seeded random " : data.labels ? "labelled " : "");
 }
 
-std::vector<ExportWarning> wrapWarnings(const Workbench&, const Job&) {
-    return {};
+std::vector<ExportWarning> wrapWarnings(const Workbench& bench, const Job& job) {
+    std::vector<ExportWarning> warnings;
+    for (std::string& notice : wrapNotices(bench, job)) {
+        notice.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(notice.front())));
+        warnings.push_back({.message = std::move(notice)});
+    }
+    return warnings;
 }
 
 /// Fills in all that needs the data, and gives it in the README's terms.

@@ -175,11 +175,15 @@ std::vector<Comparison> reportComparisons(const Workbench& bench, const Job& job
     for (const StoredReport& stored : bench.project() ? bench.project()->reports() : std::vector<StoredReport>()) {
         job.throwIfStopped();
         try {
-            // The stored estimate may be an older estimator's, whose errors are not those to correct.
-            if (const Report report = parseReport(stored.text); !hasFailed(report)) {
-                comparisons.push_back(
-                    compare(stored.comparison.label, *bench.evaluator()->estimateOnly(stored.design).estimate, report));
+            const Report report = parseReport(stored.text);
+            if (hasFailed(report)) {
+                continue;
             }
+            // An older estimator's errors are not the ones to correct.
+            comparisons.push_back(stored.engine == engineVersion
+                                      ? stored.comparison
+                                      : compare(stored.comparison.label,
+                                                *bench.evaluator()->estimateOnly(stored.design).estimate, report));
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): listReports shows that this one corrects nothing.
         }
     }

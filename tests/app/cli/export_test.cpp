@@ -35,6 +35,17 @@ TEST_F(ExportCommands, AWarningGivesItsFlagsAndNeverStopsTheExport) {
     }
 }
 
+TEST_F(ExportCommands, ADesignThatIsBrokenOnTheDataIsSaidToBe) {
+    const CliResult result = runCli({"export", model, "--input", example("x.npy"), "--labels", example("y.npy"),
+                                     "--precision", "ap_fixed<8,1>", "--output", output, "--json"});
+    ASSERT_EQ(result.exitCode, 0) << result.err;
+    EXPECT_THAT(result.err, ::testing::AllOf(HasSubstr("wrap"), HasSubstr("fc1")));
+    const auto json = nlohmann::json::parse(result.out);
+    EXPECT_THAT(json["warnings"].dump(), HasSubstr("fc1"));
+    EXPECT_LT(json["fixed"]["accuracy"], 0.2);
+    EXPECT_EQ(json["float"]["accuracy"], 0.965);
+}
+
 TEST_F(ExportCommands, AnEditedFileStopsTheNextExport) {
     ASSERT_EQ(runCli({"export", model, "--output", output}).exitCode, 0);
     folder.write("hls/build.tcl", "mine");

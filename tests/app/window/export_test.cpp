@@ -118,6 +118,18 @@ TEST_F(Export, AFixIsOneUndoStepAndIsWhatGetsExported) {
     EXPECT_EQ(document().design(), before);
 }
 
+TEST_F(Export, ATypeThatWrapsOnTheDataIsAWarningAndTheScoreIsGiven) {
+    Design design = document().design();
+    design.set(Scope::layer("fc1"), knobs::result, FixedType{8, 1});
+    document().setDesign(design, "Edit");
+    trigger("exportHls");
+    settle();
+    EXPECT_THAT(find<QLabel>("warning").text().toStdString(), ::testing::AllOf(HasSubstr("wrap"), HasSubstr("fc1")));
+    prompts.paths.push_back(folder);
+    click("proceed");
+    EXPECT_THAT(offers(), HasSubstr("AUC on 600 labelled samples"));
+}
+
 TEST_F(Export, AWarningCanBeOverruledOrCancelled) {
     edit(knobs::part, smallPart);
     trigger("exportHls");

@@ -1,6 +1,7 @@
 #include "core/workbench/reports.hpp"
 
 #include "core/base/files.hpp"
+#include "core/project/store/database.hpp"
 #include "core/workbench/firmware.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
@@ -126,6 +127,7 @@ TEST_F(Reports, ADesignKeepsItsReportedFiguresWhenTheEstimatorChanges) {
     Estimate older = *opened().estimate().estimate;
     older.hls.total.lut *= 2;
     opened().project()->addReport("old", smallReport, state.design, older);
+    Database(path, Database::Mode::Open).run("UPDATE reports SET engine = 1", {});
     EXPECT_EQ(lutsOf(opened()), 950);
 }
 
