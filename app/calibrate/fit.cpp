@@ -43,8 +43,8 @@ void addResiduals(const Sample& sample, const CostConstants& constants, double w
     addResiduals(cost.total, sample.row.hls, weight, all);
     const double layerWeight = weight * std::min(1.0, layersWeight / sizeOf(sample.row.layers));
     ExactFigures fifos;
-    for (std::size_t layer = 0; layer < cost.blocks.size(); ++layer) {
-        addResiduals(cost.blocks[layer], sample.row.layers[layer].results, layerWeight, all);
+    for (std::size_t layer = 0; layer < cost.stages.size(); ++layer) {
+        addResiduals(cost.stages[layer], sample.row.layers[layer].results, layerWeight, all);
         for (const Figure figure : resourceFigures) {
             fifos[figure] += layer > 0 ? cost.inputs[layer][figure] : 0;
         }

@@ -128,7 +128,9 @@ private:
                         .multipliers = ceilDivide(weights, reuse),
                         .roundsTerms = sum.rounding != Rounding::Trn,
                         .saturatesTerms = sum.overflow != Overflow::Wrap};
-        if (!product.isRolled()) {
+        if (product.isRolled()) {
+            product.storage = memoryStorageOf(1.0 * product.multipliers * product.weightBits, product.reuse);
+        } else {
             product.constants = rowWeights(layer_, 1.0 * weights / perInput, perInput, inputs);
             // hls4ml lowers its limit on multipliers by the share of the zeros.
             const int zeros = std::max(0, weights - static_cast<int>(product.constants->nonZero));
@@ -267,13 +269,20 @@ bool asksForDataflow(const RowLayer& layer) {
            mentions(layer.kind, "conv");
 }
 
+/// A single pipeline has no room for loops.
+bool loops(const Unit* unit) {
+    const auto* product = std::get_if<Product>(&unit->work);
+    return unit->passes > 1 || std::holds_alternative<Loop>(unit->work) || (product != nullptr && product->isRolled());
+}
+
 /// hls4ml's FIFOs hold a whole tensor. Vivado HLS makes one for each channel, and Vitis HLS one for the pixel.
-Link linkOf(const Pixels& pixels, const Target& target, int producer, int consumer) {
-    Link link{.producer = producer, .consumer = consumer, .fifos = pixels.elements(), .bits = 1.0 * pixels.type.width};
+CircuitLink linkOf(const Pixels& pixels, const Target& target, int from, int to) {
+    CircuitLink link{.from = from, .to = to, .fifos = pixels.elements(), .bits = 1.0 * pixels.type.width};
     if (target.io == IoType::Stream) {
-        link.depth = pixels.count;
+        link.depth = link.words = pixels.count;
         link.fifos = target.tool == HlsTool::Vivado ? pixels.channels : 1;
         link.bits *= 1.0 * pixels.channels / link.fifos;
+        link.storage = fifoStorageOf(link.bits, link.depth);
     }
     return link;
 }
@@ -283,18 +292,19 @@ Link linkOf(const Pixels& pixels, const Target& target, int producer, int consum
 Circuit circuitOf(const Row& row) {
     Circuit result{.target = row.target, .clockMargin = row.clockMargin, .multipliers = row.multipliers};
     Pixels pixels;
-    int last = noTask;
+    int last = noStage;
     for (const RowLayer& layer : row.layers) {
         const LayerBuilder builder(row, layer, pixels);
-        const int block = sizeOf(result.blocks);
-        result.blocks.push_back({.layer = block, .units = builder.units()});
-        result.links.push_back(linkOf(builder.input(), row.target, last, block));
+        const int stage = sizeOf(result.stages);
+        result.stages.push_back({.layer = stage, .units = builder.units(), .inputs = {sizeOf(result.links)}});
+        result.links.push_back(linkOf(builder.input(), row.target, last, stage));
         pixels = builder.output();
-        last = block;
+        last = stage;
     }
-    result.links.push_back(linkOf(pixels, row.target, last, noTask));
-    result.flow = flowOf(result.blocks, row.target.io);
-    if (result.flow == Flow::Pipeline && std::any_of(row.layers.begin(), row.layers.end(), asksForDataflow)) {
+    result.links.push_back(linkOf(pixels, row.target, last, noStage));
+    if (row.target.io == IoType::Stream) {
+        result.flow = Flow::Stream;
+    } else if (std::ranges::any_of(allUnits(result), loops) || std::ranges::any_of(row.layers, asksForDataflow)) {
         result.flow = Flow::Dataflow;
     }
     return result;

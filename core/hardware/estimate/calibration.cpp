@@ -56,11 +56,12 @@ Extent extentOf(const Circuit& circuit) {
 }
 
 bool isDenseOnly(const Circuit& circuit) {
-    const std::vector<const circuit::Unit*> units = allUnits(circuit);
-    return std::none_of(units.begin(), units.end(), [](const circuit::Unit* unit) {
-        const auto* product = std::get_if<circuit::Product>(&unit->work);
-        return std::holds_alternative<circuit::Loop>(unit->work) ||
-               (product != nullptr && unit->passes * product->copies > 1);
+    return std::ranges::none_of(circuit.stages, [](const CircuitStage& stage) {
+        return std::ranges::any_of(stage.units, [&](const circuit::Unit& unit) {
+            const auto* product = std::get_if<circuit::Product>(&unit.work);
+            return std::holds_alternative<circuit::Loop>(unit.work) ||
+                   (product != nullptr && (stage.steps > 1 || unit.passes * product->copies > 1));
+        });
     });
 }
 

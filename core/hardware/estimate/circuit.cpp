@@ -17,26 +17,10 @@ WindowBuffer windowBufferOf(const Shape& input, const Window& window, int bits) 
     return buffer;
 }
 
-Flow flowOf(const std::vector<Block>& blocks, IoType io) {
-    if (io == IoType::Stream) {
-        return Flow::Stream;
-    }
-    for (const Block& block : blocks) {
-        for (const Unit& unit : block.units) {
-            const auto* product = std::get_if<Product>(&unit.work);
-            const bool loops = unit.passes > 1 || std::holds_alternative<Loop>(unit.work);
-            if (loops || (product != nullptr && product->isRolled())) {
-                return Flow::Dataflow;
-            }
-        }
-    }
-    return Flow::Pipeline;
-}
-
 std::vector<const Unit*> allUnits(const Circuit& circuit) {
     std::vector<const Unit*> units;
-    for (const Block& block : circuit.blocks) {
-        for (const Unit& unit : block.units) {
+    for (const CircuitStage& stage : circuit.stages) {
+        for (const Unit& unit : stage.units) {
             units.push_back(&unit);
             if (const auto* loop = std::get_if<Loop>(&unit.work)) {
                 for (const Unit& inner : loop->body) {

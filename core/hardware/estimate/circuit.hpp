@@ -31,13 +31,14 @@ struct Product {
     int multipliers = 1;
     /// Given if the weights are constants in the logic.
     std::optional<WeightStatistics> constants;
-    /// Otherwise they come from a memory of this many matrices, or with 0 from another unit.
-    int storedMatrices = 1;
+    Storage storage = Storage::Logic;
     /// Matrices that work side by side.
     int copies = 1;
     bool roundsTerms = false;
     /// hls4ml saturates after every addition, which Lutra never does.
     bool saturatesTerms = false;
+    /// Its inputs come from a memory, so no multiplexer picks those of a position.
+    bool readsMemory = false;
     std::optional<WindowBuffer> window;
 
     /// Whether it loops over its reuse factor; a loop of one trip is no loop.
@@ -46,10 +47,10 @@ struct Product {
 
 /// One operator for each lane.
 struct Map {
-    enum class Op { Wire, Add, Select, Multiply };
+    enum class Op { Wire, Add, Select, Multiply, Divide };
     Op op = Op::Wire;
     int bits = 16;
-    /// Of a multiply's second operand.
+    /// Of the second operand of a multiply or a division.
     int factorBits = 16;
     /// Of all lanes, if that operand is constant.
     std::optional<WeightStatistics> constants;
@@ -62,6 +63,8 @@ struct Tree {
     bool compares = false;
     int terms = 2;
     int bits = 16;
+    /// It takes them one after another.
+    bool isChain = false;
     std::optional<WindowBuffer> window;
 };
 
@@ -73,8 +76,8 @@ struct Lookup {
     bool clamps = true;
 };
 
-/// Holds values to hand them on in another order.
-struct Buffer {
+/// Each lane holds so many results.
+struct Memory {
     int words = 1;
 };
 
@@ -87,60 +90,70 @@ struct Loop {
 };
 
 struct Unit {
-    std::variant<Product, Map, Tree, Lookup, Buffer, Loop> work;
+    std::variant<Product, Map, Tree, Lookup, Memory, Loop> work;
     /// The results that it gives at once.
     int lanes = 1;
-    /// How often it works for one sample: once for each word of a stream, or position of a product.
+    /// How often it works in one step of its stage.
     int passes = 1;
+    /// How the schedule has those passes follow one another. In a published design the tool has chosen.
+    std::optional<InnerLoop> loop;
     int resultBits = 16;
     bool rounds = false;
     bool saturates = false;
-    /// The earlier units of its block or loop whose results it reads.
+    /// The earlier units of its stage or loop whose results it reads.
     std::vector<int> after;
 };
 
-/// One function of the firmware.
-struct Block {
-    int layer = 0;
-    std::vector<Unit> units;
-};
-
-struct Link {
-    /// Indices of blocks, or noTask for a port.
-    int producer = noTask;
-    int consumer = noTask;
-    /// FIFOs side by side, each `bits` wide.
-    int fifos = 1;
-    double bits = 16;
-    int depth = 2;
-};
-
-/// How blocks are joined: in one pipeline, as tasks that hand over whole tensors, or as tasks that stream pixels.
-enum class Flow { Pipeline, Dataflow, Stream };
 /// Where multiplies go: where the tool sees fit, or where the project forces them.
 enum class Multipliers { Auto, Dsp, Fabric };
 
 } // namespace circuit
+
+/// One function of the firmware.
+struct CircuitStage {
+    int layer = 0;
+    /// Of one step.
+    std::vector<circuit::Unit> units;
+    /// The rest is as in Stage. A layer of a published design is one step, whose units make all its passes.
+    std::vector<int> inputs;
+    int steps = 1;
+    StepRange reading;
+    StepRange writing;
+    int wordsRead = 1;
+    int wordsWritten = 1;
+    std::optional<int> interval;
+};
+
+struct CircuitLink {
+    /// Indices into Circuit::stages, or noStage for a port.
+    int from = noStage;
+    int to = noStage;
+    /// FIFOs side by side, each `bits` wide.
+    int fifos = 1;
+    double bits = 16;
+    int words = 1;
+    int depth = Link::leastDepth;
+    Storage storage = Storage::Luts;
+};
 
 struct Circuit {
     Target target;
     /// The share of the clock period that the tool keeps in reserve; by default the tool's own.
     std::optional<double> clockMargin;
     circuit::Multipliers multipliers = circuit::Multipliers::Auto;
-    circuit::Flow flow = circuit::Flow::Pipeline;
+    Flow flow = Flow::Pipeline;
+    /// It comes from a Schedule, and so says when each stage reads and writes.
+    bool isScheduled = false;
     /// Each after those that it reads.
-    std::vector<circuit::Block> blocks;
-    /// In the order of their consumers, with those to ports last.
-    std::vector<circuit::Link> links;
+    std::vector<CircuitStage> stages;
+    std::vector<CircuitLink> links;
 };
 
 Circuit circuitOf(const Plan& plan, const Schedule& schedule);
 
 /// The buffer for a window over `input`, which is (outer..., spatial..., channels).
 circuit::WindowBuffer windowBufferOf(const Shape& input, const Window& window, int bits);
-/// The flow that these blocks need under an I/O type: a single pipeline has no room for loops.
-circuit::Flow flowOf(const std::vector<circuit::Block>& blocks, IoType io);
-/// The units of all blocks, those inside loops included.
+/// The units of all stages, those inside loops included.
 std::vector<const circuit::Unit*> allUnits(const Circuit& circuit);
 
 } // namespace lutra

@@ -57,11 +57,14 @@ std::optional<Shift> shiftOf(const Figures& estimated, Figure figure, bool hls,
     return Shift{.amount = sum / (weights + 1 / std::pow(calibrationDistance, 2))};
 }
 
+std::int64_t shifted(std::int64_t figure, const Shift& shift) {
+    return std::llround(std::min(std::expm1(logOf(figure) + shift.amount), 1e18));
+}
+
 void apply(const Shift& shift, Figure figure, StageEstimate& stage) {
     const std::int64_t least = figure == Figure::Ii ? 1 : 0;
     for (Figures* figures : {&stage.total, &stage.low, &stage.high}) {
-        const double moved = std::expm1(logOf((*figures)[figure]) + shift.amount);
-        (*figures)[figure] = std::max<std::int64_t>(least, std::llround(std::min(moved, 1e18)));
+        (*figures)[figure] = std::max(least, shifted((*figures)[figure], shift));
     }
     if (shift.exact) {
         stage.low[figure] = stage.high[figure] = stage.total[figure];
@@ -90,29 +93,45 @@ void spreadOverLayers(std::vector<LayerEstimate>& layers, Figure figure, std::in
     }
 }
 
+/// What an HLS report of the design is expected to say.
+Figures expectedReportOf(const Estimate& estimate) {
+    Figures figures = estimate.hls.total;
+    figures.latency = estimate.reportLatency.value_or(figures.latency);
+    return figures;
+}
+
 } // namespace
 
 Comparison compare(std::string label, const Estimate& estimate, const Report& report) {
     return {.label = std::move(label),
             .stage = report.stage,
-            .estimated = isHls(report.stage) ? estimate.hls.total : estimate.synthesis.total,
+            .estimated = isHls(report.stage) ? expectedReportOf(estimate) : estimate.synthesis.total,
             .reported = report.total.figures};
 }
 
 Estimate corrected(Estimate estimate, const std::vector<Comparison>& comparisons) {
-    const Figures hls = estimate.hls.total;
+    const Figures hls = expectedReportOf(estimate);
     const Figures synthesis = estimate.synthesis.total;
     for (const Figure figure : allFigures) {
         const auto hlsShift = shiftOf(hls, figure, true, comparisons);
         if (hlsShift) {
+            const std::int64_t before = estimate.hls.total[figure];
             apply(*hlsShift, figure, estimate.hls);
-            spreadOverLayers(estimate.layers, figure, hls[figure], estimate.hls.total[figure]);
+            spreadOverLayers(estimate.layers, figure, before, estimate.hls.total[figure]);
         }
         // Without reports of its own, the later stage follows the earlier.
         if (const auto shift = shiftOf(synthesis, figure, false, comparisons)) {
             apply(*shift, figure, estimate.synthesis);
         } else if (hlsShift) {
             apply({.amount = hlsShift->amount}, figure, estimate.synthesis);
+        }
+    }
+    // An HLS report can only scale the latency of a streamed design; a co-simulation gives it.
+    if (estimate.reportLatency) {
+        const Shift shift = shiftOf(hls, Figure::Latency, true, comparisons).value_or(Shift{});
+        estimate.reportLatency = shifted(*estimate.reportLatency, shift);
+        for (const auto figures : {&StageEstimate::total, &StageEstimate::low, &StageEstimate::high}) {
+            (estimate.hls.*figures).latency = (estimate.synthesis.*figures).latency;
         }
     }
     for (const Comparison& comparison : comparisons) {

@@ -35,7 +35,7 @@ struct CostConstants {
 
     /// Lost in one pipeline at the two ends of a function that takes more than a cycle.
     double callCycles = 0.5;
-    /// From one task to the next.
+    /// From one stage to the next.
     double handoverCycles = 0.7;
     /// Entering and leaving the loop over the reuse factor.
     double loopCycles = 0.7;
@@ -45,7 +45,7 @@ struct CostConstants {
     double vitisWindowCycles = 1;
     /// One step of a recurrent layer, beyond its arithmetic.
     double stepCycles = 3;
-    /// Starting and ending a task that loops over a stream.
+    /// Starting and ending a stage that loops over a stream.
     double streamCycles = 2;
 
     // LUTs.
@@ -92,7 +92,7 @@ struct CostConstants {
     double stateLutPerBit = 15;
     /// Choosing one step of a sequence in registers.
     double sequenceLutPerBit = 4;
-    /// The control of one task.
+    /// The control of one stage.
     double taskLut = 50;
     /// Reading or writing one FIFO.
     double handshakeLut = 10;

@@ -1,9 +1,12 @@
 #include "core/hardware/estimate/estimate.hpp"
 
+#include "core/base/one_of.hpp"
+#include "core/base/utility.hpp"
 #include "core/hardware/estimate/calibration.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace lutra {
 namespace {
@@ -32,25 +35,38 @@ ExactFigures spreadOf(const Circuit& circuit, std::int64_t ii, const Calibration
         const auto* product = std::get_if<circuit::Product>(&unit->work);
         return product != nullptr && product->reuse == ii;
     });
-    if (ii > 1 && !isReuseFactor) {
+    const bool isAskedFor = std::ranges::all_of(
+        circuit.stages, [](const CircuitStage& stage) { return stage.interval && stage.steps == 1; });
+    if (isAskedFor) {
+        spread.ii = calibration.denseSpread.ii;
+    } else if (ii > 1 && !isReuseFactor) {
         spread.ii = std::max(spread.ii, calibration.otherSpread.ii);
     }
     return spread;
 }
 
 void addLayers(const Circuit& circuit, const CircuitCost& cost, Estimate& result) {
+    std::map<LayerId, ExactFigures> layers;
+    for (std::size_t stage = 0; stage < circuit.stages.size(); ++stage) {
+        ExactFigures& layer = layers[circuit.stages[stage].layer];
+        for (const Figure figure : resourceFigures) {
+            layer[figure] += cost.stages[stage][figure] + cost.inputs[stage][figure];
+        }
+        layer.latency = std::max(layer.latency, cost.stages[stage].latency);
+        layer.ii = std::max(layer.ii, cost.stages[stage].ii);
+    }
     double slowest = 1;
-    for (std::size_t block = 0; block < circuit.blocks.size(); ++block) {
-        LayerEstimate layer{.layer = circuit.blocks[block].layer};
+    for (const auto& [id, exact] : layers) {
+        LayerEstimate layer{.layer = id};
         for (const Figure figure : allFigures) {
-            layer.figures[figure] = whole(cost.blocks[block][figure] + cost.inputs[block][figure]);
+            layer.figures[figure] = whole(exact[figure]);
         }
         for (const Figure figure : resourceFigures) {
             result.hls.total[figure] += layer.figures[figure];
         }
-        if (layer.figures.ii > 1 && cost.blocks[block].ii > slowest) {
-            slowest = cost.blocks[block].ii;
-            result.limitingLayer = layer.layer;
+        if (layer.figures.ii > 1 && exact.ii > slowest) {
+            slowest = exact.ii;
+            result.limitingLayer = id;
         }
         result.layers.push_back(layer);
     }
@@ -81,19 +97,21 @@ Notices coverageNotes(const Circuit& circuit, const Extent& covered) {
     return notes;
 }
 
-/// Layers of which no synthesised example was published.
+/// Whether no synthesised example of such a layer was published.
+bool isUnseen(const Operation& operation) {
+    using namespace layers;
+    return std::visit(
+        Overloaded{[](const Convolution& convolution) { return convolution.transposed; },
+                   [](const OneOf<Attention, Einsum, LayerNorm, Embedding, Interpolate> auto&) { return true; },
+                   [](const OneOf<Input, Identity, Dense, SeparableConvolution, Affine, Pool, Reduction, Rearrange,
+                                  Reindex, Merge, Concatenate, Recurrent> auto&) { return false; }},
+        operation);
+}
+
 void noteUnseenLayers(const Model& model, Notices& notes) {
     std::vector<std::string> kinds;
     for (const Layer& layer : model.layers) {
-        const Operation& operation = layer.operation;
-        const auto* convolution = std::get_if<layers::Convolution>(&operation);
-        const bool unseen = std::holds_alternative<layers::Attention>(operation) ||
-                            std::holds_alternative<layers::Einsum>(operation) ||
-                            std::holds_alternative<layers::LayerNorm>(operation) ||
-                            std::holds_alternative<layers::Embedding>(operation) ||
-                            std::holds_alternative<layers::Interpolate>(operation) ||
-                            (convolution != nullptr && convolution->transposed);
-        if (unseen && std::find(kinds.begin(), kinds.end(), layer.kind) == kinds.end()) {
+        if (isUnseen(layer.operation) && std::find(kinds.begin(), kinds.end(), layer.kind) == kinds.end()) {
             kinds.push_back(layer.kind);
             notes.push_back(
                 fmt::format("The calibration has no {} layer; {} is estimated from its parts", layer.kind, layer.name));
@@ -104,27 +122,28 @@ void noteUnseenLayers(const Model& model, Notices& notes) {
 } // namespace
 
 const Figures* Estimate::findLayer(LayerId layer) const {
-    const auto found =
-        std::find_if(layers.begin(), layers.end(), [&](const auto& entry) { return entry.layer == layer; });
-    return found == layers.end() ? nullptr : &found->figures;
+    const auto found = std::ranges::lower_bound(layers, layer, {}, &LayerEstimate::layer);
+    return found == layers.end() || found->layer != layer ? nullptr : &found->figures;
 }
 
 Estimate estimate(const Circuit& circuit, const Calibration& calibration) {
     const CircuitCost cost = costOf(circuit, calibration.constants);
     Estimate result{.target = circuit.target, .notes = coverageNotes(circuit, calibration.covered)};
     addLayers(circuit, cost, result);
-    result.hls.total.latency = whole(cost.total.latency);
+    if (circuit.flow == Flow::Stream) {
+        result.reportLatency = whole(cost.total.latency);
+    }
+    result.hls.total.latency = whole(cost.simulatedLatency);
     result.hls.total.ii = whole(cost.total.ii);
 
     for (const Figure figure : allFigures) {
         result.synthesis.total[figure] =
             whole(static_cast<double>(result.hls.total[figure]) * calibration.synthesisRatio[figure]);
     }
-    result.synthesis.total.latency = whole(cost.simulatedLatency);
     if (cost.simulatedLatency > notableLatencyGap * cost.total.latency + 2) {
-        result.notes.push_back(
-            fmt::format("An HLS report takes streaming layers to overlap fully; in simulation expect about {} cycles",
-                        result.synthesis.total.latency));
+        result.notes.push_back(fmt::format("The latency is that of a simulation. The HLS report takes streamed layers "
+                                           "to overlap fully, and will give about {} cycles",
+                                           whole(cost.total.latency)));
     }
 
     const ExactFigures spread = spreadOf(circuit, result.hls.total.ii, calibration);

@@ -24,18 +24,20 @@ struct LayerEstimate {
 
 struct Estimate {
     Target target;
-    /// As the HLS report would give them. Budgets and searches go by these.
+    /// As the HLS report would give them, but with the latency of a simulation. Budgets and searches go by these.
     StageEstimate hls;
     /// As Vivado would give them after logic synthesis.
     StageEstimate synthesis;
-    /// One for each task. Resources add up to the totals; latencies do not where layers overlap in time.
+    /// One for each layer that takes hardware, in order. Resources add up to the totals; latencies do not where layers
+    /// overlap in time.
     std::vector<LayerEstimate> layers;
     /// The layer that sets the II, or noLayer.
     LayerId limitingLayer = noLayer;
     /// Where the design lies outside what the calibration data cover.
     Notices notes;
+    /// Of a streamed design: the latency that the HLS report would give, which takes the stages to overlap fully.
+    std::optional<std::int64_t> reportLatency;
 
-    double latencyNs() const { return static_cast<double>(hls.total.latency) * target.clockNs; }
     /// Null for a layer that takes no hardware.
     const Figures* findLayer(LayerId layer) const;
 };

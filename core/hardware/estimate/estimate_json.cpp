@@ -28,6 +28,7 @@ Object toJson(const StageEstimate& stage, double clockNs) {
 
 Object toJson(const Estimate& estimate, const std::vector<std::string>& layerNames) {
     Object object = toJson(estimate.hls, estimate.target.clockNs);
+    object["report_latency"] = estimate.reportLatency.value_or(estimate.hls.total.latency);
     object["synthesis"] = toJson(estimate.synthesis, estimate.target.clockNs);
     object["limiting_layer"] =
         estimate.limitingLayer == noLayer ? Object() : Object(layerNames[estimate.limitingLayer]);

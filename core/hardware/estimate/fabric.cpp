@@ -1,6 +1,7 @@
 #include "core/hardware/estimate/fabric.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,9 +15,6 @@ constexpr double vivadoClockMargin = 0.125;
 /// The tools build a multiplier in LUTs if neither operand is wider than this, or one is no wider than that.
 constexpr int widestFabricOperands = 10;
 constexpr int widestTrivialOperand = 4;
-
-/// Memories up to this size merge into the logic that reads them.
-constexpr double largestLutMemory = 1024;
 
 /// Each further block takes the bits of an operand that did not fit, less the sign.
 int dspBlocks(int wide, int narrow, DspPorts ports) {
@@ -87,6 +85,14 @@ Cost Fabric::multiplier(int bits, int factorBits) const {
     return cost;
 }
 
+Cost Fabric::divider(int bits, int divisorBits) const {
+    // Each cycle tries to subtract the divisor from the remainder, and passes both on with the rest of the dividend.
+    const int cycles = dividerCycles(bits);
+    return {.depth = 1.0 * cycles,
+            .lut = bits * (adder(divisorBits).lut + divisorBits),
+            .ff = 1.0 * cycles * (bits + 2 * divisorBits)};
+}
+
 Cost Fabric::constantProducts(int bits, const WeightStatistics& constants, double limit) const {
     const double hard = constants.hard();
     const double built = std::min(hard, limit);
@@ -105,7 +111,7 @@ Cost Fabric::constantProducts(int bits, const WeightStatistics& constants, doubl
 }
 
 Cost Fabric::memory(double bits, double words) const {
-    return {.bram18 = bits * words > largestLutMemory ? blockRams(bits, words) : 0};
+    return {.bram18 = memoryStorageOf(bits, words) == Storage::BlockRam ? blockRams(bits, words) : 0};
 }
 
 Cost Fabric::window(const circuit::WindowBuffer& buffer) const {

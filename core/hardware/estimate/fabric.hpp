@@ -21,9 +21,6 @@ struct Cost {
     void addResources(const Cost& other, double times = 1);
 };
 
-/// The words that one LUT holds as a shift register.
-inline constexpr int shiftRegisterWords = 32;
-
 /// The 18-kbit blocks that hold a memory.
 double blockRams(double bits, double words);
 
@@ -33,7 +30,7 @@ public:
     Fabric(const Circuit& circuit, const CostConstants& constants);
 
     const CostConstants& constants() const { return constants_; }
-    circuit::Flow flow() const { return flow_; }
+    Flow flow() const { return flow_; }
     bool isVitis() const { return isVitis_; }
 
     /// The cycles that logic takes which has this delay on UltraScale+.
@@ -42,6 +39,7 @@ public:
     /// A comparison and the choice that follows it.
     Cost selector(double bits) const;
     Cost multiplier(int bits, int factorBits) const;
+    Cost divider(int bits, int divisorBits) const;
     /// The products of values with constants, of which the hard ones share at most `limit` multipliers.
     /// Its interval is the number of turns that they take.
     Cost constantProducts(int bits, const WeightStatistics& constants, double limit) const;
@@ -54,7 +52,7 @@ private:
     bool takesDsp(int bits, int factorBits) const;
 
     const CostConstants& constants_;
-    circuit::Flow flow_;
+    Flow flow_;
     circuit::Multipliers multipliers_;
     DspPorts ports_;
     bool isVitis_;

@@ -1,5 +1,6 @@
 #include "core/base/utility.hpp"
 #include "core/hardware/estimate/circuit.hpp"
+#include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
 
@@ -8,52 +9,48 @@ namespace {
 
 using namespace circuit;
 
-/// The words of each stream that a task reads or writes, by the elements of its value.
-using Streams = std::map<int, int>;
-
-/// Turns the nodes of a task, or of a Scan's body, into units.
+/// Turns one step of a stage, or of a Scan inside it, into units.
 class UnitBuilder {
 public:
-    UnitBuilder(const Plan& plan, const Schedule& schedule, Streams streams)
-        : plan_(plan), program_(plan.program), schedule_(schedule), streams_(std::move(streams)) {
-        for (const auto& [elements, words] : streams_) {
-            words_ = std::max(words_, words);
-        }
-    }
+    UnitBuilder(const Plan& plan, const Schedule& schedule, const Stage& stage, int trips)
+        : plan_(plan), program_(plan.program), schedule_(schedule), stage_(stage), trips_(trips) {}
 
-    std::vector<Unit> unitsOf(std::span<const Node> nodes) const {
-        // The first unit stands for reading the streams.
-        std::vector<Unit> units{{.work = Map{}, .passes = words_, .resultBits = 0}};
+    std::vector<Unit> unitsOf(std::span<const Node> nodes, int wordsRead, int wordsWritten) const {
+        std::vector<Unit> units{transferOf(wordsRead)};
+        Unit write = transferOf(wordsWritten);
+        write.after = {0};
         std::map<ValueId, int> makers;
         for (const Node& node : nodes) {
-            Unit unit =
-                std::visit([&](const auto& primitive) { return unitOf(primitive, node.output); }, node.primitive);
+            std::vector<int> after{0};
             for (const ValueId input : inputsOf(node)) {
                 if (const auto maker = makers.find(input); maker != makers.end()) {
-                    unit.after.push_back(maker->second);
+                    after.push_back(maker->second);
                 }
             }
-            if (unit.passes == 1 && !std::holds_alternative<Loop>(unit.work)) {
-                unit.after.push_back(0);
+            units.push_back(
+                std::visit([&](const auto& primitive) { return unitOf(primitive, node.output); }, node.primitive));
+            units.back().after = std::move(after);
+            if (divides(node)) {
+                units.push_back(divisionOf(std::get<primitives::Reduce>(node.primitive), units));
             }
             for (const ValueId output : outputsOf(node)) {
-                makers[output] = sizeOf(units);
+                makers[output] = sizeOf(units) - 1;
             }
-            units.push_back(std::move(unit));
+            write.after.push_back(sizeOf(units) - 1);
         }
+        units.push_back(std::move(write));
         return units;
     }
 
 private:
+    static Unit transferOf(int words) {
+        return {.work = Map{}, .passes = words, .loop = InnerLoop{.passes = words, .interval = 1}, .resultBits = 0};
+    }
+
     int bitsOf(ValueId value) const { return plan_.typeOf(value).width; }
     double sizeInBits(ValueId value) const { return static_cast<double>(program_.sizeOf(value)) * bitsOf(value); }
-
-    int wordsOf(ValueId value) const {
-        if (const auto stream = streams_.find(program_.sizeOf(value)); stream != streams_.end()) {
-            return stream->second;
-        }
-        const Shape& shape = program_.shapeOf(value);
-        return std::min(words_, shape.empty() ? 1 : program_.sizeOf(value) / shape.back());
+    bool isHead(ValueId output, Stage::Kind kind) const {
+        return stage_.kind == kind && program_.nodes[stage_.head].output == output;
     }
 
     bool rounds(ValueId value) const {
@@ -65,41 +62,57 @@ private:
         return plan_.values[value].mayOverflow && plan_.typeOf(value).overflow != Overflow::Wrap;
     }
 
-    /// A unit that gives the value a word at a time.
+    /// A unit that gives a slice of the value: all at once, or in the node's loop.
     Unit unitFor(ValueId output, decltype(Unit::work) work) const {
-        return {.work = std::move(work),
-                .lanes = ceilDivide(program_.sizeOf(output), wordsOf(output)),
-                .passes = wordsOf(output),
-                .resultBits = bitsOf(output),
-                .rounds = rounds(output),
-                .saturates = saturates(output)};
+        Unit unit{.work = std::move(work),
+                  .resultBits = bitsOf(output),
+                  .rounds = rounds(output),
+                  .saturates = saturates(output)};
+        if (const auto loop = stage_.loops.find(output); loop != stage_.loops.end()) {
+            unit.loop = loop->second;
+            unit.passes = loop->second.passes;
+        }
+        unit.lanes = ceilDivide(program_.sizeOf(output) / trips_, unit.passes);
+        return unit;
     }
 
-    /// The pixels that a window scans, padding included.
-    int pixelsOf(ValueId input, const Window& window) const {
-        Shape padded = program_.shapeOf(input);
-        padded.pop_back();
-        for (std::size_t axis = 0; axis < window.size(); ++axis) {
-            padded[padded.size() - window.size() + axis] +=
-                std::max(0, window[axis].padBefore) + std::max(0, window[axis].padAfter);
+    std::optional<WindowBuffer> lineBufferOf(ValueId output, ValueId input, Window window) const {
+        if (!isHead(output, Stage::Kind::LineBuffer)) {
+            return std::nullopt;
         }
-        return elementCount(padded);
+        // Its lines hold the padding too, and its registers the columns that a dilated window skips.
+        Shape padded = program_.shapeOf(input);
+        if (!window.empty()) {
+            padded[padded.size() - 2] += window.back().padBefore + window.back().padAfter;
+            window.back() = {.size = window.back().span()};
+        }
+        return windowBufferOf(padded, window, bitsOf(input));
     }
 
     Unit unitOf(const primitives::Elementwise& elementwise, ValueId output) const {
-        using Op = primitives::Elementwise::Op;
         Unit unit = unitFor(output, Map{});
         Map& map = std::get<Map>(unit.work);
         map.bits = 1;
         for (const ValueId operand : elementwise.operands) {
             map.bits = std::max(map.bits, program_.isConstant(operand) ? 1 : bitsOf(operand));
         }
-        if (elementwise.op == Op::Add || elementwise.op == Op::Subtract) {
+        using enum primitives::Elementwise::Op;
+        switch (elementwise.op) {
+        case Cast:
+        case Quantise:
+            break;
+        case Add:
+        case Subtract:
             map.op = Map::Op::Add;
-        } else if (elementwise.op == Op::Multiply) {
+            break;
+        case Multiply:
             map = multiplyOf(elementwise.operands[0], elementwise.operands[1], unit.lanes);
-        } else if (elementwise.op != Op::Cast && elementwise.op != Op::Quantise) {
+            break;
+        case Maximum:
+        case Minimum:
+        case IfGreater:
             map.op = Map::Op::Select;
+            break;
         }
         return unit;
     }
@@ -128,19 +141,14 @@ private:
                         .strategy = scheduled.strategy,
                         .reuse = scheduled.reuse,
                         .multipliers = scheduled.multipliers,
-                        .storedMatrices = 0,
+                        .storage = scheduled.storage,
                         .roundsTerms =
                             sum.rounding != Rounding::Trn &&
                             sum.fraction() < plan_.typeOf(input).fraction() + plan_.typeOf(weights).fraction()};
-        if (program_.isConstant(weights)) {
-            product.storedMatrices = ceilDivide(program_.sizeOf(weights), product.inputs * product.outputs);
-            if (perInput > 0 && !product.isRolled()) {
-                product.constants = weightStatistics(plan_.codesOf(weights), perInput);
-            }
+        if (program_.isConstant(weights) && perInput > 0 && !product.isRolled()) {
+            product.constants = weightStatistics(plan_.codesOf(weights), perInput);
         }
         Unit unit = unitFor(output, std::move(product));
-        unit.lanes = scheduled.outputs;
-        unit.passes = scheduled.positions;
         unit.saturates = unit.saturates || saturates(accumulator);
         return unit;
     }
@@ -148,38 +156,50 @@ private:
     Unit unitOf(const primitives::Contract& contract, ValueId output) const {
         const int perInput = program_.shapeOf(contract.weights).back() / contract.groups;
         Unit unit = productUnit(contract.input, contract.weights, contract.accumulator, output, perInput);
-        if (words_ > 1 && !contract.window.empty()) {
-            std::get<Product>(unit.work).window =
-                windowBufferOf(program_.shapeOf(contract.input), contract.window, bitsOf(contract.input));
-            unit.passes = pixelsOf(contract.input, contract.window);
-        }
+        Product& product = std::get<Product>(unit.work);
+        product.window = lineBufferOf(output, contract.input, contract.window);
+        product.readsMemory = stage_.memories.contains(contract.input);
         return unit;
     }
 
     Unit unitOf(const primitives::MatMul& matMul, ValueId output) const {
-        if (program_.isConstant(matMul.left)) {
-            return productUnit(matMul.right, matMul.left, matMul.accumulator, output, 0);
-        }
         const Shape& right = program_.shapeOf(matMul.right);
-        return productUnit(matMul.left, matMul.right, matMul.accumulator, output,
-                           right.front() == 1 ? right.back() : 0);
+        Unit unit = program_.isConstant(matMul.left)
+                        ? productUnit(matMul.right, matMul.left, matMul.accumulator, output, 0)
+                        : productUnit(matMul.left, matMul.right, matMul.accumulator, output,
+                                      right.front() == 1 ? right.back() : 0);
+        std::get<Product>(unit.work).readsMemory = stage_.memories.contains(matMul.left);
+        return unit;
     }
 
     Unit unitOf(const primitives::Reduce& reduce, ValueId output) const {
         using Op = primitives::Reduce::Op;
-        Tree tree{.compares = reduce.op == Op::Max || reduce.op == Op::Min, .terms = cellCount(reduce.window)};
-        tree.bits = bitsOf(tree.compares ? reduce.input : reduce.accumulator);
-        const bool spansWords =
-            wordsOf(reduce.input) > wordsOf(output) || pixelsOf(reduce.input, reduce.window) == words_;
-        if (words_ > 1 && spansWords && wordsOf(output) == 1) {
-            // One running result a lane takes in each word as it comes.
-            tree.terms = 1 + ceilDivide(tree.terms, wordsOf(reduce.input));
-        } else if (words_ > 1 && spansWords) {
-            tree.window = windowBufferOf(program_.shapeOf(reduce.input), reduce.window, bitsOf(reduce.input));
+        const bool compares = reduce.op == Op::Max || reduce.op == Op::Min;
+        const bool folds = isHead(output, Stage::Kind::Fold);
+        Unit unit = unitFor(output, Tree{.compares = compares,
+                                         .terms = folds ? 2 : cellCount(reduce.window),
+                                         .bits = bitsOf(compares ? reduce.input : reduce.accumulator),
+                                         .isChain = needsCellOrder(plan_, reduce),
+                                         .window = lineBufferOf(output, reduce.input, reduce.window)});
+        if (folds) {
+            unit.lanes = pixelSizeOf(program_, reduce.input);
         }
-        Unit unit = unitFor(output, tree);
-        unit.passes = std::max(unit.passes, wordsOf(reduce.input));
         return unit;
+    }
+
+    /// For the sum that is the last of the units. Tools divide by a constant with a multiplier, but the count of a
+    /// padded window changes as it moves.
+    Unit divisionOf(const primitives::Reduce& mean, const std::vector<Unit>& units) const {
+        const Unit& sum = units.back();
+        const int bits = bitsOf(mean.accumulator);
+        const bool varies = isPadded(mean.window) && (std::get<Tree>(sum.work).window || sum.passes > 1);
+        return {
+            .work =
+                varies ? Map{.op = Map::Op::Divide, .bits = bits, .factorBits = signedBitLength(cellCount(mean.window))}
+                       : Map{.op = Map::Op::Multiply, .bits = bits, .factorBits = bits},
+            .lanes = sum.lanes,
+            .resultBits = sum.resultBits,
+            .after = {sizeOf(units) - 1}};
     }
 
     Unit unitOf(const primitives::Table& table, ValueId output) const {
@@ -199,32 +219,20 @@ private:
         return unit;
     }
 
-    Unit unitOf(const primitives::Move& move, ValueId output) const {
-        bool keepsOrder = true;
-        for (int axis = 0; axis < sizeOf(move.axes); ++axis) {
-            std::vector<int> read = move.axes[axis].positions;
-            std::erase(read, -1);
-            keepsOrder = keepsOrder && move.axes[axis].source == axis && std::is_sorted(read.begin(), read.end());
-        }
-        Unit unit =
-            keepsOrder || words_ == 1 ? unitFor(output, Map{}) : unitFor(output, Buffer{.words = wordsOf(output)});
-        unit.passes = std::max(unit.passes, wordsOf(move.input));
-        return unit;
-    }
-
+    Unit unitOf(const primitives::Move& /*move*/, ValueId output) const { return unitFor(output, Map{}); }
     Unit unitOf(const primitives::Concat& /*concat*/, ValueId output) const { return unitFor(output, Map{}); }
 
     Unit unitOf(const primitives::Scan& scan, ValueId output) const {
-        Loop loop{.steps = program_.shapeOf(scan.sequence).front(),
-                  .body = UnitBuilder(plan_, schedule_, {}).unitsOf(scan.body)};
+        Loop loop{.body = UnitBuilder(plan_, schedule_, stage_, 1).unitsOf(scan.body, 1, 1)};
         for (const auto& state : scan.states) {
             loop.stateBits += sizeInBits(state.current);
         }
-        if (schedule_.target.io == IoType::Parallel || scan.readsBackwards) {
-            loop.sequenceBits += sizeInBits(scan.sequence);
-        }
-        if (output != noValue && (schedule_.target.io == IoType::Parallel || scan.writesBackwards)) {
-            loop.sequenceBits += sizeInBits(output);
+        // The steps of a streamed Scan are those of its stage, and it holds no sequence.
+        if (stage_.kind != Stage::Kind::Scan) {
+            loop.steps = program_.shapeOf(scan.sequence).front();
+            for (const ValueId held : {scan.sequence, output}) {
+                loop.sequenceBits += held != noValue && !stage_.memories.contains(held) ? sizeInBits(held) : 0;
+            }
         }
         return {.work = std::move(loop), .resultBits = 0};
     }
@@ -232,44 +240,58 @@ private:
     const Plan& plan_;
     const Program& program_;
     const Schedule& schedule_;
-    Streams streams_;
-    /// The most words of any of them.
-    int words_ = 1;
+    const Stage& stage_;
+    int trips_;
 };
 
-Link linkOf(const Channel& channel, IoType io) {
-    Link link{.producer = channel.producer, .consumer = channel.consumer};
-    if (io == IoType::Stream) {
-        link.bits = channel.wordBits;
-        link.depth = channel.depth;
-    } else {
-        link.fifos = channel.words * channel.wordElements;
-        link.bits = static_cast<double>(channel.wordBits) / channel.wordElements;
+CircuitStage circuitStageOf(const Plan& plan, const Schedule& schedule, const Stage& stage) {
+    const Program& program = plan.program;
+    // A Fold reads in its own loop.
+    const int wordsRead = stage.kind == Stage::Kind::Fold ? 1 : stage.wordsRead;
+    CircuitStage result{.layer = stage.layer,
+                        .units = UnitBuilder(plan, schedule, stage, stage.trips)
+                                     .unitsOf(stage.nodesIn(program), wordsRead, stage.wordsWritten),
+                        .inputs = stage.inputs,
+                        .steps = stage.steps,
+                        .reading = stage.reading,
+                        .writing = stage.writing,
+                        .wordsRead = stage.wordsRead,
+                        .wordsWritten = stage.wordsWritten,
+                        .interval = stage.interval};
+    const auto addMemory = [&](ValueId value, int lanes, int words) {
+        result.units.push_back(
+            {.work = Memory{.words = words}, .lanes = lanes, .resultBits = plan.typeOf(value).width});
+    };
+    for (const auto& [value, memory] : stage.memories) {
+        if (memory.hasArray) {
+            addMemory(value, memory.lanes, memory.words);
+        }
     }
-    return link;
+    if (stage.heldPixels > 0) {
+        const ValueId input = streamedInputOf(program.nodes[stage.head]);
+        addMemory(input, pixelSizeOf(program, input), stage.heldPixels);
+    }
+    return result;
 }
 
 } // namespace
 
 Circuit circuitOf(const Plan& plan, const Schedule& schedule) {
-    Circuit result{.target = schedule.target};
-    std::vector<Streams> streams(schedule.tasks.size());
-    for (const Channel& channel : schedule.channels) {
-        result.links.push_back(linkOf(channel, schedule.target.io));
-        for (const int task : {channel.producer, channel.consumer}) {
-            if (task != noTask && schedule.target.io == IoType::Stream) {
-                int& words = streams[task][plan.program.sizeOf(channel.value)];
-                words = std::max(words, channel.words);
-            }
-        }
+    Circuit result{.target = schedule.target, .flow = schedule.flow, .isScheduled = true};
+    for (const Stage& stage : schedule.stages) {
+        result.stages.push_back(circuitStageOf(plan, schedule, stage));
     }
-    for (int index = 0; index < sizeOf(schedule.tasks); ++index) {
-        const Task& task = schedule.tasks[index];
-        const auto nodes = std::span(plan.program.nodes).subspan(task.firstNode, task.endNode - task.firstNode);
-        result.blocks.push_back(
-            {.layer = task.layer, .units = UnitBuilder(plan, schedule, streams[index]).unitsOf(nodes)});
+    for (const Link& link : schedule.links) {
+        // An array between stages becomes a FIFO for each element.
+        const int fifos = schedule.flow == Flow::Stream ? 1 : link.lanes;
+        result.links.push_back({.from = link.from,
+                                .to = link.to,
+                                .fifos = fifos,
+                                .bits = 1.0 * plan.typeOf(link.value).width * link.lanes / fifos,
+                                .words = link.words,
+                                .depth = link.depth,
+                                .storage = link.storage});
     }
-    result.flow = flowOf(result.blocks, schedule.target.io);
     return result;
 }
 

@@ -6,8 +6,10 @@
 namespace lutra {
 namespace {
 
-using circuit::Flow;
 using circuit::Product;
+
+/// The bits of a table that one LUT holds.
+constexpr double lutTableBits = 64;
 
 double weightCount(const Product& product) {
     return static_cast<double>(product.inputs) * product.outputs;
@@ -54,11 +56,8 @@ Cost unrolledCost(const Product& product, const Fabric& fabric) {
         terms * termBits(product) + (product.constants ? product.constants->shiftAdds * product.inputBits : 0);
     cost.ff += c.treeFfPerBit * adderBits * pipelined * (product.reuse > 1 ? c.sharedTreeFf : 1);
     cost.depth += cost.interval - 1;
-    // The reuse factor is only a limit: a product that is done sooner takes its next input sooner.
+    // In hls4ml the reuse factor is only a limit: a product that is done sooner takes its next input sooner.
     cost.interval = std::clamp<double>(cost.depth + 0.5, 1, product.reuse);
-    if (!product.constants && product.storedMatrices > 0) {
-        cost.addResources(fabric.memory(weightCount(product) * product.weightBits, product.storedMatrices));
-    }
     return cost;
 }
 
@@ -74,7 +73,11 @@ Cost rolledCost(const Product& product, const Fabric& fabric) {
         product.reuse + c.loopCycles + multiplier.depth + levels * std::min(fabric.adder(termBits(product)).depth, 1.0);
     cost.interval = product.reuse;
     cost.addResources(multiplier, multipliers);
-    cost.addResources(fabric.memory(multipliers * product.weightBits, 1.0 * product.reuse * product.storedMatrices));
+    if (product.storage == Storage::BlockRam) {
+        cost.bram18 += blockRams(multipliers * product.weightBits, product.reuse);
+    } else if (product.storage == Storage::Logic) {
+        cost.lut += weightCount(product) * product.weightBits / lutTableBits;
+    }
 
     cost.lut += multipliers * c.storedTermLutPerBit * termBits(product) + product.outputs * c.heldOutputLut +
                 product.inputs * (product.window ? c.windowInputLut : c.heldInputLut);
@@ -90,7 +93,7 @@ Cost rolledCost(const Product& product, const Fabric& fabric) {
     return cost;
 }
 
-/// The cycles from one pixel to the next. Only an unrolled product under Vivado HLS overlaps them.
+/// The cycles from one pixel to the next. In hls4ml, only an unrolled product under Vivado HLS overlaps them.
 double cyclesPerPixel(const Product& product, const Cost& matrix, const Fabric& fabric) {
     if (product.reuse > 1) {
         return matrix.depth + fabric.constants().windowCycles;
@@ -98,18 +101,29 @@ double cyclesPerPixel(const Product& product, const Cost& matrix, const Fabric& 
     return fabric.isVitis() ? std::max(2.0, matrix.depth + fabric.constants().vitisWindowCycles) : 1;
 }
 
+double paceOf(const Product& product, const circuit::Unit& unit, const Cost& matrix, const Fabric& fabric) {
+    if (unit.loop && unit.loop->interval) {
+        return *unit.loop->interval;
+    }
+    if (product.window) {
+        return cyclesPerPixel(product, matrix, fabric);
+    }
+    return unit.loop && unit.passes > 1 ? matrix.depth : matrix.interval;
+}
+
 } // namespace
 
-Cost productCost(const Product& product, int passes, const Fabric& fabric) {
+Cost productCost(const Product& product, const circuit::Unit& unit, const Fabric& fabric) {
+    const int passes = unit.passes;
     const CostConstants& c = fabric.constants();
     const Cost matrix = product.isRolled() ? rolledCost(product, fabric) : unrolledCost(product, fabric);
-    const double pace = product.window ? cyclesPerPixel(product, matrix, fabric) : matrix.interval;
+    const double pace = paceOf(product, unit, matrix, fabric);
 
     Cost cost{.depth = matrix.depth, .interval = pace * passes, .span = pace * (passes - 1)};
     cost.addResources(matrix, product.copies);
     if (product.window) {
         cost.addResources(fabric.window(*product.window));
-    } else if (passes > 1 && fabric.flow() != Flow::Stream) {
+    } else if (passes > 1 && !product.readsMemory) {
         const double positions = static_cast<double>(passes) * product.copies;
         cost.lut += c.passLutPerBit * positions * product.inputs * product.inputBits;
         cost.ff += c.passFfPerBit * positions * product.outputs * termBits(product);

@@ -10,15 +10,16 @@ namespace {
 
 using namespace circuit;
 
-/// One operator a lane, which takes a word every cycle.
+/// One operator a lane, which could take a word every cycle.
 Cost inEachLane(const Cost& one, const Unit& unit) {
-    Cost cost{.depth = one.depth, .interval = 1.0 * unit.passes, .span = unit.passes - 1.0};
+    const double pace = unit.loop ? unit.loop->interval.value_or(1) : 1;
+    Cost cost{.depth = one.depth, .interval = pace * unit.passes, .span = pace * (unit.passes - 1)};
     cost.addResources(one, unit.lanes);
     return cost;
 }
 
 Cost workCost(const Product& product, const Unit& unit, const Fabric& fabric) {
-    return productCost(product, unit.passes, fabric);
+    return productCost(product, unit, fabric);
 }
 
 Cost multiplyCost(const Map& map, const Unit& unit, const Fabric& fabric) {
@@ -39,6 +40,8 @@ Cost workCost(const Map& map, const Unit& unit, const Fabric& fabric) {
         return inEachLane(fabric.selector(map.bits), unit);
     case Map::Op::Multiply:
         return multiplyCost(map, unit, fabric);
+    case Map::Op::Divide:
+        return inEachLane(fabric.divider(map.bits, map.factorBits), unit);
     case Map::Op::Wire:
         break;
     }
@@ -47,7 +50,8 @@ Cost workCost(const Map& map, const Unit& unit, const Fabric& fabric) {
 
 Cost workCost(const Tree& tree, const Unit& unit, const Fabric& fabric) {
     const Cost node = tree.compares ? fabric.selector(tree.bits) : fabric.adder(tree.bits);
-    Cost cost = inEachLane({.depth = node.depth * std::log2(tree.terms), .lut = node.lut * (tree.terms - 1)}, unit);
+    const double levels = tree.isChain ? tree.terms - 1 : std::log2(tree.terms);
+    Cost cost = inEachLane({.depth = node.depth * levels, .lut = node.lut * (tree.terms - 1)}, unit);
     if (tree.window) {
         cost.addResources(fabric.window(*tree.window));
     }
@@ -64,10 +68,9 @@ Cost workCost(const Lookup& lookup, const Unit& unit, const Fabric& fabric) {
     return cost;
 }
 
-Cost workCost(const Buffer& buffer, const Unit& unit, const Fabric& fabric) {
-    // It fills before it empties.
-    Cost cost{.depth = 1.0 * buffer.words, .interval = 1.0 * buffer.words + unit.passes, .span = unit.passes - 1.0};
-    cost.addResources(fabric.memory(1.0 * unit.lanes * unit.resultBits, buffer.words));
+Cost workCost(const Memory& memory, const Unit& unit, const Fabric& fabric) {
+    Cost cost;
+    cost.addResources(fabric.memory(unit.resultBits, memory.words), unit.lanes);
     return cost;
 }
 
@@ -118,8 +121,9 @@ Cost unitsCost(const std::vector<Unit>& units, const Fabric& fabric) {
                     .span = std::max(path.span, paths[earlier].span)};
         }
         path.depth += cost.depth;
-        // Units that only map words work along with the loop that feeds them; loops of products follow one another.
-        const bool ownLoop = std::holds_alternative<Product>(unit.work) || std::holds_alternative<Loop>(unit.work);
+        // Loops follow one another. A unit without one of its own works along with the loop that feeds it.
+        const bool ownLoop = std::holds_alternative<Product>(unit.work) || std::holds_alternative<Loop>(unit.work) ||
+                             (unit.loop && !unit.loop->continues);
         path.span = ownLoop ? path.span + cost.span : std::max(path.span, cost.span);
         paths.push_back(path);
 

@@ -2,6 +2,7 @@
 
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/hardware/hls/code/names.hpp"
 #include "core/hardware/hls/code/readme.hpp"
 #include "core/hardware/hls/code/testbench.hpp"
@@ -57,23 +58,19 @@ std::string filled(std::string_view text, const hls::Fields& fields) {
 }
 
 /// Roughly what C simulation does for one sample: a multiply or an element counts as one.
-double operationsOf(const Program& program, const Schedule& schedule, const std::vector<Node>& nodes) {
+double operationsOf(const Program& program, std::span<const Node> nodes) {
     double operations = 0;
     for (const Node& node : nodes) {
-        if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-            operations += program.shapeOf(scan->sequence).front() * operationsOf(program, schedule, scan->body);
-            continue;
-        }
-        const bool multiplies = std::holds_alternative<primitives::Contract>(node.primitive) ||
-                                std::holds_alternative<primitives::MatMul>(node.primitive);
-        operations += program.sizeOf(node.output) * (multiplies ? schedule.productOf(node.output).inputs : 1.0);
+        const std::optional<Factors> factors = factorsOf(program, node);
+        operations += bodyOf(node).empty() ? program.sizeOf(node.output) * (factors ? factors->depth : 1.0)
+                                           : stepsOf(program, node) * operationsOf(program, bodyOf(node));
     }
     return operations;
 }
 
 hls::Fields scriptFields(const Model& model, const Plan& plan, const Schedule& schedule, const TestInputs& inputs) {
     const std::size_t samples = hls::sampleCountOf(inputs);
-    const double operations = static_cast<double>(samples) * operationsOf(plan.program, schedule, plan.program.nodes);
+    const double operations = static_cast<double>(samples) * operationsOf(plan.program, plan.program.nodes);
     std::vector<std::string> inputSizes;
     for (const Port& port : plan.program.inputs) {
         inputSizes.push_back(std::to_string(elementCount(port.shape)));

@@ -39,11 +39,9 @@ int reuseFor(const std::vector<ProductSchedule>& products) {
 std::optional<ExportWarning> unrolledLayerWarning(const Model& model, const Schedule& schedule, LayerId layer) {
     std::array<std::vector<ProductSchedule>, 2> byKnob;
     int largest = 0;
-    for (const ProductSchedule& product : schedule.products) {
-        if (product.layer == layer) {
-            byKnob[product.recurrent ? 1 : 0].push_back(product);
-            largest = std::max(largest, unrolledMultipliesOf(product));
-        }
+    for (const ProductSchedule& product : schedule.productsOf(layer)) {
+        byKnob[product.recurrent ? 1 : 0].push_back(product);
+        largest = std::max(largest, unrolledMultipliesOf(product));
     }
     if (largest <= mostUnrolled) {
         return std::nullopt;
@@ -72,11 +70,11 @@ Change streaming() {
 /// The largest tensor that io_parallel keeps in registers and io_stream would pass a pixel at a time.
 std::optional<ExportWarning> registersWarning(const Model& model, const Program& program, const Schedule& schedule) {
     ValueId largest = noValue;
-    for (const Channel& channel : schedule.channels) {
-        const int size = program.sizeOf(channel.value);
-        if (size > pixelSizeOf(program, channel.value) &&
+    for (const Link& link : schedule.links) {
+        const int size = program.sizeOf(link.value);
+        if (size > pixelSizeOf(program, link.value) &&
             size > (largest == noValue ? mostUnrolled : program.sizeOf(largest))) {
-            largest = channel.value;
+            largest = link.value;
         }
     }
     if (largest == noValue || schedule.target.io == IoType::Stream) {
@@ -180,8 +178,8 @@ std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, 
     add(partWarning(scheduled.target.part));
     add(fitWarning(model, plan, design, scheduled));
     add(registersWarning(model, plan.program, scheduled));
-    for (const Task& task : scheduled.tasks) {
-        add(unrolledLayerWarning(model, scheduled, task.layer));
+    for (const LayerId layer : scheduled.layers()) {
+        add(unrolledLayerWarning(model, scheduled, layer));
     }
     if (scheduled.target.tool != HlsTool::Vitis) {
         add(ExportWarning{.message = "The design is estimated for Vivado HLS, but the project is written for Vitis HLS "

@@ -1,96 +1,57 @@
 #include "core/hardware/schedule/fifo_depths.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/branches.hpp"
+#include "core/hardware/schedule/loops.hpp"
+#include "core/hardware/schedule/pipeline_bound.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 namespace lutra {
 namespace {
 
-using Kind = Stage::Kind;
+constexpr const char* fifoDepthKnob = "fifo_depth";
 
-/// A pipelined loop makes all reads of an iteration at once, and all writes, where the model takes them in turn.
+/// A pipelined loop makes all reads of a step at once, and all writes, where the run takes them in turn.
 constexpr int spareWords = 2;
-/// Generous guesses at the cycles that a pipeline takes.
-constexpr int cyclesPerNode = 2;
-constexpr int cyclesPerProduct = 8;
+/// The vendor's tool decides how long a pipeline is, and a deadlock costs far more than a deeper FIFO.
+constexpr int marginFactor = 2;
+constexpr int marginCycles = 32;
+constexpr int mostSamplesUnderWay = 256;
 
-/// What one iteration of a stage's loop does.
-struct Iteration {
-    bool reads = true;
-    bool writes = true;
+/// How far each stage's writes lag behind its reads, in a run of some samples.
+struct Lags {
+    int samples = 1;
+    /// By stage: in samples if it flushes, and else in steps.
+    std::vector<int> stages;
 };
-using Iterations = std::vector<Iteration>;
 
-/// Nested loops read where all of them read, and write where all of them write.
-Iterations nested(const Iterations& outer, const Iterations& inner) {
-    Iterations all;
-    all.reserve(outer.size() * inner.size());
-    for (const Iteration a : outer) {
-        for (const Iteration b : inner) {
-            all.push_back({a.reads && b.reads, a.writes && b.writes});
+/// A pipeline that flushes cannot deadlock, but keeps its interval only if the other branches hold as many samples.
+Lags longestLagsOf(const Plan& plan, const Schedule& schedule) {
+    std::int64_t sampleCycles = 1;
+    for (const Stage& stage : schedule.stages) {
+        const int stepCycles = stage.interval.value_or(std::max(stage.wordsRead, stage.wordsWritten));
+        sampleCycles = std::max(sampleCycles, std::int64_t{stage.steps} * stepCycles);
+    }
+    for (const ProductSchedule& product : schedule.products) {
+        sampleCycles = std::max(sampleCycles, std::int64_t{product.positions} * product.reuse);
+    }
+    Lags lags;
+    for (const Stage& stage : schedule.stages) {
+        if (stage.flushes) {
+            const auto samples = ceilDivide<std::int64_t>(mostCyclesOf(plan, schedule, stage), sampleCycles) - 1;
+            lags.stages.push_back(static_cast<int>(std::min<std::int64_t>(samples, mostSamplesUnderWay)));
+            lags.samples = std::min(lags.samples + lags.stages.back(), mostSamplesUnderWay);
+        } else {
+            lags.stages.push_back(mostHeldStepsOf(plan, schedule, stage));
         }
     }
-    return all;
-}
-
-Iterations windowIterations(const Shape& input, const Window& window) {
-    Iterations all(elementCount(input, 0, sizeOf(input) - 1 - sizeOf(window)));
-    const Shape lengths = spatialShapeOf(input, window);
-    for (int index = 0; index < sizeOf(window); ++index) {
-        const WindowAxis& axis = window[index];
-        Iterations along;
-        for (int position = -axis.padBefore; position < lengths[index] + axis.padAfter; ++position) {
-            const int start = position + axis.padBefore + 1 - axis.span();
-            along.push_back({position >= 0 && position < lengths[index], start >= 0 && start % axis.stride == 0});
-        }
-        all = nested(all, along);
-    }
-    return all;
-}
-
-Iterations resampleIterations(const Shape& input, const primitives::Move& move) {
-    Iterations all(1);
-    for (int axis = 0; axis + 1 < sizeOf(input); ++axis) {
-        Iterations along;
-        for (const ResampleStep& step : resampleSteps(move.axes[axis].positions, input[axis])) {
-            along.push_back({step.reads(), step.writes()});
-        }
-        all = nested(all, along);
-    }
-    return all;
-}
-
-Iterations iterationsOf(const Program& program, const Stage& stage) {
-    if (stage.kind == Kind::Slices || stage.kind == Kind::Scan) {
-        return Iterations(stage.trips);
-    }
-    const Node& head = program.nodes[stage.head];
-    const Shape& input = program.shapeOf(streamedInputOf(head));
-    return stage.kind == Kind::Resample ? resampleIterations(input, std::get<primitives::Move>(head.primitive))
-                                        : windowIterations(input, *windowOf(head));
-}
-
-/// The iterations that are in a stage's pipeline at once. They stay there while it waits for its next input.
-int iterationsInFlight(const Program& program, const Schedule& schedule, const Stage& stage) {
-    if (stage.kind == Kind::Scan) {
-        return 0;
-    }
-    int cycles = 1;
-    int interval = 1;
-    for (int index = stage.firstNode; index < stage.endNode; ++index) {
-        const Node& node = program.nodes[index];
-        cycles += isReshape(program, node) ? 0 : cyclesPerNode;
-        if (std::holds_alternative<primitives::Contract>(node.primitive) ||
-            std::holds_alternative<primitives::MatMul>(node.primitive)) {
-            cycles += cyclesPerProduct;
-            interval = std::max(interval, schedule.productOf(node.output).reuse);
-        }
-    }
-    return ceilDivide(cycles, interval);
+    return lags;
 }
 
 struct Access {
@@ -98,52 +59,66 @@ struct Access {
     int words = 0;
 };
 
-/// The reads and writes of a stage, in order, if each iteration writes only after `lag` later ones have read.
-std::vector<Access> accessesOf(const Program& program, const Dataflow& flow, const Stage& stage, int lag) {
-    const Iterations iterations = iterationsOf(program, stage);
-    const int count = sizeOf(iterations);
-    const auto reading =
-        static_cast<int>(std::count_if(iterations.begin(), iterations.end(), [](Iteration i) { return i.reads; }));
-    const Node* scan = stage.kind == Kind::Scan ? &program.nodes[stage.head] : nullptr;
-    std::vector<Access> accesses;
+/// The reads and writes of a stage, in order, if each step writes only after `lag` later ones have read.
+std::vector<Access> accessesOf(const Program& program, const Schedule& schedule, const Stage& stage, int samples,
+                               int lag) {
+    std::vector<StepTraffic> steps = trafficOf(program, stage);
+    const auto reading = static_cast<int>(std::ranges::count(steps, true, &StepTraffic::reads));
+    const Node* scan = stage.kind == Stage::Kind::Scan ? &program.nodes[stage.head] : nullptr;
+    std::vector<Access> firstStates;
     std::vector<Access> reads;
     std::vector<Access> writes;
     std::vector<Access> lastStates;
     for (const int link : stage.inputs) {
-        const bool isState = scan != nullptr && flow.links[link].value != streamedInputOf(*scan);
-        (isState ? accesses : reads).push_back({link, flow.links[link].words / (isState ? 1 : reading)});
+        const bool isState = scan != nullptr && schedule.links[link].value != streamedInputOf(*scan);
+        (isState ? firstStates : reads).push_back({link, schedule.links[link].words / (isState ? 1 : reading)});
     }
     for (const int link : stage.outputs) {
-        const bool isState = scan != nullptr && flow.links[link].value != scan->output;
-        (isState ? lastStates : writes).push_back({link, flow.links[link].words / (isState ? 1 : stage.trips)});
+        const bool isState = scan != nullptr && schedule.links[link].value != scan->output;
+        (isState ? lastStates : writes).push_back({link, schedule.links[link].words / (isState ? 1 : stage.trips)});
     }
-    for (int index = 0; index < count + lag; ++index) {
-        if (index < count && iterations[index].reads) {
-            accesses.insert(accesses.end(), reads.begin(), reads.end());
-        }
-        if (index >= lag && iterations[index - lag].writes) {
-            accesses.insert(accesses.end(), writes.begin(), writes.end());
-        }
+    if (stage.flushes) {
+        steps.resize(std::exchange(samples, 1));
     }
-    accesses.insert(accesses.end(), lastStates.begin(), lastStates.end());
+    std::vector<Access> accesses;
+    const auto add = [&](const std::vector<Access>& more) {
+        accesses.insert(accesses.end(), more.begin(), more.end());
+    };
+    lag = std::min(lag, sizeOf(steps));
+    for (int sample = 0; sample < samples; ++sample) {
+        add(firstStates);
+        for (int index = 0; index < sizeOf(steps) + lag; ++index) {
+            if (index < sizeOf(steps) && steps[index].reads) {
+                add(reads);
+            }
+            if (index >= lag && steps[index - lag].writes) {
+                add(writes);
+            }
+        }
+        add(lastStates);
+    }
     return accesses;
 }
 
-/// One sample's way through the stages, in word counts. The ports never wait.
+/// The way of some samples through the stages, in word counts. The ports never wait.
 class TokenRun {
 public:
-    TokenRun(const Plan& plan, Dataflow& flow, std::vector<std::vector<Access>> accesses)
-        : plan_(plan), links_(flow.links), accesses_(std::move(accesses)), next_(accesses_.size()),
-          filled_(links_.size()), ready_(accesses_.size()), visit_(accesses_.size()) {
+    TokenRun(const Plan& plan, Schedule& schedule, const Lags& lags)
+        : plan_(plan), links_(schedule.links), next_(schedule.stages.size()), filled_(links_.size()),
+          isGrowing_(links_.size()), ready_(next_.size()), visit_(next_.size()) {
+        for (int stage = 0; stage < sizeOf(schedule.stages); ++stage) {
+            accesses_.push_back(
+                accessesOf(plan.program, schedule, schedule.stages[stage], lags.samples, lags.stages[stage]));
+        }
         std::iota(ready_.begin(), ready_.end(), 0);
     }
 
     void growFifosUntilItEnds() {
         for (int stage = 0; stage < sizeOf(accesses_); ++stage) {
             for (runReadyStages(); !hasEnded(stage); runReadyStages()) {
-                Link& link = links_[cheapestFullLink(stageInDeadlock(stage))];
-                ++link.depth;
-                ready_.push_back(link.from);
+                const int link = cheapestFullLink(stageInDeadlock(stage));
+                isGrowing_[link] = true;
+                ready_.push_back(links_[link].from);
             }
         }
     }
@@ -151,8 +126,7 @@ public:
 private:
     bool hasEnded(int stage) const { return next_[stage] == accesses_[stage].size(); }
     int blockingLink(int stage) const { return accesses_[stage][next_[stage]].link; }
-    int otherEnd(int link, int stage) const { return links_[link].from == stage ? links_[link].to : links_[link].from; }
-    int awaitedStage(int stage) const { return otherEnd(blockingLink(stage), stage); }
+    int awaitedStage(int stage) const { return links_[blockingLink(stage)].otherEnd(stage); }
 
     void runReadyStages() {
         while (!ready_.empty()) {
@@ -166,14 +140,16 @@ private:
 
     /// Moves as many words as it can, and tells whether those were all.
     bool transfer(int stage, Access& access) {
-        const int other = otherEnd(access.link, stage);
+        Link& link = links_[access.link];
+        const int other = link.otherEnd(stage);
         if (other == noStage) {
             return true;
         }
-        const bool writes = links_[access.link].from == stage;
         int& filled = filled_[access.link];
-        const int words = std::min(access.words, writes ? links_[access.link].depth - filled : filled);
-        filled += writes ? words : -words;
+        const int room = isGrowing_[access.link] ? access.words : link.depth - filled;
+        const int words = std::min(access.words, link.from == stage ? room : filled);
+        filled += link.from == stage ? words : -words;
+        link.depth = std::max(link.depth, filled);
         access.words -= words;
         if (words > 0 && !hasEnded(other) && blockingLink(other) == access.link) {
             ready_.push_back(other);
@@ -213,63 +189,106 @@ private:
     std::vector<std::vector<Access>> accesses_;
     std::vector<std::size_t> next_;
     std::vector<int> filled_;
+    /// By link: it has caused a deadlock, and now takes all that comes.
+    std::vector<bool> isGrowing_;
     std::vector<int> ready_;
     std::vector<int> visit_;
     int walks_ = 0;
 };
 
-} // namespace
-
-void sizeFifos(const Plan& plan, const Schedule& schedule, Dataflow& flow) {
-    if (std::none_of(flow.stages.begin(), flow.stages.end(), [](const Stage& s) { return s.outputs.size() > 1; })) {
-        return;
-    }
+void deepenBranches(const Plan& plan, Schedule& schedule) {
     // Pipelines delay one branch, and make room in another, so the depths must do both with and without them.
-    for (const bool pipelined : {true, false}) {
-        std::vector<std::vector<Access>> accesses;
-        for (const Stage& stage : flow.stages) {
-            const int lag = pipelined ? iterationsInFlight(plan.program, schedule, stage) : 0;
-            accesses.push_back(accessesOf(plan.program, flow, stage, lag));
-        }
-        TokenRun(plan, flow, std::move(accesses)).growFifosUntilItEnds();
+    const Lags longest = longestLagsOf(plan, schedule);
+    TokenRun(plan, schedule, longest).growFifosUntilItEnds();
+    TokenRun(plan, schedule, {.stages = std::vector<int>(longest.stages.size())}).growFifosUntilItEnds();
+    // Where a short pipeline may run beside a long one, its FIFO makes up for the room that it lacks.
+    std::vector<std::int64_t> extra(schedule.links.size());
+    for (const int index : linksOfRivalBranches(schedule)) {
+        const Link& link = schedule.links[index];
+        extra[index] = std::int64_t{longest.stages[link.from]} * (link.words / schedule.stages[link.from].trips);
     }
-    for (Link& link : flow.links) {
-        if (link.depth > Link().depth) {
-            link.depth = std::min(link.depth + spareWords, link.words);
+    for (int index = 0; index < sizeOf(schedule.links); ++index) {
+        if (Link& link = schedule.links[index]; link.depth + extra[index] > Link::leastDepth) {
+            const std::int64_t allWords =
+                std::max(std::int64_t{link.words} * longest.samples, std::int64_t{link.depth});
+            link.depth = static_cast<int>(std::min(link.depth + extra[index] + spareWords, allWords));
         }
     }
 }
 
-void sizeChannels(const Plan& plan, Schedule& schedule) {
-    if (schedule.target.io != IoType::Stream) {
-        return;
+/// A window that skips rows writes in bursts. The FIFO after it holds one, so that neither side waits for the other.
+int burstOf(const Program& program, const Stage& stage, const Link& output) {
+    if (stage.kind != Stage::Kind::LineBuffer) {
+        return 0;
     }
-    Dataflow flow = dataflowOf(plan, schedule);
-    sizeFifos(plan, schedule, flow);
-    std::map<std::pair<ValueId, LayerId>, const Link*> byReader;
-    for (const Link& link : flow.links) {
-        if (link.to != noStage) {
-            byReader[{link.value, flow.stages[link.to].layer}] = &link;
+    const Node& head = program.nodes[stage.head];
+    const Window& window = *slidingWindowOf(head);
+    if (window.size() < 2 || window.front().stride == 1) {
+        return 0;
+    }
+    const Shape& shape = program.shapeOf(head.output);
+    return shape[shape.size() - 2] * (output.words / stage.trips);
+}
+
+/// `safe` is by link. Where branches meet, the setting is for the FIFOs that wait; elsewhere for all that a layer
+/// reads.
+void applyDepthSetting(const Model& model, const Design& design, LayerId layer, std::vector<int> links,
+                       const std::vector<int>& safe, Schedule& schedule) {
+    const auto isPlain = [&](int link) { return safe[link] == Link::leastDepth; };
+    if (!std::ranges::all_of(links, isPlain)) {
+        std::erase_if(links, isPlain);
+    }
+    const ResolvedSetting wanted = design.resolve(model.layers[layer], fifoDepthKnob);
+    const int* given = std::get_if<int>(&wanted.value);
+    int deepest = 0;
+    int needed = 0;
+    for (const int link : links) {
+        int& depth = schedule.links[link].depth;
+        depth = given != nullptr ? *given : depth;
+        deepest = std::max(deepest, depth);
+        needed = std::max(needed, safe[link]);
+    }
+    if (deepest < needed) {
+        schedule.notices.push_back(
+            fmt::format("{}: with FIFOs of {} words the design may stall or deadlock; {} are safe",
+                        model.layers[layer].name, deepest, needed));
+    }
+    schedule.settings.push_back({.layer = layer,
+                                 .knob = fifoDepthKnob,
+                                 .value = deepest,
+                                 .origin = wanted.origin,
+                                 .automatic = given == nullptr});
+}
+
+} // namespace
+
+int mostHeldStepsOf(const Plan& plan, const Schedule& schedule, const Stage& stage) {
+    if (!stage.interval || stage.flushes) {
+        return 0;
+    }
+    const int cycles = mostCyclesOf(plan, schedule, stage);
+    return ceilDivide(stage.isFork() ? cycles : marginFactor * cycles + marginCycles, *stage.interval);
+}
+
+void sizeFifos(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
+    if (std::ranges::any_of(schedule.stages, [](const Stage& stage) { return stage.outputs.size() > 1; })) {
+        deepenBranches(plan, schedule);
+    }
+    std::vector<int> safe;
+    std::map<LayerId, std::vector<int>> linksOfReader;
+    for (int index = 0; index < sizeOf(schedule.links); ++index) {
+        Link& link = schedule.links[index];
+        safe.push_back(link.depth);
+        if (link.joinsStages()) {
+            link.depth = std::max(link.depth, burstOf(plan.program, schedule.stages[link.from], link));
+            linksOfReader[schedule.stages[link.to].layer].push_back(index);
         }
     }
-    for (Channel& channel : schedule.channels) {
-        const Link& link = channel.consumer == noTask
-                               ? flow.links[flow.outputs[channel.outputPort]]
-                               : *byReader.at({channel.value, schedule.tasks[channel.consumer].layer});
-        channel.wordElements = link.lanes;
-        channel.wordBits = link.lanes * plan.typeOf(link.value).width;
-        channel.words = link.words;
-        channel.depth = link.depth;
+    for (auto& [layer, links] : linksOfReader) {
+        applyDepthSetting(model, design, layer, std::move(links), safe, schedule);
     }
-    // The FIFO before a fork has no channel; the first reader answers for what it holds beyond the least.
-    for (const Stage& stage : flow.stages) {
-        if (!stage.isFork() || stage.outputs.empty()) {
-            continue;
-        }
-        const Link& link = flow.links[stage.inputs.front()];
-        std::find_if(schedule.channels.begin(), schedule.channels.end(), [&](const Channel& channel) {
-            return channel.value == link.value;
-        })->depth += link.depth - Link().depth;
+    for (Link& link : schedule.links) {
+        link.storage = fifoStorageOf(1.0 * link.lanes * plan.typeOf(link.value).width, link.depth);
     }
 }
 

@@ -1,12 +1,16 @@
 #include "core/hardware/schedule/products.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
 #include <set>
 
 namespace lutra {
 namespace {
+
+constexpr int mostReuseNotices = 6;
 
 std::vector<int> divisorsOf(int number) {
     std::vector<int> divisors;
@@ -24,22 +28,15 @@ void sortUnique(std::vector<int>& values) {
     values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-/// The matrix of a Contract or a MatMul.
 std::optional<ProductSchedule> productIn(const Program& program, const Node& node) {
-    ValueId matrix = noValue;
-    int batch = 1;
-    if (const auto* contract = std::get_if<primitives::Contract>(&node.primitive)) {
-        matrix = contract->weights;
-    } else if (const auto* matMul = std::get_if<primitives::MatMul>(&node.primitive)) {
-        matrix = matMul->right;
-        batch = program.shapeOf(matrix).front();
-    } else {
+    const std::optional<Factors> factors = factorsOf(program, node);
+    if (!factors) {
         return std::nullopt;
     }
-    const int outputs = program.shapeOf(matrix).back();
+    const int outputs = program.shapeOf(factors->right).back();
     return ProductSchedule{.output = node.output,
                            .layer = node.layer,
-                           .inputs = program.sizeOf(matrix) / batch / outputs,
+                           .inputs = factors->depth,
                            .outputs = outputs,
                            .positions = program.sizeOf(node.output) / outputs};
 }
@@ -63,10 +60,9 @@ void addProductsOfScan(const Program& program, const primitives::Scan& scan, std
     }
 }
 
-std::vector<ProductSchedule> productsOf(const Program& program, const Task& task) {
+std::vector<ProductSchedule> productsIn(const Program& program, std::span<const Node> nodes) {
     std::vector<ProductSchedule> products;
-    for (int index = task.firstNode; index < task.endNode; ++index) {
-        const Node& node = program.nodes[index];
+    for (const Node& node : nodes) {
         if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
             addProductsOfScan(program, *scan, products);
         } else if (const auto product = productIn(program, node)) {
@@ -128,24 +124,8 @@ std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& des
     return setting;
 }
 
-} // namespace
-
-std::vector<int> legalReuseFactors(int inputs, int outputs) {
-    std::vector<int> factors = divisorsOf(inputs);
-    for (const int divisor : divisorsOf(outputs)) {
-        factors.push_back(inputs * divisor);
-    }
-    sortUnique(factors);
-    return factors;
-}
-
-Notices scheduleProducts(const Model& model, const Program& program, const Design& design, const Task& task,
-                         Schedule& schedule) {
-    std::vector<ProductSchedule> products = productsOf(program, task);
-    if (products.empty()) {
-        return {};
-    }
-    const Layer& layer = model.layers[task.layer];
+void addProductsOfLayer(const Layer& layer, const Design& design, std::vector<ProductSchedule> products,
+                        Schedule& schedule) {
     const ResolvedSetting strategy = design.resolve(layer, knobs::strategy);
     for (ProductSchedule& product : products) {
         product.strategy = toString(strategy.value) == "resource" ? Strategy::Resource : Strategy::Latency;
@@ -157,9 +137,64 @@ Notices scheduleProducts(const Model& model, const Program& program, const Desig
         }
     }
     schedule.settings.push_back(
-        {.layer = task.layer, .knob = knobs::strategy, .value = strategy.value, .origin = strategy.origin});
+        {.layer = products.front().layer, .knob = knobs::strategy, .value = strategy.value, .origin = strategy.origin});
     schedule.products.insert(schedule.products.end(), products.begin(), products.end());
-    return moves;
+    schedule.notices.insert(schedule.notices.end(), moves.begin(), moves.end());
+}
+
+void summariseMoves(Notices& moves) {
+    if (sizeOf(moves) > mostReuseNotices) {
+        const int others = sizeOf(moves) - (mostReuseNotices - 1);
+        moves.resize(mostReuseNotices - 1);
+        moves.push_back(fmt::format("{} more reuse factors moved to the nearest legal one", others));
+    }
+}
+
+void placeMatrix(const Node& node, int weightBits, ProductSchedule& product) {
+    if (!product.isRolled()) {
+        return;
+    }
+    // The code of an unsigned weight takes one bit more.
+    const int mostLanes = maxWordBits / (weightBits + 1);
+    product.bankLanes = ceilDivide(product.multipliers, ceilDivide(product.multipliers, mostLanes));
+    product.banks = ceilDivide(product.multipliers, product.bankLanes);
+    if (std::holds_alternative<primitives::Contract>(node.primitive)) {
+        product.storage = memoryStorageOf(1.0 * product.multipliers * weightBits, product.reuse);
+    }
+}
+
+} // namespace
+
+std::vector<int> legalReuseFactors(int inputs, int outputs) {
+    std::vector<int> factors = divisorsOf(inputs);
+    for (const int divisor : divisorsOf(outputs)) {
+        factors.push_back(inputs * divisor);
+    }
+    sortUnique(factors);
+    return factors;
+}
+
+void addProducts(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
+    const Program& program = plan.program;
+    for (std::span<const Node> nodes = program.nodes; !nodes.empty();) {
+        const std::span<const Node> ofLayer = firstLayerOf(nodes);
+        if (std::vector<ProductSchedule> products = productsIn(program, ofLayer); !products.empty()) {
+            addProductsOfLayer(model.layers[ofLayer.front().layer], design, std::move(products), schedule);
+        }
+        nodes = nodes.subspan(ofLayer.size());
+    }
+    summariseMoves(schedule.notices);
+    std::ranges::stable_sort(schedule.products, {}, &ProductSchedule::layer);
+    schedule.productIndices.assign(program.values.size(), -1);
+    for (int index = 0; index < sizeOf(schedule.products); ++index) {
+        schedule.productIndices[schedule.products[index].output] = index;
+    }
+    for (const Node* node : nodesWithBodies(program)) {
+        if (const std::optional<Factors> factors = factorsOf(program, *node)) {
+            placeMatrix(*node, plan.typeOf(factors->right).width,
+                        schedule.products[schedule.productIndices[node->output]]);
+        }
+    }
 }
 
 } // namespace lutra

@@ -4,9 +4,7 @@
 
 namespace lutra {
 
-/// Adds a task's products to the schedule, with their layer's settings. Returns a line for each reuse factor that
-/// had to move.
-Notices scheduleProducts(const Model& model, const Program& program, const Design& design, const Task& task,
-                         Schedule& schedule);
+/// Adds every product to the schedule, with its layer's settings and a notice for each reuse factor that had to move.
+void addProducts(const Model& model, const Plan& plan, const Design& design, Schedule& schedule);
 
 } // namespace lutra

@@ -4,6 +4,9 @@
 #include "core/hardware/schedule/parts.hpp"
 #include "core/model/model.hpp"
 
+#include <map>
+#include <span>
+
 namespace lutra {
 
 /// Latency: weights are constants in the logic. Resource: they are read from a memory, one row a cycle.
@@ -21,6 +24,17 @@ struct Target {
 
 /// A part that is in no table keeps its name and has no capacity.
 Target targetOf(const Design& design);
+
+/// Vitis HLS takes no wider word.
+inline constexpr int maxWordBits = 4096;
+/// The words that one LUT holds as a shift register.
+inline constexpr int shiftRegisterWords = 32;
+
+enum class Storage { Logic, Luts, BlockRam };
+
+/// Where a memory, or a FIFO, of so many words of so many bits goes.
+Storage memoryStorageOf(double bits, double words);
+Storage fifoStorageOf(double bits, int depth);
 
 /// How a Contract or MatMul is built: one matrix of inputs x outputs multiplies, which serves its positions in turn.
 struct ProductSchedule {
@@ -41,50 +55,144 @@ struct ProductSchedule {
     int multipliers = 1;
     /// It reads a Scan's state, and so follows the knob recurrent_reuse.
     bool recurrent = false;
+    /// Where its matrix is. That of a MatMul, and of a product that is not rolled, is in the logic.
+    Storage storage = Storage::Logic;
+    /// If it is rolled: the banks of its matrix, and the multipliers that share a word of each.
+    int banks = 1;
+    int bankLanes = 1;
+
+    /// Whether it loops over its reuse factor. At reuse 1 the strategies are the same hardware.
+    bool isRolled() const { return strategy == Strategy::Resource && reuse > 1; }
 };
 
-/// The hardware of one layer: the Program's nodes from `firstNode` up to but without `endNode`.
-struct Task {
-    int layer = 0;
-    int firstNode = 0;
-    int endNode = 0;
-};
+/// Stands for the design's ports at either end of a Link.
+inline constexpr int noStage = -1;
 
-/// Stands for the design's ports at either end of a Channel.
-inline constexpr int noTask = -1;
+/// A stream under io_stream, or an array under io_parallel, with one writer and one reader.
+struct Link {
+    static constexpr int leastDepth = 2;
 
-/// Carries a value to one task that reads it, or to one output port. Constants need none.
-struct Channel {
     ValueId value = noValue;
-    /// Indices into Schedule::tasks, or noTask.
-    int producer = noTask;
-    int consumer = noTask;
-    /// If the consumer is noTask, an index into Program::outputs.
-    int outputPort = -1;
-    /// A word is a pixel: the value's last axis.
-    int wordElements = 1;
-    int wordBits = 1;
+    /// Indices into Schedule::stages, or noStage.
+    int from = noStage;
+    int to = noStage;
+    /// The elements of a word. They divide the value's last axis; under io_parallel they are the whole value.
+    int lanes = 1;
     /// The words of one sample.
     int words = 1;
-    /// The words that its FIFO holds under io_stream.
-    int depth = 2;
+    /// The words that its FIFO holds, and where.
+    int depth = leastDepth;
+    Storage storage = Storage::Luts;
+
+    bool joinsStages() const { return from != noStage && to != noStage; }
+    int otherEnd(int stage) const { return from == stage ? to : from; }
 };
 
-/// How a Plan is laid out in hardware. The estimator and the generator read the same one.
+/// Both ends are included.
+struct StepRange {
+    int first = 0;
+    int last = 0;
+};
+
+/// The loop in which a node takes its pixels in turn, within one step of its stage.
+struct InnerLoop {
+    int passes = 1;
+    /// The cycles between passes; without it, each waits for the one before.
+    std::optional<int> interval;
+    /// The node shares the loop of the node before it.
+    bool continues = false;
+};
+
+/// A slice that is too large for registers: one memory for each lane of a pixel.
+struct SliceMemory {
+    int lanes = 1;
+    int words = 1;
+    /// Not so if it only renames another, or never leaves the loop that makes it.
+    bool hasArray = true;
+};
+
+/// One loop that runs beside all others. A layer is one stage or a chain of them.
+struct Stage {
+    enum class Kind {
+        /// Each step reads a slice of every input, runs the nodes on it, and writes a slice of every output.
+        Slices,
+        /// Has no nodes, and copies its input to any number of outputs.
+        Fork,
+        /// A Contract or Reduce that slides over a line buffer, one padded pixel a step.
+        LineBuffer,
+        /// A Reduce over whole axes, which keeps only its running result.
+        Fold,
+        /// A Move that never goes back.
+        Resample,
+        /// A Scan that reads and writes forwards.
+        Scan,
+    };
+    Kind kind = Kind::Slices;
+    /// That of a fork is the first layer that reads it, or else the one that makes its value.
+    LayerId layer = noLayer;
+    /// The Program's nodes from `firstNode` up to but without `endNode`.
+    int firstNode = 0;
+    int endNode = 0;
+    /// The node that gives the stage its kind. Only reshapes come before it, and those after it work on its slices.
+    int head = 0;
+    /// The slices that it writes for one sample.
+    int trips = 1;
+    /// Indices into Schedule::links.
+    std::vector<int> inputs;
+    std::vector<int> outputs;
+
+    /// The turns of its loop for one sample, and the first and last of them that read and that write.
+    int steps = 1;
+    StepRange reading;
+    StepRange writing;
+    /// The most words that a step takes from one link, and gives to one.
+    int wordsRead = 1;
+    int wordsWritten = 1;
+    /// The cycles between steps if the stage is one pipeline; without it, each waits for the one before.
+    std::optional<int> interval;
+    /// Its pipeline spans samples, and so has to go on while the next one is missing.
+    bool flushes = false;
+    /// By the node's output: of each product, and of any other node that is not unrolled.
+    std::map<ValueId, InnerLoop> loops;
+    std::map<ValueId, SliceMemory> memories;
+    /// The pixels that a Resample keeps, to write them again.
+    int heldPixels = 0;
+
+    bool isFork() const { return kind == Kind::Fork; }
+    /// The inputs, then the outputs.
+    std::vector<int> links() const;
+    /// The nodes from the head on.
+    std::span<const Node> nodesIn(const Program& program) const;
+};
+
+/// How stages are joined: in one pipeline, side by side with whole tensors between them, or with streams.
+enum class Flow { Pipeline, Dataflow, Stream };
+
+/// The one description of the hardware. A generator prints it and the estimator prices it; neither decides anything.
 struct Schedule {
     Target target;
-    /// One for each layer that has nodes, in the Program's order.
-    std::vector<Task> tasks;
-    /// One for each Contract and MatMul, those inside a Scan included, in the Program's order.
+    Flow flow = Flow::Pipeline;
+    /// Each after those that it reads. Those of a layer, forks aside, are consecutive.
+    std::vector<Stage> stages;
+    std::vector<Link> links;
+    /// The links of the Program's inputs and outputs.
+    std::vector<int> inputs;
+    std::vector<int> outputs;
+    /// One for each Contract and MatMul, those inside a Scan included, layer by layer.
     std::vector<ProductSchedule> products;
-    /// By consumer, in the order in which each first reads them; then those of the output ports.
-    std::vector<Channel> channels;
-    /// Reuse factors and strategy of each layer that has a product.
+    /// By value, an index into `products`, or -1.
+    std::vector<int> productIndices;
+    /// Reuse factors, strategies and FIFO depths, layer by layer.
     std::vector<EffectiveSetting> settings;
     Notices notices;
 
+    /// The cycles between samples under Flow::Pipeline.
+    int pipelineInterval() const;
+    /// The layers that have nodes, in the Program's order.
+    std::vector<LayerId> layers() const;
     /// The schedule of the Contract or MatMul that computes this value.
-    const ProductSchedule& productOf(ValueId output) const;
+    const ProductSchedule& productOf(ValueId output) const { return products.at(productIndices[output]); }
+    std::span<const ProductSchedule> productsOf(LayerId layer) const;
     /// The setting of one layer's knob, or null if the layer has no such knob.
     const EffectiveSetting* findSetting(int layer, std::string_view knob) const;
 };

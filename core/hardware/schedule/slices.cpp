@@ -1,9 +1,11 @@
 #include "core/hardware/schedule/slices.hpp"
 
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace lutra {
@@ -63,6 +65,13 @@ int slicesOfConcat(const Program& program, const Concat& concat, const Shape& ou
     return hasConstant ? 1 : elementCount(output, 0, concat.axis);
 }
 
+bool worksOnElements(const Node& node) {
+    return std::visit(
+        Overloaded{[](const OneOf<Elementwise, Table> auto&) { return true; },
+                   [](const OneOf<Contract, MatMul, Reduce, Move, Concat, Gather, Scan> auto&) { return false; }},
+        node.primitive);
+}
+
 } // namespace
 
 int slicesOf(const Program& program, const Node& node) {
@@ -79,6 +88,40 @@ int slicesOf(const Program& program, const Node& node) {
         node.primitive);
 }
 
+ValueId streamedInputOf(const Node& node) {
+    return std::visit(Overloaded{[](const OneOf<Contract, Reduce, Move> auto& p) { return p.input; },
+                                 [](const Scan& scan) { return scan.sequence; },
+                                 [](const OneOf<Elementwise, MatMul, Table, Concat, Gather> auto&) { return noValue; }},
+                      node.primitive);
+}
+
+std::span<const Node> firstLayerOf(std::span<const Node> nodes) {
+    const auto isOfAnother = [&](const Node& node) { return node.layer != nodes.front().layer; };
+    return {nodes.begin(), std::ranges::find_if(nodes, isOfAnother)};
+}
+
+std::span<const Node> firstRunOf(const Program& program, std::span<const Node> nodes) {
+    const auto endsRun = [&](const Node& node) {
+        return !worksOnElements(node) || program.sizeOf(node.output) != program.sizeOf(nodes.front().output);
+    };
+    return {nodes.begin(), std::max(std::ranges::find_if(nodes, endsRun), nodes.begin() + 1)};
+}
+
+bool needsCellOrder(const Plan& plan, const Reduce& reduce) {
+    const FixedType& type = plan.typeOf(reduce.accumulator);
+    const bool adds = reduce.op == Reduce::Op::Sum || reduce.op == Reduce::Op::Mean;
+    const bool roundsAlikeEverywhere =
+        type.rounding == Rounding::Trn || type.rounding == Rounding::Rnd || type.rounding == Rounding::RndMinInf;
+    return adds && type.overflow == Overflow::Wrap && !roundsAlikeEverywhere &&
+           type.fraction() < plan.typeOf(reduce.input).fraction();
+}
+
+bool divides(const Node& node) {
+    const auto* reduce = std::get_if<Reduce>(&node.primitive);
+    return reduce != nullptr && reduce->op == Reduce::Op::Mean &&
+           (isPadded(reduce->window) || !std::has_single_bit(static_cast<unsigned>(cellCount(reduce->window))));
+}
+
 int pixelSizeOf(const Program& program, ValueId value) {
     const Shape& shape = program.shapeOf(value);
     return shape.empty() ? 1 : shape.back();
@@ -88,6 +131,10 @@ bool isPointwise(const Window& window) {
     return std::all_of(window.begin(), window.end(), [](const WindowAxis& axis) {
         return axis.size == 1 && axis.stride == 1 && axis.padBefore == 0 && axis.padAfter == 0;
     });
+}
+
+bool isPadded(const Window& window) {
+    return std::ranges::any_of(window, [](const WindowAxis& axis) { return axis.padBefore > 0 || axis.padAfter > 0; });
 }
 
 Shape spatialShapeOf(const Shape& input, const Window& window) {

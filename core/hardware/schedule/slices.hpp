@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/compile/program/program.hpp"
+#include "core/compile/program/plan.hpp"
+
+#include <span>
 
 /// How a primitive can work on a part of its input at a time.
 namespace lutra {
@@ -9,10 +11,27 @@ namespace lutra {
 /// slice of the output needs only the same slice of the operands. Any divisor of it will do too.
 int slicesOf(const Program& program, const Node& node);
 
+/// What a node can read as it goes: the input of a window or a Move, or a Scan's sequence. noValue for the others.
+ValueId streamedInputOf(const Node& node);
+/// The nodes of the first layer among these.
+std::span<const Node> firstLayerOf(std::span<const Node> nodes);
+/// The first node, with those after it that share its loop: Elementwise and Table nodes whose outputs have one size.
+std::span<const Node> firstRunOf(const Program& program, std::span<const Node> nodes);
+
+/// Whether the result of a Reduce depends on the order of its cells, which are then added in a chain, not a tree.
+bool needsCellOrder(const Plan& plan, const primitives::Reduce& reduce);
+/// Whether the node is a mean whose count is not always one power of two.
+bool divides(const Node& node);
+/// The cycles that a divider takes.
+inline int dividerCycles(int dividendBits) {
+    return dividendBits + 4;
+}
+
 /// The extent of a value's last axis.
 int pixelSizeOf(const Program& program, ValueId value);
 /// Whether each output pixel lies over the input pixel at the same place, and over no other.
 bool isPointwise(const Window& window);
+bool isPadded(const Window& window);
 /// The extents of the axes of `input` that the window slides along.
 Shape spatialShapeOf(const Shape& input, const Window& window);
 /// Whether the window has one position, at which it lies over every pixel of its axes.

@@ -12,6 +12,17 @@
 #define LUTRA_LARGE static
 #endif
 
+// Each design has namespaces of its own, so that several can be in one program. Vitis wants its top function outside.
+#if defined(__SYNTHESIS__) || defined(__VITIS_HLS__) || defined(__HLS_COSIM__) || defined(LUTRA_GLOBAL_TOP)
+#define LUTRA_BEGIN_TOP(model, design)
+#define LUTRA_END_TOP
+#else
+// clang-format off
+#define LUTRA_BEGIN_TOP(model, design) inline namespace model { inline namespace design {
+#define LUTRA_END_TOP } }
+// clang-format on
+#endif
+
 namespace lutra {
 
 // Constants are stored as codes: the integers n of the values n * 2^-fraction. In synthesis a code has exactly Width
@@ -57,6 +68,11 @@ T from_code(const ap_int<Width>& code) {
 
 constexpr int larger_of(int a, int b) {
     return a > b ? a : b;
+}
+
+// The bits of a counter that runs from 0 to `last`.
+constexpr int bits_for(int last) {
+    return last < 2 ? 1 : 1 + bits_for(last / 2);
 }
 
 // a > b for any two types. ap_fixed's own operator follows C, and takes a wide signed operand for unsigned beside an

@@ -90,21 +90,23 @@ void product_resource(const typename P::input_t x[P::groups * P::terms],
     typename P::sum_t sums[P::outputs];
 #pragma HLS array_partition variable=sums type=complete
     start_sums<P>(bias, first, sums);
-    // cycle / terms and cycle % terms, without a divider.
-    int sums_done = 0;
-    int terms_done = 0;
+    // cycle / terms and cycle % terms, without a divider. Their widths tell the tool how few inputs a multiplier sees.
+    const bool wraps = P::reuse > P::terms;
+    ap_uint<bits_for(P::reuse / P::terms - 1)> sums_done = 0;
+    ap_uint<bits_for(P::terms - 1)> terms_done = 0;
     for (int cycle = 0; cycle < P::reuse; cycle++) {
 #pragma HLS pipeline II=1 rewind
+        const int sum_offset = wraps ? sums_done.to_int() : 0;
+        const int term_offset = wraps ? terms_done.to_int() : cycle;
         for (int m = 0; m < P::multipliers; m++) {
 #pragma HLS unroll
-            const int f = m * P::reuse / P::terms + (P::reuse > P::terms ? sums_done : 0);
-            const int t = m * P::reuse % P::terms + terms_done;
+            const int f = m * P::reuse / P::terms + sum_offset;
+            const int t = m * P::reuse % P::terms + term_offset;
             sums[f] += term<P>(x, f, t, weights[m / P::lanes][m % P::lanes * P::reuse + cycle]);
         }
-        if (++terms_done == P::terms) {
-            terms_done = 0;
-            sums_done++;
-        }
+        const bool ends_sum = term_offset == P::terms - 1;
+        sums_done = sum_offset + ends_sum;
+        terms_done = ends_sum ? 0 : term_offset + 1;
     }
     finish_sums<P>(sums, y);
 }

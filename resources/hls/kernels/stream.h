@@ -3,6 +3,8 @@
 #ifndef LUTRA_STREAM_H
 #define LUTRA_STREAM_H
 
+#include "fixed.h"
+
 #include <hls_stream.h>
 
 namespace lutra {
@@ -38,6 +40,42 @@ void write(const T from[], hls::stream<word<T, Lanes> >& to) {
             values.lane[i] = from[beat * Lanes + i];
         }
         to.write(values);
+    }
+}
+
+// A word at a port is one integer, with the first value in its lowest bits.
+
+template <int Size, class T, int Bits>
+void read(hls::stream<ap_uint<Bits> >& from, T to[]) {
+#pragma HLS inline
+    const int lanes = Bits / T::width;
+    static_assert(Size % lanes == 0, "only whole words are read");
+    for (int beat = 0; beat < Size / lanes; beat++) {
+#pragma HLS pipeline II=1
+        const ap_uint<Bits> bits = from.read();
+        for (int i = 0; i < lanes; i++) {
+#pragma HLS unroll
+            const ap_uint<T::width> lane = bits.range(i * T::width + T::width - 1, i * T::width);
+            to[beat * lanes + i].V = lane.V;
+        }
+    }
+}
+
+template <int Size, class T, int Bits>
+void write(const T from[], hls::stream<ap_uint<Bits> >& to) {
+#pragma HLS inline
+    const int lanes = Bits / T::width;
+    static_assert(Size % lanes == 0, "only whole words are written");
+    for (int beat = 0; beat < Size / lanes; beat++) {
+#pragma HLS pipeline II=1
+        ap_uint<Bits> bits = 0;
+        for (int i = 0; i < lanes; i++) {
+#pragma HLS unroll
+            ap_uint<T::width> lane;
+            lane.V = from[beat * lanes + i].V;
+            bits.range(i * T::width + T::width - 1, i * T::width) = lane;
+        }
+        to.write(bits);
     }
 }
 

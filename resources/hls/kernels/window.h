@@ -20,41 +20,59 @@ struct axis {
     static const int padded = Before + Inputs + After;
     static const int outputs = (padded - span) / Stride + 1;
 
-    // The input pixel under a cell of an output pixel's window, or -1 in the padding.
-    static int source(int output, int cell) {
+    // The output pixel at which the window stands.
+    int output = 0;
+
+    // The input pixel under a cell, or -1 in the padding.
+    int source(int cell) const {
 #pragma HLS inline
         const int position = output * Stride + cell * Dilation - Before;
         return position >= 0 && position < Inputs ? position : -1;
     }
 
-    static int cells_inside(int output) {
+    int cells_inside() const {
 #pragma HLS inline
         int count = 0;
         for (int cell = 0; cell < Cells; cell++) {
 #pragma HLS unroll
-            count += (Before <= 0 && After <= 0) || source(output, cell) >= 0;
+            count += (Before <= 0 && After <= 0) || source(cell) >= 0;
         }
         return count;
     }
+
+    // Goes to the next output pixel, and tells whether it started again.
+    bool advance() {
+#pragma HLS inline
+        const bool at_end = output == outputs - 1;
+        output = at_end ? 0 : output + 1;
+        return at_end;
+    }
 };
 
-// Two axes as one, in row-major order. Either may be a grid itself.
+// Two axes as one, in row-major order. Either may be a grid itself. Each counts for itself, so nothing is divided.
 template <class Rows, class Columns>
 struct grid {
     static const int inputs = Rows::inputs * Columns::inputs;
     static const int cells = Rows::cells * Columns::cells;
-    static const int outputs = Rows::outputs * Columns::outputs;
 
-    static int source(int output, int cell) {
+    Rows row;
+    Columns column;
+
+    int source(int cell) const {
 #pragma HLS inline
-        const int row = Rows::source(output / Columns::outputs, cell / Columns::cells);
-        const int column = Columns::source(output % Columns::outputs, cell % Columns::cells);
-        return row < 0 || column < 0 ? -1 : row * Columns::inputs + column;
+        const int y = row.source(cell / Columns::cells);
+        const int x = column.source(cell % Columns::cells);
+        return y < 0 || x < 0 ? -1 : y * Columns::inputs + x;
     }
 
-    static int cells_inside(int output) {
+    int cells_inside() const {
 #pragma HLS inline
-        return Rows::cells_inside(output / Columns::outputs) * Columns::cells_inside(output % Columns::outputs);
+        return row.cells_inside() * column.cells_inside();
+    }
+
+    bool advance() {
+#pragma HLS inline
+        return column.advance() && row.advance();
     }
 };
 
@@ -66,12 +84,12 @@ int patch_index(int cell, int channel) {
     return (channel / width * Cells + cell) * width + channel % width;
 }
 
-template <class Window, int Channels, int Groups, class T>
-void take_patch(const T image[], int output, const T& padding, T patch[]) {
+template <int Channels, int Groups, class Window, class T>
+void take_patch(const T image[], const Window& window, const T& padding, T patch[]) {
 #pragma HLS inline
     for (int cell = 0; cell < Window::cells; cell++) {
 #pragma HLS unroll
-        const int source = Window::source(output, cell);
+        const int source = window.source(cell);
         for (int c = 0; c < Channels; c++) {
 #pragma HLS unroll
             patch[patch_index<Window::cells, Channels, Groups>(cell, c)] =
@@ -84,8 +102,8 @@ void take_patch(const T image[], int output, const T& padding, T patch[]) {
 template <class Axis>
 struct cursor {
     int position = 0;
-    // The next output pixel, and the steps until its window is complete.
-    int output = 0;
+    // The next window, and the steps until it is complete.
+    Axis next;
     int wait = Axis::span - 1;
 
     bool is_inside() const {
@@ -98,7 +116,7 @@ struct cursor {
 #pragma HLS inline
         const bool at_end = position == Axis::padded - 1;
         position = at_end ? 0 : position + 1;
-        output = at_end ? 0 : output + (wait == 0);
+        next.output = at_end ? 0 : next.output + (wait == 0);
         wait = at_end ? Axis::span - 1 : wait == 0 ? Axis::stride - 1 : wait - 1;
         return at_end;
     }
@@ -162,7 +180,7 @@ public:
 
     int cells_inside() const {
 #pragma HLS inline
-        return Rows::cells_inside(row.output) * Columns::cells_inside(column.output);
+        return row.next.cells_inside() * column.next.cells_inside();
     }
 
     void advance() {

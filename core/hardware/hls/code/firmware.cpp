@@ -1,28 +1,25 @@
 #include "core/hardware/hls/code/firmware.hpp"
 
+#include "core/base/hash.hpp"
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/hls/code/slice_code.hpp"
 #include "core/hardware/hls/code/stage_code.hpp"
-#include "core/hardware/schedule/fifo_depths.hpp"
 
 #include <algorithm>
 
 namespace lutra::hls {
 namespace {
 
+constexpr std::size_t fingerprintDigits = 12;
+constexpr const char* scopeEnd = "} // namespace\n} // namespace\n";
+
 /// A function and the links that are its arguments.
 struct Call {
     std::string function;
     std::vector<int> links;
 };
-
-std::vector<int> linksOf(const Stage& stage) {
-    std::vector<int> links = stage.inputs;
-    links.insert(links.end(), stage.outputs.begin(), stage.outputs.end());
-    return links;
-}
 
 std::string_view wordFor(Stage::Kind kind) {
     using enum Stage::Kind;
@@ -36,31 +33,37 @@ std::string_view wordFor(Stage::Kind kind) {
 class FirmwareWriter {
 public:
     FirmwareWriter(const Model& model, const Plan& plan, const Schedule& schedule)
-        : model_(model), symbols_(model, plan, schedule), flow_(dataflowOf(plan, schedule)) {
-        if (symbols_.streams()) {
-            sizeFifos(plan, schedule, flow_);
-        }
-    }
+        : model_(model), schedule_(schedule), symbols_(model, plan, schedule) {}
 
     Firmware write() && {
         HlsProject& project = firmware_.project;
         project.topFunction = symbols_.claim(topFunctionOf(model_));
-        for (const Task& task : symbols_.schedule().tasks) {
-            layerFunctions_[task.layer] = symbols_.claim("layer_" + symbols_.layerName(task.layer));
+        for (const LayerId layer : schedule_.layers()) {
+            layerFunctions_[layer] = symbols_.claim("layer_" + symbols_.layerName(layer));
         }
         addPorts();
-        const std::string header = headerText();
-        for (int first = 0; first < sizeOf(flow_.stages);) {
-            first = flow_.stages[first].isFork() ? writeFork(first) : writeLayer(first);
+        const std::string declaration = topDeclaration();
+        const CodeText portTypes = symbols_.takeDeclarations();
+        for (int first = 0; first < sizeOf(schedule_.stages);) {
+            first = schedule_.stages[first].isFork() ? writeFork(first) : writeLayer(first);
         }
-        writeTop();
+        const CodeText top = topFunction();
+        source_.append(symbols_.takeDeclarations());
+
+        // Another design gets another namespace, so that no linker takes the kernels of one for those of the other.
+        Hasher hasher;
+        hasher.add(portTypes.text()).add(source_.text()).add(top.text()).add(symbols_.constants().text());
+        modelScope_ = toIdentifier(model_.name) + "_hls";
+        designScope_ = "design_" + toHex(hasher.value()).substr(0, fingerprintDigits);
+        firmware_.scope = modelScope_ + "::" + designScope_;
+
         const CodeText preamble = sourcePreamble();
         for (LayerCode& layer : project.layers) {
             layer.firstLine += preamble.lineCount();
             layer.lastLine += preamble.lineCount();
         }
-        project.files = {{networkSourcePath, preamble.text() + source_.text()},
-                         {"firmware/network.h", header},
+        project.files = {{networkSourcePath, preamble.text() + source_.text() + scopeEnd + '\n' + asTop(top.text())},
+                         {"firmware/network.h", headerText(portTypes, declaration)},
                          {"firmware/weights.h", weightsText()}};
         for (const std::string& kernel : symbols_.kernels()) {
             project.files.push_back({"firmware/lutra/" + kernel, std::string(resource("hls/kernels/" + kernel))});
@@ -70,7 +73,7 @@ public:
 
 private:
     void addPort(LayerId layer, bool isInput, const Port& port, int index) {
-        const Link& link = flow_.links[index];
+        const Link& link = schedule_.links[index];
         const std::string name = symbols_.claim(symbols_.layerName(layer) + (isInput ? "_in" : "_out"));
         firmware_.ports.push_back({name, layer, isInput, symbols_.type(link.value),
                                    symbols_.streams() ? symbols_.streamType(link.value, link.lanes) : "", port, link});
@@ -80,12 +83,12 @@ private:
     void addPorts() {
         const Program& program = symbols_.program();
         for (int index = 0; index < sizeOf(program.inputs); ++index) {
-            addPort(model_.inputs[index], true, program.inputs[index], flow_.inputs[index]);
+            addPort(model_.inputs[index], true, program.inputs[index], schedule_.inputs[index]);
         }
         for (int index = 0; index < sizeOf(program.outputs); ++index) {
             const Port& port = program.outputs[index];
             const LayerId layer = model_.outputs[index].layer;
-            addPort(layer == noLayer ? program.values[port.value].layer : layer, false, port, flow_.outputs[index]);
+            addPort(layer == noLayer ? program.values[port.value].layer : layer, false, port, schedule_.outputs[index]);
         }
     }
 
@@ -97,21 +100,33 @@ private:
         return parameters;
     }
 
-    std::string headerText() {
-        const std::string& top = firmware_.project.topFunction;
-        const std::string head = fmt::format("void {}(", top);
-        return fmt::format(
-            "{0}#ifndef LUTRA_{1}_H\n#define LUTRA_{1}_H\n\n#include \"lutra/fixed.h\"\n{2}\n{3}{4}{5});"
-            "\n\n#endif\n",
-            bannerOf(model_, "the ports"), top, symbols_.streams() ? "#include \"lutra/stream.h\"\n" : "",
-            symbols_.takeDeclarations().text(), head, join(topParameters(), ",\n" + std::string(head.size(), ' ')));
+    std::string topDeclaration() {
+        const std::string head = fmt::format("void {}(", firmware_.project.topFunction);
+        return head + join(topParameters(), ",\n" + std::string(head.size(), ' ')) + ");\n";
+    }
+
+    std::string scopeStart() const {
+        return fmt::format("inline namespace {} {{\ninline namespace {} {{\n\n", modelScope_, designScope_);
+    }
+
+    std::string asTop(const std::string& code) const {
+        return fmt::format("LUTRA_BEGIN_TOP({}, {})\n{}LUTRA_END_TOP\n", modelScope_, designScope_, code);
+    }
+
+    std::string headerText(const CodeText& portTypes, const std::string& declaration) const {
+        return fmt::format("{0}#ifndef LUTRA_{1}_{2}_H\n#define LUTRA_{1}_{2}_H\n\n#include \"lutra/fixed.h\"\n{3}\n"
+                           "{4}{5}{6}\n{7}\n#endif\n",
+                           bannerOf(model_, "the ports"), firmware_.project.topFunction, designScope_,
+                           symbols_.streams() ? "#include \"lutra/stream.h\"\n" : "", scopeStart(), portTypes.text(),
+                           scopeEnd, asTop(declaration));
     }
 
     std::string weightsText() const {
         return fmt::format(
-            "{0}// A code n of a type with F fractional bits stands for n / 2^F.\n#ifndef LUTRA_{1}_WEIGHTS_H\n"
-            "#define LUTRA_{1}_WEIGHTS_H\n\n#include \"lutra/fixed.h\"\n\n{2}\n#endif\n",
-            bannerOf(model_, "the weights and tables"), firmware_.project.topFunction, symbols_.constants().text());
+            "{0}// A code n of a type with F fractional bits stands for n / 2^F.\n#ifndef LUTRA_{1}_{2}_WEIGHTS_H\n"
+            "#define LUTRA_{1}_{2}_WEIGHTS_H\n\n#include \"lutra/fixed.h\"\n\n{3}{4}\n{5}\n#endif\n",
+            bannerOf(model_, "the weights and tables"), firmware_.project.topFunction, designScope_, scopeStart(),
+            symbols_.constants().text(), scopeEnd);
     }
 
     CodeText sourcePreamble() const {
@@ -122,6 +137,9 @@ private:
             preamble.line("#include \"lutra/{}\"", kernel);
         }
         preamble.line("#include \"weights.h\"");
+        preamble.blank();
+        preamble.line("inline namespace {} {{", modelScope_);
+        preamble.line("inline namespace {} {{", designScope_);
         preamble.blank();
         return preamble;
     }
@@ -134,28 +152,28 @@ private:
 
     /// Returns the next stage.
     int writeFork(int index) {
-        const Stage& stage = flow_.stages[index];
-        const std::string name = symbols_.claim("fork_" + symbols_.name(flow_.links[stage.inputs.front()].value));
+        const Stage& stage = schedule_.stages[index];
+        const std::string name = symbols_.claim("fork_" + symbols_.name(schedule_.links[stage.inputs.front()].value));
         CodeText function;
-        writeStage(symbols_, function, flow_, stage, name);
+        writeStage(symbols_, function, stage, name);
         addSection(function);
         source_.blank();
-        topCalls_.push_back({name, linksOf(stage)});
+        topCalls_.push_back({name, stage.links()});
         return index + 1;
     }
 
     /// Returns the next stage.
     int writeLayer(int first) {
-        const LayerId id = flow_.stages[first].layer;
+        const LayerId id = schedule_.stages[first].layer;
         int end = first + 1;
-        while (end < sizeOf(flow_.stages) && flow_.stages[end].layer == id) {
+        while (end < sizeOf(schedule_.stages) && schedule_.stages[end].layer == id && !schedule_.stages[end].isFork()) {
             ++end;
         }
         const std::string& name = layerFunctions_.at(id);
         CodeText functions;
         if (end == first + 1) {
-            writeStage(symbols_, functions, flow_, flow_.stages[first], name);
-            topCalls_.push_back({name, linksOf(flow_.stages[first])});
+            writeStage(symbols_, functions, schedule_.stages[first], name);
+            topCalls_.push_back({name, schedule_.stages[first].links()});
         } else {
             topCalls_.push_back(writeChain(functions, first, end, name));
         }
@@ -185,12 +203,12 @@ private:
         std::vector<std::string> parameters;
         std::map<int, std::string> names;
         for (int index = first; index < end; ++index) {
-            const Stage& stage = flow_.stages[index];
-            calls.push_back({symbols_.claim(fmt::format("{}_{}", name, wordFor(stage.kind))), linksOf(stage)});
-            writeStage(symbols_, code, flow_, stage, calls.back().function);
+            const Stage& stage = schedule_.stages[index];
+            calls.push_back({symbols_.claim(fmt::format("{}_{}", name, wordFor(stage.kind))), stage.links()});
+            writeStage(symbols_, code, stage, calls.back().function);
             code.blank();
             for (const int id : calls.back().links) {
-                if (const Link& link = flow_.links[id]; !isInside(link.from) || !isInside(link.to)) {
+                if (const Link& link = schedule_.links[id]; !isInside(link.from) || !isInside(link.to)) {
                     names[id] = symbols_.name(link.value, "stream");
                     parameters.push_back(parameterOf(symbols_, link, names[id], link.to == index));
                     outer.links.push_back(id);
@@ -207,12 +225,16 @@ private:
 
     std::string declareLink(CodeText& code, const Link& link) {
         const std::string& value = symbols_.name(link.value);
-        std::string name = flow_.stages[link.from].isFork() ? symbols_.claim(value + "_copy") : value;
+        std::string name = schedule_.stages[link.from].isFork() ? symbols_.claim(value + "_copy") : value;
         if (symbols_.streams()) {
             code.line("{0} {1}(\"{1}\");", symbols_.streamType(link.value, link.lanes), name);
             code.pragma("stream variable={} depth={}", name, link.depth);
+            if (link.depth > Link::leastDepth) {
+                code.pragma("bind_storage variable={} type=fifo impl={}", name,
+                            link.storage == Storage::BlockRam ? "bram" : "srl");
+            }
         } else {
-            code.line("{}{} {}[{}];", storageOf(link.lanes), symbols_.type(link.value), name, link.lanes);
+            code.line("{}{} {}[{}];", declarationStart(link.lanes), symbols_.type(link.value), name, link.lanes);
             code.pragma("array_partition variable={} type=complete", name);
         }
         return name;
@@ -225,7 +247,7 @@ private:
             std::vector<std::string> arguments;
             for (const int link : call.links) {
                 if (!names.contains(link)) {
-                    names[link] = declareLink(code, flow_.links[link]);
+                    names[link] = declareLink(code, schedule_.links[link]);
                 }
                 arguments.push_back(names[link]);
             }
@@ -238,7 +260,9 @@ private:
     void writeInterface(CodeText& code, const FirmwarePort& port) const {
         if (symbols_.streams()) {
             code.pragma("interface axis port={}", port.name);
-            code.pragma("aggregate variable={} compact=bit", port.name);
+            if (!symbols_.isPacked(port.link.value, port.link.lanes)) {
+                code.pragma("aggregate variable={} compact=bit", port.name);
+            }
             return;
         }
         code.pragma("interface ap_vld port={}", port.name);
@@ -247,39 +271,28 @@ private:
         code.pragma("array_{} variable={} type=complete", isOneWord ? "reshape" : "partition", port.name);
     }
 
-    /// The cycles between samples, if the whole design can be one pipeline.
-    std::optional<int> topInterval() const {
-        int longest = 1;
-        for (const Stage& stage : flow_.stages) {
-            const std::optional<int> interval = pipelineIntervalOf(symbols_, flow_, stage);
-            if (!interval || symbols_.streams()) {
-                return std::nullopt;
-            }
-            longest = std::max(longest, *interval);
-        }
-        return longest;
-    }
-
-    void writeTop() {
+    CodeText topFunction() {
         CodeText code;
         code.openFunction("void " + firmware_.project.topFunction, topParameters());
         for (const FirmwarePort& port : firmware_.ports) {
             writeInterface(code, port);
         }
-        if (const std::optional<int> interval = topInterval()) {
-            code.pragma("pipeline II={}", *interval);
+        if (schedule_.flow == Flow::Pipeline) {
+            code.pragma("pipeline II={}", schedule_.pipelineInterval());
         } else {
             code.pragma("dataflow");
         }
         writeCalls(code, topCalls_, topNames_);
         code.close();
-        addSection(code);
+        return code;
     }
 
     const Model& model_;
+    const Schedule& schedule_;
     Symbols symbols_;
-    Dataflow flow_;
     Firmware firmware_;
+    std::string modelScope_;
+    std::string designScope_;
     std::map<LayerId, std::string> layerFunctions_;
     /// What follows the includes of the source file.
     CodeText source_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/hardware/hls/project.hpp"
-#include "core/hardware/schedule/dataflow.hpp"
 
 namespace lutra::hls {
 
@@ -19,6 +18,8 @@ struct FirmwarePort {
 
 struct Firmware {
     HlsProject project;
+    /// The inline namespaces around all its names: "MODEL_hls::design_FINGERPRINT".
+    std::string scope;
     /// The inputs, then the outputs.
     std::vector<FirmwarePort> ports;
 };

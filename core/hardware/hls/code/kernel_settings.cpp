@@ -1,7 +1,7 @@
 #include "core/hardware/hls/code/kernel_settings.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/hardware/schedule/dataflow.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
@@ -36,21 +36,6 @@ private:
     std::string name_;
     CodeText code_;
 };
-
-struct ProductOperands {
-    ValueId vector = noValue;
-    ValueId matrix = noValue;
-    ValueId bias = noValue;
-    int groups = 1;
-};
-
-ProductOperands operandsOf(const Node& node) {
-    if (const auto* contract = std::get_if<Contract>(&node.primitive)) {
-        return {contract->input, contract->weights, contract->bias, contract->groups};
-    }
-    const auto& matMul = std::get<MatMul>(node.primitive);
-    return {matMul.left, matMul.right, matMul.bias, 1};
-}
 
 /// Rounds as the accumulator does, and wraps. If the accumulator may saturate, it holds the exact sum.
 std::string sumTypeOf(Symbols& symbols, ValueId accumulator) {
@@ -92,52 +77,30 @@ FixedType wholeTypeOf(const TableIndex& index) {
 
 } // namespace
 
-bool readsWeightMemory(const ProductSchedule& product) {
-    return product.strategy == Strategy::Resource && product.reuse > 1;
-}
-
-MatrixLayout matrixLayoutOf(const Plan& plan, const Node& node, const ProductSchedule& product) {
-    if (!readsWeightMemory(product)) {
-        return {.rows = product.outputs, .columns = product.inputs};
-    }
-    // The code of an unsigned weight takes one bit more.
-    const int mostLanes = maxWordBits / (plan.typeOf(operandsOf(node).matrix).width + 1);
-    const int lanes = ceilDivide(product.multipliers, ceilDivide(product.multipliers, mostLanes));
-    return {.rows = ceilDivide(product.multipliers, lanes), .columns = lanes * product.reuse, .lanes = lanes};
-}
-
 std::string declareProduct(Symbols& symbols, const Node& node) {
     const ProductSchedule& product = symbols.schedule().productOf(node.output);
-    const ProductOperands operands = operandsOf(node);
+    const Factors operands = factorsOf(symbols.program(), node).value();
+    const auto* contract = std::get_if<Contract>(&node.primitive);
     const bool hasBias = operands.bias != noValue;
     symbols.include("product.h");
     Settings settings(symbols, symbols.claimFor(node.output, "product"));
-    settings.type("input_t", operands.vector);
-    settings.type("weight_t", operands.matrix);
+    settings.type("input_t", operands.left);
+    settings.type("weight_t", operands.right);
     settings.type("bias_t", hasBias ? operands.bias : accumulatorOf(node));
     settings.type("sum_t", sumTypeOf(symbols, accumulatorOf(node)));
     settings.type("accum_t", accumulatorOf(node));
     settings.type("result_t", node.output);
     settings.constant("terms", product.inputs);
     settings.constant("outputs", product.outputs);
-    settings.constant("groups", operands.groups);
+    settings.constant("groups", contract != nullptr ? contract->groups : 1);
     settings.constant("biases", hasBias ? symbols.program().sizeOf(operands.bias) : 1);
     settings.constant("reuse", product.reuse);
     settings.constant("multipliers", product.multipliers);
-    if (readsWeightMemory(product)) {
-        const MatrixLayout layout = matrixLayoutOf(symbols.plan(), node, product);
-        settings.constant("banks", layout.rows);
-        settings.constant("lanes", layout.lanes);
+    if (product.isRolled()) {
+        settings.constant("banks", product.banks);
+        settings.constant("lanes", product.bankLanes);
     }
     return settings.declare();
-}
-
-bool needsCellOrder(const Plan& plan, const Reduce& reduce) {
-    const FixedType& type = plan.typeOf(reduce.accumulator);
-    const bool roundsAlikeEverywhere =
-        type.rounding == Rounding::Trn || type.rounding == Rounding::Rnd || type.rounding == Rounding::RndMinInf;
-    return !isExtreme(reduce) && type.overflow == Overflow::Wrap && !roundsAlikeEverywhere &&
-           type.fraction() < plan.typeOf(reduce.input).fraction();
 }
 
 std::string declareReduction(Symbols& symbols, const Node& node) {

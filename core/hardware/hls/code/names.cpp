@@ -74,9 +74,10 @@ std::string quotedName(std::string_view name) {
 }
 
 std::string NameTable::claim(const std::string& wanted) {
+    const auto [plain, isNew] = taken_.try_emplace(lowered(wanted), 1);
     std::string name = wanted;
-    for (int number = 2; !taken_.insert(lowered(name)).second; ++number) {
-        name = fmt::format("{}_{}", wanted, number);
+    for (bool isFree = isNew; !isFree; isFree = taken_.try_emplace(lowered(name), 1).second) {
+        name = fmt::format("{}_{}", wanted, ++plain->second);
     }
     return name;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -21,7 +21,8 @@ public:
     std::string claim(const std::string& wanted);
 
 private:
-    std::set<std::string> taken_;
+    /// In lower case, each with the last number that was tried after it.
+    std::map<std::string, int> taken_;
 };
 
 } // namespace lutra::hls

@@ -3,7 +3,6 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/hls/code/kernel_settings.hpp"
-#include "core/hardware/schedule/dataflow.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
@@ -14,17 +13,13 @@ using namespace primitives;
 
 namespace {
 
-bool worksOnElements(const Node& node) {
-    return std::holds_alternative<Elementwise>(node.primitive) || std::holds_alternative<Table>(node.primitive);
-}
-
 /// Opens a loop around an element loop, unless it would have one trip. Returns its counter, or "0".
 std::string openOuterLoop(SliceCode& slice, ValueId output, const std::string& counter, int count) {
     if (count == 1) {
         return "0";
     }
     slice.code().openLoop(counter, count);
-    if (!isInMemory(slice.symbols(), output, slice.trips())) {
+    if (!slice.isInMemory(output)) {
         slice.code().pragma("unroll");
     }
     return counter;
@@ -87,8 +82,8 @@ void writeMove(SliceCode& slice, const Node& node, const Move& move) {
         const int stride = strides[move.axes[axis].source];
         from.push_back(times(stride == 1 ? *position : grouped(*position), stride));
     }
-    if (isInMemory(slice.symbols(), node.output, slice.trips())) {
-        slice.code().pragma("pipeline II=1");
+    if (slice.isInMemory(node.output)) {
+        slice.writeLoopPragma(node.output);
     }
     if (zeroIf.empty()) {
         slice.code().line("{}[{}] = {}[{}];", output, sumOf(to), input, sumOf(from));
@@ -134,7 +129,7 @@ void writeGather(SliceCode& slice, const Node& node, const Gather& gather) {
     const Shape& rows = slice.program().shapeOf(gather.rows);
     const std::string index = declareIndex(symbols, node.output, {.size = rows[0], .rounding = Rounding::TrnZero});
     slice.code().openLoop("i", slice.sizeOf(gather.input));
-    slice.code().pragma("{}", isInMemory(symbols, node.output, slice.trips()) ? "pipeline" : "unroll");
+    slice.writeLoopPragma(node.output);
     slice.code().line("const int row = lutra::linear_entry<{}>({}[i]);", index, input);
     slice.code().openLoop("j", rows[1]);
     slice.code().pragma("array_reshape variable={} type=cyclic factor={}", symbols.codes(gather.rows),
@@ -162,9 +157,10 @@ void writeScan(SliceCode& slice, const Node& node, const Scan& scan) {
     writeScanLoop(slice, scan, {fetch, emit});
 }
 
-void writeNode(SliceCode& slice, const Node& node) {
-    std::visit(Overloaded{[&](const Elementwise&) { writeElementLoop(slice, {&node, 1}); },
-                          [&](const Table&) { writeElementLoop(slice, {&node, 1}); },
+void writeRun(SliceCode& slice, std::span<const Node> run) {
+    const Node& node = run.front();
+    std::visit(Overloaded{[&](const Elementwise&) { writeElementLoop(slice, run); },
+                          [&](const Table&) { writeElementLoop(slice, run); },
                           [&](const Contract&) { writeWindowed(slice, node); },
                           [&](const Reduce&) { writeWindowed(slice, node); },
                           [&](const MatMul&) { writeMatMul(slice, node); },
@@ -198,41 +194,16 @@ void writeStateUpdate(SliceCode& body, const Scan& scan) {
 } // namespace
 
 void writeNodes(SliceCode& slice, std::span<const Node> nodes) {
-    const Program& program = slice.program();
     while (!nodes.empty()) {
-        const auto endsRun = [&](const Node& node) {
-            return !worksOnElements(node) || program.sizeOf(node.output) != program.sizeOf(nodes.front().output);
-        };
-        const auto run = static_cast<std::size_t>(std::find_if(nodes.begin(), nodes.end(), endsRun) - nodes.begin());
-        if (run > 1) {
-            writeElementLoop(slice, nodes.first(run));
-        } else {
-            writeNode(slice, nodes.front());
-        }
-        nodes = nodes.subspan(std::max<std::size_t>(run, 1));
+        const std::span<const Node> run = firstRunOf(slice.program(), nodes);
+        writeRun(slice, run);
+        nodes = nodes.subspan(run.size());
     }
-}
-
-std::optional<int> pipelineIntervalOf(const Symbols& symbols, std::span<const Node> nodes, int trips) {
-    int interval = 1;
-    for (const Node& node : nodes) {
-        if (std::holds_alternative<Scan>(node.primitive) || isInMemory(symbols, node.output, trips)) {
-            return std::nullopt;
-        }
-        if (std::holds_alternative<Contract>(node.primitive) || std::holds_alternative<MatMul>(node.primitive)) {
-            const ProductSchedule& product = symbols.schedule().productOf(node.output);
-            if (product.positions > trips || readsWeightMemory(product)) {
-                return std::nullopt;
-            }
-            interval = std::max(interval, product.reuse);
-        }
-    }
-    return interval;
 }
 
 void writeScanLoop(SliceCode& whole, const Scan& scan, const ScanTransfers& transfers) {
     CodeText& code = whole.code();
-    SliceCode body(whole.symbols(), code, 1);
+    SliceCode body(whole.symbols(), code, whole.stage(), 1);
     for (const Scan::State& state : scan.states) {
         const std::string current = body.destination(state.current);
         const int size = body.sizeOf(state.current);

@@ -9,9 +9,6 @@ namespace lutra::hls {
 
 void writeNodes(SliceCode& slice, std::span<const Node> nodes);
 
-/// The cycles between slices if the nodes can form one pipeline; nothing if they hold a loop or a memory.
-std::optional<int> pipelineIntervalOf(const Symbols& symbols, std::span<const Node> nodes, int trips);
-
 /// One loop for Elementwise and Table nodes whose outputs have one size.
 void writeElementLoop(SliceCode& slice, std::span<const Node> nodes);
 

@@ -130,11 +130,13 @@ Fields readmeFields(const Model& model, const Design& design, const Plan& plan, 
         {"IO", streams ? "streamed ports (io_stream)" : "parallel ports (io_parallel)"},
         {"SCORE", scoreText(notes)},
         {"PORTS", portTable(model, plan, firmware)},
-        {"PROTOCOL", streams ? "Ports are AXI4-Stream without side channels. Elements pass in row-major order, and the "
-                               "first of a word is in its lowest bits."
-                             : "Ports have a valid signal (`ap_vld`), and elements are in row-major order. An input of "
-                               "up to 4096 bits is one word, with its first element in the lowest bits; each element "
-                               "of a wider input, and of an output, has a port of its own."},
+        {"PROTOCOL",
+         streams ? "Ports are AXI4-Stream without side channels. Elements pass in row-major order, and the "
+                   "first of a word is in its lowest bits. The last results of a burst come out without further input."
+                 : "Ports have a valid signal (`ap_vld`), and elements are in row-major order. An input of "
+                   "up to 4096 bits is one word, with its first element in the lowest bits; each element "
+                   "of a wider input, and of an output, has a port of its own."},
+        {"SCOPE", firmware.scope},
         {"BASIS", std::string(estimateBasis())},
         {"FIGURES", figureTable(estimated)},
         {"LAYERS", layerTable(model, schedule, estimated, firmware.project)},

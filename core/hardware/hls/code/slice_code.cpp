@@ -5,17 +5,11 @@
 namespace lutra::hls {
 namespace {
 
-constexpr int mostStreamedRegisters = 1024;
 constexpr int mostStackElements = 1024;
 
 } // namespace
 
-bool isInMemory(const Symbols& symbols, ValueId value, int trips) {
-    const int size = symbols.program().sizeOf(value) / trips;
-    return symbols.streams() && size > mostStreamedRegisters && size > pixelSizeOf(symbols.program(), value);
-}
-
-std::string_view storageOf(int size) {
+std::string_view declarationStart(int size) {
     return size > mostStackElements ? "LUTRA_LARGE " : "";
 }
 
@@ -39,10 +33,10 @@ std::string SliceCode::destination(ValueId value) {
         return bound->second;
     }
     const std::string& name = symbols_.name(value);
-    if (isInMemory(symbols_, value, trips_)) {
+    if (isInMemory(value)) {
         declare(value, name, sizeOf(value));
-        if (const int pixel = pixelSizeOf(program(), value); pixel > 1) {
-            code_.pragma("array_partition variable={} type=cyclic factor={}", name, pixel);
+        if (const int lanes = stage_.memories.at(value).lanes; lanes > 1) {
+            code_.pragma("array_partition variable={} type=cyclic factor={}", name, lanes);
         }
     } else {
         declareRegisters(value, name, sizeOf(value));
@@ -60,7 +54,7 @@ std::string SliceCode::source(ValueId value) {
 }
 
 void SliceCode::declare(ValueId typed, std::string_view name, int size) {
-    code_.line("{}{} {}[{}];", storageOf(size), symbols_.type(typed), name, size);
+    code_.line("{}{} {}[{}];", declarationStart(size), symbols_.type(typed), name, size);
 }
 
 void SliceCode::declareRegisters(ValueId typed, std::string_view name, int size) {
@@ -68,14 +62,20 @@ void SliceCode::declareRegisters(ValueId typed, std::string_view name, int size)
     code_.pragma("array_partition variable={} type=complete", name);
 }
 
+void SliceCode::writeLoopPragma(ValueId output) {
+    if (const auto loop = stage_.loops.find(output); loop == stage_.loops.end()) {
+        code_.pragma("unroll");
+    } else if (const std::optional<int> interval = loop->second.interval) {
+        code_.pragma("pipeline II={}", *interval);
+    } else {
+        code_.pragma("pipeline off");
+    }
+}
+
 void SliceCode::openElementLoop(ValueId value, std::string_view counter, int count) {
     code_.openLoop(counter, count);
-    if (!isInMemory(symbols_, value, trips_)) {
-        code_.pragma("unroll");
-        return;
-    }
-    code_.pragma("pipeline II=1");
-    if (const int pixel = pixelSizeOf(program(), value); pixel > 1 && count % pixel == 0) {
+    writeLoopPragma(value);
+    if (const int pixel = pixelSizeOf(program(), value); isInMemory(value) && pixel > 1 && count % pixel == 0) {
         code_.pragma("unroll factor={}", pixel);
     }
 }

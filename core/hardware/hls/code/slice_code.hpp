@@ -10,12 +10,17 @@ public:
     /// The counter of the slices in generated code.
     static constexpr const char* tripCounter = "trip";
 
-    SliceCode(Symbols& symbols, CodeText& code, int trips) : symbols_(symbols), code_(code), trips_(trips) {}
+    SliceCode(Symbols& symbols, CodeText& code, const Stage& stage, int trips)
+        : symbols_(symbols), code_(code), stage_(stage), trips_(trips) {}
 
     Symbols& symbols() const { return symbols_; }
     const Program& program() const { return symbols_.program(); }
     CodeText& code() const { return code_; }
+    const Stage& stage() const { return stage_; }
     int trips() const { return trips_; }
+    bool isInMemory(ValueId value) const { return stage_.memories.contains(value); }
+    /// Prints the pragma of the loop over the pixels of the node that computes this value.
+    void writeLoopPragma(ValueId output);
 
     /// The elements of a value in one slice. A constant is never cut.
     int sizeOf(ValueId value) const;
@@ -42,14 +47,13 @@ private:
 
     Symbols& symbols_;
     CodeText& code_;
+    const Stage& stage_;
     int trips_;
     bool usesTripCounter_ = false;
     std::map<ValueId, std::string> arrays_;
 };
 
-/// Whether a slice of the value is kept in a memory, a pixel wide, rather than in registers.
-bool isInMemory(const Symbols& symbols, ValueId value, int trips);
 /// The start of an array's declaration, which keeps a large one off the stack in C simulation.
-std::string_view storageOf(int size);
+std::string_view declarationStart(int size);
 
 } // namespace lutra::hls

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/hardware/hls/code/kernel_settings.hpp"
 #include "core/hardware/hls/code/node_code.hpp"
 #include "core/hardware/schedule/slices.hpp"
@@ -15,9 +16,6 @@ using namespace primitives;
 
 namespace {
 
-/// A pipeline spells out each of its transfers, so a trip with more words loops over them instead.
-constexpr int mostPipelinedWords = 8;
-
 std::span<const Node> nodesOf(const Program& program, int first, int end) {
     return std::span(program.nodes).subspan(first, end - first);
 }
@@ -30,15 +28,11 @@ std::string nameOf(ResampleStep::Action action) {
                               : "lutra::zero_step";
 }
 
-bool hasAction(const std::vector<ResampleStep>& steps, ResampleStep::Action action) {
-    return std::any_of(steps.begin(), steps.end(), [&](const ResampleStep& step) { return step.action == action; });
-}
-
 class StageWriter {
 public:
-    StageWriter(Symbols& symbols, CodeText& code, const Dataflow& flow, const Stage& stage)
-        : symbols_(symbols), program_(symbols.program()), function_(code), flow_(flow), stage_(stage),
-          slice_(symbols, code_, stage.trips) {}
+    StageWriter(Symbols& symbols, CodeText& code, const Stage& stage)
+        : symbols_(symbols), program_(symbols.program()), function_(code), links_(symbols.schedule().links),
+          stage_(stage), slice_(symbols, code_, stage, stage.trips) {}
 
     void write(const std::string& name) {
         function_.openFunction("static void " + name, nameParameters());
@@ -54,7 +48,7 @@ public:
 
 private:
     const Node& head() const { return program_.nodes[stage_.head]; }
-    ValueId valueOf(int link) const { return flow_.links[link].value; }
+    ValueId valueOf(int link) const { return links_[link].value; }
     bool countsTrips() const { return stage_.kind != Stage::Kind::Slices && slice_.usesTripCounter(); }
 
     bool isReadInside(ValueId value) const {
@@ -82,12 +76,12 @@ private:
         for (const int link : stage_.inputs) {
             const ValueId value = valueOf(link);
             names_[link] = symbols_.streams() ? symbols_.name(value, "stream") : symbols_.name(value);
-            parameters.push_back(parameterOf(symbols_, flow_.links[link], names_[link], true));
+            parameters.push_back(parameterOf(symbols_, links_[link], names_[link], true));
         }
         for (int index = 0; index < sizeOf(stage_.outputs); ++index) {
             const int link = stage_.outputs[index];
             names_[link] = outputName(index);
-            parameters.push_back(parameterOf(symbols_, flow_.links[link], names_[link], false));
+            parameters.push_back(parameterOf(symbols_, links_[link], names_[link], false));
         }
         return parameters;
     }
@@ -95,6 +89,7 @@ private:
     void writeBody() {
         switch (stage_.kind) {
         case Stage::Kind::Slices:
+        case Stage::Kind::Fork:
             return writeSlices();
         case Stage::Kind::LineBuffer:
             return writeWindow();
@@ -108,8 +103,8 @@ private:
     }
 
     void writePipelinePragma(bool inLoop) {
-        if (const std::optional<int> interval = pipelineIntervalOf(symbols_, flow_, stage_)) {
-            code_.pragma("pipeline II={}", *interval);
+        if (stage_.interval) {
+            code_.pragma("pipeline II={}{}", *stage_.interval, stage_.flushes ? " style=flp" : "");
         } else if (inLoop) {
             code_.pragma("pipeline off");
         }
@@ -149,9 +144,9 @@ private:
     }
 
     void writeSlices() {
-        const bool loops = stage_.trips > 1;
+        const bool loops = stage_.steps > 1;
         if (loops) {
-            code_.openLoop(SliceCode::tripCounter, stage_.trips);
+            code_.openLoop(SliceCode::tripCounter, stage_.steps);
         }
         writePipelinePragma(loops);
         for (const int link : stage_.inputs) {
@@ -166,21 +161,19 @@ private:
     void writeWindow() {
         const ValueId input = streamedInputOf(head());
         const int channels = pixelSizeOf(program_, input);
-        Window window = *windowOf(head());
+        Window window = *slidingWindowOf(head());
         Shape lengths = spatialShapeOf(program_.shapeOf(input), window);
         if (window.size() == 1) {
             window.insert(window.begin(), WindowAxis{});
             lengths.insert(lengths.begin(), 1);
         }
-        const auto padded = [&](int axis) { return window[axis].padBefore + lengths[axis] + window[axis].padAfter; };
-        const int repeats = program_.sizeOf(input) / channels / elementCount(lengths);
         symbols_.include("window.h");
         code_.line("lutra::line_buffer<{}, {}, {}, {}> lines;", axisType(window[0], lengths[0]),
                    axisType(window[1], lengths[1]), channels, symbols_.type(input));
-        code_.openLoop("tick", repeats * padded(0) * padded(1));
+        code_.openLoop("tick", stage_.steps);
         writePipelinePragma(true);
         slice_.declareRegisters(input, "arrival", channels);
-        if (padded(0) * padded(1) > elementCount(lengths)) {
+        if (isPadded(window)) {
             code_.open("if (lines.is_inside())");
             read(stage_.inputs.front(), channels, "arrival");
             code_.otherwise();
@@ -203,7 +196,7 @@ private:
     void writeFold() {
         const ValueId input = streamedInputOf(head());
         const int channels = pixelSizeOf(program_, input);
-        const int cells = cellCount(*windowOf(head()));
+        const int cells = cellCount(*slidingWindowOf(head()));
         const std::string reduction = declareReduction(symbols_, head());
         if (stage_.trips > 1) {
             code_.openLoop("repeat", stage_.trips);
@@ -212,7 +205,7 @@ private:
         code_.line("{}::state_t states[{}];", reduction, channels);
         code_.pragma("array_partition variable=states type=complete");
         code_.openLoop("cell", cells);
-        code_.pragma("pipeline II={}", channels / flow_.links[stage_.inputs.front()].lanes);
+        code_.pragma("pipeline II={}", stage_.loops.at(head().output).interval.value());
         slice_.declareRegisters(input, "arrival", channels);
         read(stage_.inputs.front(), channels, "arrival");
         code_.line("lutra::reduce_cell<{}>(arrival, cell == 0, states);", reduction);
@@ -245,24 +238,21 @@ private:
         const int channels = shape.back();
         std::vector<int> stepCounts;
         std::vector<std::string> actions;
-        // What lies inside the outermost axis that repeats is held, to be written again.
-        std::optional<int> heldPixels;
         std::string slot = "0";
+        bool holdsAxis = false;
         for (int axis = 0; axis < axes; ++axis) {
             const std::vector<ResampleStep> steps = resampleSteps(move.axes[axis].positions, shape[axis]);
             stepCounts.push_back(sizeOf(steps));
             if (move.axes[axis].positions != countingTo(shape[axis])) {
                 actions.push_back(stepTable("actions", steps, axis, [](auto step) { return nameOf(step.action); }));
             }
-            if (heldPixels) {
+            if (holdsAxis) {
                 const auto position = [](ResampleStep step) { return std::to_string(step.position); };
                 slot = sumOf({times(grouped(slot), shape[axis]), stepTable("positions", steps, axis, position)});
-                *heldPixels *= shape[axis];
-            } else if (hasAction(steps, ResampleStep::Action::Repeat)) {
-                heldPixels = 1;
             }
+            holdsAxis = holdsAxis || std::ranges::count(steps, ResampleStep::Action::Repeat, &ResampleStep::action) > 0;
         }
-        code_.line("{} held[{}][{}];", symbols_.type(move.input), heldPixels.value_or(1), channels);
+        code_.line("{} held[{}][{}];", symbols_.type(move.input), stage_.heldPixels, channels);
         code_.pragma("array_partition variable=held type=complete dim=2");
         for (int axis = 0; axis < axes; ++axis) {
             code_.openLoop(fmt::format("i{}", axis), stepCounts[axis]);
@@ -292,7 +282,7 @@ private:
 
     void writeScan() {
         const auto& scan = std::get<Scan>(head().primitive);
-        SliceCode whole(symbols_, code_, 1);
+        SliceCode whole(symbols_, code_, stage_, 1);
         ScanTransfers transfers{.emit = [](const std::string&) {}};
         for (const int link : stage_.inputs) {
             if (valueOf(link) == scan.sequence) {
@@ -320,7 +310,7 @@ private:
     Symbols& symbols_;
     const Program& program_;
     CodeText& function_;
-    const Dataflow& flow_;
+    const std::vector<Link>& links_;
     const Stage& stage_;
     /// The function's body, which tells only at its end whether it needs a trip counter.
     CodeText code_;
@@ -338,25 +328,8 @@ std::string parameterOf(Symbols& symbols, const Link& link, const std::string& n
     return fmt::format("{}{} {}[{}]", isInput ? "const " : "", symbols.type(link.value), name, link.lanes);
 }
 
-std::optional<int> pipelineIntervalOf(const Symbols& symbols, const Dataflow& flow, const Stage& stage) {
-    const Program& program = symbols.program();
-    int words = 1;
-    for (const int link : stage.inputs) {
-        const Link& input = flow.links[link];
-        words = std::max(words, stage.kind == Stage::Kind::Slices
-                                    ? input.words / stage.trips
-                                    : pixelSizeOf(program, streamedInputOf(program.nodes[stage.head])) / input.lanes);
-    }
-    for (const int link : stage.outputs) {
-        words = std::max(words, flow.links[link].words / stage.trips);
-    }
-    const std::optional<int> interval =
-        pipelineIntervalOf(symbols, nodesOf(program, stage.head, stage.endNode), stage.trips);
-    return interval && words <= mostPipelinedWords ? std::optional(std::max(*interval, words)) : std::nullopt;
-}
-
-void writeStage(Symbols& symbols, CodeText& code, const Dataflow& flow, const Stage& stage, const std::string& name) {
-    StageWriter(symbols, code, flow, stage).write(name);
+void writeStage(Symbols& symbols, CodeText& code, const Stage& stage, const std::string& name) {
+    StageWriter(symbols, code, stage).write(name);
 }
 
 } // namespace lutra::hls

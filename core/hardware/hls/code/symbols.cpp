@@ -11,6 +11,8 @@ namespace {
 
 /// Wider codes have no literal in C++.
 constexpr int widestLiteral = 63;
+/// AMD's headers refuse a wider ap_uint unless they are told otherwise before they are included.
+constexpr int widestInteger = 1024;
 
 int codeWidthOf(std::span<const Wide> codes) {
     const auto [low, high] = std::minmax_element(codes.begin(), codes.end());
@@ -32,7 +34,7 @@ std::vector<std::string> codeLiterals(std::span<const Wide> codes) {
 } // namespace
 
 Symbols::Symbols(const Model& model, const Plan& plan, const Schedule& schedule)
-    : model_(model), plan_(plan), schedule_(schedule), uses_(plan.values.size()),
+    : model_(model), plan_(plan), schedule_(schedule), uses_(plan.values.size()), isPort_(plan.values.size()),
       originals_(plan.values.size(), noValue), kernels_{"fixed.h"} {
     NameTable layers;
     for (const Layer& layer : model.layers) {
@@ -41,6 +43,10 @@ Symbols::Symbols(const Model& model, const Plan& plan, const Schedule& schedule)
     survey(plan.program.nodes);
     for (const Port& port : plan.program.outputs) {
         ++uses_[port.value];
+        isPort_[port.value] = true;
+    }
+    for (const Port& port : plan.program.inputs) {
+        isPort_[port.value] = true;
     }
 }
 
@@ -97,12 +103,21 @@ const std::string& Symbols::type(ValueId value) {
     return type;
 }
 
+bool Symbols::isPacked(ValueId value, int lanes) const {
+    return isPort_[value] && lanes * plan_.typeOf(value).width <= widestInteger;
+}
+
 std::string Symbols::streamType(ValueId value, int lanes) {
     const std::string& word = name(value, "word");
     if (declared_.insert(word).second) {
         include("stream.h");
         const std::string& element = type(value);
-        typedefs_.line("typedef lutra::word<{}, {}> {};", element, lanes, word);
+        if (isPacked(value, lanes)) {
+            typedefs_.line("typedef ap_uint<{}> {}; // {} of {}", lanes * plan_.typeOf(value).width, word, lanes,
+                           element);
+        } else {
+            typedefs_.line("typedef lutra::word<{}, {}> {};", element, lanes, word);
+        }
     }
     return fmt::format("hls::stream<{}>", word);
 }

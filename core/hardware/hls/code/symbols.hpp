@@ -5,6 +5,7 @@
 #include "core/hardware/schedule/schedule.hpp"
 
 #include <map>
+#include <set>
 #include <span>
 
 namespace lutra::hls {
@@ -34,6 +35,8 @@ public:
     /// "fc1_result_stream", the same each time.
     const std::string& name(ValueId value, const std::string& suffix);
     const std::string& type(ValueId value);
+    /// Whether a word of the value is one integer, as at the ports, so that no tool can pad its lanes.
+    bool isPacked(ValueId value, int lanes) const;
     /// The type of a stream of the value.
     std::string streamType(ValueId value, int lanes);
 
@@ -60,6 +63,7 @@ private:
     const Plan& plan_;
     const Schedule& schedule_;
     std::vector<int> uses_;
+    std::vector<bool> isPort_;
     /// By value, the one whose type it copies, or noValue.
     std::vector<ValueId> originals_;
     NameTable names_;

@@ -1,7 +1,7 @@
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/hardware/hls/code/kernel_settings.hpp"
 #include "core/hardware/hls/code/node_code.hpp"
-#include "core/hardware/schedule/dataflow.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 namespace lutra::hls {
@@ -9,6 +9,17 @@ namespace lutra::hls {
 using namespace primitives;
 
 namespace {
+
+/// How the matrix of a product, output by output, is cut into the rows of its array.
+struct MatrixLayout {
+    int rows = 1;
+    int columns = 1;
+};
+
+MatrixLayout layoutOf(const ProductSchedule& product) {
+    return product.isRolled() ? MatrixLayout{product.banks, product.bankLanes * product.reuse}
+                              : MatrixLayout{product.outputs, product.inputs};
+}
 
 /// Declares a Contract's weights, output by output, and returns their name.
 std::string declareWeights(SliceCode& slice, const Node& node, ValueId weights) {
@@ -20,16 +31,17 @@ std::string declareWeights(SliceCode& slice, const Node& node, ValueId weights) 
     for (const int source : transposeSources({product.inputs, product.outputs}, {1, 0})) {
         byOutput.push_back(codes[source]);
     }
-    const MatrixLayout layout = matrixLayoutOf(symbols.plan(), node, product);
-    if (!readsWeightMemory(product)) {
+    const MatrixLayout layout = layoutOf(product);
+    if (product.storage == Storage::Logic) {
         return symbols.codeMatrix(weights, byOutput, layout.columns, "one row an output");
     }
     std::string name = symbols.codeMatrix(weights, byOutput, layout.columns, "output by output, one row a bank");
     slice.code().pragma("array_partition variable={} type=complete dim=1", name);
-    if (layout.lanes > 1) {
-        slice.code().pragma("array_reshape variable={} type=block factor={} dim=2", name, layout.lanes);
+    if (product.bankLanes > 1) {
+        slice.code().pragma("array_reshape variable={} type=block factor={} dim=2", name, product.bankLanes);
     }
-    slice.code().pragma("bind_storage variable={} type=rom_1p", name);
+    slice.code().pragma("bind_storage variable={} type=rom_1p impl={}", name,
+                        product.storage == Storage::BlockRam ? "bram" : "lutram");
     return name;
 }
 
@@ -42,21 +54,9 @@ void writeProductCall(SliceCode& slice, const Node& node, const Patch& patch, co
         firstBias = sumOf({slice.offsetOf(node.output), times(patch.pixel, product.outputs)});
     }
     const std::string settings = declareProduct(symbols, node);
-    slice.code().line("lutra::product_{}<{}>({}, {}, {}, {}, {});", readsWeightMemory(product) ? "resource" : "latency",
+    slice.code().line("lutra::product_{}<{}>({}, {}, {}, {}, {});", product.isRolled() ? "resource" : "latency",
                       settings, patch.cells, matrix, bias == noValue ? "lutra::no_bias" : symbols.codes(bias),
                       firstBias, result);
-}
-
-/// A product serves its pixels in turn. A reduction has no multiplier to share.
-void writePixelPragma(SliceCode& slice, const Node& node) {
-    if (std::holds_alternative<Reduce>(node.primitive)) {
-        const bool inMemory = isInMemory(slice.symbols(), streamedInputOf(node), slice.trips());
-        slice.code().pragma("{}", inMemory ? "pipeline" : "unroll");
-    } else if (const auto& product = slice.symbols().schedule().productOf(node.output); readsWeightMemory(product)) {
-        slice.code().pragma("pipeline off");
-    } else {
-        slice.code().pragma("pipeline II={}", product.reuse);
-    }
 }
 
 /// Runs `body(pixel, array)` for each output pixel, which it is to write to the array.
@@ -70,7 +70,7 @@ void forEachPixel(SliceCode& slice, const Node& node, const Body& body) {
         return;
     }
     slice.code().openLoop("pixel", pixels);
-    writePixelPragma(slice, node);
+    slice.writeLoopPragma(node.output);
     slice.declareRegisters(node.output, "results", channels);
     body("pixel", "results");
     slice.code().line("lutra::put_row<{}>(results, pixel, {});", channels, output);
@@ -83,7 +83,7 @@ std::string patchNameOf(SliceCode& slice, const Node& node, const std::string& p
 
 /// The array of the `size` elements of a value that lie at this pixel.
 std::string takeRow(SliceCode& slice, const Node& node, ValueId value, int size, const std::string& pixel) {
-    if (slice.sizeOf(value) == size && !isInMemory(slice.symbols(), value, slice.trips())) {
+    if (slice.sizeOf(value) == size && !slice.isInMemory(value)) {
         return slice.source(value);
     }
     std::string row = patchNameOf(slice, node, pixel);
@@ -120,26 +120,32 @@ void writePatchKernel(SliceCode& slice, const Node& node, const Patch& patch, co
 void writeWindowed(SliceCode& slice, const Node& node) {
     const Program& program = slice.program();
     const ValueId input = streamedInputOf(node);
-    const Window& window = *windowOf(node);
+    const Window& window = *slidingWindowOf(node);
     const Shape& shape = program.shapeOf(input);
     const int channels = pixelSizeOf(program, input);
     const int groups = patchGroupsOf(program, node);
     const int cells = cellCount(window);
     const std::string image = slice.source(input);
-    forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
-        if (isPointwise(window) || (groups == 1 && coversWholeAxes(window, shape))) {
+    if (isPointwise(window) || (groups == 1 && coversWholeAxes(window, shape))) {
+        forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
             const std::string row = takeRow(slice, node, input, cells * channels, pixel);
             writePatchKernel(slice, node, {row, std::to_string(cells), pixel}, result);
-            return;
-        }
-        const Shape lengths = spatialShapeOf(shape, window);
-        const int repeats = slice.sizeOf(input) / channels / elementCount(lengths);
-        const std::string type = declareWindow(slice.symbols(), node.output, window, lengths, repeats);
+        });
+        return;
+    }
+    const Shape lengths = spatialShapeOf(shape, window);
+    const int repeats = slice.sizeOf(input) / channels / elementCount(lengths);
+    slice.destination(node.output);
+    const std::string type = declareWindow(slice.symbols(), node.output, window, lengths, repeats);
+    const std::string place = slice.symbols().claimFor(node.output, "place");
+    slice.code().line("{} {};", type, place);
+    forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
         const std::string patch = patchNameOf(slice, node, pixel);
         slice.declareRegisters(input, patch, cells * channels);
-        slice.code().line("lutra::take_patch<{}, {}, {}>({}, {}, {}, {});", type, channels, groups, image, pixel,
+        slice.code().line("lutra::take_patch<{}, {}>({}, {}, {}, {});", channels, groups, image, place,
                           paddingOf(slice.symbols(), node), patch);
-        writePatchKernel(slice, node, {patch, fmt::format("{}::cells_inside({})", type, pixel), pixel}, result);
+        writePatchKernel(slice, node, {patch, place + ".cells_inside()", pixel}, result);
+        slice.code().line("{}.advance();", place);
     });
 }
 
@@ -147,21 +153,30 @@ void writeMatMul(SliceCode& slice, const Node& node) {
     Symbols& symbols = slice.symbols();
     const auto& matMul = std::get<MatMul>(node.primitive);
     const ProductSchedule& product = symbols.schedule().productOf(node.output);
-    const MatrixLayout layout = matrixLayoutOf(symbols.plan(), node, product);
+    const MatrixLayout layout = layoutOf(product);
     const bool oneMatrix = slice.sizeOf(matMul.right) == product.inputs * product.outputs;
     const int rows = slice.program().shapeOf(matMul.left)[1];
     // Constants are loaded here, outside the loop.
     slice.source(matMul.left);
     const std::string matrices = slice.source(matMul.right);
+    const std::string place = oneMatrix ? "" : symbols.claimFor(node.output, "place");
+    if (!oneMatrix) {
+        symbols.include("window.h");
+        slice.code().line("lutra::grid<{}, {} > {};", axisType({}, slice.sizeOf(matMul.left) / product.inputs / rows),
+                          axisType({}, rows), place);
+    }
     forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
         const std::string row = takeRow(slice, node, matMul.left, product.inputs, pixel);
         const std::string matrix = symbols.claimFor(node.output, "matrix");
-        slice.code().line("{}{} {}[{}][{}];", storageOf(layout.rows * layout.columns), symbols.type(matMul.right),
-                          matrix, layout.rows, layout.columns);
+        slice.code().line("{}{} {}[{}][{}];", declarationStart(layout.rows * layout.columns),
+                          symbols.type(matMul.right), matrix, layout.rows, layout.columns);
         slice.code().pragma("array_partition variable={} type=complete dim=0", matrix);
         slice.code().line("lutra::take_matrix<{}, {}>({}, {}, {});", product.inputs, product.outputs, matrices,
-                          oneMatrix ? "0" : fmt::format("{} / {}", pixel, rows), matrix);
+                          oneMatrix ? "0" : place + ".row.output", matrix);
         writeProductCall(slice, node, {.cells = row, .pixel = pixel}, matrix, matMul.bias, result);
+        if (!oneMatrix) {
+            slice.code().line("{}.advance();", place);
+        }
     });
 }
 

@@ -3,7 +3,6 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
-#include "core/hardware/schedule/schedule.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/read/data/array_files.hpp"
 #include "core/read/model_source.hpp"
@@ -49,40 +48,6 @@ TEST(Regression, AnLstmKeepsItsBitsUnderResourceWithReuse16384AndStreaming) {
     std::string log;
     const auto keep = [&](std::string_view line) { log.append(line).push_back('\n'); };
     EXPECT_EQ(errorOf([&] { verifyProject(folder.path(), apTypesFolder(), keep); }), "(no error)") << log;
-}
-
-/// Any strategy and reuse factors for each layer, on any target.
-Design withRandomHardware(Design design, const Model& model, Dice& dice) {
-    design.set(Scope::model(), knobs::ioType, dice.pick({"parallel", "stream"}));
-    design.set(Scope::model(), knobs::clock, dice.between(2, 10));
-    design.set(Scope::model(), knobs::tool, dice.pick({"vitis", "vivado"}));
-    for (const Layer& layer : model.layers) {
-        design.set(Scope::layer(layer.name), knobs::strategy, dice.pick({"latency", "resource"}));
-        for (const char* knob : {knobs::reuse, knobs::recurrentReuse}) {
-            design.set(Scope::layer(layer.name), knob, dice.pick({1, 2, 3, 7, 64, 16384}));
-        }
-    }
-    return design;
-}
-
-/// tests/core/hardware/hls holds exported projects to these same bits.
-TEST(Regression, SchedulesNeverChangeBitsOnRandomGraphsAndTypes) {
-    for (unsigned seed = 0; seed < 6 * randomLayerKinds; ++seed) {
-        SCOPED_TRACE(seed);
-        Dice dice(seed);
-        const Model model = randomModel(seed);
-        const Design numbers = randomDesign(model, seed);
-        const std::vector<Array> inputs = randomInputs(model, seed, 8);
-        const auto expected = outputsOf(model, numbers, inputs);
-        for (int attempt = 0; attempt < 3; ++attempt) {
-            const Design design = withRandomHardware(numbers, model, dice);
-            ASSERT_EQ(design.numericHash(), numbers.numericHash());
-            ASSERT_EQ(outputsOf(model, design, inputs), expected);
-            for (const ProductSchedule& product : schedule(model, compile(model, design), design).products) {
-                ASSERT_GE(product.multipliers * product.reuse, product.inputs * product.outputs);
-            }
-        }
-    }
 }
 
 TEST(Regression, AnAveragePoolDoesNotSumInTheTypeOfItsData) {

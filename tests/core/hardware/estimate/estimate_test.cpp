@@ -2,6 +2,7 @@
 
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/estimate/calibration.hpp"
+#include "core/hardware/estimate/correction.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/random_models.hpp"
 #include "tests/support/small_models.hpp"
@@ -112,6 +113,54 @@ TEST(Estimate, AStreamedConvolutionTakesItsPixelsInTurn) {
     EXPECT_GE(result.synthesis.total.latency, result.hls.total.latency);
 }
 
+TEST(Estimate, TheIntervalIsTheReuseFactorHoweverSoonAProductIsDone) {
+    for (const char* io : {"parallel", "stream"}) {
+        const Estimate result =
+            estimateOf(twoLayers(), designOf({{"precision", "ap_fixed<6,2>"}, {"reuse", "16"}, {"io_type", io}}));
+        EXPECT_EQ(result.hls.total.ii, 16) << io;
+        EXPECT_EQ(result.hls.low.ii, 16) << io;
+    }
+}
+
+TEST(Estimate, APipelinedWindowTakesACycleForEachPaddedPixelAndAPaddedMeanHasADivider) {
+    const Window window(2, {.size = 3, .padBefore = 1, .padAfter = 1});
+    const auto figuresOf = [](Operation operation) {
+        const Model model = chainModel({16, 16, 4}, {{.name = "window", .operation = std::move(operation)}});
+        return estimateOf(model, designOf({{"io_type", "stream"}})).hls.total;
+    };
+    const Figures convolution =
+        figuresOf(layers::Convolution{.kernel = {Dice(1).tensor({3, 3, 4, 4}, 1)}, .window = window});
+    EXPECT_THAT(convolution.ii, AllOf(Ge(18 * 18), Le(18 * 18 + 16)));
+    const Figures largest = figuresOf(layers::Pool{layers::Pool::Kind::Max, window});
+    const Figures mean = figuresOf(layers::Pool{layers::Pool::Kind::Average, window});
+    EXPECT_GE(largest.ii, 18 * 18);
+    EXPECT_GE(largest.ff, 3 * 3 * 4 * 16);
+    EXPECT_GE(mean.latency, largest.latency + 16 + 4);
+}
+
+TEST(Estimate, AStreamedLatencyCountsALayerThatWaitsForItsWholeInputWhateverAReportSays) {
+    const layers::Convolution convolution{.kernel = {Dice(1).tensor({3, 3, 2, 4}, 1)},
+                                          .window = {{.size = 3}, {.size = 3}}};
+    const Model model = chainModel({10, 10, 2}, {{.name = "conv", .operation = convolution},
+                                                 {.name = "flat", .operation = layers::Rearrange{.shape = Shape{256}}},
+                                                 dense("fc", 256, 8)});
+    Design design = designOf({{"io_type", "stream"}, {"strategy", "resource"}, {"reuse", "18"}});
+    design.set(Scope::layer("fc"), knobs::reuse, 16);
+    const Estimate quick = estimateOf(model, design);
+    design.set(Scope::layer("fc"), knobs::reuse, 2048);
+    const Estimate slow = estimateOf(model, design);
+    EXPECT_EQ(slow.reportLatency, quick.reportLatency);
+    EXPECT_THAT(slow.hls.total.latency - quick.hls.total.latency, AllOf(Ge(2048 - 20), Le(2048 - 12)));
+
+    Report report{.stage = ReportStage::Hls, .total = {.figures = {.latency = *slow.reportLatency}}};
+    EXPECT_EQ(corrected(slow, {compare("", slow, report)}).hls.total.latency, slow.hls.total.latency);
+    report.total.figures.latency = 3000;
+    EXPECT_EQ(corrected(slow, {compare("", slow, report)}).reportLatency, 3000);
+    EXPECT_GT(corrected(slow, {compare("", slow, report)}).hls.total.latency, 3000 + 2000);
+    report.stage = ReportStage::Cosimulation;
+    EXPECT_EQ(corrected(slow, {compare("", slow, report)}).hls.total.latency, 3000);
+}
+
 TEST(Estimate, RecurrentStepsFollowOneAnother) {
     Dice dice(2);
     const layers::Recurrent::Direction direction{.kernel = {dice.tensor({8, 32}, 1)},
@@ -213,8 +262,8 @@ TEST(EstimateProperty, WithMultipliesMappedAlikeMoreBitsNeverCostLess) {
                     << "seed " << seed << ", " << nameOf(figure) << ", +" << added;
             }
             narrower = wider;
-            for (circuit::Block& block : built.blocks) {
-                widen(block.units);
+            for (CircuitStage& stage : built.stages) {
+                widen(stage.units);
             }
         }
     }

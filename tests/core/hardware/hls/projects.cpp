@@ -1,12 +1,16 @@
 #include "tests/core/hardware/hls/projects.hpp"
 
 #include "core/base/text.hpp"
+#include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/process.hpp"
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/model/model_builder.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/random_models.hpp"
+
+#include <cstdlib>
+#include <set>
 
 namespace lutra::testing {
 namespace {
@@ -34,12 +38,22 @@ private:
 /// Turns the pragmas and calls of each dataflow region into what fixtures/hls/bounded_streams runs.
 std::string withThreads(const std::string& source) {
     constexpr std::string_view depthPragma = "#pragma HLS stream variable=";
+    constexpr std::string_view pipelinePragma = "#pragma HLS pipeline II=";
     std::string result;
     bool inRegion = false;
     bool inCall = false;
+    bool opensSteps = false;
+    std::string interval;
     for (const std::string_view line : split(source, '\n')) {
         std::string code(line);
-        if (line == "#pragma HLS dataflow") {
+        if (line.starts_with(pipelinePragma)) {
+            interval = split(line.substr(pipelinePragma.size()), ' ').front();
+            code = opensSteps ? fmt::format("hls::pipeline::step({});", interval) : "";
+        } else if (line == "#pragma HLS pipeline off") {
+            interval.clear();
+        } else if (trimmed(line).starts_with("const int action") && !interval.empty()) {
+            code += fmt::format(" hls::pipeline::step({});", interval);
+        } else if (line == "#pragma HLS dataflow") {
             code = "hls::region region;";
             inRegion = true;
         } else if (line.starts_with(depthPragma)) {
@@ -52,6 +66,7 @@ std::string withThreads(const std::string& source) {
             code = fmt::format("{}{}{}", inCall ? "" : "region.start([&] {", line, line.ends_with(';') ? "});" : "");
             inCall = !line.ends_with(';');
         }
+        opensSteps = line.starts_with("    for (int tick") || line.starts_with("    for (int trip");
         result += code + '\n';
     }
     return result;
@@ -94,6 +109,87 @@ Model modelOfEverything() {
     const Operand classes =
         graph.add("classes", Dense{graph.weights({24, 3}), graph.weights({3})}, {joined}, Function::Softmax);
     return std::move(graph).finish({classes, strided, scores, tokens, classes});
+}
+
+Model pooledSkipModel() {
+    Graph graph;
+    const Operand x = graph.add("x", Input{{16, 16, 2}});
+    const Window window(2, WindowAxis{.size = 3, .padBefore = 1, .padAfter = 1});
+    const Operand sum = graph.add("add", Merge{}, {x, graph.add("pool", Pool{Pool::Kind::Average, window}, {x})});
+    return std::move(graph).finish({sum});
+}
+
+Model randomImageModel(unsigned seed, bool branches) {
+    constexpr int side = 24;
+    Dice dice(seed);
+    Graph graph;
+    int count = 0;
+    const auto add = [&](Operation operation, std::vector<Operand> operands, Function function = Function::Linear) {
+        return graph.add(fmt::format("n{}", count++).c_str(), std::move(operation), std::move(operands), function);
+    };
+    const auto same = [](int size) { return Window(2, WindowAxis{.size = size}.paddedSame(side)); };
+    const Pool halve{Pool::Kind::Max, Window(2, WindowAxis{.size = 2, .stride = 2})};
+    std::vector<int> twice;
+    for (int position = 0; position < side; ++position) {
+        twice.push_back(position / 2);
+    }
+    std::vector<Operand> images{add(Input{{side, side, 2}}, {})};
+    std::set<int> unread{0};
+    const auto take = [&] {
+        const int index =
+            dice.between(branches ? std::max(sizeOf(images) - 4, 0) : sizeOf(images) - 1, sizeOf(images) - 1);
+        unread.erase(index);
+        return images[index];
+    };
+    for (int left = dice.between(2, 9); left > 0; --left) {
+        const int kind = dice.between(0, branches ? 6 : 4);
+        const Operand x = take();
+        images.push_back(kind < 2    ? add(graph.convolution(same(dice.pick({1, 2, 3, 5})), 2, 2), {x})
+                         : kind == 2 ? add(Pool{Pool::Kind::Average, same(3)}, {x})
+                         : kind == 3 ? add(Identity{}, {x}, Function::Relu)
+                         : kind == 4 ? add(Reindex{{twice, twice, {}}}, {add(halve, {x})})
+                                     : add(Merge{}, {x, take()}));
+        unread.insert(sizeOf(images) - 1);
+    }
+    Operand last = images.back();
+    unread.erase(sizeOf(images) - 1);
+    for (const int index : unread) {
+        last = add(Merge{}, {images[index], last});
+    }
+    if (dice.oneIn(2)) {
+        const Operand small = add(halve, {add(halve, {last})});
+        last = dice.oneIn(2) ? add(Reduction{Reduction::Kind::Mean, {0, 1}}, {small})
+                             : add(Dense{graph.weights({72, 3}), graph.weights({3})},
+                                   {add(Rearrange{.shape = Shape{72}}, {small})});
+    }
+    return std::move(graph).finish({last});
+}
+
+Design withRandomHardware(Design design, const Model& model, unsigned seed) {
+    Dice dice(seed);
+    design.set(Scope::model(), knobs::ioType, dice.pick({"parallel", "stream", "stream"}));
+    design.set(Scope::model(), knobs::clock, dice.pick({2.0, 2.78, 5.0, 10.0}));
+    design.set(Scope::model(), knobs::part, std::string(dice.pick({"xcvu13p", "xc7z020"})));
+    for (const Layer& layer : model.layers) {
+        design.set(Scope::layer(layer.name), knobs::strategy, dice.pick({"latency", "resource"}));
+        for (const char* knob : {knobs::reuse, knobs::recurrentReuse}) {
+            design.set(Scope::layer(layer.name), knob, dice.pick({1, 1, 2, 3, 7, 12, 64, 16384}));
+        }
+    }
+    return design;
+}
+
+std::vector<unsigned> seedsOr(unsigned first, unsigned end) {
+    if (const char* wanted = std::getenv("LUTRA_HLS_SEEDS")) {
+        const std::vector<std::string_view> range = split(wanted, ':');
+        first = static_cast<unsigned>(parseInteger(range.front()).value());
+        end = static_cast<unsigned>(parseInteger(range.back()).value());
+    }
+    std::vector<unsigned> seeds;
+    for (unsigned seed = first; seed < end; ++seed) {
+        seeds.push_back(seed);
+    }
+    return seeds;
 }
 
 Model residualModel(int height, int width) {

@@ -14,6 +14,16 @@ Model modelOfEverything();
 /// x + conv(conv(x)) on an image of this size, with the layers x, conv1, conv2 and add.
 Model residualModel(int height, int width);
 
+/// x + an average pool of x, padded so that it needs a divider. The layers are x, pool and add.
+Model pooledSkipModel();
+/// Windows and resampling on an image that is far larger than any pipeline, in a chain or in branches that meet again.
+Model randomImageModel(unsigned seed, bool branches);
+
+/// Any I/O type, clock and part, and for each layer any strategy and reuse factors.
+Design withRandomHardware(Design design, const Model& model, unsigned seed);
+/// The seeds from `first` up to but without `end`, or those that LUTRA_HLS_SEEDS=FIRST:END names.
+std::vector<unsigned> seedsOr(unsigned first, unsigned end);
+
 HlsProject firmwareOf(const Model& model, const Design& design);
 const std::string& sourceOf(const HlsProject& project);
 
@@ -26,7 +36,8 @@ Simulation run(const std::vector<std::string>& command, const std::filesystem::p
 /// Writes a project and runs `make csim`, with these flags in place of the Makefile's if there are any.
 Simulation simulate(const HlsProject& project, const std::filesystem::path& folder, const std::string& flags = "");
 
-/// The same with each task of a dataflow region in a thread of its own, on FIFOs as deep as the pragmas say.
+/// The same with each stage in a thread of its own, on FIFOs as deep as the pragmas say.
+/// fixtures/hls/bounded_streams says how to run the program again with pipelines that hold their results back.
 Simulation simulateConcurrently(HlsProject project, const std::filesystem::path& folder);
 
 } // namespace lutra::testing

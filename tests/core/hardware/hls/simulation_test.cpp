@@ -5,7 +5,6 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
-#include "core/hardware/schedule/dataflow.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/run/emulator/emulator.hpp"
 #include "tests/core/hardware/hls/projects.hpp"
@@ -28,6 +27,10 @@ constexpr const char* strictFlags = "-pedantic-errors -Wall -Wextra -Werror -Wno
 void expectPasses(const Simulation& simulation) {
     EXPECT_EQ(simulation.status, 0) << simulation.log;
     EXPECT_TRUE(simulation.log.find("PASSED") != std::string::npos);
+}
+
+Simulation runWith(const std::string& variables, const std::filesystem::path& folder) {
+    return run({"sh", "-c", variables + " ./csim.exe"}, folder);
 }
 
 HlsProject everything(const std::string& strategy, int reuse, const std::string& io) {
@@ -82,10 +85,10 @@ TEST(CSimulation, TheModelOfEverythingHasEveryPrimitiveAndStage) {
     }
     EXPECT_EQ(used.size(), std::variant_size_v<Primitive>);
     std::set<Stage::Kind> kinds;
-    for (const Stage& stage : dataflowOf(plan, schedule(model, plan, design)).stages) {
+    for (const Stage& stage : schedule(model, plan, design).stages) {
         kinds.insert(stage.kind);
     }
-    EXPECT_EQ(kinds.size(), 5U);
+    EXPECT_EQ(kinds.size(), 6U);
     EXPECT_FALSE(plan.program.inputs.front().order.empty());
 }
 
@@ -122,31 +125,55 @@ TEST(CSimulation, ParallelResourceWritesTheEmulatorsOutputsInTheFilesLayout) {
     EXPECT_EQ(numbersIn(folder / "csim_output.txt"), expected);
 }
 
-TEST(CSimulation, StreamedResourceIsStrictCpp11WithTheCodesOfSynthesis) {
+TEST(CSimulation, StreamedResourceIsStrictCpp11WithTheCodesAndTheTopOfSynthesis) {
     const ScratchFolder folder;
     expectPasses(simulate(everything("resource", 4, "stream"), folder.path(),
-                          fmt::format("-std=c++11 {} -DLUTRA_EXACT_CODES", strictFlags)));
+                          fmt::format("-std=c++11 {} -DLUTRA_EXACT_CODES -DLUTRA_GLOBAL_TOP", strictFlags)));
 }
 
 TEST(CSimulation, StreamedLatencyRunsOnBoundedFifos) {
     const ScratchFolder folder;
     expectPasses(simulateConcurrently(everything("latency", 3, "stream"), folder.path()));
+    expectPasses(runWith("PIPELINE_CYCLES=36", folder.path()));
 }
 
-TEST(CSimulation, ASkipConnectionRunsAtItsDepthAndDeadlocksAtHalf) {
+TEST(CSimulation, ASkipConnectionOutlastsADividerThatHoldsItsResultsBack) {
     const ScratchFolder folder;
-    const Model model = residualModel(12, 24);
     const Design design = scheduled({}, "latency", 1, "stream");
-    expectPasses(simulateConcurrently(generateProject(model, design, {.samples = 2}), folder.path()));
+    expectPasses(simulateConcurrently(generateProject(pooledSkipModel(), design, {.samples = 2}), folder.path()));
+    expectPasses(runWith("PIPELINE_CYCLES=64", folder.path()));
 
-    int deepest = 0;
-    for (const Channel& channel : schedule(model, compile(model, design), design).channels) {
-        deepest = std::max(deepest, channel.depth);
+    // A line and a few words are enough only for a pool that writes at once.
+    expectPasses(runWith("FIFO_LIMIT=21", folder.path()));
+    EXPECT_THAT(runWith("FIFO_LIMIT=21 PIPELINE_CYCLES=30", folder.path()).log, HasSubstr("DEADLOCK"));
+}
+
+TEST(CSimulation, TwoDesignsOfOneModelKeepTheirOwnBitsInOneProgram) {
+    const ScratchFolder folder;
+    const Model model = Chain({4}).dense("fc1", 3, Function::Relu).dense("fc2", 2).finish();
+    // The ports are the same, so nothing but the namespace tells the two top functions apart.
+    for (const int bits : {16, 7}) {
+        Design design;
+        design.set(Scope::model(), knobs::precision, FixedType{});
+        design.set(Scope::layer("fc1"), knobs::weight, FixedType{.width = bits, .integer = 2});
+        writeProject(generateProject(model, design), folder / std::to_string(bits));
     }
-    EXPECT_THAT(sourceOf(firmwareOf(model, design)), HasSubstr(fmt::format("depth={}\n", deepest)));
-    const Simulation shallow = run({"env", fmt::format("FIFO_LIMIT={}", deepest / 2), "./csim.exe"}, folder.path());
-    EXPECT_NE(shallow.status, 0);
-    EXPECT_THAT(shallow.log, HasSubstr("DEADLOCK"));
+    ASSERT_NE(readFile(folder / "16/tb_data/expected.txt"), readFile(folder / "7/tb_data/expected.txt"));
+
+    std::string both = "#include \"16/firmware/network.h\"\n#include \"7/firmware/network.h\"\n";
+    for (const char* bits : {"16", "7"}) {
+        const std::string header = readFile(folder / bits / "firmware/network.h");
+        const std::size_t start = header.find("design_");
+        both += fmt::format("auto* top{} = &chain_hls::{}::chain_top;\n", bits,
+                            header.substr(start, header.find('_', start + sizeof "design_") - start));
+    }
+    folder.write("both.cpp", both);
+    const Simulation built =
+        run({"g++", "-w", "-isystem", std::filesystem::absolute(apTypesFolder()).string(), "16/firmware/network.cpp",
+             "7/firmware/network.cpp", "7/testbench.cpp", "both.cpp", "-o", "both"},
+            folder.path());
+    ASSERT_EQ(built.status, 0) << built.log;
+    expectPasses(run({"../both"}, folder / "7"));
 }
 
 TEST(CSimulation, WideWordsAndExtremeTypesKeepTheirBits) {
@@ -196,20 +223,25 @@ TEST(CSimulation, HostileNamesCompileAndAWrongBitFails) {
     EXPECT_THAT(wrong.log, HasSubstr("FAILED: 1 differences"));
 }
 
-/// LUTRA_HLS_SEEDS=FIRST:END runs other seeds than the few of the suite.
-TEST(CSimulation, RandomModelsWithRandomTypes) {
-    const char* wanted = std::getenv("LUTRA_HLS_SEEDS");
-    const std::vector<std::string_view> range = split(wanted != nullptr ? wanted : "15:18", ':');
-    for (auto seed = static_cast<unsigned>(*parseInteger(range.front())); seed < *parseInteger(range.back()); ++seed) {
+/// The test bench holds the bits of the design without its hardware settings.
+TEST(CSimulation, RandomHardwareNeverChangesTheBitsOfRandomModelsAndTypes) {
+    for (const unsigned seed : seedsOr(15, 21)) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
         const Model model = randomModel(seed, 3);
-        const bool streams = seed % 3 != 0;
-        const Design design = scheduled(randomDesign(model, seed), seed % 2 == 0 ? "latency" : "resource",
-                                        static_cast<int>(1 + seed % 13), streams ? "stream" : "parallel");
-        const HlsProject project = generateProject(model, design, {randomInputs(model, seed, 16)});
+        const Design numbers = randomDesign(model, seed);
+        const Design design = withRandomHardware(numbers, model, seed);
+        HlsProject project = generateProject(model, numbers, {randomInputs(model, seed, 16)});
+        const HlsProject built = generateProject(model, design, {randomInputs(model, seed, 16)});
+        std::erase_if(project.files, [](const ProjectFile& file) { return !file.path.starts_with("tb_data/"); });
+        std::ranges::copy_if(built.files, std::back_inserter(project.files),
+                             [](const ProjectFile& file) { return !file.path.starts_with("tb_data/"); });
         const ScratchFolder folder;
-        expectPasses(streams ? simulateConcurrently(project, folder.path())
-                             : simulate(project, folder.path(), "-std=c++14"));
+        if (targetOf(design).io == IoType::Parallel) {
+            expectPasses(simulate(project, folder.path(), "-std=c++14"));
+        } else {
+            expectPasses(simulateConcurrently(project, folder.path()));
+            expectPasses(runWith("PIPELINE_CYCLES=36", folder.path()));
+        }
     }
 }
 

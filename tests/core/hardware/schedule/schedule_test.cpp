@@ -89,7 +89,7 @@ TEST(Reuse, TheStatesProductHasItsOwnFactor) {
     }
 }
 
-TEST(Schedule, AForkHasAChannelForEachConsumer) {
+TEST(Schedule, AForkHasALinkForEachReader) {
     ModelBuilder builder("skip", Framework::Keras3);
     const Operand input = builder.add({.name = "x", .operation = layers::Input{{5, 3}}});
     Layer inner = dense("fc", 3, 3);
@@ -99,25 +99,28 @@ TEST(Schedule, AForkHasAChannelForEachConsumer) {
     const Schedule scheduled = scheduleOf(std::move(builder).finish({sum}), {});
 
     std::vector<std::pair<int, int>> ends;
-    for (const Channel& channel : scheduled.channels) {
-        ends.emplace_back(channel.producer, channel.consumer);
-        EXPECT_EQ(channel.words, 5);
-        EXPECT_EQ(channel.wordBits, 3 * 16);
+    for (const Link& link : scheduled.links) {
+        ends.emplace_back(link.from, link.to);
+        EXPECT_EQ(link.lanes, 5 * 3);
     }
-    EXPECT_EQ(ends, (std::vector<std::pair<int, int>>{{noTask, 0}, {noTask, 1}, {0, 1}, {1, noTask}}));
+    EXPECT_EQ(ends, (std::vector<std::pair<int, int>>{{noStage, 0}, {0, 1}, {0, 2}, {1, 2}, {2, noStage}}));
+    EXPECT_TRUE(scheduled.stages.front().isFork());
+    EXPECT_THAT(scheduled.layers(), ElementsAre(1, 2));
     EXPECT_EQ(scheduled.products.front().positions, 5);
 }
 
-TEST(Schedule, TasksCoverEveryNodeAndMultipliersShareEveryWeight) {
+TEST(Schedule, StagesCoverEveryNodeAndMultipliersShareEveryWeight) {
     for (unsigned seed = 0; seed < 2 * testing::randomLayerKinds; ++seed) {
         const Model model = testing::randomModel(seed);
         const Design design = designWith("resource", static_cast<int>(seed) + 1);
         const Plan plan = compile(model, design);
         const Schedule scheduled = schedule(model, plan, design);
         std::size_t next = 0;
-        for (const Task& task : scheduled.tasks) {
-            EXPECT_EQ(task.firstNode, next) << seed;
-            next = task.endNode;
+        for (const Stage& stage : scheduled.stages) {
+            if (!stage.isFork()) {
+                EXPECT_EQ(stage.firstNode, next) << seed;
+                next = stage.endNode;
+            }
         }
         EXPECT_EQ(next, plan.program.nodes.size()) << seed;
         for (const ProductSchedule& product : scheduled.products) {

@@ -1,10 +1,12 @@
-#include "core/hardware/schedule/dataflow.hpp"
+#include "core/hardware/schedule/stages.hpp"
 
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace lutra {
@@ -16,10 +18,6 @@ namespace {
 using Kind = Stage::Kind;
 
 constexpr int mostLineBufferAxes = 2;
-
-bool holds(const std::vector<ValueId>& values, ValueId value) {
-    return std::find(values.begin(), values.end(), value) != values.end();
-}
 
 bool fitsLineBuffer(const Window& window) {
     return sizeOf(window) <= mostLineBufferAxes &&
@@ -39,16 +37,15 @@ Kind kindOf(const Program& program, const Node& node, int pixel) {
     if (input == noValue || program.isConstant(input) || program.sizeOf(input) / slicesOf(program, node) <= pixel) {
         return Kind::Slices;
     }
-    if (const auto* scan = std::get_if<Scan>(&node.primitive)) {
-        return runsForwards(program, *scan) ? Kind::Scan : Kind::Slices;
-    }
-    if (const auto* move = std::get_if<Move>(&node.primitive)) {
-        return isMonotonic(*move, program.shapeOf(input)) ? Kind::Resample : Kind::Slices;
-    }
-    if (std::holds_alternative<Reduce>(node.primitive) && coversWholeAxes(*windowOf(node), program.shapeOf(input))) {
-        return Kind::Fold;
-    }
-    return fitsLineBuffer(*windowOf(node)) ? Kind::LineBuffer : Kind::Slices;
+    const Shape& shape = program.shapeOf(input);
+    const auto slide = [](const Window& window) { return fitsLineBuffer(window) ? Kind::LineBuffer : Kind::Slices; };
+    return std::visit(
+        Overloaded{[&](const Scan& scan) { return runsForwards(program, scan) ? Kind::Scan : Kind::Slices; },
+                   [&](const Move& move) { return isMonotonic(move, shape) ? Kind::Resample : Kind::Slices; },
+                   [&](const Reduce& p) { return coversWholeAxes(p.window, shape) ? Kind::Fold : slide(p.window); },
+                   [&](const Contract& p) { return slide(p.window); },
+                   [](const OneOf<Elementwise, MatMul, Table, Concat, Gather> auto&) { return Kind::Slices; }},
+        node.primitive);
 }
 
 int tripsOfHead(const Program& program, const Node& head, Kind kind) {
@@ -59,10 +56,10 @@ int tripsOfHead(const Program& program, const Node& head, Kind kind) {
     return program.sizeOf(head.output) / pixelSizeOf(program, kind == Kind::Resample ? input : head.output);
 }
 
-class DataflowBuilder {
+class StageBuilder {
 public:
-    DataflowBuilder(const Plan& plan, const Schedule& schedule)
-        : plan_(plan), program_(plan.program), streams_(schedule.target.io == IoType::Stream),
+    StageBuilder(const Plan& plan, Schedule& schedule)
+        : plan_(plan), program_(plan.program), schedule_(schedule), streams_(schedule.target.io == IoType::Stream),
           lanes_(program_.values.size()), lastReader_(program_.values.size(), -1), unread_(program_.values.size()) {
         for (int index = 0; index < sizeOf(program_.nodes); ++index) {
             for (const ValueId value : inputsOf(program_.nodes[index])) {
@@ -75,12 +72,14 @@ public:
         for (const Port& port : program_.inputs) {
             chooseLanes(port.value, 1);
         }
-        for (const Task& task : schedule.tasks) {
-            addTask(task);
+        for (int first = 0; first < sizeOf(program_.nodes);) {
+            const int end = first + sizeOf(firstLayerOf(std::span(program_.nodes).subspan(first)));
+            addLayer({.layer = program_.nodes[first].layer, .firstNode = first, .endNode = end, .head = first});
+            first = end;
         }
     }
 
-    Dataflow connect() && {
+    void connect() && {
         std::vector<int> readers(program_.values.size());
         for (const Stage& stage : stages_) {
             for (const ValueId value : valuesReadBy(stage)) {
@@ -93,28 +92,32 @@ public:
             isOutput[port.value] = true;
         }
         for (const Port& port : program_.inputs) {
-            flow_.inputs.push_back(addLink(port.value, noStage));
-            distribute(flow_.inputs.back(), readers[port.value], isOutput[port.value]);
+            schedule_.inputs.push_back(addLink(port.value, noStage));
+            distribute(schedule_.inputs.back(), readers[port.value], isOutput[port.value]);
         }
         std::vector<int> written;
         for (int index = 0; index < sizeOf(stages_); ++index) {
             for (const int link : addStage(stages_[index])) {
-                unread_[flow_.links[link].value] = {link};
+                unread_[schedule_.links[link].value] = {link};
                 written.push_back(link);
             }
             // Forks wait for the layer's last stage, so that its stages stay together.
             if (index + 1 == sizeOf(stages_) || stages_[index + 1].layer != stages_[index].layer) {
                 for (const int link : std::exchange(written, {})) {
-                    if (flow_.links[link].to == noStage) {
-                        distribute(link, readers[flow_.links[link].value], false);
+                    if (schedule_.links[link].to == noStage) {
+                        distribute(link, readers[schedule_.links[link].value], false);
                     }
                 }
             }
         }
         for (const Port& port : program_.outputs) {
-            flow_.outputs.push_back(takeLink(port.value, noStage));
+            schedule_.outputs.push_back(takeLink(port.value, noStage));
         }
-        return std::move(flow_);
+        for (Stage& stage : schedule_.stages) {
+            if (stage.layer == noLayer) {
+                stage.layer = program_.values[schedule_.links[stage.inputs.front()].value].layer;
+            }
+        }
     }
 
 private:
@@ -129,10 +132,11 @@ private:
 
     std::vector<ValueId> valuesReadBy(const Stage& stage) const {
         const std::vector<ValueId> made = valuesMadeBy(stage.firstNode, stage.endNode);
+        std::set<ValueId> known(made.begin(), made.end());
         std::vector<ValueId> read;
         for (int index = stage.firstNode; index < stage.endNode; ++index) {
             for (const ValueId value : inputsOf(program_.nodes[index])) {
-                if (!program_.isConstant(value) && !holds(made, value) && !holds(read, value)) {
+                if (!program_.isConstant(value) && known.insert(value).second) {
                     read.push_back(value);
                 }
             }
@@ -181,14 +185,15 @@ private:
         const std::vector<ValueId> made = valuesMadeBy(stage.head, stage.endNode);
         const std::vector<ValueId> inputs = inputsOf(node);
         return slicesOf(program_, node) % stage.trips == 0 &&
-               std::all_of(inputs.begin(), inputs.end(),
-                           [&](ValueId value) { return program_.isConstant(value) || holds(made, value); });
+               std::all_of(inputs.begin(), inputs.end(), [&](ValueId value) {
+                   return program_.isConstant(value) || std::ranges::count(made, value) > 0;
+               });
     }
 
-    std::vector<Stage> cutIntoStages(const Task& task) const {
+    std::vector<Stage> cutIntoStages(const Stage& whole) const {
         std::vector<Stage> stages;
         int pixel = 1;
-        for (int index = task.firstNode; index < task.endNode; ++index) {
+        for (int index = whole.firstNode; index < whole.endNode; ++index) {
             const Node& node = program_.nodes[index];
             for (const ValueId value : inputsOf(node)) {
                 pixel = program_.isConstant(value) ? pixel : std::max(pixel, pixelSizeOf(program_, value));
@@ -198,7 +203,7 @@ private:
                 ++stages.back().endNode;
                 continue;
             }
-            Stage stage{.kind = kind, .layer = task.layer, .firstNode = index, .endNode = index + 1, .head = index};
+            Stage stage{.kind = kind, .layer = whole.layer, .firstNode = index, .endNode = index + 1, .head = index};
             if (kind != Kind::Slices) {
                 stage.trips = tripsOfHead(program_, node, kind);
                 if (!stages.empty() && onlyReshapesFor(stages.back(), node)) {
@@ -212,15 +217,15 @@ private:
     }
 
     /// Whether some value would need a fork inside the layer.
-    bool branches(const std::vector<Stage>& stages, const Task& task) const {
-        const std::vector<ValueId> made = valuesMadeBy(task.firstNode, task.endNode);
-        std::vector<ValueId> seen;
+    bool branches(const std::vector<Stage>& stages, const Stage& whole) const {
+        const std::vector<ValueId> made = valuesMadeBy(whole.firstNode, whole.endNode);
+        std::set<ValueId> seen;
         for (const Stage& stage : stages) {
             for (const ValueId value : valuesReadBy(stage)) {
-                if (holds(seen, value) || (holds(made, value) && lastReader_[value] >= task.endNode)) {
+                if (!seen.insert(value).second ||
+                    (lastReader_[value] >= whole.endNode && std::ranges::count(made, value) > 0)) {
                     return true;
                 }
-                seen.push_back(value);
             }
         }
         return false;
@@ -237,11 +242,11 @@ private:
         return streams_ ? trips : 1;
     }
 
-    void addTask(const Task& task) {
-        std::vector<Stage> stages = streams_ ? cutIntoStages(task) : std::vector<Stage>{};
-        if (stages.empty() || branches(stages, task)) {
-            stages = {
-                {.layer = task.layer, .firstNode = task.firstNode, .endNode = task.endNode, .head = task.firstNode}};
+    /// `whole` is the layer as one stage.
+    void addLayer(const Stage& whole) {
+        std::vector<Stage> stages = streams_ ? cutIntoStages(whole) : std::vector<Stage>{};
+        if (stages.empty() || branches(stages, whole)) {
+            stages = {whole};
         }
         for (Stage& stage : stages) {
             if (stage.kind == Kind::Slices) {
@@ -256,81 +261,70 @@ private:
     }
 
     int addLink(ValueId value, int from) {
-        flow_.links.push_back(
+        schedule_.links.push_back(
             {.value = value, .from = from, .lanes = lanes_[value], .words = program_.sizeOf(value) / lanes_[value]});
-        return sizeOf(flow_.links) - 1;
+        return sizeOf(schedule_.links) - 1;
     }
 
     int takeLink(ValueId value, int to) {
-        const int link = unread_[value].front();
-        unread_[value].erase(unread_[value].begin());
-        flow_.links[link].to = to;
+        const int link = unread_[value].back();
+        unread_[value].pop_back();
+        schedule_.links[link].to = to;
         return link;
     }
 
     /// Returns the links that it writes.
     std::vector<int> addStage(Stage stage) {
-        const int index = sizeOf(flow_.stages);
+        const int index = sizeOf(schedule_.stages);
         for (const ValueId value : valuesReadBy(stage)) {
             stage.inputs.push_back(takeLink(value, index));
+            const int from = schedule_.links[stage.inputs.back()].from;
+            if (from != noStage && schedule_.stages[from].layer == noLayer) {
+                schedule_.stages[from].layer = stage.layer;
+            }
         }
         for (const ValueId value : valuesWrittenBy(stage)) {
             stage.outputs.push_back(addLink(value, index));
         }
-        flow_.stages.push_back(stage);
+        schedule_.stages.push_back(stage);
         return stage.outputs;
     }
 
     /// Gives each reader a link of its own. A fork also drains an unused input, and carries an input to an output.
     void distribute(int link, int readers, bool needsFork) {
-        const ValueId value = flow_.links[link].value;
+        const ValueId value = schedule_.links[link].value;
         if (readers == 1 && !needsFork) {
             unread_[value] = {link};
             return;
         }
-        const int index = sizeOf(flow_.stages);
-        flow_.links[link].to = index;
-        Stage fork{.trips = flow_.links[link].words, .inputs = {link}};
+        const int index = sizeOf(schedule_.stages);
+        schedule_.links[link].to = index;
+        Stage fork{.kind = Kind::Fork, .trips = schedule_.links[link].words, .inputs = {link}};
         for (int reader = 0; reader < readers; ++reader) {
             fork.outputs.push_back(addLink(value, index));
         }
-        unread_[value] = fork.outputs;
-        flow_.stages.push_back(std::move(fork));
+        unread_[value].assign(fork.outputs.rbegin(), fork.outputs.rend());
+        schedule_.stages.push_back(std::move(fork));
     }
 
     const Plan& plan_;
     const Program& program_;
+    Schedule& schedule_;
     bool streams_;
     /// By value; 0 for one that no link carries.
     std::vector<int> lanes_;
     /// By value, the last node that reads it; beyond all nodes for an output.
     std::vector<int> lastReader_;
-    /// By value, the links that still wait for their reader.
+    /// By value, the links that still wait for their reader, the next one last.
     std::vector<std::vector<int>> unread_;
     /// The layers' stages, before they are linked.
     std::vector<Stage> stages_;
-    Dataflow flow_;
 };
 
 } // namespace
 
-Dataflow dataflowOf(const Plan& plan, const Schedule& schedule) {
-    return DataflowBuilder(plan, schedule).connect();
-}
-
-ValueId streamedInputOf(const Node& head) {
-    return std::visit(Overloaded{[](const Contract& p) { return p.input; }, [](const Reduce& p) { return p.input; },
-                                 [](const Move& p) { return p.input; }, [](const Scan& p) { return p.sequence; },
-                                 [](const auto&) { return noValue; }},
-                      head.primitive);
-}
-
-const Window* windowOf(const Node& node) {
-    if (const auto* contract = std::get_if<Contract>(&node.primitive)) {
-        return &contract->window;
-    }
-    const auto* reduce = std::get_if<Reduce>(&node.primitive);
-    return reduce != nullptr ? &reduce->window : nullptr;
+void addStages(const Plan& plan, Schedule& schedule) {
+    StageBuilder(plan, schedule).connect();
 }
 
 } // namespace lutra
