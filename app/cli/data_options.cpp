@@ -1,6 +1,7 @@
 #include "app/cli/data_options.hpp"
 
 #include "core/base/text.hpp"
+#include "core/workbench/data.hpp"
 #include "core/workbench/types.hpp"
 
 #include <limits>
@@ -29,6 +30,11 @@ std::optional<ArraySource> arraySourceOf(const Arguments& arguments, std::string
     return arguments.has(option) ? std::optional(parseArraySource(arguments.text(option))) : std::nullopt;
 }
 
+LabelChoices labelChoicesOf(const Arguments& arguments, const Workbench& bench) {
+    const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()));
+    return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt};
+}
+
 } // namespace
 
 Options inputOptions() {
@@ -47,7 +53,8 @@ Options truthOptions() {
     return inDataGroup({
         {"--labels", "FILE[:PART]", "One-hot rows, class indices, class names or regression targets"},
         {"--targets", "FILE[:PART]", "What the output should be, for regression or anomaly detection"},
-        {"--classes", "A,B,...", "The names of the classes, in the order of the model's scores"},
+        {"--classes", "A,B,...",
+         "The classes in the order of the model's scores, or an autoencoder's background first"},
         {"--scored-output", "N", "Which output, from 1, the labels describe (default: the first that they fit)"},
     });
 }
@@ -70,17 +77,16 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workben
     }
     data.random.samples = arguments.integer("--random", 1, largestInt).value_or(data.random.samples);
     data.random.seed = arguments.integer("--seed", 0, largestInt).value_or(data.random.seed);
-    data.classNames = commaSeparated(arguments, "--classes");
-    if (const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()))) {
-        data.output = *output - 1;
-    }
+    const LabelChoices choices = labelChoicesOf(arguments, bench);
+    data.classNames = choices.classNames;
+    data.output = choices.output;
     return data;
 }
 
 void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {
     const std::optional<DataSource> given = dataSourceOf(arguments, bench);
     const Job job = console.job("Reading data");
-    console.notices(given ? bench.loadData(*given, job) : bench.loadSavedData(job));
+    console.notices(given ? bench.loadData(*given, job) : loadSavedData(bench, labelChoicesOf(arguments, bench), job));
     if (!arguments.has("--float")) {
         const auto settle = arguments.has("--settle") ? settleTypesAgain : settleTypes;
         console.notices(settle(bench, console.job("Settling the types")));

@@ -51,16 +51,12 @@ void DataController::preview(const ArraySource& source) {
 void DataController::load(const DataSource& source) {
     tried_ = source;
     loaded_.reset();
-    loader_.start(
-        [source, model = shell_.document().evaluator()->sharedModel()](const Job& job) {
-            DataSet data = loadDataSet(source, *model, job);
-            const Hash hash = data.hash();
-            return Loaded{source, std::move(data), hash};
-        },
-        [this](Loaded loaded) {
-            loaded_ = std::move(loaded);
-            dialog_->showLoaded(loaded_->source, loaded_->data);
-        });
+    loader_.start([source, model = shell_.document().evaluator()->sharedModel()](
+                      const Job& job) { return tryData(*model, source, job); },
+                  [this](LoadedData loaded) {
+                      loaded_ = std::move(loaded);
+                      dialog_->showLoaded(loaded_->source, loaded_->data);
+                  });
 }
 
 void DataController::finish(int result) {

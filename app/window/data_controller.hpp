@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/job_runner.hpp"
-#include "core/read/data/data_source.hpp"
+#include "core/workbench/data.hpp"
 
 #include <QPointer>
 
@@ -18,12 +18,6 @@ public:
     explicit DataController(Shell& shell);
 
 private:
-    struct Loaded {
-        DataSource source;
-        DataSet data;
-        Hash hash = 0;
-    };
-
     void open(const std::vector<std::filesystem::path>& files);
     void preview(const ArraySource& source);
     void load(const DataSource& source);
@@ -34,7 +28,7 @@ private:
     /// What the runners were last asked for, and so what a failure is about.
     ArraySource previewed_;
     DataSource tried_;
-    std::optional<Loaded> loaded_;
+    std::optional<LoadedData> loaded_;
     JobRunner previewer_;
     JobRunner loader_;
 };

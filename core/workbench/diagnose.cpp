@@ -52,7 +52,8 @@ Diagnosis diagnoseDesign(const Workbench& bench, const TraceOptions& options, co
     if (const DataSet& data = bench.requireData(); data.labels) {
         const Evaluator& evaluator = *bench.evaluator();
         diagnosis.floatCurves = rocCurves(data, evaluator.floatOutputs(job.quiet()), job.quiet());
-        diagnosis.fixedCurves = rocCurves(data, evaluator.fixedOutputs(bench.design(), job.quiet()), job.quiet());
+        diagnosis.fixedCurves = rocCurves(asReceivedBy(*evaluator.plan(bench.design()), data),
+                                          evaluator.fixedOutputs(bench.design(), job.quiet()), job.quiet());
     }
     return diagnosis;
 }

@@ -61,8 +61,8 @@ Notices Workbench::loadSavedData(const Job& job) {
     useData(project_->loadData(state_, job));
     Notices notices = data()->notices;
     if (const Hash hash = data()->hash(); std::exchange(state_.dataHash, hash) != hash) {
-        notices.insert(notices.begin(),
-                       "the project's data files have changed since it was saved, so its stored results are stale");
+        notices.insert(notices.begin(), "the project's data files have changed since it was saved, or its labels are "
+                                        "now read otherwise, so its stored results are stale");
     }
     return notices;
 }

@@ -81,14 +81,16 @@ QString classTable(const Metric& metric, const Score& fixed, const Score& exact,
         return {};
     }
     std::vector<std::pair<double, std::size_t>> classes;
-    for (std::size_t i = 0; i < fixed.perClass.size(); ++i) {
+    // The background of anomalies has no score of its own.
+    const std::size_t first = data.labels->kind == Labels::Kind::Anomalies ? 1 : 0;
+    for (std::size_t i = first; i < fixed.perClass.size(); ++i) {
         const double gain = fixed.perClass[i] - exact.perClass[i];
         classes.emplace_back(fixed.perClass.size() > mostClassesListed && !std::isnan(gain) ? gain : 0, i);
     }
     std::sort(classes.begin(), classes.end());
     classes.resize(std::min(classes.size(), mostClassesListed));
     const QString title =
-        classes.size() < fixed.perClass.size() ? QObject::tr("Classes that lost most") : QObject::tr("Class");
+        first + classes.size() < fixed.perClass.size() ? QObject::tr("Classes that lost most") : QObject::tr("Class");
     QString rows = tableRow({title, QObject::tr("Fixed"), QObject::tr("Float")}, true);
     for (const auto& [gain, i] : classes) {
         const QString name = escaped(data.labels->names[i]);

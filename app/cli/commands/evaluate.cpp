@@ -82,10 +82,13 @@ void printText(const Evaluation& evaluation, const DataSet& data, const ScoreOpt
                 metric->needs != Metric::Needs::Nothing && metric->needs != Metric::Needs::ClassScores;
             rows.back().emplace_back(usesTruth && loss.isSignificant() ? "beyond noise" : "");
         }
-        for (std::size_t i = 0; listsClasses(*metric, evaluation.fixedScores) && i < fixed.perClass.size(); ++i) {
+        // The background of anomalies has no score of its own.
+        const bool ofSignals = metric->needs == Metric::Needs::AnomalyLabels;
+        for (std::size_t i = ofSignals ? 1 : 0;
+             listsClasses(*metric, evaluation.fixedScores) && i < fixed.perClass.size(); ++i) {
             const Loss classLoss = lossOf(*metric, {exact.perClass[i]}, {fixed.perClass[i]});
-            rows.push_back({"  class " + data.labels->names[i], toText(exact.perClass[i]), toText(fixed.perClass[i]),
-                            toText(classLoss.value)});
+            rows.push_back({(ofSignals ? "  signal " : "  class ") + data.labels->names[i], toText(exact.perClass[i]),
+                            toText(fixed.perClass[i]), toText(classLoss.value)});
         }
         hasEfficiency = hasEfficiency || metric->id.ends_with("efficiency");
     }

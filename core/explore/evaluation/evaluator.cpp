@@ -135,13 +135,14 @@ void Evaluator::addScores(Evaluation& evaluation, const Job& job, const ScoreOpt
     const std::vector<Array> exact = floatOutputs(job.part(0, floatShare));
     append(evaluation.notices, caches_->floatNotices.get(0, job, [&] { return nonFiniteOutputs(*model_, exact); }));
 
-    const auto scoresOf = [&](const std::vector<Array>& outputs) {
-        return computeScores(*data_, outputs, exact, options, job);
+    const auto scoresOf = [&](const DataSet& data, const std::vector<Array>& outputs) {
+        return computeScores(data, outputs, exact, options, job);
     };
     const Hash key = Hasher().add(evaluation.design.numericHash()).add(hashOf(options)).value();
     Comparisons result = caches_->comparisons.get(key, job, [&] {
-        return compared(caches_->floatScores.get(hashOf(options), job, [&] { return scoresOf(exact); }),
-                        scoresOf(fixedOutputs(evaluation.design, job.part(floatShare, 1))));
+        return compared(
+            caches_->floatScores.get(hashOf(options), job, [&] { return scoresOf(*data_, exact); }),
+            scoresOf(asReceivedBy(*evaluation.plan, *data_), fixedOutputs(evaluation.design, job.part(floatShare, 1))));
     });
     evaluation.floatScores = std::move(result.floatScores);
     evaluation.fixedScores = std::move(result.fixedScores);

@@ -53,7 +53,8 @@ std::string toString(const ArraySource& source) {
 
 SamplesAndTruth readSamples(const DataSource& source, const Model& model, const Job& job) {
     if (source.inputs.empty()) {
-        return {{.inputs = randomInputs(model, source.random)}, {.output = source.output}};
+        return {{.inputs = randomInputs(model, source.random)},
+                {.classNames = source.classNames, .output = source.output}};
     }
     requireInputCount(model, source.inputs.size());
     SourceSheets sheets = readSheets(source, model, job);

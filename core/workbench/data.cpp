@@ -1,0 +1,27 @@
+#include "core/workbench/data.hpp"
+
+#include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
+
+namespace lutra {
+
+LoadedData tryData(const Model& model, const DataSource& source, const Job& job) {
+    DataSet data = loadDataSet(source, model, job);
+    const Hash hash = data.hash();
+    return {source, std::move(data), hash};
+}
+
+Notices loadSavedData(Workbench& bench, const LabelChoices& choices, const Job& job) {
+    ProjectState state = bench.state();
+    if (!bench.project() || !state.data || (choices.classNames.empty() && !choices.output)) {
+        return bench.loadSavedData(job);
+    }
+    state.data->classNames = choices.classNames.empty() ? state.data->classNames : choices.classNames;
+    state.data->output = choices.output ? choices.output : state.data->output;
+    DataSet data = bench.project()->loadData(state, job);
+    const Hash hash = data.hash();
+    bench.setData(*state.data, std::move(data), hash);
+    return bench.data()->notices;
+}
+
+} // namespace lutra
