@@ -34,7 +34,7 @@ Notices settledLine(const Workbench& bench) {
     if (moved.empty()) {
         return {};
     }
-    return {fmt::format("the default types do not hold this data, so they were settled on its {} rows: {}",
+    return {fmt::format("the default types do not serve this data, so they were settled on its {} rows: {}",
                         bench.requireData().samples(), firstFewOf(std::move(moved), mostNamed))};
 }
 

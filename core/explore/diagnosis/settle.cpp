@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/explore/diagnosis/difference.hpp"
 #include "core/explore/diagnosis/table_fit.hpp"
 #include "core/explore/evaluation/evaluator.hpp"
 #include "core/run/emulator/emulator.hpp"
@@ -15,9 +16,9 @@ namespace lutra {
 namespace {
 
 /// Defaults that overflow nowhere and leave no larger an error than this are kept.
-constexpr double servingError = 0.04;
+constexpr double servingError = 0.025;
 /// Once the bits change anyway, more is asked of them.
-constexpr double settledError = 0.02;
+constexpr double settledError = 0.015;
 
 /// How much a try at settling may spend.
 struct Allowance {
@@ -81,8 +82,8 @@ private:
         return error;
     }
 
-    /// The error that nine rows in ten stay within, against the size of the outputs. Both are quantiles, so that a few
-    /// huge rows cannot hide what happens to the rest.
+    /// The RMS error or, if it is larger, the error that nine rows in ten stay within, against the size of the outputs.
+    /// The latter takes quantiles, so that a few huge rows cannot hide what happens to the rest.
     static double outputError(const Array& fixed, const Array& exact) {
         const auto size = static_cast<std::size_t>(exact.sampleSize());
         const std::span<const double> got = fixed.doubles();
@@ -91,10 +92,13 @@ private:
         std::vector<double> sizes(exact.samples());
         std::vector<double> changes(exact.samples());
         std::vector<double> changeErrors(exact.samples());
+        Difference whole;
         for (std::size_t i = 0; i < wanted.size(); ++i) {
             const std::size_t next = (i + size) % wanted.size();
             if (const double change = wanted[next] - wanted[i]; std::isfinite(change)) {
                 const std::size_t row = i / size;
+                whole += {
+                    .count = 1, .squares = std::pow(got[i] - wanted[i], 2), .referenceSquares = std::pow(wanted[i], 2)};
                 errors[row] = std::max(errors[row], std::abs(got[i] - wanted[i]));
                 sizes[row] = std::max(sizes[row], std::abs(wanted[i]));
                 changes[row] = std::max(changes[row], std::abs(change));
@@ -102,12 +106,12 @@ private:
             }
         }
         const auto share = [](const std::vector<double>& parts, const std::vector<double>& wholes) {
-            const double whole = quantileOf(wholes, 0.99);
-            return whole > 0 ? quantileOf(parts, 0.9) / whole : 0;
+            const double largest = quantileOf(wholes, 0.99);
+            return largest > 0 ? quantileOf(parts, 0.9) / largest : 0;
         };
         // Outputs may be close to float and yet no longer tell the rows apart. That counts from about a third.
-        constexpr double changeWeight = 0.125;
-        return std::max(share(errors, sizes), changeWeight * share(changeErrors, changes));
+        constexpr double changeWeight = 3 * servingError;
+        return std::max({whole.relative(), share(errors, sizes), changeWeight * share(changeErrors, changes)});
     }
 
     Job job_;

@@ -94,8 +94,10 @@ TEST_F(Types, NoOpenTypeWrapsInAnyModel) {
     int proven = 0;
     for (unsigned seed = 0; seed < 2 * randomLayerKinds; ++seed) {
         const Plan plan = compile(randomModel(seed), {});
-        for (const BoundValue& value : plan.values) {
-            ASSERT_FALSE(value.mayOverflow && value.type.overflow == Overflow::Wrap) << seed;
+        for (ValueId id = 0; id < std::ssize(plan.values); ++id) {
+            const bool isTrained = plan.settingOf(id) != nullptr && plan.settingOf(id)->origin == Origin::Trained;
+            const bool mayWrap = plan.values[id].mayOverflow && plan.typeOf(id).overflow == Overflow::Wrap;
+            ASSERT_TRUE(isTrained || !mayWrap) << seed << ' ' << plan.program.values[id].role;
         }
         for (const EffectiveSetting& setting : plan.settings) {
             if (setting.open) {

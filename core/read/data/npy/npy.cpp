@@ -193,8 +193,10 @@ std::string npyHeader(const Array& array) {
 }
 
 std::string toNpy(const Array& array) {
-    return npyHeader(array).append(static_cast<const char*>(array.data()),
-                                   array.samples() * array.sampleSize() * bytesOf(array.element()));
+    std::string file = npyHeader(array);
+    file.append(static_cast<const char*>(array.data()),
+                array.samples() * array.sampleSize() * bytesOf(array.element()));
+    return file;
 }
 
 } // namespace lutra

@@ -76,7 +76,7 @@ TEST(SettingSheet, ShowsAnEditBeforeItIsEvaluatedAndMarksWhatItOutdates) {
     for (int step = 0; step < 3; ++step) {
         s.apply(editKnob(*s.sheet, fc1, "result", FieldEdit{Field::Width, -1, true}));
     }
-    EXPECT_EQ(toString(*s.summary(fc1, "result").value()), "ap_fixed<13,6>");
+    EXPECT_EQ(toString(*s.summary(fc1, "result").value()), "ap_fixed<13,6,AP_TRN,AP_SAT>");
     EXPECT_FALSE(s.summary(fc1, "result").outdated);
     EXPECT_TRUE(s.summary(fc1, "accum").outdated);
     s.evaluate();
