@@ -90,7 +90,7 @@ TEST_F(InspectorTest, ATypedTypeFillsTheFieldsAndCanBeReset) {
     EXPECT_EQ(label("result", "origin"), "this layer");
     part<QToolButton>("result", "reset")->click();
     EXPECT_EQ(session.design, Design());
-    EXPECT_EQ(typed("result"), "ap_fixed<16,6>");
+    EXPECT_EQ(typed("result"), "ap_fixed<16,6,AP_TRN,AP_SAT>");
 }
 
 TEST_F(InspectorTest, ThePadlockClosesWithAnEditAndOpensWithAClick) {
@@ -190,7 +190,7 @@ TEST_F(InspectorTest, MixedValuesSaySoAndStepTogether) {
     EXPECT_EQ(part<QComboBox>("result", "rounding")->currentIndex(), -1);
     QTest::keyClick(part<QSpinBox>("result", "width"), Qt::Key_Down);
     EXPECT_EQ(session.built("fc1", "result"), "ap_fixed<7,6,AP_RND,AP_WRAP>");
-    EXPECT_EQ(session.built("fc2", "result"), "ap_fixed<15,6>");
+    EXPECT_EQ(session.built("fc2", "result"), "ap_fixed<15,6,AP_TRN,AP_SAT>");
 }
 
 TEST_F(InspectorTest, OffersOnlyLegalReuseFactors) {

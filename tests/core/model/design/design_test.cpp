@@ -49,7 +49,7 @@ TEST(Precedence, OnlyTheModelsSettingReachesThePartsOfALayer) {
     design.set(Scope::model(), knobs::tableSize, 256);
     design.set(Scope::layer("fc"), knobs::result, FixedType{20, 9});
     EXPECT_EQ(resolved(design, "activation.table_size"), "256 model");
-    EXPECT_EQ(resolved(design, "activation.result"), "ap_fixed<16,6> default");
+    EXPECT_EQ(resolved(design, "activation.result"), "ap_fixed<16,6,AP_TRN,AP_SAT> default");
 }
 
 TEST(Precedence, SettingEverywhereDropsWhatWouldBeatIt) {
