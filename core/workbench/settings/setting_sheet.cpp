@@ -113,7 +113,6 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
         if (takesEffect && (before.value != asked.value || before.origin != asked.origin)) {
             setting.origin = asked.origin;
             setting.dormant = false;
-            setting.settled = asked.settled;
             setting.automatic = modeOf(asked.value) != SettingMode::Explicit;
             setting.value = setting.automatic ? setting.value : asked.value;
             setting.outdated = setting.automatic || asked.origin == Origin::Default;
@@ -126,6 +125,7 @@ void SettingSheet::add(EffectiveSetting effective, const Design* earlier, bool n
     } else if (setting.automatic) {
         setting.mode = std::holds_alternative<Grown>(asked.value) ? SettingMode::Grown : SettingMode::Automatic;
     }
+    setting.settled = asked.settled && setting.origin == Origin::Default && !setting.dormant;
     setting.source = sourceOf(design_, *model_, setting);
     setting.lock = lockOf(design_, *model_, setting);
     constexpr std::size_t usualKnobs = 8;
