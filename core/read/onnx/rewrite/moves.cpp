@@ -66,9 +66,9 @@ private:
         if (movesOrJoins(layer)) {
             return through(*layer);
         }
-        for (const auto& [first, origin] : origins_) {
-            if (isSame(origin, operand)) {
-                return indicesOf(shape, first);
+        if (!operand.constant) {
+            if (const auto [known, isNew] = firsts_.try_emplace({operand.layer, operand.output}, count_); !isNew) {
+                return indicesOf(shape, known->second);
             }
         }
         origins_[count_] = operand;
@@ -77,6 +77,8 @@ private:
 
     const Surroundings& model_;
     std::map<int, Operand> origins_;
+    /// The keys of `origins_`, by layer and output.
+    std::map<std::pair<LayerId, int>, int> firsts_;
     int count_ = 0;
 };
 
