@@ -280,13 +280,15 @@ void LayerTable::showRefusal(const QString& refusal) {
 /// With room for what an edit may put there, so that the columns hold still.
 void LayerTable::fitColumns() {
     const int widest = 36 * fontMetrics().averageCharWidth();
-    const int typeWidth =
-        std::min(widest, fontMetrics().horizontalAdvance("<16,-1> RND SAT") * 6 / 5 + view_->iconSize().width());
     view_->resizeColumnsToContents();
     for (int column = 0; column < model_->columnCount(); ++column) {
-        const bool isType =
-            column >= LayerTableModel::FirstKnob && knobOf(model_->knobAt(column)).form == Knob::Form::Type;
-        view_->setColumnWidth(column, std::clamp(view_->columnWidth(column) + 8, isType ? typeWidth : 0, widest));
+        int least = 0;
+        if (column >= LayerTableModel::FirstKnob) {
+            const bool isType = knobOf(model_->knobAt(column)).form == Knob::Form::Type;
+            least = fontMetrics().horizontalAdvance(isType ? "<16,-1> RND SAT" : "resource") * 6 / 5 +
+                    2 * view_->iconSize().width();
+        }
+        view_->setColumnWidth(column, std::min(std::max(view_->columnWidth(column) + 8, least), widest));
     }
 }
 

@@ -113,7 +113,16 @@ void lockValues(Design& design, const SettingSheet& sheet, const Subject& subjec
         }
         return;
     }
-    for (const LayerSetting* member : sheet.membersOf(subject, knob)) {
+    const std::vector<const LayerSetting*> members = sheet.membersOf(subject, knob);
+    const auto isInherited = [&](const LayerSetting* member) {
+        return !member->source || member->source->scope.level < subject.level;
+    };
+    // One entry will do for a reuse factor or a strategy. One for a type could wake casts and replace trained types.
+    if (isWide && knobOf(knob).affects == Knob::Affects::Hardware && std::ranges::all_of(members, isInherited)) {
+        design.setByHand(sheet.scopeOf(subject, noLayer), knob, sheet.design().resolve(knob).value);
+        return;
+    }
+    for (const LayerSetting* member : members) {
         if (!member->lock && !member->dormant && member->origin != Origin::Trained) {
             design.setByHand(Scope::layer(sheet.model().layers[member->layer].name), member->knob, heldValue(*member));
         }

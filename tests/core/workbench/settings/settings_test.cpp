@@ -260,6 +260,8 @@ TEST(SettingLocks, EveryEditLocksWhatItSetsButTheTargetAndTheModelsPrecision) {
     s.edit(s.of({"fc1"}), "reuse", LockEdit{false});
     EXPECT_THAT(locksOf(s.design), ElementsAre("out:accum"));
     EXPECT_EQ(s.design.entries(), before.entries());
+    s.edit({}, "strategy", LockEdit());
+    EXPECT_THAT(locksOf(s.design), ElementsAre("strategy", "out:accum"));
 }
 
 TEST(SettingLocks, LockingChangesNoValue) {
