@@ -1,5 +1,6 @@
 #include "app/window/report_controller.hpp"
 
+#include "app/window/adoption.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/utility.hpp"
@@ -26,7 +27,7 @@ ReportController::ReportController(Shell& shell)
     connect(panel_, &ReportsPanel::removalRequested, this, &ReportController::remove);
     connect(panel_, &ReportsPanel::layerChosen, this, [this](int layer) { document_.select({layer}); });
     connect(panel_, &ReportsPanel::designRequested, this,
-            [this](const Design& design) { document_.setDesign(design, tr("Use the report's design")); });
+            [this](const Design& design) { adoptDesign(shell_, design, tr("Use the report's design")); });
 
     connect(&changing_, &JobRunner::failed, &shell, &Shell::showError);
     connect(&changing_, &JobRunner::failed, this, &ReportController::finishRequest);

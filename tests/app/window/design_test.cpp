@@ -1,3 +1,4 @@
+#include "app/window/adoption.hpp"
 #include "app/window/design_controller.hpp"
 #include "app/window/job_runner.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
@@ -142,6 +143,26 @@ TEST_F(DesignTest, CopiesPastesAndResetsSettings) {
     trigger("pasteSettings");
     EXPECT_THAT(errors(), HasSubstr("holds no settings"));
     EXPECT_EQ(document().undoStack().count(), 3);
+}
+
+TEST_F(DesignTest, ALockOutlastsAnAdoptionAndTheProjectsClosing) {
+    document().select({dense[0]});
+    enter(input<QLineEdit>("weight"), "<7,2>");
+    const std::set<Design::Key> locks = document().design().locks();
+    ASSERT_EQ(locks.size(), 1U);
+    Design other;
+    other.set(locks.begin()->scope, knobs::weight, FixedType{5, 2});
+    other.setByHand(Scope::model(), knobs::reuse, 2);
+    adoptDesign(*window, other, "Adopt");
+    settle();
+    EXPECT_EQ(setting(dense[0], "weight"), "ap_fixed<5,2>");
+    EXPECT_THAT(notices(), HasSubstr("that you locked: " + toString(*locks.begin())));
+
+    prompts.paths = {scratch / "locked.lutra"};
+    trigger("saveAs");
+    restart();
+    openFiles({scratch / "locked.lutra"});
+    EXPECT_EQ(document().design().locks(), locks);
 }
 
 TEST_F(DesignTest, ThePopupEditsOneLayerAndStaysOnTheScreen) {
