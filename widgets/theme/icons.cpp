@@ -19,7 +19,9 @@ public:
     explicit ThemedIcon(std::string_view svg) : svg_(svg.data(), static_cast<qsizetype>(svg.size())) {}
 
     void paint(QPainter* painter, const QRect& rect, QIcon::Mode mode, QIcon::State) override {
-        const QColor ink = mode == QIcon::Selected ? QGuiApplication::palette().color(QPalette::HighlightedText) : theme::blend(theme::surface(), theme::text(), mode == QIcon::Disabled ? 0.35 : 0.85);
+        const QColor ink = mode == QIcon::Selected
+                               ? QGuiApplication::palette().color(QPalette::HighlightedText)
+                               : theme::blend(theme::surface(), theme::text(), mode == QIcon::Disabled ? 0.35 : 0.85);
         QSvgRenderer(QByteArray(svg_).replace("currentColor", ink.name().toLatin1())).render(painter, rect);
     }
 
