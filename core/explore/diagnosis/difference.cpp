@@ -33,13 +33,13 @@ Difference& Difference::operator+=(const Difference& other) {
 }
 
 const double* PortValues::row(int element) const {
-    return block.data + static_cast<std::size_t>(port != nullptr ? port->positionOf(element) : element) * blockSamples;
+    return block.data + static_cast<std::size_t>(port != nullptr ? port->positionOf(element) : element) * block.width;
 }
 
 Difference differenceOf(const PortValues& values, const PortValues& reference, double threshold) {
     const auto rowsOf = [](const PortValues& some) {
         const bool isOrdered = some.port == nullptr || some.port->order.empty();
-        return tally::Rows{some.block.data, isOrdered ? nullptr : some.port->order.data()};
+        return tally::Rows{some.block.data, isOrdered ? nullptr : some.port->order.data(), some.block.width};
     };
     const tally::GapSums sums = tally::sumGaps(rowsOf(values), rowsOf(reference), values.block.rows, threshold);
     Difference difference;

@@ -81,12 +81,12 @@ void Distribution::add(std::span<const double> values) {
 }
 
 void Distribution::add(const BlockValues& block) {
-    if (block.samples == blockSamples) {
+    if (block.samples == block.width) {
         add(block.lanes());
         return;
     }
     for (int row = 0; row < block.rows; ++row) {
-        add(block.lanes().subspan(static_cast<std::size_t>(row) * blockSamples, block.samples));
+        add(block.lanes().subspan(static_cast<std::size_t>(row) * block.width, block.samples));
     }
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/table_fit.hpp"
+#include "core/run/block/routine.hpp"
 #include "core/run/reference/float_trace.hpp"
 
 #include <algorithm>
@@ -106,9 +107,10 @@ std::vector<Observed> observe(const Program& program, const std::vector<ValueId>
         FloatTrace trace;
         std::vector<Observed> observed;
     };
-    const FloatTrace prepared(program);
+    const int lanes = lanesFor(program, inputs.front().samples());
+    const FloatTrace prepared(program, lanes);
     std::vector<std::optional<Worker>> workers(job.workers());
-    parallelFor(blockCount(inputs.front().samples()), job, [&](std::size_t block, int index) {
+    parallelFor(blockCount(inputs.front().samples(), lanes), job, [&](std::size_t block, int index) {
         if (!workers[index]) {
             workers[index].emplace(Worker{prepared, std::vector<Observed>(watched.size())});
         }

@@ -16,6 +16,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<double, blockSamples> d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
+constexpr std::size_t rowLanes = HWY_TARGET == HWY_SCALAR ? 1 : blockSamples;
 
 template <int Count>
 HWY_INLINE void addRows(const Rows& values, const Rows& reference, int first, double threshold, GapSums& sums) {
@@ -25,7 +26,7 @@ HWY_INLINE void addRows(const Rows& values, const Rows& reference, int first, do
         got[row] = values.at(first + row);
         wanted[row] = reference.at(first + row);
     }
-    for (std::size_t lane = 0; lane < blockSamples; lane += lanes) {
+    for (std::size_t lane = 0; lane < rowLanes; lane += lanes) {
         auto beyond = LoadU(d, &sums.beyond[lane]);
         auto largest = LoadU(d, &sums.largest[lane]);
         auto squares = LoadU(d, &sums.squares[lane]);
@@ -91,7 +92,7 @@ HWY_EXPORT(sumGapsOnTarget);
 HWY_EXPORT(findOnTarget);
 
 GapSums sumGaps(const Rows& values, const Rows& reference, int rows, double threshold) {
-    return HWY_DYNAMIC_DISPATCH(sumGapsOnTarget)(values, reference, rows, threshold);
+    return LUTRA_FOR_LANES(values.width, sumGapsOnTarget)(values, reference, rows, threshold);
 }
 
 std::optional<Ends> findQuarterOctaves(std::span<const double> values, double least, double most, std::uint64_t* bins) {

@@ -18,15 +18,14 @@ struct GapSums {
     Lanes referenceSquares{};
 };
 
-/// Rows of blockSamples numbers.
+/// The rows of a block.
 struct Rows {
     const double* data = nullptr;
     /// Where each row is; null if they are in order.
     const int* order = nullptr;
+    int width = blockSamples;
 
-    const double* at(int row) const {
-        return data + std::ptrdiff_t{order != nullptr ? order[row] : row} * blockSamples;
-    }
+    const double* at(int row) const { return data + std::ptrdiff_t{order != nullptr ? order[row] : row} * width; }
 };
 
 GapSums sumGaps(const Rows& values, const Rows& reference, int rows, double threshold);

@@ -22,6 +22,7 @@ public:
     Tracer& operator[](int worker) {
         return tracers_[worker] ? *tracers_[worker] : tracers_[worker].emplace(prepared_);
     }
+    std::size_t blocks() const { return prepared_.blocks(); }
     Tally tally() const {
         Tally sum = prepared_.tally();
         for (const std::optional<Tracer>& tracer : tracers_) {
@@ -57,7 +58,7 @@ std::vector<Array> tracedInputs(const Model& model, std::vector<Array> inputs, c
 }
 
 void traceBlocks(Trace& trace, Tracers& tracers, const Job& job) {
-    const std::size_t blocks = blockCount(trace.samples);
+    const std::size_t blocks = tracers.blocks();
     const std::size_t pairedBlocks = std::min<std::size_t>(blocks, 256);
     const std::size_t spacing = blocks / pairedBlocks;
     std::vector<std::vector<std::vector<LayerTrace::Pair>>> pairs(pairedBlocks);

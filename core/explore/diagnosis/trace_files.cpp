@@ -36,9 +36,9 @@ void writeOutputs(NpzWriter& writer, std::size_t firstEntry, const Routine& rout
     constexpr std::size_t chunkValues = 1 << 20;
     std::size_t blockValues = 0;
     for (const Port& port : program.outputs) {
-        blockValues += std::size_t{blockSamples} * program.sizeOf(port.value);
+        blockValues += static_cast<std::size_t>(routine.lanes) * program.sizeOf(port.value);
     }
-    const std::size_t chunk = std::max<std::size_t>(chunkValues / blockValues, 1) * blockSamples;
+    const std::size_t chunk = std::max<std::size_t>(chunkValues / blockValues, 1) * routine.lanes;
     const std::size_t samples = inputs.front().samples();
     for (std::size_t first = 0; first < samples; first += chunk) {
         std::vector<Array> some = inputs;
@@ -79,9 +79,11 @@ void writeTraceArrays(const std::filesystem::path& path, const Model& model, con
     std::vector<NpzWriter::Entry> entries;
     exposeLayers(exact, model, floatPrefix, entries);
     exposeLayers(exposed.program, model, fixedPrefix, entries);
+    const RoutineOptions options{.lanes = lanesFor(plan.program, inputs.front().samples())};
     NpzWriter writer(path, entries, inputs.front().samples());
-    writeOutputs(writer, 0, makeFloatRoutine(exact), exact, inputs, job.part(0, 0.4));
-    writeOutputs(writer, exact.outputs.size(), makeFixedRoutine(exposed), exposed.program, inputs, job.part(0.4, 0.8));
+    writeOutputs(writer, 0, makeFloatRoutine(exact, options), exact, inputs, job.part(0, 0.4));
+    writeOutputs(writer, exact.outputs.size(), makeFixedRoutine(exposed, options), exposed.program, inputs,
+                 job.part(0.4, 0.8));
     writer.finish();
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
 #include "core/explore/diagnosis/output_checks.hpp"
+#include "core/run/block/routine.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -110,8 +111,10 @@ Tally& Tally::operator+=(const Tally& other) {
 }
 
 Tracer::Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, const TraceOptions& options)
-    : layout_(layout), inputs_(inputs), options_(options), exact_(layout.exact, layerOutputsOf(layout.exact)),
-      lossless_(layout.plan.program), fixed_(layout.plan), tally_(layout) {}
+    : layout_(layout), inputs_(inputs), options_(options),
+      lanes_(lanesFor(layout.plan.program, inputs.front().samples())),
+      exact_(layout.exact, layerOutputsOf(layout.exact), lanes_), lossless_(layout.plan.program, lanes_),
+      fixed_(layout.plan, lanes_), tally_(layout) {}
 
 std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
     followed_.reset();
@@ -187,12 +190,12 @@ PortValues Tracer::referenceOf(int layer, int output, std::size_t block) {
     std::vector<double> sample(computed.rows);
     givenLanes_.assign(computed.lanes().size(), 0);
     for (int lane = 0; lane < computed.samples; ++lane) {
-        given->second.read(block * blockSamples + lane, 1, sample.data());
+        given->second.read(block * computed.width + lane, 1, sample.data());
         for (std::size_t element = 0; element < sample.size(); ++element) {
-            givenLanes_[element * blockSamples + lane] = sample[element];
+            givenLanes_[element * computed.width + lane] = sample[element];
         }
     }
-    return {{givenLanes_.data(), computed.rows, computed.samples}};
+    return {{givenLanes_.data(), computed.rows, computed.samples, computed.width}};
 }
 
 std::vector<Pair> Tracer::compareOutputs(int layer, std::size_t block, int pairs) {
@@ -252,7 +255,7 @@ Tracer::Impact Tracer::impactOf(int layer, std::size_t block) {
     for (std::size_t i = 0; i < clean.size(); ++i) {
         const BlockValues form = lossless_.valueOf(layout_.plan.program.outputs[i].value);
         const auto view = [&](const std::vector<double>& lanes) {
-            return PortValues{{lanes.data(), form.rows, form.samples}};
+            return PortValues{{lanes.data(), form.rows, form.samples, form.width}};
         };
         impact.ofEarlierLayers.push_back(differenceOf(view(before[i]), view(clean[i])));
         impact.ofLayer.push_back(differenceOf(view(after[i]), view(before[i])));

@@ -46,6 +46,7 @@ public:
     /// All three must outlive the tracer.
     Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, const TraceOptions& options);
 
+    std::size_t blocks() const { return blockCount(inputs_.front().samples(), lanes_); }
     /// Adds a block to the tally, and gives about `pairsEach` of each layer's outputs.
     std::vector<std::vector<LayerTrace::Pair>> trace(std::size_t block, int pairsEach);
     const Tally& tally() const { return tally_; }
@@ -81,6 +82,7 @@ private:
     const TraceLayout& layout_;
     const std::vector<Array>& inputs_;
     const TraceOptions& options_;
+    int lanes_;
     FloatTrace exact_;
     /// The Plan's own Program in float.
     FloatTrace lossless_;

@@ -5,26 +5,31 @@
 
 namespace lutra {
 
-/// Samples run this many at a time, side by side in SIMD lanes. A row is one element of a value for all of them.
+/// Samples run in blocks, side by side in SIMD lanes. A row is one element of a value for all samples of a block.
+/// A block has this many lanes, or else a single one.
 inline constexpr int blockSamples = 32;
 
-/// The number of blocks that hold the samples. Block b starts at sample b * blockSamples.
-constexpr std::size_t blockCount(std::size_t samples) {
-    return (samples + blockSamples - 1) / blockSamples;
+/// blockSamples, or 1 on a processor without vectors.
+int mostLanes();
+
+/// The number of blocks that hold the samples. Block b starts at sample b * lanes.
+constexpr std::size_t blockCount(std::size_t samples, int lanes) {
+    return (samples + lanes - 1) / lanes;
 }
 
 /// One value for one block of samples, as a view of `rows` consecutive rows in the Program's own layout.
 /// A value inside a Scan has the rows of every step, in the order in which the steps ran.
 struct BlockValues {
-    /// Aligned to 64 bytes.
     const double* data = nullptr;
     int rows = 0;
-    /// Below blockSamples only in the last block, whose spare lanes repeat its last sample.
+    /// Below `width` only in the last block, whose spare lanes repeat its last sample.
     int samples = 0;
+    /// The lanes of a row.
+    int width = blockSamples;
 
-    double at(int element, int sample) const { return data[static_cast<std::size_t>(element) * blockSamples + sample]; }
+    double at(int element, int sample) const { return data[static_cast<std::size_t>(element) * width + sample]; }
     /// Every lane of every row, spare lanes included.
-    std::span<const double> lanes() const { return {data, static_cast<std::size_t>(rows) * blockSamples}; }
+    std::span<const double> lanes() const { return {data, static_cast<std::size_t>(rows) * width}; }
 };
 
 } // namespace lutra

@@ -14,10 +14,19 @@ class InputReader {
 public:
     InputReader(RoutineBuilder& builder, int input, const Slot& rows)
         : input_(input), port_(builder.program().inputs[input]), rows_(rows),
-          converted_(builder.scratch(ceilDivide(rows.rows, blockSamples / groupSamples), sizeof(double))) {}
+          converted_(
+              builder.scratch(ceilDivide(rows.rows, std::max(builder.lanes() / groupSamples, 1)), sizeof(double))) {}
 
     void operator()(Workspace& workspace) const {
         const Array& array = (*workspace.inputs)[input_];
+        if (workspace.lanes == 1) {
+            auto* sample = workspace.at<double>(converted_);
+            array.read(workspace.block, 1, sample);
+            for (int element = 0; element < rows_.rows; ++element) {
+                *workspace.at<double>(rows_, port_.positionOf(element)) = sample[element];
+            }
+            return;
+        }
         for (int lane = 0; lane < blockSamples; lane += groupSamples) {
             // Spare lanes repeat the last sample.
             const int firstInBlock = std::min(lane, workspace.samples - 1);

@@ -27,7 +27,7 @@ std::size_t blocksPerChunk(std::size_t blocks, const Job& job) {
 } // namespace
 
 Workspace Routine::makeWorkspace() const {
-    Workspace workspace(workspaceBytes);
+    Workspace workspace(workspaceBytes, lanes);
     for (const Step& step : setUp) {
         step(workspace);
     }
@@ -39,6 +39,17 @@ void Routine::runBlock(Workspace& workspace, const Job& job) const {
         job.throwIfStopped();
         task.step(workspace);
     }
+}
+
+int lanesFor(const Program& program, std::size_t samples) {
+    // From here on, at least a quarter of the lanes are used, and vectors are much the faster.
+    constexpr std::size_t enoughSamples = blockSamples / 4;
+    constexpr std::int64_t fewElements = 1 << 16;
+    std::int64_t elements = 0;
+    for (const Value& value : program.values) {
+        elements += value.constant ? 0 : elementCount(value.shape);
+    }
+    return samples < enoughSamples && elements > fewElements ? 1 : mostLanes();
 }
 
 std::size_t checkInputs(const Program& program, const std::vector<Array>& inputs) {
@@ -71,7 +82,7 @@ std::vector<Array> runRoutine(const Routine& routine, const Program& program, co
         outputs.emplace_back(port.shape, samples, Array::Element::Float64, values);
     }
 
-    const std::size_t blocks = blockCount(samples);
+    const std::size_t blocks = blockCount(samples, routine.lanes);
     const std::size_t chunk = blocksPerChunk(blocks, job);
     std::vector<std::unique_ptr<Workspace>> workspaces(job.workers());
     parallelFor(ceilDivide(blocks, chunk), job, [&](std::size_t index, int worker) {
@@ -84,7 +95,7 @@ std::vector<Array> runRoutine(const Routine& routine, const Program& program, co
             routine.runBlock(workspace, job);
             for (int output = 0; output < sizeOf(outputs); ++output) {
                 const BlockValues values = workspace.valuesAt(routine.outputs[output]);
-                writeSamples(values, program.outputs[output], targets[output] + block * blockSamples * values.rows);
+                writeSamples(values, program.outputs[output], targets[output] + block * routine.lanes * values.rows);
             }
         }
     });

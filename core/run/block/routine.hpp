@@ -26,10 +26,14 @@ struct Routine {
     /// The layers that have a node among the tasks, in order.
     std::vector<int> layers;
     std::size_t workspaceBytes = 0;
+    int lanes = 0;
 
     Workspace makeWorkspace() const;
     void runBlock(Workspace& workspace, const Job& job = {}) const;
 };
+
+/// The lanes of the blocks in which to run so many samples: one, if spare lanes would take much memory.
+int lanesFor(const Program& program, std::size_t samples);
 
 /// The number of samples. Throws an Error unless the arrays suit the Program's inputs and each other.
 std::size_t checkInputs(const Program& program, const std::vector<Array>& inputs);

@@ -1,6 +1,7 @@
 #include "core/run/block/routine_builder.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -11,10 +12,6 @@ namespace {
 
 using primitives::Move;
 using primitives::Scan;
-
-bool onlyCopies(const Node& node) {
-    return std::visit([]<typename Kind>(const Kind&) { return isCopy<Kind>; }, node.primitive);
-}
 
 /// The values that exist only inside a Scan, accumulators included.
 std::vector<ValueId> valuesInside(const Scan& scan) {
@@ -108,7 +105,9 @@ std::vector<const Node*> neededNodes(const Program& program, const RoutineOption
 }
 
 RoutineBuilder::RoutineBuilder(const Program& program, RoutineOptions options)
-    : program_(program), options_(std::move(options)), readsLeft_(program.values.size(), keepsEverything() ? 1 : 0) {
+    : program_(program), options_(std::move(options)), allocator_(options_.lanes),
+      readsLeft_(program.values.size(), keepsEverything() ? 1 : 0) {
+    routine_.lanes = options_.lanes;
     routine_.slots.resize(program.values.size());
 }
 
@@ -206,13 +205,10 @@ std::size_t RoutineBuilder::groupSize(Group nodes) const {
 
 Step RoutineBuilder::makeStep(Group group) {
     const Node& node = *group.front();
-    if (const auto* move = std::get_if<Move>(&node.primitive)) {
-        return makeMove(*move, node.output);
-    }
-    if (const auto* scan = std::get_if<Scan>(&node.primitive)) {
-        return makeScan(*scan, node.output);
-    }
-    return compute(group);
+    return std::visit(Overloaded{[&](const Move& move) { return makeMove(move, node.output); },
+                                 [&](const Scan& scan) { return makeScan(scan, node.output); },
+                                 [&](const Arithmetic auto&) { return compute(group); }},
+                      node.primitive);
 }
 
 Step RoutineBuilder::makeMove(const Move& move, ValueId output) {

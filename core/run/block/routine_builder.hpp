@@ -1,13 +1,21 @@
 #pragma once
 
+#include "core/base/one_of.hpp"
 #include "core/run/block/routine.hpp"
 
 #include <map>
 
 namespace lutra {
 
+/// The primitives that a subclass of RoutineBuilder computes. The others only copy rows.
+template <typename Kind>
+concept Arithmetic = OneOf<Kind, primitives::Elementwise, primitives::Contract, primitives::MatMul, primitives::Reduce,
+                           primitives::Table, primitives::Concat, primitives::Gather>;
+
 /// What a Routine is to do beyond computing the Program's outputs.
 struct RoutineOptions {
+    /// Of each block; see lanesFor.
+    int lanes = mostLanes();
     /// Computes and keeps every value, and fuses nothing.
     bool keepsEverything = false;
     /// Values that are still there after the last task.
@@ -15,10 +23,6 @@ struct RoutineOptions {
     /// Values that are not computed: these functions fill their rows.
     std::map<ValueId, std::function<void(Workspace&, const Slot&)>> given;
 };
-
-/// Whether a primitive only copies rows, and so is the same in every arithmetic.
-template <typename Kind>
-inline constexpr bool isCopy = std::is_same_v<Kind, primitives::Move> || std::is_same_v<Kind, primitives::Scan>;
 
 /// Which nodes have to run, given the options.
 std::vector<const Node*> neededNodes(const Program& program, const RoutineOptions& options);
@@ -34,6 +38,7 @@ public:
     Routine build();
 
     const Program& program() const { return program_; }
+    int lanes() const { return options_.lanes; }
     bool keepsEverything() const { return options_.keepsEverything; }
     /// Where a value is while the step being made runs. A constant gets rows in which every lane has its element.
     Slot slotOf(ValueId value);

@@ -17,13 +17,15 @@ namespace lutra::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+inline constexpr int rowLanes = HWY_TARGET == HWY_SCALAR ? 1 : blockSamples;
+
 /// How a row of numbers of type T divides into vectors.
 template <typename T>
 struct Row {
-    using Tag = hn::CappedTag<T, blockSamples>;
+    using Tag = hn::CappedTag<T, rowLanes>;
     using Vector = hn::Vec<Tag>;
     static constexpr int lanes = static_cast<int>(hn::MaxLanes(Tag()));
-    static constexpr int vectors = blockSamples / lanes;
+    static constexpr int vectors = rowLanes / lanes;
 };
 
 template <>
@@ -31,12 +33,12 @@ struct Row<Wide> {
     using Tag = wide_lanes::Tag;
     using Vector = wide_lanes::Vector;
     static constexpr int lanes = 1;
-    static constexpr int vectors = blockSamples;
+    static constexpr int vectors = rowLanes;
 };
 
 template <typename T>
 HWY_INLINE T* rowAt(T* lanes, int row) {
-    return lanes + static_cast<std::ptrdiff_t>(row) * blockSamples;
+    return lanes + static_cast<std::ptrdiff_t>(row) * rowLanes;
 }
 
 /// Replaces each vector of some rows with `function` of it.
@@ -54,10 +56,10 @@ HWY_INLINE void transformRows(T* lanes, int rows, const Function& function) {
 template <typename T, int... Operand, typename Function>
 HWY_INLINE void combineRows(const RowSources& operands, int rows, T* out, const Function& function) {
     const typename Row<T>::Tag d;
-    for (int row = 0; row < rows; ++row, out += blockSamples) {
+    for (int row = 0; row < rows; ++row, out += rowLanes) {
         const T* in[] = {rowAt(static_cast<const T*>(operands[Operand].lanes), operands[Operand].rowFor(row))...};
 #pragma GCC unroll 4
-        for (int lane = 0; lane < blockSamples; lane += Row<T>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<T>::lanes) {
             Store(function(Load(d, in[Operand] + lane)...), d, out + lane);
         }
     }

@@ -4,6 +4,13 @@
 // as are those whose vectors have no fixed size.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
+// The scalar target runs the blocks that have a single lane, so every build has it.
+#define HWY_COMPILE_ALL_ATTAINABLE
+#define HWY_BROKEN_EMU128 1
+
+/// An exported function of the target that runs blocks of this many lanes.
+#define LUTRA_FOR_LANES(lanes, function) ((lanes) == 1 ? N_SCALAR::function : HWY_DYNAMIC_DISPATCH(function))
+
 #include <string>
 #include <vector>
 

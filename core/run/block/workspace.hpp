@@ -13,10 +13,11 @@ struct Slot {
     int rows = 0;
     /// The size of one sample's number.
     int laneBytes = 0;
+    int lanes = 0;
 
-    std::size_t rowBytes() const { return static_cast<std::size_t>(laneBytes) * blockSamples; }
+    std::size_t rowBytes() const { return static_cast<std::size_t>(laneBytes) * lanes; }
     std::size_t bytes() const { return rows * rowBytes(); }
-    Slot part(int firstRow, int count) const { return {offset + firstRow * rowBytes(), count, laneBytes}; }
+    Slot part(int firstRow, int count) const { return {offset + firstRow * rowBytes(), count, laneBytes, lanes}; }
 };
 
 /// All the memory that one thread needs to run a block, and the block that it is running.
@@ -25,7 +26,7 @@ public:
     static constexpr std::size_t alignment = 64;
 
     /// The memory starts as zeros.
-    explicit Workspace(std::size_t bytes);
+    Workspace(std::size_t bytes, int blockLanes);
 
     template <typename Lane = std::byte>
     Lane* at(const Slot& slot, int row = 0) const {
@@ -34,10 +35,11 @@ public:
     /// The two slots have the same size.
     void copy(const Slot& from, const Slot& to) const;
     /// A view of a slot of doubles.
-    BlockValues valuesAt(const Slot& slot) const { return {at<double>(slot), slot.rows, samples}; }
+    BlockValues valuesAt(const Slot& slot) const { return {at<double>(slot), slot.rows, samples, lanes}; }
 
     void select(const std::vector<Array>& arrays, std::size_t newBlock);
 
+    int lanes;
     const std::vector<Array>* inputs = nullptr;
     std::size_t block = 0;
     int samples = 0;
@@ -53,6 +55,8 @@ using Step = std::function<void(Workspace&)>;
 /// Lays out a Workspace before anything runs. Released memory is used again, so that a block stays in cache.
 class SlotAllocator {
 public:
+    explicit SlotAllocator(int lanes) : lanes_(lanes) {}
+
     Slot allocate(int rows, int laneBytes);
     /// A slot that no earlier one has overlapped, so that it can be filled once for all blocks.
     Slot allocateUntouched(int rows, int laneBytes);
@@ -64,6 +68,7 @@ private:
         std::size_t begin;
         std::size_t end;
     };
+    int lanes_;
     /// In order, and never adjacent.
     std::vector<Gap> gaps_;
     std::size_t end_ = 0;

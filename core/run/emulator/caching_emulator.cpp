@@ -1,5 +1,6 @@
 #include "core/run/emulator/caching_emulator.hpp"
 
+#include "core/compile/program/node_queries.hpp"
 #include "core/run/emulator/fixed_routine.hpp"
 
 #include <algorithm>
@@ -15,9 +16,9 @@ namespace {
 /// The rows of one value for every block, in as few bytes a lane as its range allows.
 class StoredValue {
 public:
-    StoredValue(const Plan& plan, ValueId value, std::size_t blocks)
-        : hash(plan.values[value].hash), rows_(plan.program.sizeOf(value)), blocks_(blocks),
-          lane_(storageLane(plan.typeOf(value))), kernels_(halfKernels()) {
+    StoredValue(const Plan& plan, ValueId value, std::size_t samples, int lanes)
+        : hash(plan.values[value].hash), rows_(plan.program.sizeOf(value)), lanes_(lanes),
+          blocks_(blockCount(samples, lanes)), lane_(storageLane(plan.typeOf(value))), kernels_(halfKernels(lanes)) {
         const CodeRange& range = plan.values[value].range;
         if (lane_ == Lane::Int32 && range.high - range.low <= std::numeric_limits<std::uint16_t>::max()) {
             base_ = static_cast<std::int32_t>(range.low);
@@ -25,8 +26,8 @@ public:
     }
 
     std::size_t bytes() const { return blocks_ * blockBytes(); }
-    bool suits(const Plan& plan, ValueId value) const {
-        return hash == plan.values[value].hash && rows_ == plan.program.sizeOf(value) &&
+    bool suits(const Plan& plan, ValueId value, int lanes) const {
+        return hash == plan.values[value].hash && rows_ == plan.program.sizeOf(value) && lanes_ == lanes &&
                lane_ == storageLane(plan.typeOf(value));
     }
 
@@ -56,10 +57,11 @@ public:
 
 private:
     std::size_t blockBytes() const {
-        return rows_ * (base_ ? sizeof(std::uint16_t) * blockSamples : rowBytesOf(lane_));
+        return rows_ * (base_ ? sizeof(std::uint16_t) * lanes_ : rowBytesOf(lane_, lanes_));
     }
 
     int rows_;
+    int lanes_;
     std::size_t blocks_;
     Lane lane_;
     HalfKernels kernels_;
@@ -73,20 +75,14 @@ using Stored = std::shared_ptr<StoredValue>;
 /// Roughly, in the time of one multiply-add for each sample.
 std::int64_t workOf(const Program& program, const Node& node) {
     constexpr std::int64_t perResult = 8;
-    if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
+    if (const int steps = stepsOf(program, node); steps > 0) {
         std::int64_t step = 0;
-        for (const Node& inner : scan->body) {
+        for (const Node& inner : bodyOf(node)) {
             step += workOf(program, inner);
         }
-        return step * program.shapeOf(scan->sequence).front();
+        return step * steps;
     }
-    std::int64_t depth = 0;
-    if (const auto* contract = std::get_if<primitives::Contract>(&node.primitive)) {
-        depth = program.sizeOf(contract->weights) / program.shapeOf(contract->weights).back();
-    } else if (const auto* product = std::get_if<primitives::MatMul>(&node.primitive)) {
-        depth = program.shapeOf(product->left).back();
-    }
-    return (depth + perResult) * program.sizeOf(node.output);
+    return (factorsOf(program, node).value_or(Factors()).depth + perResult) * program.sizeOf(node.output);
 }
 
 /// The outputs of layers that a run would compute anyway and that are worth keeping, the last first.
@@ -108,7 +104,7 @@ std::vector<ValueId> outputsWorthKeeping(const Program& program, const RoutineOp
         for (const ValueId value : outputsOf(*node)) {
             const int size = program.sizeOf(value);
             if (isLayerOutput[value] &&
-                (blocks * blockSamples * size <= fewNumbers || work >= leastWorkPerNumber * size)) {
+                (blocks * options.lanes * size <= fewNumbers || work >= leastWorkPerNumber * size)) {
                 values.push_back(value);
                 unsavedWork = 0;
             }
@@ -127,10 +123,10 @@ public:
 
     std::size_t bytes() const { return bytes_; }
 
-    Stored find(const Plan& plan, ValueId value) {
+    Stored find(const Plan& plan, ValueId value, int lanes) {
         const std::lock_guard lock(mutex_);
         const auto place = places_.find(plan.values[value].hash);
-        if (place == places_.end() || !(*place->second)->suits(plan, value)) {
+        if (place == places_.end() || !(*place->second)->suits(plan, value, lanes)) {
             return nullptr;
         }
         entries_.splice(entries_.end(), entries_, place->second);
@@ -138,8 +134,8 @@ public:
     }
 
     /// Memory for a value, or null if it would not fit even without the entries that no run is using.
-    Stored makeRoom(const Plan& plan, ValueId value, std::size_t blocks) {
-        auto stored = std::make_unique<StoredValue>(plan, value, blocks);
+    Stored makeRoom(const Plan& plan, ValueId value, std::size_t samples, int lanes) {
+        auto stored = std::make_unique<StoredValue>(plan, value, samples, lanes);
         const std::size_t needed = stored->bytes();
         const std::lock_guard lock(mutex_);
         std::size_t unused = 0;
@@ -190,11 +186,12 @@ CachingEmulator::CachingEmulator(std::vector<Array> inputs, std::size_t budgetBy
 CachingEmulator::~CachingEmulator() = default;
 
 CachingEmulator::Result CachingEmulator::run(const Plan& plan, const Job& job, Keep keep) const {
-    const std::size_t blocks = blockCount(checkInputs(plan.program, inputs_));
-    RoutineOptions options;
+    const std::size_t samples = checkInputs(plan.program, inputs_);
+    RoutineOptions options{.lanes = lanesFor(plan.program, samples)};
+    const std::size_t blocks = blockCount(samples, options.lanes);
     for (const std::vector<Port>& ports : plan.program.layerOutputs) {
         for (const Port& port : ports) {
-            if (const Stored stored = cache_->find(plan, port.value)) {
+            if (const Stored stored = cache_->find(plan, port.value, options.lanes)) {
                 options.given[port.value] = [stored](Workspace& workspace, const Slot& slot) {
                     stored->load(workspace, slot);
                 };
@@ -205,7 +202,7 @@ CachingEmulator::Result CachingEmulator::run(const Plan& plan, const Job& job, K
     std::map<ValueId, Stored> fresh;
     for (const ValueId value :
          keep == Keep::Layers ? outputsWorthKeeping(plan.program, options, blocks) : std::vector<ValueId>()) {
-        if (Stored stored = cache_->makeRoom(plan, value, blocks)) {
+        if (Stored stored = cache_->makeRoom(plan, value, samples, options.lanes)) {
             fresh[value] = std::move(stored);
             options.kept.push_back(value);
         }

@@ -50,13 +50,13 @@ void writeLookUp(StepWriter& writer, ValueId constant, const Slot& indices, int 
     const CastChain chain = writer.castToOutput(writer.chainFrom(constant));
     const Lane lane = laneFor(chain.inputBits());
     writer.add([table = packed(writer.plan.codesOf(constant), lane), finisher = writer.outputFinisher(chain, lane),
-                lookUp = laneKernels(lane).lookUp, indices, offset, width, lane](Workspace& workspace) {
+                lookUp = laneKernels(lane, indices.lanes).lookUp, indices, offset, width, lane](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
             if (width == 1) {
                 lookUp(table->data(), offset, workspace.at<std::int32_t>(indices, firstRow), rows, lanes);
                 return;
             }
-            for (int row = firstRow; row < firstRow + rows; ++row, lanes += rowBytesOf(lane)) {
+            for (int row = firstRow; row < firstRow + rows; ++row, lanes += rowBytesOf(lane, indices.lanes)) {
                 lookUp(table->data(), offset + row % width, workspace.at<std::int32_t>(indices, row / width), 1, lanes);
             }
         });
@@ -75,7 +75,8 @@ void writeSteps(StepWriter& writer, const primitives::Elementwise& node) {
         sources.push_back(
             broadcastSources(writer.program.shapeOf(node.operands[i]), writer.program.shapeOf(writer.output)));
     }
-    writer.add([op = node.op, combine = laneKernels(lane).combine, finisher = writer.outputFinisher(chain, lane), slots,
+    writer.add([op = node.op, combine = laneKernels(lane, writer.builder.lanes()).combine,
+                finisher = writer.outputFinisher(chain, lane), slots,
                 sources = std::move(sources)](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
             RowSources operands;
@@ -131,7 +132,7 @@ void writeInputSteps(StepWriter& writer, int input) {
     const Slot reals = writer.builder.scratch(writer.program.sizeOf(writer.output), sizeof(double));
     writer.add(makeInputReader(writer.builder, input, reals));
     writer.add([finisher = writer.outputFinisher(chain.castTo(type), isGuarded ? Lane::Int64 : Lane::Int128),
-                addGuardBits = guardKernel(), reals, isGuarded, type](Workspace& workspace) {
+                addGuardBits = guardKernel(reals.lanes), reals, isGuarded, type](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
             const auto* strip = workspace.at<const double>(reals, firstRow);
             if (isGuarded) {

@@ -5,7 +5,8 @@
 namespace lutra {
 
 std::vector<Array> emulate(const Plan& plan, const std::vector<Array>& inputs, const Job& job) {
-    return runRoutine(makeFixedRoutine(plan), plan.program, inputs, job);
+    const int lanes = lanesFor(plan.program, checkInputs(plan.program, inputs));
+    return runRoutine(makeFixedRoutine(plan, {.lanes = lanes}), plan.program, inputs, job);
 }
 
 } // namespace lutra

@@ -6,7 +6,8 @@ namespace lutra {
 
 Finisher::Finisher(RoutineBuilder& builder, const CastChain& chain, Lane from, const Slot& out)
     : stages_(chain.stages()), from_(from), out_(out),
-      kernels_{&laneKernels(Lane::Int32), &laneKernels(Lane::Int64), &laneKernels(Lane::Int128)} {
+      kernels_{&laneKernels(Lane::Int32, out.lanes), &laneKernels(Lane::Int64, out.lanes),
+               &laneKernels(Lane::Int128, out.lanes)} {
     const auto provideStrip = [&](Lane lane) {
         if (Slot& strip = strips_[indexOf(lane)]; lane != laneOf(out) && strip.rows == 0) {
             strip = builder.scratch(std::min(stripRows, out.rows), bytesOf(lane));

@@ -1,5 +1,7 @@
 #include "core/run/emulator/fixed_routine.hpp"
 
+#include "core/base/utility.hpp"
+
 #include <stdexcept>
 
 namespace lutra {
@@ -23,22 +25,18 @@ private:
 
     Step compute(Group group) override {
         StepWriter writer(*this, plan_, group.front()->output, group.subspan(1), tallies_);
-        std::visit(
-            [&]<typename Kind>(const Kind& node) {
-                if constexpr (isCopy<Kind>) {
-                    throw std::logic_error("a copy has no arithmetic");
-                } else {
-                    writeSteps(writer, node);
-                }
-            },
-            group.front()->primitive);
+        std::visit(Overloaded{[&](const Arithmetic auto& node) { writeSteps(writer, node); },
+                              [](const OneOf<primitives::Move, primitives::Scan> auto&) {
+                                  throw std::logic_error("a copy has no arithmetic");
+                              }},
+                   group.front()->primitive);
         return writer.finish();
     }
 
     Step convertOutput(ValueId value, Slot& reals) override {
         const Slot codes = slotOf(value);
         reals = reserve(codes.rows, sizeof(double));
-        return [toReals = laneKernels(laneOf(codes)).toReals, step = plan_.typeOf(value).step(), codes,
+        return [toReals = laneKernels(laneOf(codes), codes.lanes).toReals, step = plan_.typeOf(value).step(), codes,
                 reals](Workspace& workspace) {
             toReals(workspace.at(codes), codes.rows, step, workspace.at<double>(reals));
         };

@@ -60,13 +60,14 @@ struct Prepared {
     /// By ValueId, where its rows go as doubles.
     std::vector<Slot> reals;
 
-    explicit Prepared(const Plan& plan) : routine(makeFixedRoutine(plan, {.keepsEverything = true}, &tallies)) {
+    Prepared(const Plan& plan, int lanes)
+        : routine(makeFixedRoutine(plan, {.lanes = lanes, .keepsEverything = true}, &tallies)) {
         for (const Port& port : plan.program.inputs) {
             inputSurveys.emplace_back(plan.typeOf(port.value));
         }
         for (ValueId value = 0; value < sizeOf(routine.slots); ++value) {
             const int rows = plan.program.isConstant(value) ? 0 : routine.slots[value].rows;
-            reals.push_back({routine.workspaceBytes, rows, sizeof(double)});
+            reals.push_back({routine.workspaceBytes, rows, sizeof(double), lanes});
             routine.workspaceBytes += reals.back().bytes();
         }
     }
@@ -75,9 +76,9 @@ struct Prepared {
 void clear(const Workspace& workspace, const Slot& tally) {
     withLanes(laneOf(tally), workspace.at(tally), [&]<typename T>(T* lanes) {
         const auto greatest = static_cast<T>(~UnsignedWide{0} >> (129 - bitsOf(laneOf(tally))));
-        std::fill_n(lanes, Survey::TallyRows * blockSamples, 0);
-        std::fill_n(lanes + Survey::Lowest * blockSamples, blockSamples, greatest);
-        std::fill_n(lanes + Survey::Highest * blockSamples, blockSamples, ~greatest);
+        std::fill_n(lanes, Survey::TallyRows * workspace.lanes, 0);
+        std::fill_n(lanes + Survey::Lowest * workspace.lanes, workspace.lanes, greatest);
+        std::fill_n(lanes + Survey::Highest * workspace.lanes, workspace.lanes, ~greatest);
     });
 }
 
@@ -85,7 +86,7 @@ CastCounts countsIn(const Workspace& workspace, const SurveySlot& tally) {
     CastCounts counts;
     withLanes(laneOf(tally.slot), workspace.at(tally.slot), [&]<typename T>(const T* lanes) {
         const auto row = [&](Survey::TallyRow which) {
-            return std::span(lanes + which * blockSamples, workspace.samples);
+            return std::span(lanes + which * workspace.lanes, workspace.samples);
         };
         const auto sum = [&](Survey::TallyRow which) {
             std::uint64_t total = 0;
@@ -130,7 +131,8 @@ struct FixedTrace::State {
     std::vector<double> inputSamples;
 };
 
-FixedTrace::FixedTrace(const Plan& plan) : state_(new State{plan, std::make_shared<const Prepared>(plan)}) {}
+FixedTrace::FixedTrace(const Plan& plan, int lanes)
+    : state_(new State{plan, std::make_shared<const Prepared>(plan, lanes)}) {}
 
 FixedTrace::FixedTrace(const FixedTrace& other) : state_(new State{other.state_->plan, other.state_->prepared}) {}
 
@@ -155,7 +157,7 @@ void FixedTrace::run(const std::vector<Array>& inputs, std::size_t block) {
     }
     for (int input = 0; input < sizeOf(inputs); ++input) {
         state_->inputSamples.resize(static_cast<std::size_t>(workspace.samples) * inputs[input].sampleSize());
-        inputs[input].read(block * blockSamples, workspace.samples, state_->inputSamples.data());
+        inputs[input].read(block * workspace.lanes, workspace.samples, state_->inputSamples.data());
         state_->counts[program.inputs[input].value] = prepared.inputSurveys[input].count(state_->inputSamples);
     }
 }
@@ -165,7 +167,7 @@ BlockValues FixedTrace::valueOf(ValueId value) {
     const Slot& codes = state_->prepared->routine.slots[value];
     const Slot& reals = state_->prepared->reals[value];
     if (!state_->isConverted[value]) {
-        laneKernels(laneOf(codes))
+        laneKernels(laneOf(codes), workspace.lanes)
             .toReals(workspace.at(codes), reals.rows, state_->plan.typeOf(value).step(), workspace.at<double>(reals));
         state_->isConverted[value] = true;
     }

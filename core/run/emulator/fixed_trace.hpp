@@ -31,7 +31,7 @@ struct CastCounts {
 class FixedTrace {
 public:
     /// The Plan must outlive the trace.
-    explicit FixedTrace(const Plan& plan);
+    explicit FixedTrace(const Plan& plan, int lanes = mostLanes());
     FixedTrace(const FixedTrace& other);
     FixedTrace& operator=(const FixedTrace&) = delete;
     ~FixedTrace();

@@ -17,8 +17,8 @@ constexpr int indexOf(Lane lane) {
 constexpr int bytesOf(Lane lane) {
     return 4 << indexOf(lane);
 }
-constexpr std::size_t rowBytesOf(Lane lane) {
-    return static_cast<std::size_t>(bytesOf(lane)) * blockSamples;
+constexpr std::size_t rowBytesOf(Lane lane, int lanes) {
+    return static_cast<std::size_t>(bytesOf(lane)) * lanes;
 }
 constexpr int bitsOf(Lane lane) {
     return 8 * bytesOf(lane);

@@ -21,7 +21,7 @@ using std::int32_t;
 using std::int64_t;
 
 constexpr std::ptrdiff_t laneCount(int rows) {
-    return static_cast<std::ptrdiff_t>(rows) * blockSamples;
+    return static_cast<std::ptrdiff_t>(rows) * rowLanes;
 }
 
 /// Every kind of Pass on some rows.
@@ -74,7 +74,7 @@ struct PassRunner {
         const V safeHigh = broadcast<T>(survey.safe.high);
         const V vanishingLow = broadcast<T>(survey.vanishing.low);
         const V vanishingHigh = broadcast<T>(survey.vanishing.high);
-        for (int lane = 0; lane < blockSamples; lane += Row<T>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<T>::lanes) {
             T* tally = workspace.at<T>(survey.tally) + lane;
             V lowest = Load(d, rowAt(tally, survey.Lowest));
             V highest = Load(d, rowAt(tally, survey.Highest));
@@ -247,16 +247,16 @@ HWY_EXPORT(targetLaneKernels);
 HWY_EXPORT(targetHalfKernels);
 HWY_EXPORT(targetGuardKernel);
 
-const LaneKernels& laneKernels(Lane lane) {
-    return HWY_DYNAMIC_DISPATCH(targetLaneKernels)(lane);
+const LaneKernels& laneKernels(Lane lane, int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetLaneKernels)(lane);
 }
 
-HalfKernels halfKernels() {
-    return HWY_DYNAMIC_DISPATCH(targetHalfKernels)();
+HalfKernels halfKernels(int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetHalfKernels)();
 }
 
-GuardKernel guardKernel() {
-    return HWY_DYNAMIC_DISPATCH(targetGuardKernel)();
+GuardKernel guardKernel(int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetGuardKernel)();
 }
 
 } // namespace lutra

@@ -19,8 +19,8 @@ struct LaneKernels {
     void (*toReals)(const void* from, int rows, double step, double* out);
 };
 
-/// Those for the best target that the processor offers.
-const LaneKernels& laneKernels(Lane lane);
+/// Those for blocks of this many lanes, of the best target that the processor offers.
+const LaneKernels& laneKernels(Lane lane, int lanes);
 
 /// Loops between 32-bit codes and their 16-bit distances from a base. The distances need not be aligned.
 struct HalfKernels {
@@ -28,7 +28,7 @@ struct HalfKernels {
     void (*widen)(const std::uint16_t* distances, int rows, std::int32_t base, std::int32_t* codes);
 };
 
-HalfKernels halfKernels();
+HalfKernels halfKernels(int lanes);
 
 /// A real number keeps this many bits below a type's step. The last is set if any lower one is, which is all that
 /// a rounding mode needs to know.
@@ -38,6 +38,6 @@ inline constexpr int widestGuardedType = 60;
 
 /// Turns rows of real numbers into codes with guard bits, which a cast to the type takes where it takes those numbers.
 using GuardKernel = void (*)(const double* reals, int rows, const FixedType& type, std::int64_t* out);
-GuardKernel guardKernel();
+GuardKernel guardKernel(int lanes);
 
 } // namespace lutra

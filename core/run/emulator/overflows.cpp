@@ -14,13 +14,13 @@ namespace {
 std::uint64_t takeOverflows(const Workspace& workspace, const Slot& tally) {
     std::uint64_t overflows = 0;
     withLanes(laneOf(tally), workspace.at(tally), [&]<typename T>(T* lanes) {
-        T* seen = lanes + passes::Survey::Seen * blockSamples;
-        T* safe = lanes + passes::Survey::Safe * blockSamples;
+        T* seen = lanes + passes::Survey::Seen * workspace.lanes;
+        T* safe = lanes + passes::Survey::Safe * workspace.lanes;
         for (int sample = 0; sample < workspace.samples; ++sample) {
             overflows += static_cast<std::uint64_t>(seen[sample] - safe[sample]);
         }
-        std::fill_n(seen, blockSamples, 0);
-        std::fill_n(safe, blockSamples, 0);
+        std::fill_n(seen, workspace.lanes, 0);
+        std::fill_n(safe, workspace.lanes, 0);
     });
     return overflows;
 }
@@ -51,7 +51,8 @@ std::uint64_t inputOverflows(const Array& input, const FixedType& type, const Jo
 
 CountedRun emulateCounting(const Plan& plan, const std::vector<Array>& inputs, const Job& job) {
     std::vector<SurveySlot> tallies;
-    Routine routine = makeFixedRoutine(plan, {}, &tallies);
+    const int lanes = lanesFor(plan.program, checkInputs(plan.program, inputs));
+    Routine routine = makeFixedRoutine(plan, {.lanes = lanes}, &tallies);
     std::vector<std::atomic<std::uint64_t>> counts(plan.values.size());
     const Step gather = [&](Workspace& workspace) {
         for (const SurveySlot& tally : tallies) {

@@ -54,7 +54,7 @@ struct RowSum {
 
 template <typename T>
 HWY_INLINE const T* rowOrZeros(const void* input, int row) {
-    alignas(Workspace::alignment) static constexpr T zeros[blockSamples]{};
+    alignas(Workspace::alignment) static constexpr T zeros[rowLanes]{};
     return row < 0 ? zeros : rowAt(static_cast<const T*>(input), row);
 }
 
@@ -62,15 +62,19 @@ HWY_INLINE std::span<const Term> termsOf(const FilterBank& bank, std::size_t run
     return {bank.terms.data() + bank.runs[run].firstTerm, bank.terms.data() + bank.runs[run].endTerm};
 }
 
+HWY_INLINE std::uint32_t placeOf(const Term& term) {
+    return term.panelLane / (blockSamples / rowLanes);
+}
+
 template <bool Unsigned>
 void gatherPairs(const void* input, const int* rows, int depth, void* panel) {
     const Row<int32_t>::Tag d;
     auto* out = static_cast<int32_t*>(panel);
-    for (int k = 0; k < depth; k += 2, out += blockSamples) {
+    for (int k = 0; k < depth; k += 2, out += rowLanes) {
         const auto* even = rowOrZeros<int32_t>(input, rows[k]);
         const auto* odd = rowOrZeros<int32_t>(input, k + 1 < depth ? rows[k + 1] : -1);
 #pragma GCC unroll 4
-        for (int lane = 0; lane < blockSamples; lane += Row<int32_t>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<int32_t>::lanes) {
             const auto pair = Or(And(Load(d, even + lane), Set(d, 0xffff)), hn::ShiftLeft<16>(Load(d, odd + lane)));
             Store(Unsigned ? Xor(pair, broadcast<int32_t>(0x80008000)) : pair, d, out + lane);
         }
@@ -99,7 +103,7 @@ HWY_INLINE void addRun(RowSum<T>& total, const RowSum<int32_t>& run, int shift) 
         const typename Row<T>::Tag d;
         const hn::RebindToUnsigned<decltype(d)> wide;
         const hn::Rebind<std::uint32_t, decltype(d)> narrow;
-        HWY_ALIGN int32_t row[blockSamples];
+        HWY_ALIGN int32_t row[rowLanes];
         run.store(row);
         total.add([&](int lane) HWY_ATTR {
             const auto part = Load(narrow, reinterpret_cast<const std::uint32_t*>(row) + lane);
@@ -113,7 +117,7 @@ HWY_INLINE RowSum<int32_t> sumRunOfPairs(const FilterBank& bank, std::size_t run
     RowSum<int32_t> sum(bank.runs[run].start);
 #pragma GCC unroll 2
     for (const Term& term : termsOf(bank, run)) {
-        const int32_t* row = static_cast<const int32_t*>(panel) + term.panelLane;
+        const int32_t* row = static_cast<const int32_t*>(panel) + placeOf(term);
         const auto weights = Set(d, term.weight);
         sum.add([&](int lane) HWY_ATTR { return multiplyPairs(Load(d, row + lane), weights); });
     }
@@ -165,7 +169,7 @@ void gatherHalves(const void* input, const int* rows, int depth, void* panel) {
     for (int k = 0; k < depth; ++k) {
         const auto* in = rowOrZeros<int32_t>(input, rows[k]);
 #pragma GCC unroll 4
-        for (int lane = 0; lane < blockSamples; lane += Row<int32_t>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<int32_t>::lanes) {
             Store(DemoteTo(narrow, Load(d, in + lane)), narrow, rowAt(static_cast<int16_t*>(panel), k) + lane);
         }
     }
@@ -176,7 +180,7 @@ HWY_INLINE void addHalves(RowSum<int16_t>& sum, std::span<const Term> terms, con
     const Row<int16_t>::Tag d;
 #pragma GCC unroll 4
     for (const Term& term : terms) {
-        const int16_t* row = static_cast<const int16_t*>(panel) + term.panelLane;
+        const int16_t* row = static_cast<const int16_t*>(panel) + placeOf(term);
         const auto weight = Set(d, static_cast<int16_t>(term.weight));
         sum.add([&](int lane) HWY_ATTR {
             return High ? MulHigh(Load(d, row + lane), weight) : Mul(Load(d, row + lane), weight);
@@ -191,10 +195,10 @@ void sumHalves(const FilterBank& bank, int firstFilter, int filters, const void*
         RowSum<int16_t> sum(starts[i]);
         addHalves<true>(sum, termsOf(bank, bank.firstRuns[firstFilter + i]), panel);
         addHalves<false>(sum, termsOf(bank, bank.firstRuns[firstFilter + i] + 1), panel);
-        HWY_ALIGN int16_t row[blockSamples];
+        HWY_ALIGN int16_t row[rowLanes];
         sum.store(row);
 #pragma GCC unroll 4
-        for (int lane = 0; lane < blockSamples; lane += Row<int32_t>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<int32_t>::lanes) {
             Store(PromoteTo(d, Load(narrow, row + lane)), d, rowAt(static_cast<int32_t*>(out), i) + lane);
         }
     }
@@ -206,7 +210,7 @@ void gatherWhole(const void* input, const int* rows, int depth, void* panel) {
     for (int k = 0; k < depth; ++k) {
         const T* in = rowOrZeros<T>(input, rows[k]);
 #pragma GCC unroll 4
-        for (int lane = 0; lane < blockSamples; lane += Row<T>::lanes) {
+        for (int lane = 0; lane < rowLanes; lane += Row<T>::lanes) {
             Store(Load(d, in + lane), d, rowAt(static_cast<T*>(panel), k) + lane);
         }
     }
@@ -238,7 +242,7 @@ HWY_INLINE void sumProducts(const ProductRounding& rounding, Wide start, std::si
 template <typename T>
 void sumWhole(const FilterBank& bank, int firstFilter, int filters, const void* panel, const Wide* starts, void* out) {
     const auto productsOf = [&](std::size_t term) HWY_ATTR {
-        const T* row = static_cast<const T*>(panel) + bank.terms[term].panelLane;
+        const T* row = static_cast<const T*>(panel) + placeOf(bank.terms[term]);
         return [row, weight = static_cast<T>(bank.wideWeights[term])](int lane) HWY_ATTR {
             const typename Row<T>::Tag d;
             return Mul(Load(d, row + lane), Set(d, weight));
@@ -254,8 +258,8 @@ template <typename T>
 void dot(const void* left, const void* right, int stride, int depth, const ProductRounding& rounding, Wide start,
          void* out) {
     const auto productsOf = [&](std::size_t k) HWY_ATTR {
-        const T* a = static_cast<const T*>(left) + k * blockSamples;
-        const T* b = static_cast<const T*>(right) + k * stride * blockSamples;
+        const T* a = static_cast<const T*>(left) + k * rowLanes;
+        const T* b = static_cast<const T*>(right) + k * stride * rowLanes;
         return [a, b](int lane) HWY_ATTR {
             const typename Row<T>::Tag d;
             return Mul(Load(d, a + lane), Load(d, b + lane));
@@ -288,8 +292,8 @@ namespace lutra {
 
 HWY_EXPORT(targetProductKernels);
 
-const ProductKernels& productKernels() {
-    return HWY_DYNAMIC_DISPATCH(targetProductKernels)();
+const ProductKernels& productKernels(int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetProductKernels)();
 }
 
 } // namespace lutra

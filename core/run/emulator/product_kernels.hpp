@@ -16,7 +16,7 @@ struct ProductRounding {
 /// patch, gathered into the form that the kernel wants.
 struct FilterBank {
     struct Term {
-        /// Where its row starts in the panel.
+        /// Where its row starts in a panel of blockSamples lanes.
         std::uint32_t panelLane = 0;
         /// One 16-bit weight, or two side by side.
         std::int32_t weight = 0;
@@ -70,7 +70,7 @@ struct ProductKernels {
     std::array<Dot, laneKinds> dot;
 };
 
-/// Those for the best target that the processor offers.
-const ProductKernels& productKernels();
+/// Those for blocks of this many lanes, of the best target that the processor offers.
+const ProductKernels& productKernels(int lanes);
 
 } // namespace lutra

@@ -102,7 +102,7 @@ Method inPairs(StepWriter& writer, const Contract& node, const WeightCodes& weig
         const int lowBits = whole.range().signedWidth() / 2;
         chains = {CastChain(whole).castTo({lowBits, lowBits, false}), CastChain(whole).rescale(-lowBits)};
     }
-    const ProductKernels& kernels = productKernels();
+    const ProductKernels& kernels = productKernels(writer.builder.lanes());
     Method method{.casts = casts,
                   .sum = cutBits > 0 ? kernels.sumPairsCoarsely : kernels.sumPairs[indexOf(lane)],
                   .lane = lane,
@@ -126,9 +126,9 @@ Method inHalves(StepWriter& writer, const Contract& node, const WeightCodes& wei
     const Slot rows = writer.transformed(node.input, writer.chainFrom(node.input), Lane::Int32);
     const Slot panel = writer.builder.scratch(weights.depth, sizeof(std::int16_t));
     return {casts,
-            {{rows, productKernels().gatherHalves, panel}},
+            {{rows, productKernels(writer.builder.lanes()).gatherHalves, panel}},
             halfBank(weights),
-            productKernels().sumHalves,
+            productKernels(writer.builder.lanes()).sumHalves,
             Lane::Int32};
 }
 
@@ -136,9 +136,14 @@ Method inWholeLanes(StepWriter& writer, const Contract& node, const WeightCodes&
     const CastChain input = writer.chainFrom(node.input);
     const auto [lane, rounding] = roundProducts(input.range(), weights.range, -weights.shift,
                                                 writer.plan.typeOf(node.accumulator).rounding, casts.inputBits());
-    const PanelSource source{writer.transformed(node.input, input, lane), productKernels().gatherWhole[indexOf(lane)],
+    const PanelSource source{writer.transformed(node.input, input, lane),
+                             productKernels(writer.builder.lanes()).gatherWhole[indexOf(lane)],
                              writer.builder.scratch(weights.depth, bytesOf(lane))};
-    return {casts, {source}, wholeBank(weights, rounding), productKernels().sumWhole[indexOf(lane)], lane};
+    return {casts,
+            {source},
+            wholeBank(weights, rounding),
+            productKernels(writer.builder.lanes()).sumWhole[indexOf(lane)],
+            lane};
 }
 
 Method chooseMethod(StepWriter& writer, const Contract& node) {
@@ -191,7 +196,8 @@ struct ContractStep {
                     gather(workspace, patch);
                 }
                 method.sum(method.bank, patches.firstFilter(patch) + filter, count, panel,
-                           &starts[(firstRow + done) % sizeOf(starts)], lanes + done * rowBytesOf(method.lane));
+                           &starts[(firstRow + done) % sizeOf(starts)],
+                           lanes + done * rowBytesOf(method.lane, workspace.lanes));
             });
         });
     }
@@ -208,7 +214,7 @@ void writeSteps(StepWriter& writer, const Contract& node) {
     for (std::size_t row = 0; !method.offsets.empty() && row < starts.size(); ++row) {
         starts[row] += method.offsets[row % patches.filters];
     }
-    const Slot patchRows = writer.builder.scratch(ceilDivide(patches.depth, blockSamples), sizeof(int));
+    const Slot patchRows = writer.builder.scratch(ceilDivide(patches.depth, writer.builder.lanes()), sizeof(int));
     Finisher finisher = writer.outputFinisher(method.casts, method.lane);
     writer.add(ContractStep{std::move(patches), patchRows, std::move(method), std::move(starts), std::move(finisher)});
 }
@@ -224,17 +230,17 @@ void writeSteps(StepWriter& writer, const primitives::MatMul& node) {
     const Slot left = writer.aligned(node.left, a.fraction() + std::max(shift, 0), lane);
     const Slot right = writer.aligned(node.right, b.fraction(), lane);
     const int period = node.bias == noValue ? 1 : writer.program.sizeOf(node.bias);
-    writer.add([shape = matrixShapeOf(writer.program, node), dot = productKernels().dot[indexOf(lane)],
-                starts = roundedBiases(writer.plan, node.bias, node.accumulator, period),
-                finisher = writer.outputFinisher(chain, lane), rounding = method.second, left,
-                right](Workspace& workspace) {
-        finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
-            for (int row = firstRow; row < firstRow + rows; ++row, lanes += left.rowBytes()) {
-                dot(workspace.at(left, shape.firstLeft(row)), workspace.at(right, shape.firstRight(row)), shape.columns,
-                    shape.depth, rounding, starts[row % sizeOf(starts)], lanes);
-            }
+    writer.add(
+        [shape = matrixShapeOf(writer.program, node), dot = productKernels(writer.builder.lanes()).dot[indexOf(lane)],
+         starts = roundedBiases(writer.plan, node.bias, node.accumulator, period),
+         finisher = writer.outputFinisher(chain, lane), rounding = method.second, left, right](Workspace& workspace) {
+            finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
+                for (int row = firstRow; row < firstRow + rows; ++row, lanes += left.rowBytes()) {
+                    dot(workspace.at(left, shape.firstLeft(row)), workspace.at(right, shape.firstRight(row)),
+                        shape.columns, shape.depth, rounding, starts[row % sizeOf(starts)], lanes);
+                }
+            });
         });
-    });
 }
 
 } // namespace lutra

@@ -11,7 +11,7 @@ using primitives::Reduce;
 /// Joins the cells of each pool, and hands the result to the finisher.
 void writePooling(StepWriter& writer, const Reduce& node, const Slot& cells, Finisher finisher) {
     writer.add([pools = Pools(writer.program, node), op = joiningOp(node.op),
-                combine = laneKernels(laneOf(cells)).combine, finisher = std::move(finisher),
+                combine = laneKernels(laneOf(cells), cells.lanes).combine, finisher = std::move(finisher),
                 cells](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
             forEachSegment(firstRow, rows, pools.channels, [&](int pixel, int channel, int count, int done) {
@@ -47,7 +47,7 @@ Slot writeRunningSums(StepWriter& writer, const Reduce& node, const CodeRange& s
     const Slot cells = writer.aligned(node.input, cell.fraction(), lane);
     const Slot sums = writer.builder.scratch(writer.program.sizeOf(writer.output), bytesOf(lane));
     writer.add([pools = Pools(writer.program, node), finisher = Finisher(writer.builder, chain, lane, sums),
-                combine = laneKernels(lane).combine, cells, sums](Workspace& workspace) {
+                combine = laneKernels(lane, sums.lanes).combine, cells, sums](Workspace& workspace) {
         std::memset(workspace.at(sums), 0, sums.bytes());
         for (int pixel = 0; pixel < pools.count(); ++pixel) {
             const int first = pixel * pools.channels;
@@ -107,7 +107,7 @@ void writeDividedSums(StepWriter& writer, const Reduce& node) {
     const Slot sums = writer.builder.scratch(writer.program.sizeOf(writer.output), bytesOf(lane));
     writeAccumulator(writer, node, std::identity(),
                      [&](const CastChain& chain, Lane from) { return Finisher(writer.builder, chain, from, sums); });
-    writer.add([pools = Pools(writer.program, node), divide = laneKernels(lane).divide, sums,
+    writer.add([pools = Pools(writer.program, node), divide = laneKernels(lane, sums.lanes).divide, sums,
                 finisher = writer.outputFinisher(writer.castToOutput(writer.chainInto(writer.output)), lane)](
                    Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {

@@ -40,7 +40,7 @@ Step fillRows(const Slot& slot, std::vector<Wide> codes) {
     return [slot, codes = std::move(codes)](Workspace& workspace) {
         withLanes(laneOf(slot), workspace.at(slot), [&]<typename T>(T* lanes) {
             for (const Wide code : codes) {
-                lanes = std::fill_n(lanes, blockSamples, static_cast<T>(code));
+                lanes = std::fill_n(lanes, slot.lanes, static_cast<T>(code));
             }
         });
     };

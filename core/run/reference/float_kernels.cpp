@@ -3,6 +3,7 @@
 #include "core/base/number/cast.hpp"
 #include "core/run/block/simd.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -24,11 +25,15 @@ constexpr int lanes = Row<double>::lanes;
 /// Sums a few filters for two vectors at a time, so that all the sums stay in registers.
 template <int Filters>
 HWY_INLINE void multiplyTile(const FloatPatch& patch, int firstFilter, const double* biases, double* out) {
-    for (int lane = 0; lane < blockSamples; lane += 2 * lanes) {
-        V sums[Filters][2];
+    constexpr int vectors = std::min(Row<double>::vectors, 2);
+    for (int lane = 0; lane < rowLanes; lane += vectors * lanes) {
+        V sums[Filters][vectors];
 #pragma GCC unroll 4
         for (int filter = 0; filter < Filters; ++filter) {
-            sums[filter][0] = sums[filter][1] = Set(d, biases[firstFilter + filter]);
+#pragma GCC unroll 2
+            for (V& sum : sums[filter]) {
+                sum = Set(d, biases[firstFilter + filter]);
+            }
         }
         const double* weights = patch.weights + firstFilter;
         for (int k = 0; k < patch.depth; ++k, weights += patch.weightStride) {
@@ -36,19 +41,20 @@ HWY_INLINE void multiplyTile(const FloatPatch& patch, int firstFilter, const dou
                 continue;
             }
             const double* in = rowAt(patch.input, patch.rows[k]) + lane;
-            const V first = Load(d, in);
-            const V second = Load(d, in + lanes);
 #pragma GCC unroll 4
             for (int filter = 0; filter < Filters; ++filter) {
-                const V weight = Set(d, weights[filter]);
-                sums[filter][0] = Add(sums[filter][0], Mul(first, weight));
-                sums[filter][1] = Add(sums[filter][1], Mul(second, weight));
+#pragma GCC unroll 2
+                for (int i = 0; i < vectors; ++i) {
+                    sums[filter][i] = Add(sums[filter][i], Mul(Load(d, in + i * lanes), Set(d, weights[filter])));
+                }
             }
         }
 #pragma GCC unroll 4
         for (int filter = 0; filter < Filters; ++filter) {
-            Store(sums[filter][0], d, rowAt(out, firstFilter + filter) + lane);
-            Store(sums[filter][1], d, rowAt(out, firstFilter + filter) + lane + lanes);
+#pragma GCC unroll 2
+            for (int i = 0; i < vectors; ++i) {
+                Store(sums[filter][i], d, rowAt(out, firstFilter + filter) + lane + i * lanes);
+            }
         }
     }
 }
@@ -219,6 +225,10 @@ const FloatKernels& targetFloatKernels() {
     return kernels;
 }
 
+int targetRowLanes() {
+    return rowLanes;
+}
+
 } // namespace lutra::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -226,9 +236,14 @@ HWY_AFTER_NAMESPACE();
 namespace lutra {
 
 HWY_EXPORT(targetFloatKernels);
+HWY_EXPORT(targetRowLanes);
 
-const FloatKernels& floatKernels() {
-    return HWY_DYNAMIC_DISPATCH(targetFloatKernels)();
+int mostLanes() {
+    return HWY_DYNAMIC_DISPATCH(targetRowLanes)();
+}
+
+const FloatKernels& floatKernels(int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetFloatKernels)();
 }
 
 } // namespace lutra

@@ -30,7 +30,7 @@ struct FloatKernels {
     void (*quantise)(const FixedType& grid, double* lanes, int rows);
 };
 
-/// Those for the best target that the processor offers.
-const FloatKernels& floatKernels();
+/// Those for blocks of this many lanes, of the best target that the processor offers.
+const FloatKernels& floatKernels(int lanes);
 
 } // namespace lutra

@@ -25,7 +25,7 @@ private:
     Step fillConstant(ValueId constant, const Slot& slot) override {
         return [values = valuesOf(constant), slot](Workspace& workspace) {
             for (int row = 0; row < slot.rows; ++row) {
-                std::fill_n(workspace.at<double>(slot, row), blockSamples, values[row]);
+                std::fill_n(workspace.at<double>(slot, row), slot.lanes, values[row]);
             }
         };
     }
@@ -39,16 +39,12 @@ private:
 
     Step compute(Group group) override {
         const Node& node = *group.front();
+        const Slot out = slotOf(node.output);
         return std::visit(
-            [&]<typename Kind>(const Kind& primitive) -> Step {
-                if constexpr (isCopy<Kind>) {
-                    throw std::logic_error("a copy has no arithmetic");
-                } else if constexpr (std::is_same_v<Kind, Elementwise>) {
-                    return makeStep(primitive, program().shapeOf(node.output), slotOf(node.output));
-                } else {
-                    return makeStep(primitive, slotOf(node.output));
-                }
-            },
+            Overloaded{
+                [&](const Elementwise& primitive) { return makeStep(primitive, program().shapeOf(node.output), out); },
+                [&](const Arithmetic auto& primitive) { return makeStep(primitive, out); },
+                [](const OneOf<Move, Scan> auto&) -> Step { throw std::logic_error("a copy has no arithmetic"); }},
             node.primitive);
     }
 
@@ -87,7 +83,7 @@ private:
 
     Step makeStep(const Contract& node, const Slot& out) {
         const Patches patches(program(), node);
-        const Slot rows = scratch(ceilDivide(patches.depth, blockSamples), sizeof(int));
+        const Slot rows = scratch(ceilDivide(patches.depth, lanes()), sizeof(int));
         return [&kernels = kernels_, patches, rows, out, in = slotOf(node.input), weights = valuesOf(node.weights),
                 biases = biasesOf(node.bias, out.rows)](Workspace& workspace) {
             for (int patch = 0; patch < patches.count; ++patch) {
@@ -161,7 +157,7 @@ private:
         const int width = program().shapeOf(node.rows)[1];
         return [table = valuesOf(node.rows), in = slotOf(node.input), lastRow, width, out](Workspace& workspace) {
             for (int row = 0; row < in.rows; ++row) {
-                for (int sample = 0; sample < blockSamples; ++sample) {
+                for (int sample = 0; sample < in.lanes; ++sample) {
                     const double index = workspace.at<double>(in, row)[sample];
                     const int first = (index > 0 ? static_cast<int>(std::min(index, lastRow)) : 0) * width;
                     for (int i = 0; i < width; ++i) {
@@ -172,7 +168,7 @@ private:
         };
     }
 
-    const FloatKernels& kernels_ = floatKernels();
+    const FloatKernels& kernels_ = floatKernels(lanes());
 };
 
 } // namespace

@@ -1,45 +1,36 @@
 #include "core/run/reference/float_trace.hpp"
 
+#include "core/compile/program/node_queries.hpp"
 #include "core/run/reference/float_routine.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace lutra {
 namespace {
 
-/// An accumulator without a slot of its own holds, in float, what its node's output does.
-void aliasAccumulators(const std::vector<Node>& nodes, std::vector<Slot>& slots) {
-    for (const Node& node : nodes) {
-        if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-            aliasAccumulators(scan->body, slots);
-        } else if (const ValueId accumulator = accumulatorOf(node);
-                   accumulator != noValue && slots[accumulator].rows == 0) {
-            slots[accumulator] = slots[node.output];
+std::shared_ptr<const Routine> makeTracingRoutine(const Program& program, int lanes) {
+    Routine routine = makeFloatRoutine(program, {.lanes = lanes, .keepsEverything = true});
+    // An accumulator without a slot of its own holds, in float, what its node's output does.
+    for (const Node* node : nodesWithBodies(program)) {
+        if (const ValueId sums = accumulatorOf(*node); sums != noValue && routine.slots[sums].rows == 0) {
+            routine.slots[sums] = routine.slots[node->output];
         }
     }
-}
-
-std::shared_ptr<const Routine> makeTracingRoutine(const Program& program) {
-    Routine routine = makeFloatRoutine(program, {.keepsEverything = true});
-    aliasAccumulators(program.nodes, routine.slots);
     return std::make_shared<const Routine>(std::move(routine));
 }
 
 /// The values that a layer's nodes read and that neither they nor constants supply.
 std::vector<ValueId> inputsOfLayer(const Program& program, int layer) {
     std::vector<ValueId> inputs;
-    std::vector<ValueId> known;
-    for (const Node& node : program.nodes) {
-        if (node.layer != layer) {
-            continue;
-        }
+    std::set<ValueId> known;
+    for (const Node& node : std::ranges::equal_range(program.nodes, layer, {}, &Node::layer)) {
         for (const ValueId value : inputsOf(node)) {
-            if (!program.isConstant(value) && std::ranges::find(known, value) == known.end()) {
+            if (!program.isConstant(value) && known.insert(value).second) {
                 inputs.push_back(value);
-                known.push_back(value);
             }
         }
-        std::ranges::copy(outputsOf(node), std::back_inserter(known));
+        std::ranges::copy(outputsOf(node), std::inserter(known, known.end()));
     }
     return inputs;
 }
@@ -55,11 +46,12 @@ struct FloatTrace::State {
     Workspace& readyWorkspace() { return workspace ? *workspace : workspace.emplace(routine->makeWorkspace()); }
 };
 
-FloatTrace::FloatTrace(const Program& program) : state_(new State{program, makeTracingRoutine(program)}) {}
+FloatTrace::FloatTrace(const Program& program, int lanes)
+    : state_(new State{program, makeTracingRoutine(program, lanes)}) {}
 
-FloatTrace::FloatTrace(const Program& program, std::vector<ValueId> kept)
-    : state_(
-          new State{program, std::make_shared<const Routine>(makeFloatRoutine(program, {.kept = std::move(kept)}))}) {}
+FloatTrace::FloatTrace(const Program& program, std::vector<ValueId> kept, int lanes)
+    : state_(new State{program, std::make_shared<const Routine>(
+                                    makeFloatRoutine(program, {.lanes = lanes, .kept = std::move(kept)}))}) {}
 
 FloatTrace::FloatTrace(const FloatTrace& other) : state_(new State{other.state_->program, other.state_->routine}) {}
 
@@ -81,10 +73,10 @@ void FloatTrace::runLayer(int layer, const std::function<BlockValues(ValueId)>& 
         }
         workspace.samples = values.samples;
     }
-    for (const Routine::Task& task : state_->routine->tasks) {
-        if (task.layer == layer) {
-            task.step(workspace);
-        }
+    // In float, only the tasks that read the inputs have no layer, and they come first.
+    for (const Routine::Task& task :
+         std::ranges::equal_range(state_->routine->tasks, layer, {}, &Routine::Task::layer)) {
+        task.step(workspace);
     }
 }
 

@@ -13,9 +13,9 @@ namespace lutra {
 class FloatTrace {
 public:
     /// The Program must outlive the trace.
-    explicit FloatTrace(const Program& program);
+    explicit FloatTrace(const Program& program, int lanes = mostLanes());
     /// Keeps only these values, and so stays better in cache. It has no runLayer.
-    FloatTrace(const Program& program, std::vector<ValueId> kept);
+    FloatTrace(const Program& program, std::vector<ValueId> kept, int lanes);
     FloatTrace(const FloatTrace& other);
     FloatTrace& operator=(const FloatTrace&) = delete;
     ~FloatTrace();

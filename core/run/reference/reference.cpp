@@ -5,7 +5,8 @@
 namespace lutra {
 
 std::vector<Array> runFloat(const Program& program, const std::vector<Array>& inputs, const Job& job) {
-    return runRoutine(makeFloatRoutine(program), program, inputs, job);
+    const int lanes = lanesFor(program, checkInputs(program, inputs));
+    return runRoutine(makeFloatRoutine(program, {.lanes = lanes}), program, inputs, job);
 }
 
 } // namespace lutra
