@@ -21,6 +21,18 @@ std::shared_ptr<const std::vector<double>> shared(std::vector<double> values) {
     return std::make_shared<const std::vector<double>>(std::move(values));
 }
 
+/// Makes the values what a port of this type holds. Most only need truncating, which spares them the exact cast.
+void castToPort(std::span<double> values, const FixedType& type) {
+    const double scale = std::ldexp(1.0, type.fraction());
+    const auto least = static_cast<double>(type.minCode());
+    const auto most = static_cast<double>(type.maxCode());
+    for (double& value : values) {
+        const double code = std::floor(value * scale);
+        const bool isPlain = (type.rounding == Rounding::Trn || code == value * scale) && code > least && code < most;
+        value = (isPlain ? code : static_cast<double>(castReal(value, type))) / scale;
+    }
+}
+
 /// The quotient of two sums over the samples. `terms(i)` gives sample i's part of each.
 template <typename Terms>
 Score ratioOf(std::size_t samples, bool withInfluence, const Terms& terms) {
@@ -221,19 +233,22 @@ Score Scorer::meanIou() {
 }
 
 std::vector<double> Scorer::sampleErrors(Distance distance, const std::optional<FixedType>& type) const {
-    constexpr std::size_t blockSamples = 1024;
     const std::size_t size = output().sampleSize();
+    const std::size_t blockSamples = ceilDivide<std::size_t>(1 << 14, size);
     const std::span<const double> values = output().doubles();
     std::vector<double> errors(data_.samples());
     parallelFor(ceilDivide(errors.size(), blockSamples), job_, [&](std::size_t block, int) {
-        std::vector<double> target(size);
-        for (std::size_t sample = block * blockSamples; sample < std::min(errors.size(), (block + 1) * blockSamples);
-             ++sample) {
-            data_.targets->read(sample, 1, target.data());
+        const std::size_t first = block * blockSamples;
+        const std::size_t count = std::min(blockSamples, errors.size() - first);
+        std::vector<double> targets(count * size);
+        data_.targets->read(first, count, targets.data());
+        if (type) {
+            castToPort(targets, *type);
+        }
+        for (std::size_t sample = first; sample < first + count; ++sample) {
             double sum = 0;
             for (std::size_t i = 0; i < size; ++i) {
-                const double wanted = type ? toReal(castReal(target[i], *type), type->fraction()) : target[i];
-                const double error = values[sample * size + i] - wanted;
+                const double error = values[sample * size + i] - targets[(sample - first) * size + i];
                 sum += distance == Distance::Squared ? error * error : std::abs(error);
             }
             errors[sample] = sum / static_cast<double>(size);

@@ -233,6 +233,19 @@ TEST_F(LabelMatching, TheOutputsTellAnAutoencoderFromAClassifierOfItsShape) {
     }
 }
 
+TEST_F(LabelMatching, AModelThatPassesItsPortOnFindsNoAnomalies) {
+    draw(4, {50, 50}, 3);
+    const Model copier = copyingModel(4, {1, 1, 1, 1});
+    const DataSet data = load(copier, column({"0", "1"}));
+    for (const char* port : {"<6,2>", "<6,2,AP_RND,AP_SAT>", "ap_ufixed<4,2,AP_RND_CONV,AP_SAT_ZERO>"}) {
+        Design design;
+        design.set(Scope::layer("in"), knobs::result, parseFixedType(port));
+        const Plan plan = compile(copier, design);
+        const std::vector<Array> outputs = emulate(plan, data.inputs);
+        EXPECT_EQ(computeScores(asReceivedBy(plan, data), outputs, outputs).at("anomaly_auc_mae").value, 0.5) << port;
+    }
+}
+
 TEST_F(LabelMatching, TheAnomalyScoreIsOfTheValuesAtThePort) {
     draw(8, {100, 100}, 6, 5);
     const FixedType port{6, 2};
