@@ -123,10 +123,11 @@ TEST_F(ExportCommands, SynthesiseSetsTheReportBesideTheEstimateAndAProjectKeepsI
     const CliResult imported = runCli({"import-report", project.string(), json["report"], "--clock", "4"});
     ASSERT_EQ(imported.exitCode, 0) << imported.err;
     EXPECT_THAT(imported.out, HasSubstr("1234"));
-    EXPECT_THAT(imported.err, HasSubstr("a clock of 5 ns, and this design is for 4 ns"));
+    EXPECT_THAT(imported.err, HasSubstr("lutra_design.json, and not of the current design"));
     const std::vector<StoredReport> reports = Project::open(project)->reports();
     ASSERT_EQ(reports.size(), 1U);
     EXPECT_EQ(reports.front().comparison.reported.dsp, 56);
+    EXPECT_EQ(targetOf(reports.front().design).clockNs, 5);
 }
 
 TEST_F(ExportCommands, AFailedSynthesisOrAForeignReportIsAnError) {
