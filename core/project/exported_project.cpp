@@ -15,8 +15,9 @@ HlsProject generateProject(const Model& model, const Design& design, const Plan&
 
 HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
     const Hls4mlConfig config = toHls4mlConfig(model, design);
-    return generateProject(model, design, compile(model, design), config.text, {.hls4ml = config.warnings}, inputs,
-                           job);
+    const Plan plan = compile(model, design);
+    const ReadmeNotes notes{.hls4ml = config.warnings, .warnings = exportWarnings(model, plan, design)};
+    return generateProject(model, design, plan, config.text, notes, inputs, job);
 }
 
 } // namespace lutra

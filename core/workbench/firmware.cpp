@@ -90,6 +90,7 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
     ReadmeNotes notes = scores ? scoreForExport(bench, exported, job.part(0, 0.7)) : ReadmeNotes();
     Hls4mlConfig hls4ml =
         scores ? hls4mlConfigOf(bench, ConfigSyntax::Json, job.part(0.7, 0.9)) : toHls4mlConfig(model, bench.design());
+    notes.warnings = exported.warnings;
     notes.hls4ml = exported.hls4ml = hls4ml.warnings;
 
     const TestInputs inputs{bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples};

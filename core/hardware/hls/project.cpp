@@ -142,7 +142,7 @@ HlsProject generateHls(const Model& model, const Design& design, const Plan& pla
     for (ProjectFile& file : hls::writeTestBench(model, plan, firmware, inputs, job)) {
         project.files.push_back(std::move(file));
     }
-    fields.merge(hls::readmeFields(model, design, plan, scheduled, firmware, notes));
+    fields.merge(hls::readmeFields(model, plan, scheduled, firmware, notes));
     for (const std::string path : templatePaths) {
         project.files.push_back({path, filled(resource("hls/project/" + path), fields)});
     }

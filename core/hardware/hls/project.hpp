@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/job.hpp"
+#include "core/hardware/hls/warnings.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 #include "core/read/data/array.hpp"
 
@@ -77,6 +78,7 @@ struct ReadmeNotes {
     Notices wraps;
     /// Where hls4ml will refuse the project's hls4ml config, or give other bits.
     Notices hls4ml;
+    std::vector<ExportWarning> warnings;
 };
 
 /// Only the files under firmware/. It runs no sample, and so is quick enough to follow each edit.

@@ -103,7 +103,7 @@ std::vector<std::string> excessOf(const Model& model, const Plan& plan, const Sc
 /// The least power of two as the reuse factor of all layers with which the design fits, streamed only if it must be.
 std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const Design& design,
                                      const Schedule& scheduled) {
-    int largest = 1;
+    int largest = 2;
     for (const ProductSchedule& product : scheduled.products) {
         largest = std::max(largest, product.inputs * product.outputs);
     }
@@ -111,7 +111,7 @@ std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const
         if (addsStreams && scheduled.target.io == IoType::Stream) {
             break;
         }
-        for (int reuse = 2; reuse / 2 <= std::min(largest, mostReuseTried); reuse *= 2) {
+        for (int reuse = 2; reuse / 2 < std::min(largest, 2 * mostReuseTried); reuse *= 2) {
             Remedy remedy{
                 fmt::format("Use {}Resource with reuse {} for all layers", addsStreams ? "io_stream and " : "", reuse),
                 {{Scope::model(), knobs::strategy, std::string("resource")}, {Scope::model(), knobs::reuse, reuse}}};

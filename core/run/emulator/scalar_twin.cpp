@@ -123,18 +123,28 @@ private:
         const int channels = program_.shapeOf(node.input).back();
         const int filters = program_.shapeOf(node.weights).back();
         const int groupChannels = channels / node.groups;
-        for (int element = 0, size = program_.sizeOf(out); element < size; ++element) {
-            const int filter = element % filters;
-            const int firstChannel = filter / (filters / node.groups) * groupChannels;
-            std::vector<Number> terms = biasTerms(node.bias, element);
+        const int groupFilters = filters / node.groups;
+        const FixedType& type = plan_.typeOf(node.accumulator);
+        for (int first = 0, size = program_.sizeOf(out); first < size; first += filters) {
+            // All sums of a pixel grow together, so that a large kernel is read in the order in which it lies.
+            Codes sums(filters);
             for (int cell = 0; cell < cells; ++cell) {
-                const int pixel = pixels[element / filters * cells + cell];
-                for (int channel = 0; pixel >= 0 && channel < groupChannels; ++channel) {
-                    terms.push_back(at(node.input, pixel * channels + firstChannel + channel) *
-                                    at(node.weights, (cell * groupChannels + channel) * filters + filter));
+                const int pixel = pixels[first / filters * cells + cell];
+                for (int channel = 0; pixel >= 0 && channel < channels; ++channel) {
+                    const int row = cell * groupChannels + channel % groupChannels;
+                    const int firstFilter = channel / groupChannels * groupFilters;
+                    for (int filter = firstFilter; filter < firstFilter + groupFilters; ++filter) {
+                        const Number term =
+                            at(node.input, pixel * channels + channel) * at(node.weights, row * filters + filter);
+                        sums[filter] += alignCode(term.code, term.fraction, type.fraction(), type.rounding);
+                    }
                 }
             }
-            append(out, accumulate(terms, plan_.typeOf(node.accumulator)));
+            for (int filter = 0; filter < filters; ++filter) {
+                std::vector<Number> terms = biasTerms(node.bias, first + filter);
+                terms.push_back({sums[filter], type.fraction()});
+                append(out, accumulate(terms, type));
+            }
         }
     }
 

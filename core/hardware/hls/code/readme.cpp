@@ -112,17 +112,17 @@ std::string scoreText(const ReadmeNotes& notes) {
     return fmt::format("Emulated bit for bit on {}.\n\n{}\n{}", notes.scoredOn,
                        tableOf({"Metric", "Float", "This design"}, rows),
                        notes.wraps.empty() ? "No type wraps on these samples.\n"
-                                           : "**Types wrap on these samples:**\n\n" + listOf(notes.wraps));
+                                           : "**Values overflow:**\n\n" + listOf(notes.wraps));
 }
 
 } // namespace
 
-Fields readmeFields(const Model& model, const Design& design, const Plan& plan, const Schedule& schedule,
-                    const Firmware& firmware, const ReadmeNotes& notes) {
+Fields readmeFields(const Model& model, const Plan& plan, const Schedule& schedule, const Firmware& firmware,
+                    const ReadmeNotes& notes) {
     const Estimate estimated = estimate(model, plan, schedule);
     const bool streams = schedule.target.io == IoType::Stream;
     Notices warnings;
-    for (const ExportWarning& warning : exportWarnings(model, plan, design)) {
+    for (const ExportWarning& warning : notes.warnings) {
         warnings.push_back(warning.message + (warning.remedy ? ". " + warning.remedy->label : ""));
     }
     return {

@@ -10,7 +10,7 @@ namespace lutra::hls {
 using Fields = std::map<std::string, std::string, std::less<>>;
 
 /// The README's tables of scores, ports, figures and layers, and its warnings.
-Fields readmeFields(const Model& model, const Design& design, const Plan& plan, const Schedule& schedule,
-                    const Firmware& firmware, const ReadmeNotes& notes);
+Fields readmeFields(const Model& model, const Plan& plan, const Schedule& schedule, const Firmware& firmware,
+                    const ReadmeNotes& notes);
 
 } // namespace lutra::hls
