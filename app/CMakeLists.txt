@@ -17,7 +17,8 @@ if(LUTRA_WINDOW)
     lutra_use_qt(lutra_window)
     file(GLOB_RECURSE bundled CONFIGURE_DEPENDS ../resources/examples/*.keras ../resources/examples/*.npy
         ../docs/*.md ../docs/*.png)
-    qt_add_resources(lutra_window bundled PREFIX / BASE "${PROJECT_SOURCE_DIR}" FILES "${PROJECT_SOURCE_DIR}/README.md" ${bundled} OPTIONS --no-zstd)
+    list(APPEND bundled "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md")
+    qt_add_resources(lutra_window bundled PREFIX / BASE "${PROJECT_SOURCE_DIR}" FILES ${bundled} OPTIONS --no-zstd)
 
     add_executable(lutra window_main.cpp)
     target_compile_definitions(lutra PRIVATE LUTRA_VERSION="${PROJECT_VERSION}")

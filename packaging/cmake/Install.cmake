@@ -23,7 +23,7 @@ endfunction()
 lutra_install_program(lutra-cli)
 install(DIRECTORY resources/examples DESTINATION "${share}/lutra" PATTERN __pycache__ EXCLUDE)
 
-install(FILES README.md DESTINATION "${doc}" OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION "${doc}" OPTIONAL)
 install(DIRECTORY docs DESTINATION "${doc}")
 # The manual links to these two.
 install(FILES resources/estimator/CREDITS.md DESTINATION "${doc}/resources/estimator")
