@@ -274,9 +274,10 @@ private:
         }
         const bool isDormant = untouched != nullptr && untouched->dormant;
         const bool isSpeltOut = given && !isAuto;
-        if (isSpeltOut) {
+        // hls4ml gives a softmax's accumulator the type of its tables.
+        if (isSpeltOut && (layer.className != "Softmax" || type != Setting(softmaxTable))) {
             setGiven(layer, variable.knob, type, holds != Knob::Holds::Table);
-        } else if (isDormant || (given && holds != Knob::Holds::Table)) {
+        } else if (isSpeltOut || isDormant || (given && holds != Knob::Holds::Table)) {
             set(layer, variable.knob, type);
         }
         if (untouched != nullptr && !isDormant && !isPlainScale && followsPrecision(knobOf(variable.knob))) {

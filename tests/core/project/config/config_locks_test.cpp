@@ -105,7 +105,7 @@ Model: {Precision: {default: "fixed<16,6>"}, ReuseFactor: 1, Strategy: Latency}
 LayerName:
   fc1: {Precision: {weight: "fixed<6,1>", bias: auto, result: auto}, ReuseFactor: 1}
   fc2: {Precision: {weight: auto, bias: auto, result: auto}, ReuseFactor: 4}
-  out_softmax: {Precision: {table: "fixed<18,8>"}, TableSize: 1024, Implementation: stable})"),
+  out_softmax: {Precision: {table: "fixed<18,8>", accum: "fixed<18,8,RND,SAT,0>"}, Implementation: stable})"),
                 ElementsAre("fc1:weight", "fc2:reuse"));
 }
 
