@@ -1,5 +1,6 @@
 #include "app/window/explore_controller.hpp"
 
+#include "app/window/adoption.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
@@ -50,7 +51,7 @@ ExploreController::ExploreController(Shell& shell)
     shell.watch(comparer_, tr("Comparing"));
     shell.watch(designKeeper_, tr("Keeping the design"));
     shell.watch(fileWriter_, tr("Saving the table"));
-    for (JobRunner* runner : {&layouter_, &designReader_, &comparer_, &designKeeper_, &fileWriter_}) {
+    for (JobRunner* runner : {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &fileWriter_}) {
         connect(runner, &JobRunner::failed, &shell, &Shell::showError);
     }
     connect(&feed_, &ResultFeed::failed, &shell, &Shell::showError);
@@ -95,22 +96,29 @@ void ExploreController::connectCommands() {
 
 void ExploreController::follow(const Document::Change& change) {
     if (change.project) {
-        for (JobRunner* runner : {&layouter_, &designReader_, &comparer_, &designKeeper_}) {
+        for (JobRunner* runner : {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_}) {
             runner->cancel();
         }
-        ViewSettings settings;
-        try {
-            settings = document_.isOpen() ? viewSettingsFrom(document_.project()->viewValues()) : settings;
-        } catch (const Error& error) {
-            shell_.showError(toQString(error.what()));
-        }
-        keptSettings_ = toViewValues(settings);
-        view_->setSettings(settings);
+        takeSettings({});
+        view_->selectDesign(std::nullopt);
         view_->setView(std::make_shared<const ResultView>());
+    }
+    if (change.project && document_.isOpen()) {
+        settingsReader_.start(
+            [project = document_.project()](const Job&) { return viewSettingsFrom(project->viewValues()); },
+            [this](const ViewSettings& settings) {
+                takeSettings(settings);
+                layOut();
+            });
     }
     if (change.budget) {
         showGuides();
     }
+}
+
+void ExploreController::takeSettings(const ViewSettings& settings) {
+    keptSettings_ = toViewValues(settings);
+    view_->setSettings(settings);
 }
 
 void ExploreController::showResults() {
@@ -121,13 +129,11 @@ void ExploreController::showResults() {
 }
 
 void ExploreController::showGuides() {
-    if (!document_.evaluationError().isEmpty() || !document_.uncorrectedEstimate()) {
+    if (!document_.evaluationError().isEmpty() || !document_.evaluation().estimate) {
         view_->setGuides({.budget = document_.state().budget});
         return;
     }
-    // The results are not corrected by reports, and so neither is the design that stands among them.
-    Evaluation evaluation = document_.evaluation();
-    evaluation.estimate = document_.uncorrectedEstimate();
+    const Evaluation& evaluation = document_.evaluation();
     const bool isCurrent = document_.freshness() == Document::Freshness::Current;
     view_->setGuides({document_.state().budget, evaluation.estimate->target,
                       isCurrent ? std::optional(outcomeOf(evaluation)) : std::nullopt});
@@ -195,7 +201,7 @@ std::vector<Hash> ExploreController::selectedDesigns() const {
 
 void ExploreController::adopt(int row) {
     withDesigns({row}, [this](const std::vector<MarkedDesign>& designs) {
-        document_.setDesign(designs.front().design, tr("Adopt %1").arg(toQString(designs.front().name)));
+        adoptDesign(shell_, designs.front().design, tr("Adopt %1").arg(toQString(designs.front().name)));
     });
 }
 
@@ -275,7 +281,7 @@ void ExploreController::savePicture(QWidget& plot, const QString& suggestedName)
         shell_.prompts().fileToSave(&shell_, tr("Save plot"), tr("PNG, SVG or PDF (*.png *.svg *.pdf)"), suggestedName);
     try {
         if (!path.empty()) {
-            savePlot(plot, pathToQString(path));
+            view_->withoutSelection([&] { savePlot(plot, pathToQString(path)); });
         }
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));

@@ -17,6 +17,7 @@ public:
 private:
     void connectCommands();
     void follow(const Document::Change& change);
+    void takeSettings(const ViewSettings& settings);
     void showResults();
     void showGuides();
     void layOut();
@@ -48,6 +49,7 @@ private:
     /// The results or the settings have changed since the last layout began.
     bool needsLayout_ = false;
     JobRunner layouter_;
+    JobRunner settingsReader_;
     JobRunner settingsKeeper_;
     JobRunner designReader_;
     JobRunner comparer_;

@@ -1,6 +1,6 @@
 #include "app/window/result_feed.hpp"
 
-#include "core/project/store/project.hpp"
+#include "core/workbench/exploring.hpp"
 
 #include <QElapsedTimer>
 #include <QThreadPool>
@@ -27,19 +27,18 @@ std::shared_ptr<const ResultSet> shared(ResultSet results) {
             [](const ResultSet* old) { QThreadPool::globalInstance()->start([old] { delete old; }); }};
 }
 
-Update updateOf(Project& project, ResultTable::Rows rows, const std::vector<ResultFeed::Edit>& edits, Hash data,
-                const std::string& metric) {
+Update updateOf(const Workbench& bench, ResultTable::Rows rows, const std::vector<ResultFeed::Edit>& edits) {
     QElapsedTimer clock;
     clock.start();
     Update update;
     for (const ResultFeed::Edit& edit : edits) {
         try {
-            rows = edit(project, rows);
+            rows = edit(*bench.project(), rows);
         } catch (const Error& error) {
             update.errors.append(QString::fromUtf8(error.what()));
         }
     }
-    update.results = shared(resultSetOf(project, std::move(rows), data, metric));
+    update.results = shared(resultsOf(bench, std::move(rows)));
     update.milliseconds = static_cast<int>(clock.elapsed());
     return update;
 }
@@ -50,6 +49,12 @@ ResultFeed::ResultFeed(Document& document) : document_(document) {
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &ResultFeed::work);
     connect(&document, &Document::changed, this, &ResultFeed::follow);
+    connect(&document, &Document::evaluated, this, [this] {
+        const auto reported = &Comparison::reported;
+        if (!std::ranges::equal(reports_, document_.comparisons(), {}, reported, reported)) {
+            refresh();
+        }
+    });
     connect(&runner_, &JobRunner::failed, this, [this](const QString& message) {
         isLoading_ = false;
         emit failed(message);
@@ -108,11 +113,9 @@ void ResultFeed::work() {
         return;
     }
     isUrgent_ = false;
-    const Metric* metric = document_.headlineMetric();
-    runner_.start([project = document_.project(), before = results_, edits = std::exchange(edits_, {}),
-                   data = document_.state().dataHash,
-                   id = metric != nullptr ? metric->id : document_.state().headlineMetric](
-                      const Job&) { return updateOf(*project, before->table.rows(), edits, data, id); },
+    reports_ = document_.comparisons();
+    runner_.start([bench = document_.bench(), before = results_, edits = std::exchange(edits_, {})](
+                      const Job&) { return updateOf(bench, before->table.rows(), edits); },
                   [this](const Update& update) {
                       results_ = update.results;
                       restMilliseconds_ = std::exchange(isLoading_, false) ? 0 : restFactor * update.milliseconds;

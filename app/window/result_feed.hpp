@@ -43,6 +43,8 @@ private:
 
     Document& document_;
     std::shared_ptr<const ResultSet> results_ = std::make_shared<const ResultSet>();
+    /// That the latest update was corrected by.
+    std::vector<Comparison> reports_;
     bool isLoading_ = false;
     /// Counts the projects.
     int generation_ = 0;

@@ -1,7 +1,9 @@
 #include "app/window/search_controller.hpp"
 
+#include "app/window/adoption.hpp"
 #include "app/window/result_feed.hpp"
 #include "app/window/shell.hpp"
+#include "core/workbench/exploring.hpp"
 #include "widgets/explore/explore_view.hpp"
 #include "widgets/explore/job_list.hpp"
 #include "widgets/explore/search_dialog.hpp"
@@ -40,6 +42,17 @@ void SearchController::follow(const Document::Change& change) {
     if (change.data || change.metric) {
         delete dialog_;
     }
+    if (change.project) {
+        keeper_.cancel();
+    }
+    if (change.project && document_.isOpen()) {
+        keeper_.start([project = document_.project()](const Job&) { return latestSearch(*project); },
+                      [this](const std::optional<SearchSummary>& summary) {
+                          if (summary && !runner_.isBusy()) {
+                              showSummary(*summary);
+                          }
+                      });
+    }
 }
 
 void SearchController::openDialog() {
@@ -59,15 +72,21 @@ void SearchController::openDialog() {
             }
         });
     }
-    dialog_->setContext(document_.design(), document_.state().budget);
+    dialog_->setUsualGoal(usualGoal(document_.bench()));
     dialog_->open();
 }
 
 void SearchController::run(const SearchGoal& goal) {
     title_ = tr("Search: %1").arg(toQString(goal.title()));
-    runner_.start([project = document_.project(), evaluator = document_.evaluator(), goal, listener = feed_.listener()](
-                      const Job& job) { return runSearch(*project, *evaluator, goal, job, listener); },
-                  [this, goal](const SearchReport& report) { conclude(report, goal); });
+    runner_.start(
+        [bench = document_.bench(), goal, listener = feed_.listener()](const Job& job) {
+            Destination destination(bench);
+            return summaryOf(searchDesigns(bench, goal, destination, job, listener), goal);
+        },
+        [this](const SearchSummary& summary) {
+            showSummary(summary);
+            feed_.refresh();
+        });
     showProgress(0);
     shell_.showTab(Shell::Tab::Explore);
 }
@@ -79,21 +98,24 @@ void SearchController::showProgress(double share) {
                              {{"stopSearch", tr("Stop with the best so far"), [this] { runner_.finishEarly(); }}}}});
 }
 
-void SearchController::conclude(const SearchReport& report, const SearchGoal& goal) {
-    JobCard card{.title = title_, .status = toQString(describe(report, goal))};
-    for (const std::string& notice : report.notices) {
-        card.status += tr(" Note: %1.").arg(toQString(notice));
-    }
-    if (report.best && !goal.wholeFront) {
-        const auto adopt = [this, design = report.best->design] {
-            document_.setDesign(design, tr("Adopt the best of the search"));
+void SearchController::showSummary(const SearchSummary& summary) {
+    JobCard card{.title = tr("Search: %1").arg(toQString(summary.title)), .status = toQString(summary.text)};
+    if (summary.best) {
+        const auto adopt = [this, design = *summary.best] {
+            adoptDesign(shell_, design, tr("Adopt the best of the search"));
         };
         card.buttons.append({"adoptBest", tr("Adopt"), adopt});
-        view_.selectDesign(hashOf(report.best->design));
+        view_.selectDesign(hashOf(*summary.best));
     }
-    card.buttons.append({"closeSearch", tr("Close"), [this] { cards_.setCards({}); }});
+    const auto close = [this] {
+        cards_.setCards({});
+        feed_.edit([](Project& project, ResultTable::Rows rows) {
+            forgetLatestSearch(project);
+            return rows;
+        });
+    };
+    card.buttons.append({"closeSearch", tr("Close"), close});
     cards_.setCards({card});
-    feed_.refresh();
 }
 
 } // namespace lutra

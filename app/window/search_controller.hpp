@@ -13,7 +13,7 @@ class ResultFeed;
 class SearchDialog;
 class Shell;
 struct SearchGoal;
-struct SearchReport;
+struct SearchSummary;
 
 /// Runs a search from the user's goal, and says what it has found.
 class SearchController : public QObject {
@@ -29,7 +29,7 @@ private:
     void openDialog();
     void run(const SearchGoal& goal);
     void showProgress(double share);
-    void conclude(const SearchReport& report, const SearchGoal& goal);
+    void showSummary(const SearchSummary& summary);
 
     Shell& shell_;
     Document& document_;
@@ -38,6 +38,8 @@ private:
     JobList& cards_;
     QPointer<SearchDialog> dialog_;
     QString title_;
+    /// For what the project remembers of the latest search.
+    JobRunner keeper_;
     JobRunner runner_{JobRunner::Priority::Background};
 };
 

@@ -3,6 +3,7 @@
 #include "app/window/cluster_controller.hpp"
 #include "app/window/result_feed.hpp"
 #include "app/window/shell.hpp"
+#include "core/workbench/exploring.hpp"
 #include "widgets/explore/explore_view.hpp"
 #include "widgets/explore/job_list.hpp"
 #include "widgets/explore/sweep_dialog.hpp"
@@ -22,6 +23,16 @@ constexpr int leastTimedMilliseconds = 2000;
 /// By what it computes, since a sweep has no id in its first moments.
 std::string keyOf(const SweepRecord& sweep) {
     return std::string(abandonedPrefix) + toHex(Hasher().add(sweep.definition).add(sweep.data).value());
+}
+
+std::set<std::string> abandonedIn(const Project& project) {
+    std::set<std::string> keys;
+    for (const auto& [key, value] : project.viewValues()) {
+        if (key.starts_with(abandonedPrefix) && value == "1") {
+            keys.insert(key);
+        }
+    }
+    return keys;
 }
 
 QString titleOf(const SweepRecord& sweep) {
@@ -46,6 +57,7 @@ SweepController::SweepController(Shell& shell, ExploreView& view, ResultFeed& fe
     connect(&feed, &ResultFeed::updated, this, &SweepController::showCards);
     connect(&cluster, &ClusterController::jobsChanged, this, &SweepController::showCards);
     connect(&cluster, &ClusterController::sweepCancelled, this, &SweepController::abandon);
+    connect(&reader_, &JobRunner::failed, &shell, &Shell::showError);
     connect(&runner_, &JobRunner::failed, this, [this](const QString& message) {
         shell_.showError(tr("The sweep has stopped: %1").arg(message));
         showCards();
@@ -76,17 +88,15 @@ void SweepController::follow(const Document::Change& change) {
         return;
     }
     delete dialog_;
-    abandoned_.clear();
+    reader_.cancel();
+    abandoned_.reset();
     current_ = {};
-    try {
-        for (const auto& [key, value] :
-             document_.isOpen() ? document_.project()->viewValues() : std::map<std::string, std::string>()) {
-            if (key.starts_with(abandonedPrefix) && value == "1") {
-                abandoned_.insert(key);
-            }
-        }
-    } catch (const Error& error) {
-        shell_.showError(toQString(error.what()));
+    if (document_.isOpen()) {
+        reader_.start([project = document_.project()](const Job&) { return abandonedIn(*project); },
+                      [this](std::set<std::string> keys) {
+                          abandoned_ = std::move(keys);
+                          showCards();
+                      });
     }
     showCards();
 }
@@ -121,6 +131,7 @@ void SweepController::startFromDialog() {
             run(spec);
         }
         shell_.showTab(Shell::Tab::Explore);
+        cards_.parentWidget()->setFocus();
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));
     }
@@ -149,21 +160,24 @@ void SweepController::run(const SweepSpec& spec) {
     share_ = 0;
     clock_.invalidate();
     setAbandoned(sweep, false);
-    runner_.start([project = document_.project(), evaluator = document_.evaluator(), spec, listener = feed_.listener()](
-                      const Job& job) { return runSweep(*project, *evaluator, spec, job, listener); },
-                  [this](SweepSummary summary) {
-                      if (summary.added == 0) {
-                          summary.notices.emplace_back("all points of this sweep were already among the results");
-                      } else if (summary.failed > 0) {
-                          summary.notices.push_back(fmt::format(
-                              "{} of {} points failed; the filter status=failed lists them with their reasons",
-                              summary.failed, summary.added));
-                      }
-                      current_ = summary.sweep;
-                      shell_.showNotices(summary.notices);
-                      feed_.refresh();
-                      showCards();
-                  });
+    runner_.start(
+        [bench = document_.bench(), spec, listener = feed_.listener()](const Job& job) {
+            Destination destination(bench);
+            return sweepDesigns(bench, spec, destination, job, listener);
+        },
+        [this](SweepSummary summary) {
+            if (summary.added == 0) {
+                summary.notices.emplace_back("all points of this sweep were already among the results");
+            } else if (summary.failed > 0) {
+                summary.notices.push_back(
+                    fmt::format("{} of {} points failed; the filter status=failed lists them with their reasons",
+                                summary.failed, summary.added));
+            }
+            current_ = summary.sweep;
+            shell_.showNotices(summary.notices);
+            feed_.refresh();
+            showCards();
+        });
     showCards();
 }
 
@@ -177,7 +191,7 @@ void SweepController::abandon(const SweepRecord& sweep) {
 
 void SweepController::setAbandoned(const SweepRecord& sweep, bool abandoned) {
     const std::string key = keyOf(sweep);
-    if (abandoned ? abandoned_.insert(key).second : abandoned_.erase(key) > 0) {
+    if (!abandoned_ || (abandoned ? abandoned_->insert(key).second : abandoned_->erase(key) > 0)) {
         feed_.edit([key, abandoned](Project& project, ResultTable::Rows rows) {
             project.setViewValues({{key, abandoned ? "1" : "0"}});
             return rows;
@@ -186,7 +200,7 @@ void SweepController::setAbandoned(const SweepRecord& sweep, bool abandoned) {
 }
 
 bool SweepController::isRunning(const SweepRecord& sweep) const {
-    return runner_.isBusy() && keyOf(sweep) == keyOf(current_);
+    return runner_.isBusy() && sweep.engine == engineVersion && keyOf(sweep) == keyOf(current_);
 }
 
 JobCard SweepController::runningCard() {
@@ -217,8 +231,8 @@ void SweepController::showCards() {
         const SweepRecord& sweep = *next;
         // The feed is a moment behind a sweep that has just ended.
         const bool isComplete = sweep.finished >= sweep.points || sweep.id == current_.id;
-        if (!isComplete && sweep.data == document_.state().dataHash && !isRunning(sweep) && !cluster_.isAt(sweep) &&
-            !abandoned_.contains(keyOf(sweep))) {
+        if (!isComplete && sweep.engine == engineVersion && sweep.data == document_.state().dataHash &&
+            !isRunning(sweep) && !cluster_.isAt(sweep) && abandoned_ && !abandoned_->contains(keyOf(sweep))) {
             cards.append({titleOf(sweep),
                           tr("Paused at %L1 of %L2 points").arg(sweep.finished).arg(sweep.points),
                           static_cast<double>(sweep.finished) / static_cast<double>(sweep.points),

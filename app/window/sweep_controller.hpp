@@ -48,8 +48,8 @@ private:
     ClusterController& cluster_;
     JobList& cards_;
     QPointer<SweepDialog> dialog_;
-    /// Their keys among the project's view values.
-    std::set<std::string> abandoned_;
+    /// Their keys among the project's view values. Nothing until those have been read.
+    std::optional<std::set<std::string>> abandoned_;
 
     /// Of the sweep that is running, or ran last.
     SweepRecord current_;
@@ -57,6 +57,7 @@ private:
     /// The first share that was reported, and the time since.
     double firstShare_ = 0;
     QElapsedTimer clock_;
+    JobRunner reader_;
     JobRunner pacer_;
     JobRunner runner_{JobRunner::Priority::Background};
 };

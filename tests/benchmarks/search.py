@@ -31,7 +31,7 @@ class Case:
     max_loss: float
 
     def run(self, command: str, *options: str | Path) -> Any:
-        words = [self.program, command, self.folder / "model.h5", "--reuse", "1", "--json", *options]
+        words = [self.program, command, self.folder / "model.h5", "--json", *options]
         finished = subprocess.run(words, check=False, capture_output=True, text=True)
         if finished.returncode != 0:
             sys.exit(finished.stderr)

@@ -17,11 +17,13 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
+#include <QScopeGuard>
 #include <QSplitter>
 #include <QStackedWidget>
 #include <QToolButton>
 
 #include <algorithm>
+#include <utility>
 
 namespace lutra {
 namespace {
@@ -289,7 +291,6 @@ void ExploreView::linkViews() {
 
 void ExploreView::setSettings(const ViewSettings& settings) {
     settings_ = settings;
-    wantedDesign_.reset();
     query_->setText(toQString(settings.filter.query));
     logX_->setChecked(settings.logX);
     logY_->setChecked(settings.logY);
@@ -328,7 +329,7 @@ void ExploreView::setEmptiness(Emptiness emptiness) {
                               "choose.\nSearch starts from your goal, and finds the cheapest design that meets it."));
 }
 
-void ExploreView::selectDesign(Hash design) {
+void ExploreView::selectDesign(std::optional<Hash> design) {
     const auto found = std::find_if(view_->bright.begin(), view_->bright.end(),
                                     [&](int row) { return view_->table().row(row).design == design; });
     wantedDesign_ = design;
@@ -336,6 +337,15 @@ void ExploreView::selectDesign(Hash design) {
         wantedDesign_.reset();
         list_->choose(*found);
     }
+}
+
+void ExploreView::withoutSelection(const std::function<void()>& action) {
+    const auto restore = qScopeGuard([this, selected = std::exchange(selected_, {})] {
+        selected_ = selected;
+        drawPlots();
+    });
+    drawPlots();
+    action();
 }
 
 void ExploreView::fillSweepMenu(QMenu& menu) {
@@ -358,7 +368,7 @@ void ExploreView::fillSweepMenu(QMenu& menu) {
         });
         shown->setCheckable(true);
         shown->setChecked(std::ranges::count(settings_.filter.hiddenSweeps, sweep.id) == 0);
-        if (isUnfinished) {
+        if (isUnfinished && sweep.engine == engineVersion) {
             resume->addAction(text, this, [this, sweep] { emit resumeRequested(sweep); });
         }
         remove->addAction(text, this, [this, sweep] { emit removeRequested(sweep); });
@@ -380,10 +390,10 @@ void ExploreView::showColumns() {
 
 void ExploreView::showCount() {
     const auto listed = static_cast<int>(view_->listed.size());
-    const auto stale = static_cast<int>(view_->listed.size() - view_->bright.size());
     const int all = view_->table().rowCount();
     count_->setText((listed == all ? tr("%L1 results").arg(all) : tr("%L1 of %L2").arg(listed).arg(all)) +
-                    (stale > 0 ? tr(", %L1 stale").arg(stale) : QString()));
+                    (view_->stale > 0 ? tr(", %L1 stale").arg(view_->stale) : QString()) +
+                    (view_->outdated > 0 ? tr(", %L1 outdated").arg(view_->outdated) : QString()));
     const bool lacksFront = view_->settings.frontOnly && view_->front.empty();
     problem_->setText(!view_->problem.empty() ? tr("The filter is ignored: %1").arg(toQString(view_->problem))
                       : lacksFront ? tr("There is a front only if X and Y are both metrics or costs of listed results.")

@@ -57,8 +57,10 @@ public:
 
     /// Rows of the view's table.
     const std::vector<int>& selectedRows() const { return selected_; }
-    /// Selects a design's row, as soon as one is listed.
-    void selectDesign(Hash design);
+    /// Selects a design's row, as soon as one is listed. Nothing withdraws that wish.
+    void selectDesign(std::optional<Hash> design);
+    /// The plots show no selection while `action` runs, as for a picture of them.
+    void withoutSelection(const std::function<void()>& action);
 
 signals:
     /// The user has changed settings(), and a view for them is wanted.

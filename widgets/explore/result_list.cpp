@@ -91,9 +91,9 @@ public:
         case Qt::DecorationRole:
             return column.id == "name" && result.pinned ? QVariant(pin_) : QVariant();
         case Qt::ForegroundRole:
-            return result.outcome.failed()       ? QVariant(theme::danger())
-                   : view_->table().isStale(row) ? QVariant(theme::mutedText())
-                                                 : QVariant();
+            return result.outcome.failed()                                         ? QVariant(theme::danger())
+                   : view_->table().isStale(row) || view_->table().isOutdated(row) ? QVariant(theme::mutedText())
+                                                                                   : QVariant();
         case Qt::FontRole: {
             QFont font;
             font.setBold(view_->isOnFront[row]);
@@ -220,7 +220,7 @@ void ResultList::fitColumns() {
     const int digit = fontMetrics().horizontalAdvance('0');
     for (int section = 0; section < sizeOf(columns); ++section) {
         const Column& column = *columns[section];
-        int letters = column.kind == Column::Kind::Knob || column.id == "ii" ? 4 : 9;
+        int letters = column.kind == Column::Kind::Knob ? 4 : 9;
         for (std::size_t i = 0; i < std::min<std::size_t>(column.words.size(), 20); ++i) {
             letters = std::max(letters, std::min(sizeOf(column.words[i]), 40));
         }

@@ -63,6 +63,9 @@ QString describeRow(const ResultView& view, int row) {
             lines.append(toQString(column->label) + ": " + valueText(*column, column->values[row]));
         }
     }
+    if (table.isOutdated(row)) {
+        lines.append(QObject::tr("Outdated: made by another version of Lutra"));
+    }
     if (table.isStale(row)) {
         lines.append(QObject::tr("Stale: measured on other data"));
     } else if (view.isOnFront[row]) {

@@ -149,7 +149,9 @@ PlotData resultScatter(const std::shared_ptr<const ResultView>& view, const std:
 
 int rowOfPoint(const ResultView& view, int series, int point) {
     const std::vector<int>& rows = series == BrightCloud ? view.bright : view.dimmed;
-    return series <= BrightCloud && static_cast<std::size_t>(point) < rows.size() ? rows[point] : -1;
+    return series <= BrightCloud && static_cast<std::size_t>(point) < rows.size()
+               ? bestAtPlaceOf(view, rows, rows[point])
+               : -1;
 }
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #include "widgets/explore/search_dialog.hpp"
 
 #include "core/base/text.hpp"
+#include "core/workbench/exploring.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QCheckBox>
@@ -12,14 +13,12 @@
 #include <QPushButton>
 #include <QSpinBox>
 
+#include <utility>
+
 namespace lutra {
 namespace {
 
 enum Kind { OneDesign, WholeFront };
-
-/// Of a metric from 0 to 1, and as a share of one that has the units of the data.
-constexpr double usualLoss = 0.002;
-constexpr double usualLossShare = 0.01;
 
 std::vector<std::string> checkedNames(const QList<QCheckBox*>& boxes) {
     std::vector<std::string> names;
@@ -36,7 +35,8 @@ std::vector<std::string> checkedNames(const QList<QCheckBox*>& boxes) {
 SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metric& headline, MetricValues floatScores,
                            QWidget* parent)
     : QDialog(parent), floatScores_(std::move(floatScores)), kind_(new QComboBox), metric_(new QComboBox),
-      loss_(new QLineEdit), lossMeaning_(hintLabel()), budget_(new QLineEdit), problem_(plainLabel()) {
+      loss_(new QLineEdit), lossMeaning_(hintLabel()), budget_(new QLineEdit), kept_(hintLabel()),
+      problem_(plainLabel()) {
     setWindowTitle(tr("Search"));
     setMinimumWidth(620);
     for (const Metric* metric : metrics) {
@@ -52,8 +52,8 @@ SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metr
     addGoalRows(*form);
     addMethodRows(*form);
     auto* column = new QVBoxLayout(this);
-    column->addWidget(hintLabel(tr("Lutra varies each layer's widths, integer bits, rounding, tables, reuse factor and "
-                                   "strategy, and confirms what it finds on rows that it did not search on.")));
+    column->addWidget(hintLabel(tr("Lutra varies each layer's widths, integer bits, rounding, tables and strategy, "
+                                   "and confirms what it finds on rows that it did not search on.")));
     column->addLayout(form);
     column->addWidget(problem_);
     column->addWidget(buttons);
@@ -97,19 +97,13 @@ void SearchDialog::addGoalRows(QFormLayout& form) {
     form.addRow(tr("Minimise"), objectiveRow);
 
     budget_->setObjectName("budget");
-    budget_->setPlaceholderText(tr("no limits; or such as latency=100ns,ii=1,lut=30%"));
+    budget_->setPlaceholderText(tr("the size of the part; or such as latency=100ns,ii=1,lut=30%"));
     form.addRow(tr("&Within"), budget_);
 }
 
 void SearchDialog::addMethodRows(QFormLayout& form) {
-    auto* keptRow = new QHBoxLayout;
-    kept_ = {addSwitch(*keptRow, knobs::reuse, tr("Reuse factors")),
-             addSwitch(*keptRow, knobs::strategy, tr("Strategies"))};
-    // Without a limit on time, the smallest design is always the slowest, which is seldom what is wanted.
-    kept_.front()->setChecked(true);
-    kept_.front()->setToolTip(tr("If you free them, limit the latency or the II: the smallest design is the slowest"));
-    keptRow->addStretch();
-    form.addRow(tr("Keep as they are"), keptRow);
+    kept_->setObjectName("kept");
+    form.addRow(QString(), kept_);
 
     auto* effortRow = new QHBoxLayout;
     const auto addCount = [&](const char* name, int usual) {
@@ -138,26 +132,22 @@ QCheckBox* SearchDialog::addSwitch(QLayout& row, const QString& name, const QStr
     return box;
 }
 
-void SearchDialog::setContext(const Design& base, const Budget& budget) {
-    base_ = base;
-    if (budget != projectBudget_) {
-        projectBudget_ = budget;
-        budget_->setText(toQString(toString(budget)));
-        kept_.front()->setChecked(!budget.latency && !budget.ii);
+void SearchDialog::setUsualGoal(const SearchGoal& usual) {
+    if (std::exchange(usual_, usual).budget != usual.budget) {
+        budget_->setText(toQString(toString(usual.budget)));
     }
     check();
 }
 
 SearchGoal SearchDialog::goal() const {
-    SearchGoal goal{.base = base_,
-                    .pinned = pinsOf(base_, checkedNames(kept_)),
-                    .metric = chosenMetric().id,
-                    .maxLoss = parseReal(loss_->text().toStdString()),
-                    .objectives = checkedNames(objectives_),
-                    .budget = parseBudget(budget_->text().toStdString()),
-                    .wholeFront = kind_->currentIndex() == WholeFront,
-                    .seed = seed_->value(),
-                    .effort = effort_->value()};
+    SearchGoal goal = usual_;
+    goal.metric = chosenMetric().id;
+    goal.maxLoss = parseReal(loss_->text().toStdString());
+    goal.objectives = checkedNames(objectives_);
+    goal.budget = parseBudget(budget_->text().toStdString());
+    goal.wholeFront = kind_->currentIndex() == WholeFront;
+    goal.seed = seed_->value();
+    goal.effort = effort_->value();
     if (!goal.maxLoss && !loss_->text().trimmed().isEmpty()) {
         fail("the loss '{}' is not a number such as 0.002", loss_->text().toStdString());
     }
@@ -170,8 +160,7 @@ const Metric& SearchDialog::chosenMetric() const {
 }
 
 void SearchDialog::suggestLoss() {
-    const double score = findValue(floatScores_, chosenMetric().id).value_or(0);
-    const double loss = chosenMetric().higherIsBetter ? usualLoss : usualLossShare * (score > 0 ? score : 1);
+    const double loss = usualLoss(chosenMetric(), findValue(floatScores_, chosenMetric().id).value_or(0));
     metric_->setToolTip(plainToolTip(toQString(chosenMetric().help)));
     loss_->setText(QString::number(loss, 'g', 2));
     check();
@@ -181,7 +170,15 @@ void SearchDialog::check() {
     lossMeaning_->clear();
     problem_->clear();
     try {
-        const std::optional<double> loss = goal().maxLoss;
+        const SearchGoal wanted = goal();
+        QString kept = wanted.holdsInterval()
+                           ? tr("The II stays as it is, unless the design does not fit. A limit such as ii=8 frees it.")
+                           : tr("The reuse factors are varied too.");
+        for (const std::string& notice : lockNotices(wanted.base)) {
+            kept += '\n' + tr("Note: %1.").arg(toQString(notice));
+        }
+        kept_->setText(kept);
+        const std::optional<double> loss = wanted.maxLoss;
         if (const std::optional<double> score = findValue(floatScores_, chosenMetric().id); score && loss) {
             const bool higher = chosenMetric().higherIsBetter;
             lossMeaning_->setText((higher ? tr("at least %1; float has %2") : tr("at most %1; float has %2"))

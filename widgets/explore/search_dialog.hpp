@@ -22,8 +22,8 @@ public:
     SearchDialog(const std::vector<const Metric*>& metrics, const Metric& headline, MetricValues floatScores,
                  QWidget* parent = nullptr);
 
-    /// The budget's field is replaced only if the project's budget has changed.
-    void setContext(const Design& base, const Budget& budget);
+    /// The goal that the fields amend. The budget's field is replaced only if that goal's budget has changed.
+    void setUsualGoal(const SearchGoal& usual);
     /// Throws an Error that says what is wrong; the dialog can be accepted only while it does not.
     SearchGoal goal() const;
 
@@ -36,17 +36,16 @@ private:
     void check();
 
     MetricValues floatScores_;
-    Design base_;
-    Budget projectBudget_;
+    SearchGoal usual_;
 
     QComboBox* kind_;
     QComboBox* metric_;
     QLineEdit* loss_;
     QLabel* lossMeaning_;
     QLineEdit* budget_;
-    /// Each is named as the objective or the knob that it stands for.
+    /// Each is named as the objective that it stands for.
     QList<QCheckBox*> objectives_;
-    QList<QCheckBox*> kept_;
+    QLabel* kept_;
     QSpinBox* effort_ = nullptr;
     QSpinBox* seed_ = nullptr;
     QLabel* problem_;

@@ -1,28 +1,111 @@
+#include "app/cli/data_options.hpp"
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/explore/results/pareto.hpp"
 #include "core/project/config/config_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
 
 namespace lutra::cli {
 namespace {
 
-std::vector<int> chosenRows(const ResultTable& table, const Arguments& arguments) {
+bool isWhole(double value) {
+    return value == std::floor(value) && std::abs(value) < 1e15;
+}
+
+nlohmann::ordered_json jsonOf(const Column& column, int row) {
+    const double value = column.values[row];
+    if (std::isnan(value)) {
+        return nullptr;
+    }
+    if (!column.words.empty()) {
+        return column.textAt(row);
+    }
+    return isWhole(value) && column.kind != Column::Kind::Metric
+               ? nlohmann::ordered_json(static_cast<std::int64_t>(value))
+               : nlohmann::ordered_json(value);
+}
+
+/// A terminal has room for the first metrics, and for the texts that tell the rows apart.
+std::vector<const Column*> columnsWorthShowing(const ResultTable& table, const std::vector<int>& rows) {
+    std::vector<const Column*> columns;
+    int metrics = 0;
+    for (const Column& column : table.columns()) {
+        const auto hasValue = [&](int row) { return !std::isnan(column.values[row]); };
+        const bool varies = std::any_of(rows.begin(), rows.end(),
+                                        [&](int row) { return column.textAt(row) != column.textAt(rows[0]); });
+        const bool routine = column.id == "part" || column.id == "sweep" || column.id == "engine" ||
+                             (column.id == "status" && column.textAt(rows[0]) == "ok");
+        if (std::any_of(rows.begin(), rows.end(), hasValue) && (varies || !routine) &&
+            (column.kind != Column::Kind::Metric || column.id == "loss" || ++metrics <= 2)) {
+            columns.push_back(&column);
+        }
+    }
+    return columns;
+}
+
+void printResultTable(const ResultTable& table, const std::vector<int>& rows, Console& console) {
+    std::string alignment;
+    std::vector<std::vector<std::string>> lines(rows.size() + 1);
+    for (const Column* column : columnsWorthShowing(table, rows)) {
+        alignment += column->words.empty() ? 'r' : 'l';
+        lines[0].push_back(column->id);
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            const double value = column->values[rows[i]];
+            lines[i + 1].push_back(std::isnan(value) || isWhole(value) ? column->textAt(rows[i])
+                                                                       : fmt::format("{:.5g}", value));
+        }
+    }
+    console.printTable(alignment, lines);
+    console.print("\nMetrics are emulated. Latency and resources are estimates of the HLS report.");
+}
+
+void printResults(const ResultTable& table, const std::vector<int>& rows, const Arguments& arguments,
+                  Console& console) {
+    if (!arguments.has("--json")) {
+        rows.empty() ? console.print("There are no results.") : printResultTable(table, rows, console);
+        return;
+    }
+    auto list = nlohmann::ordered_json::array();
+    for (const int row : rows) {
+        nlohmann::ordered_json& entry = list.emplace_back();
+        for (const Column& column : table.columns()) {
+            entry[column.id] = jsonOf(column, row);
+        }
+        entry["pinned"] = table.row(row).pinned;
+    }
+    console.printJson(list);
+}
+
+/// Results are current if they were measured on the data that the options name, or else on the project's.
+ResultTable currentResults(const Arguments& arguments, Console& console) {
+    Workbench bench = Workbench::open(arguments.text("PROJECT"));
+    const Job job = console.job("Checking the data");
+    if (const std::optional<DataSource> given = dataSourceOf(arguments, bench)) {
+        console.notices(bench.loadData(*given, job));
+    } else {
+        try {
+            bench.loadSavedData(job);
+        } catch (const Error& error) {
+            console.notice(fmt::format("whether the results are stale cannot be checked: {}", error.what()));
+        }
+    }
+    return resultsOf(bench, shareRows(bench.project()->results())).table;
+}
+
+std::vector<int> rowsToList(const ResultTable& table, const Arguments& arguments, Console& console) {
+    ResultQuery query{.where = join(arguments.all("--where"), " "), .sortBy = arguments.text("--sort")};
+    for (const std::string& ids : arguments.all("--front")) {
+        const std::vector<std::string_view> words = split(ids, ',');
+        query.front.assign(words.begin(), words.end());
+    }
     try {
-        std::vector<int> rows = table.filtered({.query = join(arguments.all("--where"), " ")});
-        if (arguments.has("--front") && !rows.empty()) {
-            const std::string ids = arguments.text("--front");
-            std::vector<Objective> objectives;
-            for (const std::string_view id : split(ids, ',')) {
-                objectives.push_back({table.column(id).values, table.column(id).higherIsBetter});
-            }
-            std::erase_if(rows, [&](int row) { return table.isStale(row); });
-            rows = paretoFront(objectives, rows);
-        }
-        if (arguments.has("--sort") && !rows.empty()) {
-            const Column& column = table.column(arguments.text("--sort"));
-            sortRows(rows, column, column.higherIsBetter);
-        }
+        Notices notices;
+        std::vector<int> rows = chosenRows(table, query, notices);
+        console.notices(notices);
         return rows;
     } catch (const Error& error) {
         throw UsageError(error.what());
@@ -44,8 +127,8 @@ void results(const Arguments& arguments, Console& console) {
         path.empty() ? console.write(config) : writeFileAtomically(path, config);
         return;
     }
-    const ResultTable table = loadResults(*project, console);
-    const std::vector<int> rows = chosenRows(table, arguments);
+    const ResultTable table = currentResults(arguments, console);
+    const std::vector<int> rows = rowsToList(table, arguments, console);
     if (arguments.has("--csv")) {
         console.write(toCsv(table, rows));
     } else {
@@ -56,19 +139,22 @@ void results(const Arguments& arguments, Console& console) {
 } // namespace
 
 Command resultsCommand() {
+    Options data = inputOptions() + truthOptions();
+    std::erase_if(data, [](const Option& option) { return option.name == "--settle"; });
     return {.name = "results",
             .summary = "List the results that a project holds",
             .example = "lutra-cli results p.lutra --where 'auc>0.94' --front auc,area",
-            .options = {projectArgument(),
-                        {"--csv", "", "Print every column as CSV"},
-                        {.name = "--where",
-                         .value = "TEST",
-                         .help = "Keep the rows that pass, such as 'lut<=50k'; repeats",
-                         .repeats = true},
-                        {"--front", "A,B,...", "Keep the Pareto front over these columns"},
-                        {"--sort", "COLUMN", "Put the best in this column first"},
-                        {"--design", "NAME", "Print this design, by name or key, as a file for --config"},
-                        {"--output", "FILE", "Write that design to a file"}},
+            .options = Options{projectArgument(),
+                               {"--csv", "", "Print every column as CSV"},
+                               {.name = "--where",
+                                .value = "TEST",
+                                .help = "Keep the rows that pass, such as 'lut<=50k'; repeats",
+                                .repeats = true},
+                               {"--front", "A,B,...", "Keep the Pareto front over these columns"},
+                               {"--sort", "COLUMN", "Put the best in this column first"},
+                               {"--design", "NAME", "Print this design, by name or key, as a file for --config"},
+                               {"--output", "FILE", "Write that design to a file"}} +
+                       data,
             .run = results};
 }
 

@@ -1,4 +1,3 @@
-#include "core/explore/search/search.hpp"
 #include "app/cli/data_options.hpp"
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
@@ -26,18 +25,16 @@ void readMaxLoss(const std::string& text, SearchGoal& goal) {
 }
 
 SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
-    const ProjectState& saved = bench.state();
-    SearchGoal goal{.base = bench.design(),
-                    .pinned = bench.design().lockedPart(),
-                    .metric = arguments.text("--metric", saved.headlineMetric),
-                    .wholeFront = arguments.has("--front")};
+    SearchGoal goal = usualGoal(bench);
+    goal.metric = arguments.text("--metric", goal.metric);
+    goal.wholeFront = arguments.has("--front");
     goal.seed = arguments.integer("--seed", 0, largestInt).value_or(goal.seed);
     goal.effort = arguments.integer("--effort", 0, largestInt).value_or(goal.effort);
     const std::string objectives = arguments.text("--minimize", "area");
     const std::vector<std::string_view> words = split(objectives, ',');
     goal.objectives.assign(words.begin(), words.end());
     try {
-        goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : saved.budget;
+        goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : goal.budget;
         if (arguments.has("--max-loss")) {
             readMaxLoss(arguments.text("--max-loss"), goal);
         } else if (!goal.wholeFront) {
@@ -89,7 +86,7 @@ void printJson(const SearchReport& report, Console& console) {
 }
 
 void printTable(const SearchReport& report, const SearchGoal& goal, Console& console) {
-    std::vector<std::vector<std::string>> rows{{"design", report.metric, "loss", "held out", "area"}};
+    std::vector<std::vector<std::string>> rows{{"design", report.metric, "loss", "on new rows", "area"}};
     for (const Figure figure : allFigures) {
         rows[0].emplace_back(nameOf(figure));
     }
@@ -112,36 +109,34 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
                   describe(report, goal));
 }
 
-void searchDesigns(const Arguments& arguments, Console& console) {
+void searchAndPrint(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console, Workbench::Use::ManyDesigns);
+    loadData(arguments, bench, console);
     SearchGoal goal = goalOf(arguments, bench);
     if (const auto seconds = arguments.real("--time-limit", 0, 1e9)) {
         goal.timeLimit = std::chrono::duration<double>(*seconds);
     }
-    loadData(arguments, bench, console);
-    const Evaluator& evaluator = *bench.evaluator();
-    const Job job = console.job("Searching");
-    const SearchReport report =
-        hasDestination(arguments, bench)
-            ? runSearch(*openDestination(arguments, bench, *evaluator.data(), console).project, evaluator, goal, job)
-            : search(evaluator, goal, job);
+    Destination destination = destinationOf(arguments, bench);
+    const SearchReport report = searchDesigns(bench, goal, destination, console.job("Searching"));
+    console.notices(destination.notices());
     console.notices(report.notices);
     if (!report.best) {
         fail("no design meets the goal: {}", report.obstacle);
     }
+    arguments.has("--json") ? printJson(report, console) : printTable(report, goal, console);
     if (const std::string path = arguments.text("--output"); !path.empty()) {
         writeFileAtomically(path, toConfigText(report.best->design, syntaxOf(path)));
     }
-    arguments.has("--json") ? printJson(report, console) : printTable(report, goal, console);
 }
 
 } // namespace
 
 Command searchCommand() {
     const Options own{
-        {"--max-loss", "METRIC=LOSS", "How much worse than float a metric may be, such as auc=0.002"},
+        {"--max-loss", "METRIC=LOSS", "How much worse than float a metric may be on new rows, such as auc=0.002"},
         {"--minimize", "COST,...", fmt::format("One or more of {} (default: area)", join(searchObjectives(), ", "))},
-        {"--budget", "LIMITS", "Limits such as latency=100ns,ii=1,lut=30% (default: the project's)"},
+        {"--budget", "LIMITS",
+         "Limits such as latency=100ns,ii=1,lut=30% (default: the project's, and the part's size)"},
         {"--front", "", "Find the whole Pareto front over the loss and the costs"},
         {"--metric", "METRIC", "The metric of a front without --max-loss"},
         {"--effort", "N", "Stop refining the best design after N designs (default: 1500)"},
@@ -151,10 +146,10 @@ Command searchCommand() {
     };
     return {.name = "search",
             .summary = "Find the cheapest design that loses at most so much",
-            .example = "lutra-cli search model.h5 --input x.npy --labels y.npy --reuse 1 --max-loss auc=0.002 "
+            .example = "lutra-cli search model.h5 --input x.npy --labels y.npy --max-loss auc=0.002 "
                        "--minimize area --output best.json",
             .options = sourceOptions() + inputOptions() + truthOptions() + own,
-            .run = searchDesigns};
+            .run = searchAndPrint};
 }
 
 } // namespace lutra::cli

@@ -9,13 +9,22 @@
 namespace lutra::cli {
 namespace {
 
+/// A lock from a file gives way to an axis that names it, but a flag of the same command contradicts the axis.
+void refuseFlagFor(const SweepAxis& axis, const Arguments& arguments) {
+    const auto setsIt = [&](const std::string& assignment) { return assignment.starts_with(axis.name() + '='); };
+    if (arguments.has("--" + axis.name()) || std::ranges::any_of(arguments.all("--set"), setsIt)) {
+        fail("{} is both given and varied; drop one of the two", axis.name());
+    }
+}
+
 SweepSpec specOf(const Arguments& arguments, const Workbench& bench) {
-    SweepSpec spec{.base = bench.design(), .pinned = bench.design().lockedPart()};
+    SweepSpec spec{.base = bench.design()};
     spec.samples = arguments.integer("--sample", 1, largestInt).value_or(0);
     spec.seed = arguments.integer("--seed", 0, largestInt).value_or(spec.seed);
     try {
         for (const std::string& text : arguments.all("--vary")) {
             spec.axes.push_back(parseAxis(text, bench.model()));
+            refuseFlagFor(spec.axes.back(), arguments);
         }
         checkSweep(spec);
     } catch (const Error& error) {
@@ -25,7 +34,7 @@ SweepSpec specOf(const Arguments& arguments, const Workbench& bench) {
 }
 
 void checkPlace(const Arguments& arguments, const Workbench& bench) {
-    if (!hasDestination(arguments, bench) && !arguments.has("--dry-run")) {
+    if (!arguments.has("--project") && !bench.project() && !arguments.has("--dry-run")) {
         throw UsageError("--project FILE is needed, to store the results");
     }
     for (const Option& option : slurmOptions() + Options{{"--tasks"}}) {
@@ -49,17 +58,16 @@ void printForecast(const Evaluator& evaluator, const SweepSpec& spec, const Argu
     }
 }
 
-void runHere(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const SweepRecord& sweep,
-             Console& console) {
+void runHere(const Workbench& bench, const SweepSpec& spec, Destination& destination, const SweepRecord& sweep,
+             double wholeSeconds, Console& console) {
     const std::int64_t left = sweep.points - sweep.finished;
     if (left > 0) {
-        const double seconds =
-            forecast(evaluator, spec, console) * static_cast<double>(left) / static_cast<double>(sweep.points);
+        const double seconds = wholeSeconds * static_cast<double>(left) / static_cast<double>(sweep.points);
         console.notice(fmt::format("{} {} points to compute, {}", sweep.finished > 0 ? "resuming with" : "there are",
                                    left, describeDuration(seconds)));
     }
     try {
-        console.notices(runSweep(project, evaluator, spec, console.job("Sweeping")).notices);
+        console.notices(sweepDesigns(bench, spec, destination, console.job("Sweeping")).notices);
     } catch (const Cancelled&) {
         fail("the sweep was stopped; its finished points are stored, and the same command resumes it");
     }
@@ -91,23 +99,30 @@ void printSummary(const Project& project, const SweepRecord& before, const Argum
 void sweep(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console, Workbench::Use::ManyDesigns);
     checkPlace(arguments, bench);
-    const SweepSpec spec = specOf(arguments, bench);
     const ClusterSettings settings = clusterSettingsOf(arguments);
     loadData(arguments, bench, console);
+    const SweepSpec spec = specOf(arguments, bench);
     const Evaluator& evaluator = *bench.evaluator();
     if (arguments.has("--dry-run")) {
         printForecast(evaluator, spec, arguments, console);
         return;
     }
-    const auto [project, state] = openDestination(arguments, bench, *evaluator.data(), console);
-    const SweepRecord before = openSweep(*project, evaluator, spec, console.job("Running in float"));
+    Destination destination = destinationOf(arguments, bench);
+    // A base that cannot be built, and a machine without Slurm, are found out before the project is touched.
+    const double seconds = arguments.has("--slurm") ? 0 : forecast(evaluator, spec, console);
+    if (arguments.has("--slurm")) {
+        SlurmArrays::arrayLimit(console.job("Asking Slurm"));
+    }
+    const SweepRecord before = beginSweep(bench, spec, destination, console.job("Running in float"));
+    console.notices(destination.notices());
+    console.notices(lockNotices(spec));
     if (!arguments.has("--slurm")) {
-        runHere(*project, evaluator, spec, before, console);
-    } else if (auto job =
-                   ClusterJob::submitSweep(*project, evaluator, state, spec, settings, console.job("Submitting"))) {
+        runHere(bench, spec, destination, before, seconds, console);
+    } else if (auto job = ClusterJob::submitSweep(destination.open(), evaluator, bench.state(), spec, settings,
+                                                  console.job("Submitting"))) {
         followUnlessDetached(*job, arguments, console);
     }
-    printSummary(*project, before, arguments, console);
+    printSummary(destination.open(), before, arguments, console);
 }
 
 } // namespace

@@ -23,6 +23,36 @@ Outcome outcomeOf(const Evaluation& evaluation) {
             .clockNs = estimate.target.clockNs};
 }
 
+Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>& reports) {
+    if (!reports.empty()) {
+        // A streamed design's HLS report has a latency of its own, so a design's report is told by the other figures.
+        Figures figures = outcome.figures;
+        for (const Comparison& report : reports) {
+            Figures other = outcome.figures;
+            other.latency = report.estimated.latency;
+            figures = other == report.estimated ? other : figures;
+        }
+        const double scale =
+            static_cast<double>(outcome.figures.latency + 1) / static_cast<double>(figures.latency + 1);
+        outcome.figures = corrected({.hls = {.total = figures}}, reports).hls.total;
+        outcome.figures.latency = std::llround(scale * static_cast<double>(outcome.figures.latency + 1)) - 1;
+    }
+    outcome.area = areaOf(outcome.figures, part);
+    return outcome;
+}
+
+Design withoutIdleDefaults(const Design& design, const Model& model) {
+    Design kept = design;
+    kept.unsettle();
+    for (const auto& [key, value] : design.settled()) {
+        const LayerId layer = key.scope.level == Scope::Level::Layer ? model.find(key.scope.name) : noLayer;
+        if (layer == noLayer || !design.sourceOf(model.layers[layer], key.knob)) {
+            kept.settle(key.scope, key.knob, value);
+        }
+    }
+    return kept;
+}
+
 SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord group, const Job& job) {
     if (!evaluator.data()) {
         fail("designs are explored on data; attach some first");
@@ -36,8 +66,9 @@ SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord 
     return project.addSweep(group);
 }
 
-std::int64_t pointOf(const Design& design) {
-    return static_cast<std::int64_t>(hashOf(design) >> 1);
+std::int64_t pointOf(const Design& design, std::int64_t turn) {
+    constexpr int hashBits = 43;
+    return turn << hashBits | static_cast<std::int64_t>(hashOf(design) >> (64 - hashBits));
 }
 
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job) {

@@ -12,12 +12,19 @@ MetricValues valuesOf(const Scores& scores);
 /// Of a whole evaluation, with estimate and scores.
 Outcome outcomeOf(const Evaluation& evaluation);
 
+/// A stored outcome as it stands now: its figures corrected by the reports, and its area of the part's present size.
+Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>& reports);
+
+/// `design` without the settled defaults of layers that have since been given a type.
+Design withoutIdleDefaults(const Design& design, const Model& model);
+
 /// Adds a group of results on the evaluator's data, or finds it again, and stores the float reference beside it.
 /// Throws an Error without data.
 SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord group, const Job& job);
 
-/// The index of a design in a group whose points have no order, so that storing it again adds nothing.
-std::int64_t pointOf(const Design& design);
+/// The index of a design in a group that is no grid, so that storing it again adds nothing. Points are listed by
+/// `turn`.
+std::int64_t pointOf(const Design& design, std::int64_t turn = 0);
 
 /// Evaluates one design, and stores it named or pinned among the project's results.
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job = {});

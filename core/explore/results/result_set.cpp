@@ -1,6 +1,6 @@
 #include "core/explore/results/result_set.hpp"
 
-#include "core/project/store/project.hpp"
+#include "core/explore/results/outcome.hpp"
 
 namespace lutra {
 namespace {
@@ -20,9 +20,30 @@ ResultTable ResultSet::tableOf(const Outcome& outcome) const {
     return {shareRows({{.outcome = outcome}}), {}, 0, referenceOf(*this)};
 }
 
-ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data, const std::string& metric) {
+ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data, const std::string& metric,
+                      const std::vector<Comparison>& reports) {
     ResultSet results{.sweeps = project.sweeps(), .floatMetrics = project.floatMetrics(data), .metric = metric};
-    results.table = ResultTable(std::move(rows), results.sweeps, data, referenceOf(results));
+    const std::vector<Comparison> noReports;
+    std::map<std::string, Part> parts;
+    const auto presentCosts = [&](const Result& row) {
+        const auto [part, isNew] = parts.try_emplace(row.outcome.part);
+        if (isNew) {
+            part->second = findPart(row.outcome.part).value_or(Part());
+        }
+        return priced({.figures = row.outcome.figures, .clockNs = row.outcome.clockNs}, part->second,
+                      // A report corrects this engine's estimate, and says nothing of another's.
+                      row.engine == engineVersion ? reports : noReports);
+    };
+    std::optional<FloatScore> reference = referenceOf(results);
+    for (const SweepRecord& sweep : results.sweeps) {
+        if (sweep.engine != engineVersion && sweep.data == data) {
+            if (const auto value = findValue(project.floatMetrics(data, sweep.engine), metric)) {
+                reference = reference.value_or(FloatScore{metric, *value});
+                reference->byOtherEngines[sweep.engine] = *value;
+            }
+        }
+    }
+    results.table = ResultTable(std::move(rows), results.sweeps, data, reference, presentCosts);
     return results;
 }
 

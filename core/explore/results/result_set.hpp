@@ -22,7 +22,8 @@ struct ResultSet {
 };
 
 /// `rows` are the project's results, which need not be read again while they are kept up to date.
-ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data, const std::string& metric);
+ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data, const std::string& metric,
+                      const std::vector<Comparison>& reports = {});
 
 /// A change of the marks of some designs. What is not given stays.
 struct Marking {

@@ -82,24 +82,36 @@ std::vector<Column> knobColumns(const ResultTable::Rows& rows) {
     return columns;
 }
 
-void addOutcomeColumns(std::vector<Column>& columns, const ResultTable::Rows& rows) {
-    using enum Column::Kind;
+void addMetricColumns(std::vector<Column>& columns, const ResultTable::Rows& rows) {
     for (const auto& metric : allMetrics()) {
         Column column =
-            numberColumn({metric.id, metric.label, Metric, metric.higherIsBetter}, rows,
+            numberColumn({metric.id, metric.label, Column::Kind::Metric, metric.higherIsBetter}, rows,
                          [&](const Outcome& of) { return findValue(of.metrics, metric.id).value_or(none); });
         if (std::any_of(column.values.begin(), column.values.end(), [](double value) { return !std::isnan(value); })) {
             columns.push_back(std::move(column));
         }
     }
-    columns.push_back(numberColumn({"area", "Area", Cost}, rows, [](const Outcome& of) { return of.area; }));
+}
+
+void addCostColumns(std::vector<Column>& columns, const ResultTable::Rows& rows,
+                    const std::function<Outcome(const Result&)>& costsOf) {
+    using enum Column::Kind;
+    std::vector<Column> costs{{"area", "Area", Cost}};
     for (const Figure figure : allFigures) {
-        columns.push_back(numberColumn({std::string(nameOf(figure)), std::string(labelOf(figure)), Cost}, rows,
-                                       [&](const Outcome& of) { return of.figures[figure]; }));
+        costs.push_back({std::string(nameOf(figure)), std::string(labelOf(figure)), Cost});
     }
-    columns.push_back(numberColumn({"latency_ns", "Latency, ns", Cost}, rows, [](const Outcome& of) {
-        return static_cast<double>(of.figures.latency) * of.clockNs;
-    }));
+    costs.push_back({"latency_ns", "Latency, ns", Cost});
+    for (const auto& row : rows) {
+        const Outcome outcome = costsOf ? costsOf(*row) : row->outcome;
+        auto column = costs.begin();
+        const auto put = [&](double value) { column++->values.push_back(row->outcome.failed() ? none : value); };
+        put(outcome.area);
+        for (const Figure figure : allFigures) {
+            put(static_cast<double>(outcome.figures[figure]));
+        }
+        put(static_cast<double>(outcome.figures.latency) * outcome.clockNs);
+    }
+    std::ranges::move(costs, std::back_inserter(columns));
     columns.push_back(wordColumn({"part", "Part", Knob}, rows, [](const Result& row) { return row.outcome.part; }));
 }
 
@@ -134,7 +146,7 @@ RowTest wordTest(const std::vector<const Column*>& columns, const std::function<
 RowTest parseTerm(const ResultTable& table, std::string_view term) {
     std::vector<const Column*> worded;
     for (const Column& column : table.columns()) {
-        if (!column.words.empty() && column.id != "design") {
+        if (!column.words.empty() && column.id != "design" && column.id != "engine") {
             worded.push_back(&column);
         }
     }
@@ -184,18 +196,22 @@ std::string Column::textAt(int row) const {
 }
 
 ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
-                         const std::optional<FloatScore>& reference)
+                         const std::optional<FloatScore>& reference,
+                         const std::function<Outcome(const Result&)>& costsOf)
     : rows_(std::move(rows)), currentData_(currentData) {
     using enum Column::Kind;
     columns_.push_back(wordColumn({"name", "Name", Text}, rows_, [](const Result& row) { return row.name; }));
     for (Column& column : knobColumns(rows_)) {
         columns_.push_back(std::move(column));
     }
-    addOutcomeColumns(columns_, rows_);
+    addMetricColumns(columns_, rows_);
+    addCostColumns(columns_, rows_, costsOf);
     if (const Column* metric = reference ? find(reference->metric) : nullptr) {
         Column loss{"loss", metric->label + " loss", Metric};
         for (int index = 0; index < rowCount(); ++index) {
-            const double gain = metric->values[index] - reference->value;
+            const auto other = reference->byOtherEngines.find(row(index).engine);
+            const bool hasOwn = other != reference->byOtherEngines.end();
+            const double gain = metric->values[index] - (hasOwn ? other->second : reference->value);
             loss.values.push_back(isStale(index) ? none : metric->higherIsBetter ? 0 - gain : gain);
         }
         columns_.push_back(std::move(loss));
@@ -209,12 +225,17 @@ ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash
         return sweepNames[row.sweeps.empty() ? 0 : row.sweeps.front()];
     }));
     columns_.push_back(wordColumn({"status", "Status", Text}, rows_, [&](const Result& row) {
-        return std::string(row.outcome.failed() ? "failed" : row.data != currentData ? "stale" : "ok");
+        return std::string(row.outcome.failed()          ? "failed"
+                           : row.data != currentData     ? "stale"
+                           : row.engine != engineVersion ? "outdated"
+                                                         : "ok");
     }));
     columns_.push_back(
         wordColumn({"error", "Error", Text}, rows_, [](const Result& row) { return row.outcome.error; }));
     columns_.push_back(
         wordColumn({"design", "Design", Text}, rows_, [](const Result& row) { return toHex(row.design); }));
+    columns_.push_back(
+        wordColumn({"engine", "Engine", Text}, rows_, [](const Result& row) { return std::to_string(row.engine); }));
 }
 
 const Column* ResultTable::find(std::string_view id) const {
@@ -262,6 +283,16 @@ std::vector<int> ResultTable::filtered(const RowFilter& filter) const {
         }
     }
     return passed;
+}
+
+std::vector<int> ResultTable::comparable(std::vector<int> rows) const {
+    std::erase_if(rows, [&](int index) { return isStale(index); });
+    std::pair leading(false, 0);
+    for (const int index : rows) {
+        leading = std::max(leading, {!isOutdated(index), row(index).engine});
+    }
+    std::erase_if(rows, [&](int index) { return row(index).engine != leading.second; });
+    return rows;
 }
 
 std::string ResultTable::titleOf(int index) const {

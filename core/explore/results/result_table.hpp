@@ -2,6 +2,8 @@
 
 #include "core/project/store/records.hpp"
 
+#include <functional>
+#include <map>
 #include <memory>
 
 namespace lutra {
@@ -52,6 +54,8 @@ struct RowFilter {
 struct FloatScore {
     std::string metric;
     double value = 0;
+    /// What other engines made of it, for the loss of their results.
+    std::map<int, double> byOtherEngines;
 };
 
 /// Results laid out by column, for tables, plots and files. It never changes.
@@ -61,13 +65,17 @@ public:
 
     ResultTable() = default;
     /// Rows that were not measured on `currentData` are stale. With a `reference`, the others have a column "loss".
+    /// The columns of costs show what `costsOf` makes of a row, if it is given.
     ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
-                const std::optional<FloatScore>& reference = {});
+                const std::optional<FloatScore>& reference = {},
+                const std::function<Outcome(const Result&)>& costsOf = {});
 
     int rowCount() const { return static_cast<int>(rows_.size()); }
     const Rows& rows() const { return rows_; }
     const Result& row(int index) const { return *rows_[index]; }
     bool isStale(int index) const { return rows_[index]->data != currentData_; }
+    /// Another version of the emulator and the estimator made it.
+    bool isOutdated(int index) const { return rows_[index]->engine != engineVersion; }
     const std::vector<Column>& columns() const { return columns_; }
     /// The column of this id, or null.
     const Column* find(std::string_view id) const;
@@ -76,6 +84,8 @@ public:
 
     /// The indices of the rows that pass, ascending. Throws an Error for a query that makes no sense.
     std::vector<int> filtered(const RowFilter& filter = {}) const;
+    /// Those of `rows` that may share a Pareto front: not stale, and by one engine, which is this one if any are.
+    std::vector<int> comparable(std::vector<int> rows) const;
     /// The name of a row's design, or else its coordinates.
     std::string titleOf(int row) const;
 

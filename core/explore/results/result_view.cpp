@@ -77,8 +77,8 @@ std::vector<const Column*> columnsToList(const ResultSet& results, const std::ve
     for (const Column& column : results.table.columns()) {
         const bool hasValue =
             std::any_of(rows.begin(), rows.end(), [&](int row) { return !std::isnan(column.values[row]); });
-        const bool routine =
-            column.id == "part" || column.id == "sweep" || column.words == std::vector<std::string>{"ok"};
+        const bool routine = column.id == "part" || column.id == "sweep" || column.id == "engine" ||
+                             column.words == std::vector<std::string>{"ok"};
         if (column.id == "name" || rows.empty() || (hasValue && (!routine || varies(column, rows)))) {
             columns.push_back(&column);
         }
@@ -196,6 +196,19 @@ double ColumnScale::valueAt(double share) const {
     return logarithmic ? low * std::pow(high / low, share) : low + share * (high - low);
 }
 
+int bestAtPlaceOf(const ResultView& view, const std::vector<int>& rows, int row) {
+    const auto placeOf = [&](int of) { return std::pair(view.x.column->values[of], view.y.column->values[of]); };
+    const auto rankOf = [&](int of) {
+        const ResultTable& table = view.table();
+        return std::tuple(table.column("ii").values[of], table.column("latency").values[of],
+                          table.column("area").values[of]);
+    };
+    for (const int other : rows) {
+        row = placeOf(other) == placeOf(row) && rankOf(other) < rankOf(row) ? other : row;
+    }
+    return row;
+}
+
 ResultView viewOf(std::shared_ptr<const ResultSet> results, const ViewSettings& settings) {
     ResultView view{.results = std::move(results), .settings = settings};
     const ResultTable& table = view.table();
@@ -213,11 +226,14 @@ ResultView viewOf(std::shared_ptr<const ResultSet> results, const ViewSettings& 
     }
     filter.ranges = settings.filter.ranges;
     view.listed = filter.ranges.empty() ? unbrushed : table.filtered(filter);
-    std::copy_if(view.listed.begin(), view.listed.end(), std::back_inserter(view.bright),
-                 [&](int row) { return !table.isStale(row); });
+    view.bright = table.comparable(view.listed);
     view.isOnFront.resize(table.rows().size());
     chooseScales(view, unbrushed);
     findFront(view);
+    for (const int row : view.listed) {
+        view.stale += table.isStale(row) ? 1 : 0;
+        view.outdated += !table.isStale(row) && table.isOutdated(row) ? 1 : 0;
+    }
     std::set_difference(unbrushed.begin(), unbrushed.end(), view.bright.begin(), view.bright.end(),
                         std::back_inserter(view.dimmed));
     std::copy_if(view.listed.begin(), view.listed.end(), std::back_inserter(view.pinned),

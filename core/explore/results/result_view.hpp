@@ -27,10 +27,13 @@ struct ResultView {
     /// The columns that have something to say, and the rows that pass every filter, both in the order of the table.
     std::vector<const Column*> columns;
     std::vector<int> listed;
+    /// How many of those are stale, and how many of the rest are outdated.
+    int stale = 0;
+    int outdated = 0;
 
-    /// The listed rows that were measured on the current data.
+    /// The listed rows that are comparable: see ResultTable::comparable.
     std::vector<int> bright;
-    /// The rows that are stale, or are left out only by a brush or for not being on the front.
+    /// The rows that are not, or are left out only by a brush or for not being on the front.
     std::vector<int> dimmed;
     /// Over x and y, from the best in x to the worst. Empty unless both are metrics or costs.
     std::vector<int> front;
@@ -50,6 +53,10 @@ struct ResultView {
 
     const ResultTable& table() const { return results->table; }
 };
+
+/// Of those of `rows` that lie on the same point of the scatter plot as `row`, the one of the least II, and then
+/// latency and area.
+int bestAtPlaceOf(const ResultView& view, const std::vector<int>& rows, int row);
 
 ResultView viewOf(std::shared_ptr<const ResultSet> results, const ViewSettings& settings);
 

@@ -3,36 +3,39 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/explore/results/pareto.hpp"
-#include "core/explore/results/result_table.hpp"
+#include "core/explore/search/hardware_tuner.hpp"
 #include "core/explore/search/search_descent.hpp"
-#include "core/explore/sweep/point_designs.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace lutra {
 namespace {
 
-constexpr int widestStart = 24;
+/// The walk starts so many bits above the narrowest uniform design, so that every type has some to spare.
+constexpr int spareBits = 2;
 /// Without a limit on the loss, a front starts from designs of this width.
 constexpr int frontStartBits = 14;
-/// The walk starts where so little of the allowed loss is used that every type has a bit or two to spare.
-constexpr double startShare = 0.2;
-/// Each step that is taken back lets the held-out rows steer a little, so there are few.
-constexpr int mostRefusals = 6;
+/// Each design near the limit that the held-out rows get to see may pass by luck, so they see few.
+constexpr int mostRefusals = 4;
+constexpr int refiningRounds = 4;
+/// The descent tries about so many designs for each dial. Bounding the dials keeps it within the effort at any depth.
+constexpr int designsPerDial = 25;
+constexpr int fewestDials = 24;
 
 class Search {
 public:
     Search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
            const std::function<void(const Pick&)>& onPick)
         : evaluator_(evaluator), goal_(goal), job_(job), onPick_(onPick), judge_(evaluator, goal, job),
-          limit_(goal.maxLoss.value_or(std::numeric_limits<double>::max())) {}
+          ranges_(measureRanges(evaluator.model(), goal.base, evaluator.data()->inputs, job.quiet())),
+          limit_(goal.maxLoss.value_or(std::numeric_limits<double>::max())) {
+        judge_.holdIntervalOf(fitted(frontStartBits));
+    }
 
     SearchReport run() {
         try {
-            findUniform();
-            walk();
+            walk(goal_.maxLoss ? startingPoint() : fitted(frontStartBits));
             job_.report(1);
         } catch (const Cancelled&) {
             report_.stopped = true;
@@ -42,86 +45,96 @@ public:
     }
 
 private:
-    Design fitted(const Ranges& ranges, int bits) const {
-        return withPins(fitDesign(evaluator_.model(), goal_.base, ranges, FitOptions::ofWidth(bits)), goal_.pinned);
-    }
-
-    Ranges rangesOn(const Evaluator& rows) const {
-        return measureRanges(rows.model(), goal_.base, rows.data()->inputs, job_.quiet());
-    }
-
-    void findUniform() {
-        if (!goal_.maxLoss) {
-            return;
-        }
-        const Ranges ranges = rangesOn(evaluator_);
-        for (int bits = leastFitBits; bits <= mostFitBits; ++bits) {
-            if (const Design design = fitted(ranges, bits); judge_.lossOnAllRows(design) <= limit_) {
-                report_.uniform = judge_.confirm(tunedHardware(judge_, design, goal_));
-                report_.uniformBits = bits;
-                offer(*report_.uniform);
-                return;
+    Design fitted(int bits) const {
+        const Model& model = evaluator_.model();
+        Design design = fitDesign(model, goal_.base, ranges_, FitOptions::ofWidth(bits));
+        for (const auto& [key, demand] : ranges_.demands) {
+            FixedType type = fittedType(demand, bits);
+            if (const int least = headroom_.leastIntegerBits(key, bits); type.integer < least) {
+                type.integer = least;
+                design.set(Scope::layer(model.layers[key.layer].name), key.knob, type);
             }
         }
+        return design.withLocksOf(goal_.base, model);
     }
 
-    /// The narrowest uniform design with room to spare, or else the one of the least risk.
-    Trial startingPoint() const {
-        const Ranges ranges = rangesOn(judge_.searched());
-        const int first =
-            goal_.maxLoss ? std::clamp(report_.uniformBits + 1, leastFitBits, widestStart) : frontStartBits;
-        Trial start = judge_.tryDesign(fitted(ranges, first));
-        for (int bits = first + 1; bits <= widestStart && start.risk > startShare * limit_; ++bits) {
-            if (const Trial wider = judge_.tryDesign(fitted(ranges, bits)); wider.risk < start.risk) {
-                start = wider;
+    /// A uniform design with bits to spare. If none keeps the limit, the one that comes nearest.
+    Design startingPoint() {
+        Design nearest = fitted(frontStartBits);
+        double least = HUGE_VAL;
+        // A fit stops refining its tables at some point, and a fine limit may lie beyond that.
+        for (const bool refinesTables : {false, true}) {
+            const auto designOf = [&](int bits) {
+                return refinesTables ? withFinestTables(evaluator_, fitted(bits)) : fitted(bits);
+            };
+            for (int bits = leastFitBits; bits <= mostFitBits - spareBits; ++bits) {
+                const Design design = designOf(bits);
+                const double worstCase = judge_.heldOutWorstCase(design);
+                if (worstCase <= limit_ && meetsLoss(judge_.confirm(design))) {
+                    const Pick pick = judge_.confirm(tuner_.tuned(design));
+                    offer(pick);
+                    report_.uniform = refinesTables ? std::nullopt : std::optional(pick);
+                    report_.uniformBits = bits;
+                    passedHarm_ = judge_.tryDesign(design).harm;
+                    const Design wider = designOf(bits + spareBits);
+                    return std::isinf(judge_.costOf(wider)) ? design : wider;
+                }
+                if (worstCase < least) {
+                    least = worstCase;
+                    nearest = design;
+                }
             }
         }
-        // If even this design cannot be built, tuning it throws the reason.
-        return judge_.tryDesign(
-            tunedHardware(judge_, std::isinf(start.cost) ? fitted(ranges, first) : start.design, goal_));
+        return nearest;
     }
 
-    void walk() {
-        Trial here = startingPoint();
-        step(here);
-        const Descent descent(judge_, movesOf(judge_.searched(), here.design, goal_.pinned), limit_,
-                              [&](const Trial& trial) { return step(trial); });
-        while (true) {
-            here = descent.descend(here);
-            // Narrower types may leave room in the budget for other reuse factors.
-            if (const Trial tuned = judge_.tryDesign(tunedHardware(judge_, here.design, goal_));
-                tuned.cost < here.cost) {
-                here = tuned;
-                step(here);
-                continue;
-            }
-            const bool refines = goal_.maxLoss && judge_.evaluations() < goal_.effort;
-            const std::optional<Trial> traded = refines ? descent.trade(here) : std::nullopt;
-            if (!traded) {
-                return;
-            }
-            here = *traded;
+    void walk(const Design& start) {
+        // Narrower types may well fit the budget at the present interval, so one design starts there.
+        Trial here = judge_.tryDesign(goal_.holdsInterval() && !goal_.wholeFront ? start : tuner_.tuned(start));
+        const Moves moves(judge_, here.design, headroom_, std::max(goal_.effort / designsPerDial, fewestDials));
+        if (moves.all().empty()) {
+            report_.notices.emplace_back("every type is locked or trained, so the search has no width to vary");
         }
-    }
-
-    /// False for a step that looks harmless on the searched rows but breaks the limit: all after it would be in vain.
-    bool step(const Trial& trial) {
-        const Pick pick = judge_.confirm(trial.design);
-        if (isWithinLoss_ && !meetsLoss(pick) && refusals_ < mostRefusals) {
-            ++refusals_;
-            return false;
-        }
-        isWithinLoss_ = meetsLoss(pick);
+        Pick pick = judge_.confirm(here.design);
         offer(pick);
+        if (std::ranges::any_of(picks_, [&](const Pick& each) { return meetsLoss(each); })) {
+            here = descend(judge_, moves, here, [&](const Trial& trial) { return step(trial); });
+        }
+        Refiner refiner(judge_, moves, goal_.seed);
+        for (int left = refiningRounds;; --left) {
+            const Trial tuned = judge_.tryDesign(tuner_.tuned(here.design));
+            pick = judge_.confirm(tuned.design);
+            offer(pick);
+            const int tried = judge_.evaluations();
+            if (left == 0 || tried >= goal_.effort || !goal_.maxLoss) {
+                return;
+            }
+            here = refiner.refine(tuned, ceilingAfter(tuned, pick), tried + ceilDivide(goal_.effort - tried, left));
+        }
+    }
+
+    /// The harm at which the limit should just be kept, going by one design near it.
+    double ceilingAfter(const Trial& trial, const Pick& pick) const {
+        constexpr double aim = 0.97;
+        const double loss = worstLossOf(pick);
+        return trial.harm * (loss > 0 ? std::clamp(aim * limit_ / loss, 0.4, 1.6) : 1);
+    }
+
+    StepVerdict step(const Trial& trial) {
+        const Pick pick = judge_.confirm(trial.design);
+        offer(pick);
+        // Below the harm of a design that has passed, a miss is the luck of single rows, and the walk goes on.
+        if (!meetsLoss(pick) && trial.harm > passedHarm_) {
+            // If only the labels speak against this step, that is its own bad luck and no sign of the limit.
+            const double ceiling = worstCaseOf(pick.heldOutLoss) > limit_ ? ceilingAfter(trial, pick) : HUGE_VAL;
+            return {.isTaken = false, .ceiling = ++refusals_ < mostRefusals ? ceiling : -1};
+        }
         if (goal_.wholeFront && goal_.objectives.size() > 1) {
-            for (const Design& variant : uniformHardware(evaluator_, trial.design, goal_)) {
+            for (const Design& variant : tuner_.uniformVariants(trial.design, !goal_.holdsInterval())) {
                 offer(judge_.confirm(variant));
             }
         }
-        // How long the walk will be is not known, so this only ever comes nearer to 1.
-        const double tried = judge_.evaluations();
-        job_.report(tried / (tried + goal_.effort / 3.0 + 1));
-        return true;
+        return {};
     }
 
     /// Keeps a pick unless one that is at least as admissible is as good in every way.
@@ -130,24 +143,27 @@ private:
             const auto noWorse = [&](const std::string& objective) {
                 return objectiveOf(other.outcome, objective) <= objectiveOf(pick.outcome, objective);
             };
-            return other.loss.value <= pick.loss.value && (isAdmissible(other) || !isAdmissible(pick)) &&
-                   judge_.costOf(other.outcome) <= judge_.costOf(pick.outcome) &&
-                   std::all_of(goal_.objectives.begin(), goal_.objectives.end(), noWorse);
+            return other.loss.value <= pick.loss.value && (meetsLoss(other) || !meetsLoss(pick)) &&
+                   std::ranges::all_of(goal_.objectives, noWorse) &&
+                   judge_.standingOf(other) <= judge_.standingOf(pick);
         };
-        if (std::none_of(picks_.begin(), picks_.end(), covers)) {
+        if (std::ranges::none_of(picks_, covers)) {
             picks_.push_back(pick);
-            if (onPick_) {
+            if (onPick_ && isAdmissible(pick)) {
                 onPick_(pick);
             }
         }
+        // How long the descent will be is not known, so this only ever comes nearer to 1.
+        const double tried = judge_.evaluations();
+        job_.report(tried / (std::max<double>(tried, goal_.effort) + designsPerDial * fewestDials / 2.0));
     }
 
-    /// All rows must meet the limit, and the held-out ones must not show that it is missed.
-    bool meetsLoss(const Pick& pick) const {
-        return pick.loss.value <= limit_ && !(pick.heldOutLoss.value - pick.heldOutLoss.margin.value_or(0) > limit_);
+    static double worstLossOf(const Pick& pick) {
+        return std::max({worstCaseOf(pick.heldOutLoss), pick.searchedLoss.value, pick.loss.value});
     }
 
-    bool isAdmissible(const Pick& pick) const { return meetsLoss(pick) && judge_.overBudget(pick.outcome).empty(); }
+    bool meetsLoss(const Pick& pick) const { return !goal_.maxLoss || worstLossOf(pick) <= limit_; }
+    bool isAdmissible(const Pick& pick) const { return meetsLoss(pick) && judge_.overBudget(pick).empty(); }
 
     std::vector<Pick> admissibleFront() const {
         std::vector<std::vector<double>> values(goal_.objectives.size() + 1);
@@ -175,8 +191,7 @@ private:
     const Pick* cheapestThat(const std::function<bool(const Pick&)>& holds) const {
         const Pick* cheapest = nullptr;
         for (const Pick& pick : picks_) {
-            if (holds(pick) &&
-                (cheapest == nullptr || judge_.costOf(pick.outcome) < judge_.costOf(cheapest->outcome))) {
+            if (holds(pick) && (cheapest == nullptr || judge_.standingOf(pick) < judge_.standingOf(*cheapest))) {
                 cheapest = &pick;
             }
         }
@@ -188,43 +203,57 @@ private:
             return "the search was stopped before it had found a design";
         }
         const Pick* nearest = cheapestThat([&](const Pick& pick) { return meetsLoss(pick); });
+        const char* unlock = goal_.base.locks().empty() ? "" : ", or unlock some settings";
         if (nearest == nullptr) {
-            const auto lessLoss = [](const Pick& a, const Pick& b) { return a.loss.value < b.loss.value; };
-            return fmt::format("the limit on the loss binds: the most precise design found loses {:.3g} of {}, and the "
-                               "limit is {}; raise it{}",
-                               std::min_element(picks_.begin(), picks_.end(), lessLoss)->loss.value, judge_.metric(),
-                               limit_, goal_.pinned.entries().empty() ? "" : ", or pin fewer settings");
+            return fmt::format("the limit on the loss binds: going by these {} rows, the most precise design found may "
+                               "lose {:.3g} of {}, and the limit is {}; raise it, or give more rows{}",
+                               evaluator_.data()->samples(), worstLossOf(std::ranges::min(picks_, {}, worstLossOf)),
+                               judge_.metric().id, limit_, unlock);
         }
         std::vector<std::string> parts;
-        for (const Figure figure : judge_.overBudget(nearest->outcome)) {
-            parts.push_back(fmt::format("{} is {} against a limit of {}", labelOf(figure),
-                                        nearest->outcome.figures[figure],
-                                        *allowanceOf(goal_.budget, figure, targetOf(goal_.base))));
+        for (const Figure figure : judge_.overBudget(*nearest)) {
+            parts.push_back(fmt::format("{} is {} against {} {}", labelOf(figure), nearest->outcome.figures[figure],
+                                        goal_.budget[figure] ? "a limit of" : "the part's",
+                                        *allowanceOf(judge_.budget(), figure, judge_.target())));
         }
-        return fmt::format("the budget binds: in the nearest design within the loss, {}; raise the budget, or allow "
-                           "more loss",
-                           join(parts, ", and "));
+        return fmt::format("the budget binds: in the nearest design within the loss, {}; raise the budget, take a "
+                           "larger part, allow more loss{}",
+                           join(parts, ", and "), *unlock == 0 ? ", or try the other I/O type" : unlock);
+    }
+
+    void noteHardwareOf(const Pick& best) {
+        const Part& part = judge_.target().part;
+        if (!part.hasCapacity()) {
+            report_.notices.push_back(
+                fmt::format("the size of the part {} is not known, so the design may not fit it, and its area is a "
+                            "share of the default part; add the part to {}",
+                            part.name, userPartsFile().string()));
+        }
+        for (const Figure figure : resourceFigures) {
+            if (const double share = shareOf(best.outcome.figures, part, figure); share > 1) {
+                report_.notices.push_back(fmt::format("the design keeps your budget, but does not fit {}: it takes "
+                                                      "{:.0f}% of its {}",
+                                                      part.name, 100 * share, labelOf(figure)));
+            }
+        }
+        if (const std::int64_t slowdown = judge_.standingOf(best).slowdown; slowdown > 0) {
+            report_.notices.push_back(fmt::format("the II rose from {} to {} cycles, for the design to fit the {}",
+                                                  best.estimated.figures.ii - slowdown, best.estimated.figures.ii,
+                                                  goal_.budget == Budget() ? "part" : "budget and the part"));
+        }
     }
 
     void conclude() {
-        report_.metric = judge_.metric();
+        report_.metric = judge_.metric().id;
         report_.evaluations = judge_.evaluations();
         report_.searchedRows = judge_.searched().data()->samples();
         report_.heldOutRows = judge_.heldOutRows();
         report_.front = admissibleFront();
-        const Pick* best = cheapestThat([&](const Pick& pick) { return isAdmissible(pick); });
-        if (best == nullptr) {
+        if (const Pick* best = cheapestThat([&](const Pick& pick) { return isAdmissible(pick); })) {
+            report_.best = *best;
+            noteHardwareOf(*best);
+        } else {
             report_.obstacle = obstacle();
-            return;
-        }
-        report_.best = *best;
-        if (report_.heldOutRows == 0) {
-            report_.notices.emplace_back("there are too few rows to hold any out, so the result is not confirmed");
-        }
-        if (best->loss.value + best->loss.margin.value_or(0) > limit_) {
-            report_.notices.push_back(fmt::format(
-                "{} rows fix the loss only to ±{:.2g}, so on other data it may be above {}; more rows would tell",
-                evaluator_.data()->samples(), best->loss.margin.value_or(0), limit_));
         }
     }
 
@@ -233,17 +262,15 @@ private:
     const Job& job_;
     const std::function<void(const Pick&)>& onPick_;
     SearchJudge judge_;
+    Ranges ranges_;
+    Headroom headroom_{judge_.metric(), ranges_};
+    HardwareTuner tuner_{judge_, goal_};
     double limit_;
-    /// Of the design that the walk is at.
-    bool isWithinLoss_ = false;
+    double passedHarm_ = 0;
     int refusals_ = 0;
     std::vector<Pick> picks_;
     SearchReport report_;
 };
-
-std::string lossText(const Loss& loss) {
-    return fmt::format("{:.3g}", loss.value) + (loss.margin ? fmt::format(" ± {:.2g}", *loss.margin) : "");
-}
 
 } // namespace
 
@@ -271,19 +298,19 @@ void checkGoal(const SearchGoal& goal) {
             fail("'{}' is not one of {}{}", objective, join(known, ", "), didYouMean(objective, known));
         }
     }
-}
-
-Design pinsOf(const Design& design, const std::vector<std::string>& pinnedKnobs) {
-    Design pins;
-    for (const std::string& knob : pinnedKnobs) {
-        pins.set(Scope::model(), knob, design.resolve(knob).value);
-        for (const auto& [key, value] : design.entries()) {
-            if (knobOf(key.knob).name == knob) {
-                pins.set(key.scope, key.knob, value);
-            }
+    const Part part = targetOf(goal.base).part;
+    for (const Figure figure : resourceFigures) {
+        if (goal.budget[figure] && goal.budget[figure]->unit == Limit::Unit::Percent && !part.hasCapacity()) {
+            fail("the size of the part {} is not known, so {}={} means nothing; give a count, or add the part to {}",
+                 part.name, nameOf(figure), toString(*goal.budget[figure]), userPartsFile().string());
         }
     }
-    return pins;
+}
+
+bool SearchGoal::holdsInterval() const {
+    return !budget.ii && std::ranges::none_of(objectives, [](const std::string& objective) {
+        return findFigure(objective) == Figure::Ii || findFigure(objective) == Figure::Latency;
+    });
 }
 
 std::string SearchGoal::title() const {
@@ -303,34 +330,6 @@ SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Jo
     return Search(evaluator, goal, job, onPick).run();
 }
 
-SearchReport runSearch(Project& project, const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
-                       const ResultListener& listener) {
-    checkGoal(goal);
-    const std::string definition =
-        fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric, goal.seed,
-                    goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.pinned)));
-    const SweepRecord group =
-        openGroup(project, evaluator, {.name = goal.title(), .kind = "search", .definition = definition}, job);
-    const auto store = [&](const Pick& pick) {
-        const Coordinates losses{{searchedLossId, fmt::format("{:.4g}", pick.searchedLoss.value)},
-                                 {heldOutLossId, fmt::format("{:.4g}", pick.heldOutLoss.value)}};
-        const auto rows = project.addPoints(group.id, {{pointOf(pick.design), losses, pick.design, pick.outcome}});
-        if (listener) {
-            listener(rows);
-        }
-    };
-    SearchReport report = search(evaluator, goal, job, store);
-    if (report.best && !goal.wholeFront) {
-        const std::vector<MarkedDesign> marks = project.markedDesigns();
-        if (std::none_of(marks.begin(), marks.end(),
-                         [&](const MarkedDesign& mark) { return mark.design == report.best->design; })) {
-            project.mark({report.best->design, fmt::format("Best of search {}", group.id), true});
-        }
-        store(*report.best);
-    }
-    return report;
-}
-
 std::string describe(const SearchReport& report, const SearchGoal& goal) {
     if (!report.best) {
         return fmt::format("No design meets the goal: {}.", report.obstacle);
@@ -341,16 +340,18 @@ std::string describe(const SearchReport& report, const SearchGoal& goal) {
                                   report.heldOutRows);
     }
     const Pick& best = *report.best;
-    text += fmt::format("The best loses {} of {} on all rows: {} on the {} searched", lossText(best.loss),
-                        report.metric, lossText(best.searchedLoss), report.searchedRows);
-    text += report.heldOutRows > 0
-                ? fmt::format(", and {} on the {} held out.", lossText(best.heldOutLoss), report.heldOutRows)
-                : ".";
+    text += fmt::format("The best takes {} LUTs, {} DSPs and {} cycles at an II of {}. It loses {:.3g} of {} on all "
+                        "rows. On new rows expect {:.3g}, and hardly more than {:.3g}, going by the {} held out.",
+                        best.outcome.figures.lut, best.outcome.figures.dsp, best.outcome.figures.latency,
+                        best.outcome.figures.ii, best.loss.value, report.metric, best.heldOutLoss.value,
+                        worstCaseOf(best.heldOutLoss), report.heldOutRows);
     const std::string& objective = goal.objectives.front();
     if (report.uniform && objectiveOf(report.uniform->outcome, objective) > 0) {
-        text += fmt::format(
-            " Its estimated {} is {:.2f} times that of the smallest uniform design, which has {} bits.", objective,
-            objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective), report.uniformBits);
+        text += fmt::format(" Its estimated {} is {:.2f} times that of the narrowest uniform design that keeps the "
+                            "limit, which has {} bits.",
+                            objective,
+                            objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective),
+                            report.uniformBits);
     }
     return text;
 }

@@ -2,6 +2,7 @@
 
 #include "core/explore/results/outcome.hpp"
 #include "core/hardware/estimate/budget.hpp"
+#include "core/hardware/estimate/correction.hpp"
 
 #include <chrono>
 
@@ -11,17 +12,18 @@ namespace lutra {
 std::vector<std::string> searchObjectives();
 
 struct SearchGoal {
-    /// Gives the target, and all else that the search does not vary.
+    /// Gives the target, the interval, the locked settings, and all else that the search does not vary.
     Design base;
-    /// Settings that the search must leave alone.
-    Design pinned;
     /// A metric's id; empty means the first that the data allows.
     std::string metric;
-    /// How much worse than float the metric may be, on all rows. It may be left out for a whole front.
+    /// How much worse than float the metric may be, on new rows. It may be left out for a whole front.
     std::optional<double> maxLoss;
     /// Several count alike, in proportion: halving one is worth doubling another.
     std::vector<std::string> objectives{"area"};
+    /// A resource without a limit here is limited by the size of the part.
     Budget budget;
+    /// They correct every estimate that the search goes by.
+    std::vector<Comparison> reports;
     /// Looks for the Pareto front over the loss and each objective, and not for one design.
     bool wholeFront = false;
     /// Decides which rows are held out.
@@ -33,21 +35,28 @@ struct SearchGoal {
 
     /// "least area, auc loss ≤ 0.002".
     std::string title() const;
+    /// The goal says nothing of time, so the reuse factors stay as they are unless the design is then over budget.
+    bool holdsInterval() const;
 };
 
 /// Throws an Error if the goal makes no sense.
 void checkGoal(const SearchGoal& goal);
 
-/// For SearchGoal::pinned: these knobs as the design has them, in every layer.
-Design pinsOf(const Design& design, const std::vector<std::string>& pinnedKnobs);
-
-/// A design that the search has confirmed.
-struct Pick {
-    Design design;
-    /// On all rows.
+/// What a design comes to.
+struct Costing {
+    /// As it is stored.
+    Outcome estimated;
+    /// With the figures that the reports lead one to expect.
     Outcome outcome;
+};
+
+/// A design that the search has tested. Its metrics are of all rows.
+struct Pick : Costing {
+    Design design;
+    /// Counted on all rows, as by an evaluation.
     Loss loss;
-    /// On the rows that guided the search, and on those that it kept apart.
+    /// What to expect on new rows, going by the rows that steered the search and by those that it kept apart. The
+    /// held-out loss with its margin is what must keep the limit.
     Loss searchedLoss;
     Loss heldOutLoss;
 };
@@ -60,7 +69,7 @@ struct SearchReport {
     std::string obstacle;
     /// The picks within the goal's limits that no other beats, from the least loss to the most.
     std::vector<Pick> front;
-    /// For comparison, the narrowest design of `fit --bits N` that meets the loss on all rows.
+    /// For comparison, the narrowest design of `fit --bits N` that keeps the limit by the same test.
     std::optional<Pick> uniform;
     int uniformBits = 0;
 
@@ -73,14 +82,10 @@ struct SearchReport {
 };
 
 /// Varies widths, integer bits, rounding, tables, reuse and strategy, layer by layer. The same goal gives the same
-/// report on any number of threads. `onPick` sees the front grow, on the calling thread. A stopped job returns.
-/// Throws an Error for a goal that makes no sense, or without data.
+/// report on any number of threads. `onPick` gets the designs that meet the goal, on the calling thread. A stopped job
+/// returns. Throws an Error for a goal that makes no sense, or without data.
 SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job = {},
                     const std::function<void(const Pick&)>& onPick = {});
-
-/// The same, storing each pick among the project's results, and pinning the best.
-SearchReport runSearch(Project& project, const Evaluator& evaluator, const SearchGoal& goal, const Job& job = {},
-                       const ResultListener& listener = {});
 
 /// A few sentences on what was found, and how sure that is.
 std::string describe(const SearchReport& report, const SearchGoal& goal);

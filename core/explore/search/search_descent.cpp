@@ -1,5 +1,7 @@
 #include "core/explore/search/search_descent.hpp"
 
+#include "core/base/utility.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,121 +9,170 @@ namespace lutra {
 namespace {
 
 /// How many designs are tried at once. It is fixed, so that the walk is the same on any number of threads.
-constexpr std::size_t batchSize = 4;
+constexpr std::size_t stepsAtOnce = 3;
+constexpr std::size_t combinationsAtOnce = 12;
 /// A saving of less than this share is not worth a setting of its own.
 constexpr double leastSaving = 2e-4;
 /// Costs fall in steps, as when a product leaves a DSP block, so a move is repeated until it saves something.
 constexpr int longestStride = 3;
-constexpr std::size_t tradesTried = 32;
-
-Trial hopeless() {
-    return {{}, HUGE_VAL, HUGE_VAL, HUGE_VAL};
-}
+constexpr int mostCombined = 4;
+constexpr int combinationsDrawn = 4000;
+constexpr double tinyHarm = 1e-300;
 
 /// The harm that a step does for each unit that it saves; less is better.
 double priceOf(const Trial& from, const Trial& to) {
     // A step that seems to do no harm is ranked by what it saves.
-    const double floor = 1e-3 * from.harm + 1e-300;
-    return std::max(to.harm - from.harm, floor) / (from.cost - to.cost);
+    return std::max(to.harm - from.harm, 1e-3 * from.harm + tinyHarm) / (from.cost - to.cost);
+}
+
+Trial stride(const SearchJudge& judge, const Moves& moves, const Trial& from, const Move& move) {
+    std::optional<Design> design = from.design;
+    for (int steps = 0; steps < longestStride && design; ++steps) {
+        design = moves.applied(*design, {move});
+        if (design && judge.costOf(*design) < from.cost - leastSaving) {
+            return judge.tryDesign(*design);
+        }
+    }
+    return {};
+}
+
+/// Less is better. Harm above the ceiling outweighs any saving.
+double meritOf(double cost, double harm, double ceiling) {
+    constexpr double penalty = 1000;
+    return cost + penalty * std::log(std::max((harm + tinyHarm) / (ceiling + tinyHarm), 1.0));
 }
 
 } // namespace
 
-Descent::Descent(const SearchJudge& judge, std::vector<Move> moves, double riskLimit,
-                 std::function<bool(const Trial&)> onStep)
-    : judge_(judge), moves_(std::move(moves)), riskLimit_(riskLimit), onStep_(std::move(onStep)) {}
-
-Trial Descent::descend(Trial from) const {
+Trial descend(const SearchJudge& judge, const Moves& moves, Trial from,
+              const std::function<StepVerdict(const Trial&)>& judgeStep) {
     // Prices mostly rise as the walk goes on, so only the moves that were cheapest are tried again at each step.
     struct Offer {
-        const Move* move = nullptr;
+        Move move;
         double price = 0;
         /// Its result from the present design, if that is known.
         std::optional<Trial> trial;
     };
     std::vector<Offer> offers;
-    for (const Move& move : moves_) {
+    for (const Move& move : moves.all()) {
         if (move.saves()) {
-            offers.push_back({&move});
+            offers.push_back({move});
         }
     }
-    while (true) {
-        std::stable_sort(offers.begin(), offers.end(),
-                         [](const Offer& a, const Offer& b) { return a.price < b.price; });
-        if (!offers.empty() && offers.front().trial && std::isfinite(offers.front().price)) {
-            if (!onStep_(*offers.front().trial)) {
+    for (double ceiling = HUGE_VAL; !offers.empty() && ceiling >= 0;) {
+        if (const std::optional<Trial> cheapest = offers.front().trial) {
+            const StepVerdict verdict = judgeStep(*cheapest);
+            ceiling = std::min(ceiling, verdict.ceiling);
+            if (verdict.isTaken) {
+                from = *cheapest;
+                std::ranges::for_each(offers, [](Offer& offer) { offer.trial.reset(); });
+            } else {
                 offers.erase(offers.begin());
-                continue;
-            }
-            from = *offers.front().trial;
-            for (Offer& offer : offers) {
-                offer.trial.reset();
             }
         }
         std::vector<Offer*> batch;
         for (Offer& offer : offers) {
-            if (!offer.trial && batch.size() < batchSize) {
+            if (!offer.trial && batch.size() < stepsAtOnce) {
                 batch.push_back(&offer);
             }
         }
-        if (batch.empty()) {
-            return from;
-        }
-        const auto trials = judge_.tryAll(batch.size(), [&](std::size_t i) { return tryMove(from, *batch[i]->move); });
+        const auto trials =
+            judge.tryAll(batch.size(), [&](std::size_t i) { return stride(judge, moves, from, batch[i]->move); });
         for (std::size_t i = 0; i < batch.size(); ++i) {
-            batch[i]->price = improves(trials[i], from) ? priceOf(from, trials[i]) : HUGE_VAL;
             batch[i]->trial = trials[i];
+            batch[i]->price = priceOf(from, trials[i]);
         }
+        std::erase_if(offers, [&](const Offer& offer) {
+            return offer.trial && (std::isinf(offer.trial->cost) || !(offer.trial->harm <= ceiling));
+        });
+        std::ranges::stable_sort(offers, {}, &Offer::price);
     }
+    return from;
 }
 
-std::optional<Trial> Descent::trade(const Trial& from) const {
-    const std::vector<Trial> singles =
-        judge_.tryAll(moves_.size(), [&](std::size_t i) { return tryMove(from, moves_[i]); });
-    struct Pair {
-        std::size_t give = 0;
-        std::size_t take = 0;
-        double cost = 0;
-    };
-    std::vector<Pair> pairs;
-    for (std::size_t give = 0; give < moves_.size(); ++give) {
-        for (std::size_t take = 0; take < moves_.size() && !moves_[give].saves(); ++take) {
-            const double cost = singles[give].cost + singles[take].cost - from.cost;
-            const double risk = singles[give].risk + singles[take].risk - from.risk;
-            // A gift that lowers the risk but not the harm only fits the noise of these rows.
-            if (moves_[take].saves() && singles[give].harm < from.harm && improves({{}, cost, risk}, from)) {
-                pairs.push_back({give, take, cost});
+Refiner::Refiner(const SearchJudge& judge, const Moves& moves, int seed)
+    : judge_(judge), moves_(moves), random_(seed), effects_(moves.all().size()) {}
+
+Trial Refiner::refine(Trial from, double ceiling, int evaluations) {
+    const auto merit = [&](const Trial& trial) { return meritOf(trial.cost, trial.harm, ceiling); };
+    tried_.clear();
+    while (judge_.evaluations() < evaluations) {
+        measureMoves(from);
+        const std::vector<Combination> combinations = promisingCombinations(from, ceiling);
+        if (combinations.empty()) {
+            break;
+        }
+        const auto trials =
+            judge_.tryAll(combinations.size(), [&](std::size_t i) { return tryCombination(from, combinations[i]); });
+        const auto best = std::ranges::min_element(trials, {}, merit);
+        tried_.insert(combinations.begin(), combinations.end());
+        if (merit(*best) < merit(from) - leastSaving) {
+            from = *best;
+            tried_.clear();
+            for (const int moved : combinations[best - trials.begin()]) {
+                for (std::size_t i = 0; i < effects_.size(); ++i) {
+                    effects_[i] = moves_.all()[i].dial == moves_.all()[moved].dial ? std::nullopt : effects_[i];
+                }
             }
         }
     }
-    std::stable_sort(pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return a.cost < b.cost; });
-    pairs.resize(std::min(pairs.size(), tradesTried));
-    std::optional<Trial> best;
-    for (const Trial& trial : judge_.tryAll(
-             pairs.size(), [&](std::size_t i) { return tryMove(singles[pairs[i].give], moves_[pairs[i].take]); })) {
-        if (improves(trial, best ? *best : from)) {
-            best = trial;
-        }
-    }
-    return best && onStep_(*best) ? best : std::nullopt;
+    return from;
 }
 
-Trial Descent::tryMove(const Trial& from, const Move& move) const {
-    std::optional<Design> design = from.design;
-    for (int stride = 0; stride < longestStride; ++stride) {
-        design = moved(judge_.searched(), *design, move);
-        if (!design) {
-            break;
+void Refiner::measureMoves(const Trial& from) {
+    effects_ = judge_.tryAll(effects_.size(), [&](std::size_t i) -> std::optional<Effect> {
+        if (effects_[i]) {
+            return effects_[i];
         }
-        if (!move.saves() || judge_.costOf(*design) < from.cost - leastSaving) {
-            return judge_.tryDesign(*design);
-        }
-    }
-    return hopeless();
+        const Trial trial = tryCombination(from, {static_cast<int>(i)});
+        return Effect{trial.cost - from.cost, trial.harm - from.harm};
+    });
 }
 
-bool Descent::improves(const Trial& trial, const Trial& on) const {
-    return trial.cost < on.cost - leastSaving && trial.risk <= riskLimit_;
+std::vector<Refiner::Combination> Refiner::promisingCombinations(const Trial& from, double ceiling) {
+    std::vector<int> useful;
+    for (int i = 0; i < sizeOf(effects_); ++i) {
+        if (effects_[i]->cost < -leastSaving || effects_[i]->harm < 0) {
+            useful.push_back(i);
+        }
+    }
+    std::set<std::pair<double, Combination>> best;
+    Combination combination;
+    for (int draw = 0; draw < combinationsDrawn && !useful.empty(); ++draw) {
+        combination.clear();
+        Effect sum{from.cost, from.harm};
+        for (int count = 0; count <= draw % mostCombined; ++count) {
+            const int index = useful[random_() % useful.size()];
+            const auto sharesDial = [&](int other) { return moves_.all()[other].dial == moves_.all()[index].dial; };
+            if (std::none_of(combination.begin(), combination.end(), sharesDial)) {
+                combination.push_back(index);
+                sum = {sum.cost + effects_[index]->cost, sum.harm + effects_[index]->harm};
+            }
+        }
+        const bool helps = from.harm > ceiling ? sum.harm < from.harm : sum.cost < from.cost - leastSaving;
+        const double merit = meritOf(sum.cost, sum.harm, ceiling);
+        if (helps && (best.size() < combinationsAtOnce || merit < best.rbegin()->first)) {
+            std::ranges::sort(combination);
+            if (!tried_.contains(combination) && best.emplace(merit, combination).second &&
+                best.size() > combinationsAtOnce) {
+                best.erase(std::prev(best.end()));
+            }
+        }
+    }
+    std::vector<Combination> combinations;
+    for (const auto& [merit, each] : best) {
+        combinations.push_back(each);
+    }
+    return combinations;
+}
+
+Trial Refiner::tryCombination(const Trial& from, const Combination& combination) const {
+    std::vector<Move> moves;
+    for (const int index : combination) {
+        moves.push_back(moves_.all()[index]);
+    }
+    const std::optional<Design> design = moves_.applied(from.design, moves);
+    return design ? judge_.tryDesign(*design) : Trial();
 }
 
 } // namespace lutra

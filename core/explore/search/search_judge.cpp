@@ -1,5 +1,7 @@
 #include "core/explore/search/search_judge.hpp"
 
+#include "core/base/utility.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -8,13 +10,9 @@
 namespace lutra {
 namespace {
 
-/// One row in so many is held out.
-constexpr std::size_t heldOutEvery = 4;
-/// More rows than this would slow the search more than they would steady it.
-constexpr std::size_t mostSearchedRows = 8192;
-constexpr std::size_t fewestRowsToSplit = 40;
-/// The allowance for noise, as a share of half the 95% interval.
-constexpr double caution = 0.25;
+/// More rows than these would slow the search more than they would steady it.
+constexpr std::size_t mostSearchedRows = 4096;
+constexpr std::size_t mostHeldOutRows = 100000;
 constexpr double budgetPenalty = 10;
 /// Where the objectives do not tell two designs apart, the smaller wins.
 constexpr double areaTieBreak = 0.01;
@@ -36,6 +34,28 @@ std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
     return rows;
 }
 
+/// Takes up to `count` evenly spread rows out of `rows`.
+std::vector<std::size_t> dealOut(std::vector<std::size_t>& rows, std::size_t count) {
+    std::vector<std::size_t> dealt;
+    std::vector<std::size_t> left;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        (dealt.size() * rows.size() < (i + 1) * count ? dealt : left).push_back(rows[i]);
+    }
+    rows = std::move(left);
+    return dealt;
+}
+
+Budget withinPart(Budget budget) {
+    for (const Figure figure : resourceFigures) {
+        budget[figure] = budget[figure].value_or(Limit{100, Limit::Unit::Percent});
+    }
+    return budget;
+}
+
+const Metric& metricOfGoal(const SearchGoal& goal, const DataSet& data) {
+    return goal.metric.empty() ? *metricsFor(data).front() : requireMetric(goal.metric, data);
+}
+
 } // namespace
 
 double objectiveOf(const Outcome& outcome, std::string_view objective) {
@@ -44,105 +64,125 @@ double objectiveOf(const Outcome& outcome, std::string_view objective) {
 }
 
 SearchJudge::SearchJudge(const Evaluator& evaluator, const SearchGoal& goal, const Job& job)
-    : all_(evaluator), goal_(goal), job_(job.quiet()), target_(targetOf(goal.base)) {
-    const DataSet& data = *evaluator.data();
-    metric_ = goal.metric.empty() ? metricsFor(data).front()->id : requireMetric(goal.metric, data).id;
-    const std::size_t total = data.samples();
-    const std::size_t wanted =
-        total < fewestRowsToSplit ? total : std::min(total - total / heldOutEvery, mostSearchedRows);
-    const std::vector<std::size_t> order = dealingOrder(data, goal.seed);
-    std::vector<std::size_t> searched;
-    std::vector<std::size_t> heldOut;
-    for (std::size_t i = 0; i < total; ++i) {
-        (searched.size() * total < (i + 1) * wanted ? searched : heldOut).push_back(order[i]);
-    }
-    searched_ = std::make_unique<Evaluator>(evaluator.sharedModel(), data.taken(searched));
-    if (!heldOut.empty()) {
-        heldOut_ = std::make_unique<Evaluator>(evaluator.sharedModel(), data.taken(heldOut));
-    }
+    : goal_(goal), job_(job.quiet()), target_(targetOf(goal.base)), budget_(withinPart(goal.budget)),
+      basis_(evaluator, metricOfGoal(goal, *evaluator.data()), goal.maxLoss, job_) {
+    std::vector<std::size_t> rows = dealingOrder(*evaluator.data(), goal.seed);
+    searched_.emplace(basis_, dealOut(rows, std::min(rows.size() / 2, mostSearchedRows)), std::nullopt);
+    heldOut_.emplace(basis_, dealOut(rows, mostHeldOutRows), 0);
 }
 
 int SearchJudge::evaluations() const {
     const std::lock_guard lock(mutex_);
-    return static_cast<int>(losses_.size());
+    return sizeOf(harms_);
 }
 
-double SearchJudge::costOf(const Design& design) const {
+void SearchJudge::throwIfOver() const {
     job_.throwIfStopped();
     if (goal_.timeLimit && std::chrono::steady_clock::now() - started_ > *goal_.timeLimit) {
         throw Cancelled();
     }
+}
+
+Costing SearchJudge::costingOf(Evaluation evaluation) const {
+    const Outcome estimated = outcomeOf(evaluation);
+    if (!goal_.reports.empty()) {
+        evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, goal_.reports));
+    }
+    return {estimated, outcomeOf(evaluation)};
+}
+
+std::optional<Costing> SearchJudge::estimateOf(const Design& design) const {
+    throwIfOver();
     try {
-        return costOf(outcomeOf(searched_->estimateOnly(design)));
+        return costingOf(searched().estimateOnly(design));
     } catch (const Error&) {
-        return HUGE_VAL;
+        return std::nullopt;
     }
 }
 
-double SearchJudge::costOf(const Outcome& outcome) const {
+double SearchJudge::costOf(const Design& design) const {
+    const std::optional<Costing> costing = estimateOf(design);
+    const Standing standing = costing ? standingOf(*costing) : Standing();
+    return standing.cost + budgetPenalty * standing.overshoot;
+}
+
+void SearchJudge::holdIntervalOf(const Design& design) {
+    if (goal_.holdsInterval()) {
+        heldInterval_ = searched().estimateOnly(design).estimate->hls.total.ii;
+    }
+}
+
+Standing SearchJudge::standingOf(const Costing& costing) const {
     constexpr double tinyArea = 1e-9;
-    double cost = areaTieBreak * std::log(outcome.area + tinyArea);
+    const Outcome& outcome = costing.outcome;
+    Standing standing{.overshoot = 0, .cost = areaTieBreak * std::log(outcome.area + tinyArea)};
+    standing.slowdown = heldInterval_ ? std::max<std::int64_t>(costing.estimated.figures.ii - *heldInterval_, 0) : 0;
     for (const std::string& objective : goal_.objectives) {
-        cost += std::log(objectiveOf(outcome, objective) + (findFigure(objective) ? 1 : tinyArea));
+        standing.cost += std::log(objectiveOf(outcome, objective) + (findFigure(objective) ? 1 : tinyArea));
     }
-    for (const Figure figure : overBudget(outcome)) {
-        const auto allowed = static_cast<double>(*allowanceOf(goal_.budget, figure, target_));
+    for (const Figure figure : overBudget(costing)) {
+        const auto allowed = static_cast<double>(*allowanceOf(budget_, figure, target_));
         // The step keeps a design that is barely over from passing for one that fits.
-        cost += budgetPenalty * (1 + std::log1p(static_cast<double>(outcome.figures[figure])) - std::log1p(allowed));
+        standing.overshoot += 1 + std::log1p(static_cast<double>(outcome.figures[figure])) - std::log1p(allowed);
     }
-    return cost;
+    return standing;
 }
 
-std::vector<Figure> SearchJudge::overBudget(const Outcome& outcome) const {
-    return lutra::overBudget(outcome.figures, goal_.budget, target_);
+std::vector<Figure> SearchJudge::overBudget(const Costing& costing) const {
+    return lutra::overBudget(costing.outcome.figures, budget_, target_);
+}
+
+/// An accumulator that the search has narrowed no longer grows with its operands, and no rows can show it to be safe.
+bool SearchJudge::mayWrapSums(const Design& design) const {
+    const std::shared_ptr<const Plan> plan = searched().plan(design);
+    for (ValueId id = 0; id < sizeOf(plan->values); ++id) {
+        const Value& value = plan->program.values[id];
+        if (plan->values[id].mayOverflow && plan->typeOf(id).overflow == Overflow::Wrap && !value.knob.empty() &&
+            knobOf(value.knob).holds == Knob::Holds::Accumulator) {
+            const Layer& layer = searched().model().layers[value.layer];
+            if (design.resolve(layer, value.knob).origin == Origin::Layer && !design.isLocked(layer, value.knob)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 Trial SearchJudge::tryDesign(const Design& design) const {
     const double cost = costOf(design);
-    const Loss loss = std::isinf(cost) ? Loss{HUGE_VAL} : searchedLoss(design);
-    if (!std::isfinite(loss.value)) {
-        return {design, HUGE_VAL, HUGE_VAL, HUGE_VAL};
+    if (std::isinf(cost) || mayWrapSums(design)) {
+        return {design};
     }
-    const double margin = loss.margin && std::isfinite(*loss.margin) ? *loss.margin : 0;
-    const double disturbance = margin + std::abs(loss.value) * (margin > 0 ? caution : 1);
-    return {design, cost, loss.value + caution * margin, disturbance * disturbance};
+    const Hash key = design.numericHash();
+    std::unique_lock lock(mutex_);
+    if (!harms_.contains(key)) {
+        lock.unlock();
+        const double harm = searched_->harmOf(design, job_);
+        lock.lock();
+        harms_[key] = harm;
+    }
+    return {design, cost, harms_[key]};
 }
 
-std::vector<Trial> SearchJudge::tryAll(std::size_t count, const std::function<Trial(std::size_t)>& make) const {
-    std::vector<Trial> trials(count);
-    parallelFor(count, job_, [&](std::size_t index, int) { trials[index] = make(index); });
-    return trials;
-}
-
-double SearchJudge::lossOnAllRows(const Design& design) const {
+double SearchJudge::heldOutWorstCase(const Design& design) const {
     try {
-        return all_.scoreOnly(design, job_, {.metrics = {metric_}}).losses.at(metric_).value;
+        return worstCaseOf(heldOut_->lossOf(design, job_));
     } catch (const Error&) {
         return HUGE_VAL;
     }
 }
 
 Pick SearchJudge::confirm(const Design& design) const {
-    const Evaluation evaluation = all_.evaluate(design, job_, {.intervals = true});
-    const Loss searched = searchedLoss(design);
-    return {design, outcomeOf(evaluation), evaluation.losses.at(metric_), searched,
-            heldOut_ ? lossOn(*heldOut_, design) : searched};
-}
-
-Loss SearchJudge::lossOn(const Evaluator& rows, const Design& design) const {
-    return rows.scoreOnly(design, job_, {.metrics = {metric_}, .intervals = true}).losses.at(metric_);
-}
-
-Loss SearchJudge::searchedLoss(const Design& design) const {
-    const Hash key = design.numericHash();
-    std::unique_lock lock(mutex_);
-    if (const auto known = losses_.find(key); known != losses_.end()) {
-        return known->second;
+    const Evaluation evaluation =
+        basis_.all.evaluate(withoutIdleDefaults(design, searched().model()), job_, {.intervals = true});
+    Pick pick{costingOf(evaluation), evaluation.design};
+    pick.loss = evaluation.losses.at(metric().id);
+    pick.searchedLoss = searched_->lossOf(design, job_);
+    pick.heldOutLoss = heldOut_->lossOf(design, job_);
+    if (!basis_.chanceModels.empty()) {
+        pick.heldOutLoss = reconciled(metric(), pick.heldOutLoss, pick.loss);
     }
-    lock.unlock();
-    const Loss loss = lossOn(*searched_, design);
-    lock.lock();
-    return losses_[key] = loss;
+    return pick;
 }
 
 } // namespace lutra

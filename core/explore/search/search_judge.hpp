@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/search/loss_gauge.hpp"
 #include "core/explore/search/search.hpp"
 
 #include <mutex>
@@ -13,11 +14,20 @@ double objectiveOf(const Outcome& outcome, std::string_view objective);
 struct Trial {
     Design design;
     /// The logarithm of the objectives, plus a steep penalty for each figure above the budget.
-    double cost = 0;
-    /// The loss plus an allowance for noise: what must stay within the goal's limit.
-    double risk = 0;
-    /// How much the design disturbs the metric. Unlike the loss, it does not fall by luck, and it adds up over layers.
-    double harm = 0;
+    double cost = HUGE_VAL;
+    /// See LossGauge::harmOf.
+    double harm = HUGE_VAL;
+};
+
+/// How well the hardware of a design serves the goal. Less is better, and each member outweighs those after it.
+struct Standing {
+    /// 0 within the budget.
+    double overshoot = HUGE_VAL;
+    /// The cycles by which the interval has grown, if it is to stay.
+    std::int64_t slowdown = 0;
+    double cost = HUGE_VAL;
+
+    auto operator<=>(const Standing&) const = default;
 };
 
 /// Splits the rows into those to search on and those to hold out, and measures designs on them.
@@ -25,40 +35,55 @@ class SearchJudge {
 public:
     SearchJudge(const Evaluator& evaluator, const SearchGoal& goal, const Job& job);
 
-    const Evaluator& searched() const { return *searched_; }
-    const std::string& metric() const { return metric_; }
-    std::size_t heldOutRows() const { return heldOut_ ? heldOut_->data()->samples() : 0; }
+    const Evaluator& searched() const { return searched_->evaluator(); }
+    const Metric& metric() const { return basis_.metric; }
+    std::size_t heldOutRows() const { return heldOut_->rows(); }
     /// The number of numerically different designs that have been tried.
     int evaluations() const;
 
-    /// Estimates only; nothing is emulated. Any thread may call these two.
+    /// Estimates only; nothing is emulated. Nothing if the design cannot be built.
+    /// Any thread may call these three.
+    std::optional<Costing> estimateOf(const Design& design) const;
     double costOf(const Design& design) const;
     Trial tryDesign(const Design& design) const;
     /// Runs `make` for each index, on all threads.
-    std::vector<Trial> tryAll(std::size_t count, const std::function<Trial(std::size_t)>& make) const;
+    template <typename Make>
+    auto tryAll(std::size_t count, const Make& make) const {
+        std::vector<decltype(make(count))> results(count);
+        parallelFor(count, job_, [&](std::size_t index, int) { results[index] = make(index); });
+        return results;
+    }
 
-    double lossOnAllRows(const Design& design) const;
+    /// The most that the held-out rows let one expect the design to lose; infinite if it cannot be built.
+    double heldOutWorstCase(const Design& design) const;
     Pick confirm(const Design& design) const;
-    double costOf(const Outcome& outcome) const;
-    std::vector<Figure> overBudget(const Outcome& outcome) const;
+
+    /// From now on, an interval longer than this design's counts against a design, unless the goal frees it.
+    void holdIntervalOf(const Design& design);
+    Standing standingOf(const Costing& costing) const;
+    std::vector<Figure> overBudget(const Costing& costing) const;
+    /// The goal's budget, with the size of the part for each resource that it does not limit.
+    const Budget& budget() const { return budget_; }
+    const Target& target() const { return target_; }
 
 private:
-    Loss lossOn(const Evaluator& rows, const Design& design) const;
-    Loss searchedLoss(const Design& design) const;
+    void throwIfOver() const;
+    Costing costingOf(Evaluation evaluation) const;
+    bool mayWrapSums(const Design& design) const;
 
-    const Evaluator& all_;
     const SearchGoal& goal_;
     Job job_;
     std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-    std::string metric_;
     Target target_;
-    std::unique_ptr<Evaluator> searched_;
-    /// Null if there are too few rows to spare any.
-    std::unique_ptr<Evaluator> heldOut_;
+    Budget budget_;
+    std::optional<std::int64_t> heldInterval_;
+    GaugeBasis basis_;
+    std::optional<LossGauge> searched_;
+    std::optional<LossGauge> heldOut_;
 
     mutable std::mutex mutex_;
     /// By numeric hash.
-    mutable std::map<Hash, Loss> losses_;
+    mutable std::map<Hash, double> harms_;
 };
 
 } // namespace lutra

@@ -1,10 +1,20 @@
 #pragma once
 
+#include "core/explore/diagnosis/fit.hpp"
 #include "core/explore/search/search_judge.hpp"
 
 namespace lutra {
 
-/// One small change of one numeric setting of one layer.
+/// One knob of a layer, or of neighbouring layers that the search sets together.
+struct Dial {
+    std::string knob;
+    std::vector<int> layers;
+};
+
+/// About `most` dials at most. Only if there are more settings than that do layers share one.
+std::vector<Dial> dialsOf(const std::vector<EffectiveSetting>& settings, int most);
+
+/// One small change of one numeric dial.
 struct Move {
     enum class Kind {
         DropLowBit,
@@ -19,21 +29,46 @@ struct Move {
         Round,
         DoubleTable,
     };
-    int layer = 0;
-    std::string knob;
+    int dial = 0;
     Kind kind = Kind::DropLowBit;
 
     bool saves() const { return kind <= Kind::HalveTable; }
 };
 
-/// The moves of every type and table size that is neither trained nor pinned.
-std::vector<Move> movesOf(const Evaluator& evaluator, const Design& design, const Design& pinned);
-/// The design after a move, which starts from the setting's effective value. Nothing if it leads nowhere.
-std::optional<Design> moved(const Evaluator& evaluator, Design design, const Move& move);
+/// The fewest integer bits that a search may leave to values. An error without bounds, such as an MSE, can come mostly
+/// from one clipped row in thousands, which the rows in hand need not include.
+class Headroom {
+public:
+    /// `ranges` must outlive it.
+    Headroom(const Metric& metric, const Ranges& ranges) : metric_(metric), ranges_(ranges) {}
 
-/// The design with each strategy and a ladder of reuse factors for all layers, as far as those are not pinned.
-std::vector<Design> uniformHardware(const Evaluator& evaluator, const Design& design, const SearchGoal& goal);
-/// The design with the reuse factors and strategies of the least cost that can be found, layer by layer.
-Design tunedHardware(const SearchJudge& judge, const Design& design, const SearchGoal& goal);
+    int leastIntegerBits(const TypeKey& type, int width) const;
+
+private:
+    const Metric& metric_;
+    const Ranges& ranges_;
+};
+
+/// `design` with its tables as fine as a search makes them, unless they are locked.
+Design withFinestTables(const Evaluator& evaluator, Design design);
+
+/// The moves of every type and table size that is neither trained nor locked.
+class Moves {
+public:
+    Moves(const SearchJudge& judge, const Design& design, const Headroom& headroom, int mostDials);
+
+    const std::vector<Move>& all() const { return moves_; }
+    /// The design after moves of different dials, each from the setting's effective value. Nothing if one of them leads
+    /// nowhere.
+    std::optional<Design> applied(Design design, const std::vector<Move>& moves) const;
+
+private:
+    std::optional<Setting> movedSetting(const EffectiveSetting& setting, Move::Kind kind) const;
+
+    const Evaluator& evaluator_;
+    Headroom headroom_;
+    std::vector<Dial> dials_;
+    std::vector<Move> moves_;
+};
 
 } // namespace lutra

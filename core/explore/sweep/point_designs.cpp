@@ -2,15 +2,12 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/explore/results/outcome.hpp"
 
 #include <algorithm>
 
 namespace lutra {
 namespace {
-
-bool inScope(const Scope& scope, const Layer& layer) {
-    return scope.name == (scope.level == Scope::Level::Kind ? layer.kind : layer.name);
-}
 
 /// `bits`, `weight_bits` or `value_bits` of the whole model, which mean a fit of the whole model.
 bool isWholeFit(const SweepAxis& axis, const AxisKnob& knob) {
@@ -51,19 +48,11 @@ FixedType withFacet(FixedType type, Facet facet, const std::string& value) {
 
 } // namespace
 
-Design withPins(Design design, const Design& pinned) {
-    for (const auto& [key, value] : pinned.entries()) {
-        if (key.scope.level == Scope::Level::Model) {
-            design.setEverywhere(key.knob, value);
-        }
+PointDesigns::PointDesigns(const Evaluator& evaluator, const SweepSpec& spec)
+    : evaluator_(evaluator), spec_(spec), base_(spec.base) {
+    for (const Design::Key& key : locksGivingWay(spec)) {
+        base_.unlock(key.scope, key.knob);
     }
-    for (const auto& [key, value] : pinned.entries()) {
-        design.set(key.scope, key.knob, value);
-    }
-    return design;
-}
-
-PointDesigns::PointDesigns(const Evaluator& evaluator, const SweepSpec& spec) : evaluator_(evaluator), spec_(spec) {
     for (int axis = 0; axis < sizeOf(spec.axes); ++axis) {
         steps_.push_back({axis, parseAxisKnob(spec.axes[axis].knob)});
     }
@@ -79,7 +68,7 @@ PointDesigns::PointDesigns(const Evaluator& evaluator, const SweepSpec& spec) : 
 
 Design PointDesigns::designAt(const SweepPoints::Choice& choice, const Job& job) const {
     const auto valueOf = [&](const Step& step) { return spec_.axes[step.axis].values[choice[step.axis]]; };
-    Design design = spec_.base;
+    Design design = base_;
     std::optional<FitOptions> fit;
     for (const Step& step : steps_) {
         if (isWholeFit(spec_.axes[step.axis], step.knob)) {
@@ -92,7 +81,7 @@ Design PointDesigns::designAt(const SweepPoints::Choice& choice, const Job& job)
         }
     }
     if (fit) {
-        design = withPins(fitDesign(evaluator_.model(), design, rangesOf(design, job), *fit), spec_.pinned);
+        design = fitDesign(evaluator_.model(), design, rangesOf(design, job), *fit);
     }
     for (const Step& step : steps_) {
         if (!step.knob.facet) {
@@ -101,10 +90,7 @@ Design PointDesigns::designAt(const SweepPoints::Choice& choice, const Job& job)
             applyFacet(design, step, valueOf(step), job);
         }
     }
-    for (const auto& [key, value] : spec_.pinned.entries()) {
-        design.set(key.scope, key.knob, value);
-    }
-    return design;
+    return withoutIdleDefaults(design, evaluator_.model());
 }
 
 Notices PointDesigns::idleAxes() const {
@@ -122,9 +108,9 @@ Notices PointDesigns::idleAxes() const {
         const bool modelWide = !step.knob.facet && knobOf(step.knob.knob).modelWide;
         if (!modelWide && std::none_of(settings.begin(), settings.end(),
                                        [&](const EffectiveSetting& setting) { return reaches(step, setting); })) {
-            notices.push_back(
-                fmt::format("varying {} changes nothing, for no layer that it applies to has that setting",
-                            spec_.axes[step.axis].name()));
+            notices.push_back(fmt::format(
+                "varying {} changes nothing, for the layers that it applies to lack that setting or have it locked",
+                spec_.axes[step.axis].name()));
         }
     }
     return notices;
@@ -149,12 +135,16 @@ void PointDesigns::applyKnob(Design& design, const SweepAxis& axis, const std::s
     for (const Scope& scope : axis.scopes) {
         for (const auto& [key, old] : std::map(design.entries())) {
             const LayerId layer = key.scope.level == Scope::Level::Layer ? model.find(key.scope.name) : noLayer;
-            const bool within = key.scope == scope || (layer != noLayer && inScope(scope, model.layers[layer]));
+            const bool within = key.scope == scope || (layer != noLayer && scope.contains(model.layers[layer]));
             if (within && displaces(axis.knob, key.knob)) {
                 design.erase(key.scope, key.knob);
             }
         }
         design.set(scope, axis.knob, setting);
+    }
+    for (const Design::Key& key : base_.locks()) {
+        design.set(key.scope, key.knob, *base_.find(key.scope, key.knob));
+        design.lock(key.scope, key.knob);
     }
 }
 
@@ -180,13 +170,22 @@ void PointDesigns::applyFacet(Design& design, const Step& step, const std::strin
     }
 }
 
+/// A lock holds against an axis that is no narrower. The model's precision only says what the axes start from.
+bool PointDesigns::isHeld(const Step& step, int layer, const std::string& knob) const {
+    const std::vector<Scope>& scopes = spec_.axes[step.axis].scopes;
+    const std::optional<Design::Key> source = base_.sourceOf(evaluator_.model().layers[layer], knob);
+    return source && base_.locks().contains(*source) && isLockable(*source) &&
+           source->scope.level >= (scopes.empty() ? Scope::Level::Model : scopes.front().level);
+}
+
 bool PointDesigns::reaches(const Step& step, const EffectiveSetting& setting) const {
     const Layer& layer = evaluator_.model().layers[setting.layer];
     const std::vector<Scope>& scopes = spec_.axes[step.axis].scopes;
     const bool applies = step.knob.facet ? step.knob.covers(setting.knob) && setting.origin != Origin::Trained
                                          : displaces(step.knob.knob, setting.knob);
-    return applies && (scopes.empty() || std::any_of(scopes.begin(), scopes.end(),
-                                                     [&](const Scope& scope) { return inScope(scope, layer); }));
+    return applies && !isHeld(step, setting.layer, setting.knob) &&
+           (scopes.empty() ||
+            std::any_of(scopes.begin(), scopes.end(), [&](const Scope& scope) { return scope.contains(layer); }));
 }
 
 } // namespace lutra

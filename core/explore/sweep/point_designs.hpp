@@ -8,9 +8,6 @@
 
 namespace lutra {
 
-/// `design` with the pinned settings on top, each beating what it overlaps.
-Design withPins(Design design, const Design& pinned);
-
 /// Makes the design of each point of a sweep. Any thread may call it.
 class PointDesigns {
 public:
@@ -31,10 +28,13 @@ private:
     const Ranges& rangesOf(const Design& design, const Job& job) const;
     void applyKnob(Design& design, const SweepAxis& axis, const std::string& value) const;
     void applyFacet(Design& design, const Step& step, const std::string& value, const Job& job) const;
+    bool isHeld(const Step& step, int layer, const std::string& knob) const;
     bool reaches(const Step& step, const EffectiveSetting& setting) const;
 
     const Evaluator& evaluator_;
     const SweepSpec& spec_;
+    /// The sweep's base, with the locks that hold.
+    Design base_;
     /// The axes in the order in which they apply: the general before the particular.
     std::vector<Step> steps_;
 

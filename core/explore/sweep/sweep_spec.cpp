@@ -29,12 +29,10 @@ void checkAgainstOthers(const SweepAxis& axis, const SweepSpec& spec) {
             fail("{} and precision both set every width; vary one of them", axis.knob);
         }
     }
-    const std::string pin = setsAllWidths ? knobs::precision : axis.knob;
-    for (const Scope& scope : axis.scopes.empty() ? std::vector{Scope::model()} : axis.scopes) {
-        if (spec.pinned.find(scope, pin) != nullptr) {
-            fail("{} is pinned to {}, so {} cannot be varied; drop one of the two", pin,
-                 toString(*spec.pinned.find(scope, pin)), axis.name());
-        }
+    const Design::Key key{Scope::model(), setsAllWidths ? knobs::precision : axis.knob};
+    if (axis.scopes.empty() && spec.base.locks().contains(key) && !isLockable(key)) {
+        fail("{} is given as {}, so {} cannot be varied; drop one of the two", key.knob,
+             toString(*spec.base.find(key.scope, key.knob)), axis.name());
     }
     if (!meaning.facet && !axis.scopes.empty() && knobOf(axis.knob).modelWide) {
         fail("{} is set for the whole model only", axis.knob);
@@ -66,6 +64,18 @@ void checkSweep(const SweepSpec& spec) {
     }
 }
 
+std::vector<Design::Key> locksGivingWay(const SweepSpec& spec) {
+    std::vector<Design::Key> keys;
+    for (const SweepAxis& axis : spec.axes) {
+        for (const Scope& scope : axis.scopes.empty() ? std::vector{Scope::model()} : axis.scopes) {
+            if (Design::Key key{scope, parseAxisKnob(axis.knob).knob}; spec.base.locks().contains(key)) {
+                keys.push_back(std::move(key));
+            }
+        }
+    }
+    return keys;
+}
+
 std::int64_t pointCount(const SweepSpec& spec) {
     constexpr std::int64_t countless = std::int64_t{1} << 40;
     std::int64_t grid = 1;
@@ -88,8 +98,7 @@ std::string toText(const SweepSpec& spec) {
     return Json{{"axes", axes},
                 {"samples", spec.samples},
                 {"seed", spec.samples > 0 ? spec.seed : 1},
-                {"base", parseJson(toConfigText(spec.base))},
-                {"pinned", parseJson(toConfigText(spec.pinned))}}
+                {"base", parseJson(toConfigText(spec.base))}}
         .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -97,7 +106,6 @@ SweepSpec parseSweepSpec(std::string_view text, const Model& model) {
     try {
         const Json json = parseJson(text);
         SweepSpec spec{.base = parseConfig(json.at("base").dump(), model).design,
-                       .pinned = parseConfig(json.at("pinned").dump(), model).design,
                        .samples = json.at("samples"),
                        .seed = json.at("seed")};
         for (const Json& entry : json.at("axes")) {

@@ -10,10 +10,8 @@ inline constexpr int mostSweepAxes = 60;
 
 /// All that decides a sweep's points.
 struct SweepSpec {
-    /// The design that every point starts from.
+    /// The design that every point starts from. Its locked settings hold at every point, unless an axis names one.
     Design base;
-    /// Settings that hold at every point, even where a fit would replace them.
-    Design pinned;
     std::vector<SweepAxis> axes;
     /// How many different points to draw at random from the grid; 0 means the whole grid.
     int samples = 0;
@@ -24,8 +22,10 @@ struct SweepSpec {
     bool operator==(const SweepSpec&) const = default;
 };
 
-/// Throws an Error if the sweep is too large, or if two axes, or an axis and a pin, set the same knob.
+/// Throws an Error if the sweep is too large, or if two axes, or an axis and a flag, set the same knob.
 void checkSweep(const SweepSpec& spec);
+/// The locks of the base that an axis names, by knob and scope. That is the user's later word, so they give way.
+std::vector<Design::Key> locksGivingWay(const SweepSpec& spec);
 std::int64_t pointCount(const SweepSpec& spec);
 
 /// JSON, from which parseSweepSpec gives the same sweep back.

@@ -74,19 +74,29 @@ TEST_F(ExploreCli, RefusesWithoutTouchingAnything) {
     EXPECT_EQ(readFile(path), before);
 }
 
+TEST_F(ExploreCli, ResultsOfDataGivenForOneRunAreListedWithThatData) {
+    jsonOf(sweep);
+    jsonOf({"sweep", path, "--random", "50", "--vary", "bits=9"});
+    EXPECT_EQ(jsonOf({"results", path, "--where", "status=ok"}).size(), 6U);
+    const nlohmann::json front = jsonOf({"results", path, "--random", "50", "--front", "relative_error,area"});
+    ASSERT_EQ(front.size(), 1U);
+    EXPECT_EQ(front[0]["bits"], 9);
+}
+
 TEST_F(ExploreCli, SearchWritesADesignThatKeepsItsWord) {
     const std::string config = folder / "best.json";
-    const Words search =
-        onData("search") + Words{"--reuse", "1", "--max-loss", "auc=0.003", "--effort", "0", "--output", config};
-    const CliResult impossible = runCli(search + Words{"--budget", "lut=10"});
+    const Words search = onData("search") + Words{"--max-loss", "auc=0.003", "--effort", "0", "--output", config};
+    const CliResult impossible = runCli(search + Words{"--budget", "lut=10", "--project", path});
     EXPECT_EQ(impossible.exitCode, 1);
     EXPECT_THAT(impossible.err, HasSubstr("LUT"));
     EXPECT_FALSE(std::filesystem::exists(config));
+    EXPECT_FALSE(exists(path));
 
     const nlohmann::json best = jsonOf(search);
     const nlohmann::json scores = jsonOf(onData("evaluate") + Words{"--config", config});
     EXPECT_EQ(scores["fixed"]["auc"], best["auc"]);
     EXPECT_LE(scores["float"]["auc"].get<double>() - best["auc"].get<double>(), 0.003);
+    EXPECT_EQ(best["ii"], 1);
     EXPECT_LT(best["area"], best["uniform"]["area"]);
 }
 

@@ -236,6 +236,13 @@ TEST_F(ExploreTest, AStoppedSearchOffersItsBestSoFar) {
     EXPECT_LE(document().evaluation().losses.at("auc").value, 0.002);
     ASSERT_TRUE(waitUntil([&] { return view().selectedRows().size() == 1; }));
     EXPECT_EQ(table().row(view().selectedRows()[0]).design, hashOf(document().design()));
+
+    const std::string summary = jobs();
+    save();
+    reopen();
+    ASSERT_TRUE(waitUntil([&] { return view().selectedRows().size() == 1; }));
+    EXPECT_EQ(table().row(view().selectedRows()[0]).design, hashOf(document().design()));
+    EXPECT_EQ(jobs(), summary);
 }
 
 TEST_F(ExploreTest, ASearchThatCannotMeetTheGoalSaysWhatBinds) {

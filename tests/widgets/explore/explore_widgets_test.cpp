@@ -251,14 +251,17 @@ TEST(SweepDialog, ChecksAndRemembersWhatItAsksOfSlurm) {
 
 TEST(SearchDialog, TurnsItsFieldsIntoAGoal) {
     SearchDialog dialog({&metricOf("auc"), &metricOf("mae")}, metricOf("auc"), {{"auc", 0.95}, {"mae", 7}});
-    dialog.setContext({}, {});
+    SearchGoal usual;
+    usual.base.setByHand(Scope::layer("fc1"), knobs::reuse, 2);
+    dialog.setUsualGoal(usual);
     EXPECT_EQ(dialog.goal().title(), "least area, auc loss ≤ 0.002");
-    EXPECT_EQ(dialog.goal().pinned, pinsOf({}, {knobs::reuse}));
-    dialog.setContext({}, parseBudget("ii=4"));
+    EXPECT_EQ(dialog.goal().base, usual.base);
+    EXPECT_THAT(labelText(dialog, "kept"), ::testing::AllOf(HasSubstr("II stays"), HasSubstr("fc1:reuse")));
+    dialog.setUsualGoal({.budget = parseBudget("ii=4")});
     pick(child<QComboBox>(dialog, "metric"), "MAE");
     child<QCheckBox>(dialog, "latency").click();
     EXPECT_EQ(dialog.goal().title(), "least area and latency, mae loss ≤ 0.07, ii=4");
-    EXPECT_EQ(dialog.goal().pinned, Design());
+    EXPECT_THAT(labelText(dialog, "kept"), HasSubstr("varied too"));
 
     child<QLineEdit>(dialog, "maxLoss").setText("0,1");
     EXPECT_THAT(labelText(dialog, "problem"), HasSubstr("not a number"));

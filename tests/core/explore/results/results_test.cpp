@@ -67,6 +67,19 @@ TEST(ResultTable, Filters) {
     EXPECT_THAT(errorOf([&] { table.filtered({.query = "auc>"}); }), HasSubstr("two numbers"));
 }
 
+TEST(ResultTable, MarksTheRowsOfAnotherEngineAndKeepsThemOffThisOnesFront) {
+    const auto row = [](RowId id, double auc, int engine) {
+        return Result{.id = id, .outcome = {.metrics = {{"auc", auc}}}, .engine = engine};
+    };
+    const ResultTable table(shareRows({row(1, 0.5, 1), row(2, 0.5, engineVersion), row(3, 0.625, 1)}), {}, 0,
+                            FloatScore{"auc", 1, {{1, 0.75}}});
+    EXPECT_THAT(table.filtered({.query = "status=outdated"}), ElementsAre(0, 2));
+    EXPECT_THAT(toCsv(table, {0}), HasSubstr(",outdated,"));
+    EXPECT_THAT(table.column("loss").values, ElementsAre(0.25, 0.5, 0.125));
+    EXPECT_THAT(table.comparable({0, 1, 2}), ElementsAre(1));
+    EXPECT_THAT(table.comparable({0, 2}), ElementsAre(0, 2));
+}
+
 TEST(ResultTable, SortsNumbersAsNumbersWithGapsLast) {
     const ResultTable table = smallTable();
     std::vector<int> rows = table.filtered();

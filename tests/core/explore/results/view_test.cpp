@@ -1,6 +1,5 @@
 #include "core/explore/results/result_view.hpp"
 
-#include "core/explore/search/search.hpp"
 #include "core/explore/sweep/sweep.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/made_up_results.hpp"
@@ -85,16 +84,6 @@ TEST(Marking, ChangesOnlyWhatIsGivenAndAgreesWithTheFile) {
     EXPECT_EQ(rows[1]->name, "mine");
     EXPECT_TRUE(rows[2]->pinned);
     EXPECT_THAT(project->results(), ElementsAre(*rows[0], *rows[1], *rows[2]));
-}
-
-TEST(Pins, HoldAKnobAsEachLayerHasIt) {
-    Design design;
-    design.set(Scope::layer("fc1"), knobs::reuse, 4);
-    design.set(Scope::layer("fc1"), knobs::weight, FixedType{8, 2});
-    Design expected;
-    expected.set(Scope::model(), knobs::reuse, 1);
-    expected.set(Scope::layer("fc1"), knobs::reuse, 4);
-    EXPECT_EQ(pinsOf(design, {knobs::reuse}), expected);
 }
 
 } // namespace

@@ -1,7 +1,7 @@
-#include "core/explore/diagnosis/fit.hpp"
 #include "core/explore/search/search.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/networks.hpp"
 
 #include <gmock/gmock.h>
 
@@ -15,17 +15,15 @@ class SearchTest : public ::testing::Test, public DigitsProject {
 protected:
     void pin(std::string_view knob, const Setting& value) {
         goal.base.setEverywhere(knob, value);
-        goal.pinned.setEverywhere(knob, value);
+        goal.base.lock(Scope::model(), knob);
     }
 
     SearchGoal goal{.metric = "auc", .maxLoss = 0.002, .effort = 0};
 };
 
-TEST_F(SearchTest, BeatsTheSmallestUniformDesignAndStoresItsPicks) {
-    pin(knobs::reuse, 1);
+TEST_F(SearchTest, BeatsTheSmallestUniformDesignAtTheSameInterval) {
     goal.effort = 300;
-    const auto project = create();
-    const SearchReport report = runSearch(*project, *evaluator, goal);
+    const SearchReport report = search(*evaluator, goal);
     const Evaluator judge(model, evaluator->data());
     const Evaluation best = judge.evaluate(report.best.value().design);
     EXPECT_LE(best.losses.at("auc").value, 0.002);
@@ -34,15 +32,10 @@ TEST_F(SearchTest, BeatsTheSmallestUniformDesignAndStoresItsPicks) {
     for (const ProductSchedule& product : best.schedule->products) {
         EXPECT_EQ(product.reuse, 1);
     }
-    const Ranges ranges = measureRanges(*model, {}, judge.data()->inputs);
-    const Design narrower = fitDesign(*model, {}, ranges, FitOptions::ofWidth(report.uniformBits - 1));
-    EXPECT_GT(judge.evaluate(narrower).losses.at("auc").value, 0.002);
-
+    EXPECT_LE(report.best->heldOutLoss.value + report.best->heldOutLoss.margin.value(), 0.002);
     EXPECT_EQ(report.searchedRows + report.heldOutRows, judge.data()->samples());
     EXPECT_GT(report.heldOutRows, 100U);
     EXPECT_NE(report.best->heldOutLoss.value, report.best->searchedLoss.value);
-    EXPECT_GE(project->results().size(), report.front.size());
-    EXPECT_EQ(project->markedDesigns().at(0).design, report.best->design);
 }
 
 TEST_F(SearchTest, GivesTheSameDesignOnAnyNumberOfThreadsWithinTheBudget) {
@@ -52,12 +45,55 @@ TEST_F(SearchTest, GivesTheSameDesignOnAnyNumberOfThreadsWithinTheBudget) {
     EXPECT_LE(one.best->outcome.figures.ii, 8);
 }
 
-TEST_F(SearchTest, TakesBackAStepThatOnlyTheHeldOutRowsShowToBeHarmful) {
-    // With this budget and seed, an early step costs nothing on the searched rows, and more than the limit on all.
-    pin(knobs::reuse, 1);
-    goal.budget = parseBudget("lut=5%");
+TEST_F(SearchTest, RaisesTheIntervalOnlyAsFarAsThePartDemands) {
+    goal.base.set(Scope::model(), knobs::part, std::string("xc7z010clg400-1"));
+    goal.maxLoss = 0.0002;
     const SearchReport report = search(*evaluator, goal);
-    EXPECT_LT(report.best.value().outcome.area, 0.85 * report.uniform.value().outcome.area);
+    const Figures figures = report.best.value().outcome.figures;
+    EXPECT_LE(figures.lut, 17600);
+    EXPECT_LE(figures.dsp, 80);
+    EXPECT_GT(figures.ii, 1);
+    EXPECT_LE(figures.ii, 64);
+    EXPECT_THAT(report.notices, ::testing::Contains(HasSubstr("II rose from 1")));
+
+    pin(knobs::reuse, 1);
+    EXPECT_THAT(search(*evaluator, goal).obstacle, HasSubstr("against the part's 17600"));
+    goal.budget = parseBudget("lut=500%,dsp=500%");
+    EXPECT_THAT(search(*evaluator, goal).notices, ::testing::Contains(HasSubstr("does not fit")));
+}
+
+TEST_F(SearchTest, RefusesAShareOfAPartOfUnknownSize) {
+    goal.base.set(Scope::model(), knobs::part, std::string("xc7a12tcpg238-1"));
+    goal.budget = parseBudget("lut=1%");
+    EXPECT_THAT(errorOf([&] { search(*evaluator, goal); }), HasSubstr("give a count"));
+}
+
+TEST_F(SearchTest, LeavesLockedSettingsAloneAndLocked) {
+    const Layer& input = model->layers.front();
+    const FixedType port{13, 5};
+    const FixedType bias{11, 3};
+    goal.base.setByHand(Scope::layer(input.name), knobs::precision, port);
+    goal.base.setByHand(Scope::kind("Dense"), knobs::bias, bias);
+    goal.effort = 400;
+    const Design best = search(*evaluator, goal).best.value().design;
+    EXPECT_EQ(best.resolve(input, knobs::result).value, Setting(port));
+    EXPECT_EQ(best.resolve(model->layers[model->find("fc1")], knobs::bias).value, Setting(bias));
+    EXPECT_EQ(best.locks(), goal.base.locks());
+}
+
+TEST(SearchGrowth, TriesAboutAsManyDesignsAtAnyDepth) {
+    const auto designsTried = [](int depth) {
+        Chain chain({4});
+        for (int layer = 0; layer < depth; ++layer) {
+            chain.dense("fc" + std::to_string(layer), 4, Function::Relu);
+        }
+        const auto model = std::make_shared<const Model>(chain.finish());
+        const Evaluator evaluator(model, DataSet{.inputs = normalInputs(*model, 64)});
+        const SearchReport report = search(evaluator, {.metric = "relative_error", .maxLoss = 0.05, .effort = 600});
+        EXPECT_LT(report.best.value().outcome.area, report.uniform.value().outcome.area);
+        return report.evaluations;
+    };
+    EXPECT_LE(designsTried(30), 1.5 * designsTried(3));
 }
 
 TEST_F(SearchTest, SaysWhichConstraintBinds) {

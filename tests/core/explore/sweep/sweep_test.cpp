@@ -78,9 +78,29 @@ TEST_F(SweepTest, RefusesWhatMakesNoSense) {
     for (const auto& refused : cases) {
         EXPECT_THAT(errorOf([&] { checkSweep(specOf(refused.first)); }), HasSubstr(refused.second));
     }
-    SweepSpec spec = specOf({"reuse=1,2"});
-    spec.pinned.set(Scope::model(), knobs::reuse, 4);
-    EXPECT_THAT(errorOf([&] { checkSweep(spec); }), HasSubstr("pinned"));
+    SweepSpec spec = specOf({"bits=4,5"});
+    spec.base.set(Scope::model(), knobs::precision, FixedType{8, 3});
+    spec.base.lock(Scope::model(), knobs::precision);
+    EXPECT_THAT(errorOf([&] { checkSweep(spec); }), HasSubstr("drop one"));
+}
+
+TEST_F(SweepTest, LocksHoldAgainstEveryAxisThatDoesNotNameThem) {
+    SweepSpec spec = specOf({"bits=5", "rounding=RND_CONV", "reuse=4", "fc2:result.bits=7"});
+    const FixedType typed{11, 4};
+    spec.base.setByHand(Scope::kind("Dense"), knobs::bias, typed);
+    spec.base.setByHand(Scope::layer("fc1"), knobs::precision, typed);
+    spec.base.setByHand(Scope::layer("fc1"), knobs::reuse, 2);
+    const std::set<Design::Key> holding = spec.base.locks();
+    spec.base.setByHand(Scope::layer("fc2"), knobs::result, typed);
+    spec.base.setByHand(Scope::model(), knobs::reuse, 8);
+    const Design design = firstDesign(spec);
+    EXPECT_EQ(typeIn(design, "digit", "bias"), typed);
+    EXPECT_EQ(typeIn(design, "fc1", "weight"), typed);
+    EXPECT_EQ(typeIn(design, "fc2", "weight").width, 5);
+    EXPECT_EQ(typeIn(design, "fc2", "result").width, 7);
+    EXPECT_EQ(design.resolve(model->layers[model->find("fc1")], knobs::reuse).value, Setting(2));
+    EXPECT_EQ(design.resolve(knobs::reuse).value, Setting(4));
+    EXPECT_EQ(design.locks(), holding);
 }
 
 TEST_F(SweepTest, BitsMeanTheFittedDesign) {
@@ -92,7 +112,7 @@ TEST_F(SweepTest, BitsMeanTheFittedDesign) {
 TEST_F(SweepTest, TheParticularBeatsTheGeneralInAnyOrder) {
     SweepSpec spec = specOf({"fc2:weight.rounding=TRN_ZERO", "fc2:weight_bits=3", "Dense:weight=<6,1>",
                              "fc1:accum.bits=11", "table_size=64", "bits=9", "fc1:integer_bits=5"});
-    spec.pinned.set(Scope::layer("digit"), knobs::bias, FixedType{4, 1});
+    spec.base.setByHand(Scope::layer("digit"), knobs::bias, FixedType{4, 1});
     const Design design = firstDesign(spec);
     EXPECT_EQ(typeIn(design, "fc1", "weight"), (FixedType{6, 1}));
     EXPECT_EQ(typeIn(design, "fc2", "weight").width, 3);

@@ -1,0 +1,162 @@
+#include "core/explore/search/hardware_tuner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace lutra {
+namespace {
+
+/// The most reuse factors that are tried for one layer.
+constexpr std::size_t reuseSteps = 24;
+constexpr int mostHardwareDials = 16;
+constexpr int mostTuningPasses = 4;
+
+bool isReuse(std::string_view knob) {
+    return knobOf(knob).name == knobs::reuse || knobOf(knob).name == knobs::recurrentReuse;
+}
+
+/// At most about reuseSteps of the legal values, with both ends and the largest that the budget's II allows.
+std::set<int> reuseLadder(const std::vector<int>& legal, std::optional<std::int64_t> longestInterval) {
+    std::set<int> ladder;
+    for (std::size_t step = 0; step < reuseSteps && !legal.empty(); ++step) {
+        ladder.insert(legal[step * (legal.size() - 1) / (reuseSteps - 1)]);
+    }
+    if (const auto above = std::upper_bound(legal.begin(), legal.end(), longestInterval.value_or(0));
+        above != legal.begin()) {
+        ladder.insert(*(above - 1));
+    }
+    return ladder;
+}
+
+Design withReuseOf(Design design, const Design& other) {
+    for (const auto& [key, value] : std::map(design.entries())) {
+        if (isReuse(key.knob) && other.find(key.scope, key.knob) == nullptr) {
+            design.erase(key.scope, key.knob);
+        }
+    }
+    for (const auto& [key, value] : other.entries()) {
+        if (isReuse(key.knob)) {
+            design.set(key.scope, key.knob, value);
+        }
+    }
+    return design;
+}
+
+} // namespace
+
+Design HardwareTuner::tuned(Design design) const {
+    if (goal_.holdsInterval()) {
+        design = tuned(withReuseOf(std::move(design), goal_.base), false);
+        if (standingOf(design).overshoot == 0) {
+            return design;
+        }
+    }
+    return withLegalReuse(tuned(design, true));
+}
+
+Design HardwareTuner::tuned(const Design& design, bool variesReuse) const {
+    Design best = design;
+    Standing standing = standingOf(best);
+    const auto takeBest = [&](const std::vector<Design>& designs) {
+        const auto standings = judge_.tryAll(designs.size(), [&](std::size_t i) { return standingOf(designs[i]); });
+        const auto least = std::min_element(standings.begin(), standings.end());
+        const bool improves = least != standings.end() && *least < standing;
+        if (improves) {
+            standing = *least;
+            best = designs[least - standings.begin()];
+        }
+        return improves;
+    };
+    takeBest(uniformVariants(design, variesReuse));
+    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(best).schedule;
+    std::vector<EffectiveSetting> factors = schedule->settings;
+    std::erase_if(factors, [](const EffectiveSetting& setting) { return !isReuse(setting.knob); });
+    bool improved = true;
+    for (int pass = 0; pass < mostTuningPasses && std::exchange(improved, false); ++pass) {
+        for (const Dial& dial : dialsOf(factors, mostHardwareDials)) {
+            improved = takeBest(dialVariants(best, *schedule, dial, variesReuse)) || improved;
+        }
+    }
+    return best;
+}
+
+Standing HardwareTuner::standingOf(const Design& design) const {
+    const std::optional<Costing> costing = judge_.estimateOf(design);
+    Standing standing = costing ? judge_.standingOf(*costing) : Standing();
+    // Nobody has asked for a slower design, so time counts as much as what is saved.
+    if (costing && goal_.holdsInterval()) {
+        standing.cost += std::log1p(static_cast<double>(costing->outcome.figures.latency));
+    }
+    return standing;
+}
+
+std::vector<Design> HardwareTuner::uniformVariants(const Design& design, bool variesReuse) const {
+    std::vector<Design> ladder{design};
+    int largest = 0;
+    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(design).schedule;
+    for (const ProductSchedule& product : schedule->products) {
+        largest = variesReuse ? std::max(largest, product.inputs * product.outputs) : 0;
+    }
+    // 1, 2, 3, 4, 6, 8, 12, 16 and so on.
+    for (int factor = 1; factor <= largest; factor += static_cast<int>(std::bit_floor(factor / 2U | 1U))) {
+        ladder.emplace_back(design).setEverywhere(knobs::reuse, factor);
+    }
+    std::vector<Design> designs;
+    for (Design& variant : ladder) {
+        for (const std::string& strategy : knobOf(knobs::strategy).choices) {
+            variant.setEverywhere(knobs::strategy, strategy);
+            Design allowed = variant.withLocksOf(goal_.base, model());
+            if (allowed != design && std::ranges::count(designs, allowed) == 0) {
+                designs.push_back(std::move(allowed));
+            }
+        }
+    }
+    return designs;
+}
+
+std::vector<Design> HardwareTuner::dialVariants(const Design& design, const Schedule& schedule, const Dial& dial,
+                                                bool variesReuse) const {
+    const auto with = [&](Design variant, std::string_view knob, const Setting& value) {
+        for (const int index : dial.layers) {
+            const Layer& layer = model().layers[index];
+            if (!goal_.base.isLocked(layer, knob) && variant.resolve(layer, knob).value != value) {
+                variant.set(Scope::layer(layer.name), knob, value);
+            }
+        }
+        return variant;
+    };
+    std::vector<Design> designs;
+    const auto add = [&](Design variant) {
+        if (variant != design && std::ranges::count(designs, variant) == 0) {
+            designs.push_back(std::move(variant));
+        }
+    };
+    const std::set<int> ladder = reuseLadder(schedule.findSetting(dial.layers.front(), dial.knob)->legalValues,
+                                             allowanceOf(goal_.budget, Figure::Ii, judge_.target()));
+    for (const std::string& strategy : knobOf(knobs::strategy).choices) {
+        const Design variant = with(design, knobs::strategy, strategy);
+        add(variant);
+        for (const int factor : variesReuse ? ladder : std::set<int>()) {
+            add(with(variant, dial.knob, factor));
+        }
+    }
+    return designs;
+}
+
+/// Writes down the reuse factors that the schedule came to, so that the design raises no notice about moving them.
+Design HardwareTuner::withLegalReuse(Design design) const {
+    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(design).schedule;
+    for (const EffectiveSetting& setting : schedule->settings) {
+        const Layer& layer = model().layers[setting.layer];
+        if (isReuse(setting.knob) && !setting.automatic && !design.isLocked(layer, setting.knob) &&
+            design.resolve(layer, setting.knob).value != setting.value) {
+            design.set(Scope::layer(layer.name), setting.knob, setting.value);
+        }
+    }
+    return design;
+}
+
+} // namespace lutra

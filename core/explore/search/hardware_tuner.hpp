@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/explore/search/search_moves.hpp"
+
+namespace lutra {
+
+/// Chooses reuse factors and strategies, as far as they are not locked. It asks the estimator only.
+class HardwareTuner {
+public:
+    HardwareTuner(const SearchJudge& judge, const SearchGoal& goal) : judge_(judge), goal_(goal) {}
+
+    /// The design with the hardware of the best Standing that can be found. If the goal holds the interval, the reuse
+    /// factors are the base's, unless the design is then over budget.
+    Design tuned(Design design) const;
+    /// The design with each strategy and each of a ladder of reuse factors, for all layers alike.
+    std::vector<Design> uniformVariants(const Design& design, bool variesReuse) const;
+
+private:
+    Design tuned(const Design& design, bool variesReuse) const;
+    std::vector<Design> dialVariants(const Design& design, const Schedule& schedule, const Dial& dial,
+                                     bool variesReuse) const;
+    Design withLegalReuse(Design design) const;
+    Standing standingOf(const Design& design) const;
+    const Model& model() const { return judge_.searched().model(); }
+
+    const SearchJudge& judge_;
+    const SearchGoal& goal_;
+};
+
+} // namespace lutra

@@ -1,0 +1,88 @@
+#include "core/workbench/destination.hpp"
+
+#include "core/project/store/project.hpp"
+#include "core/workbench/outputs.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+
+Destination::Destination(Workbench bench)
+    : bench_(std::move(bench)), project_(bench_.project()), reports_(bench_.comparisons()) {
+    if (project_ && project_->isReadOnly()) {
+        fail("{}: the project is read-only, so it cannot take results; use a copy", project_->path().string());
+    }
+}
+
+Destination::Destination(Workbench bench, const std::filesystem::path& file)
+    : bench_(std::move(bench)), file_(file), reports_(bench_.comparisons()) {
+    std::error_code ignored;
+    if (bench_.project() && std::filesystem::equivalent(file, bench_.project()->path(), ignored)) {
+        project_ = Destination(bench_).project_;
+    } else if (std::filesystem::exists(file, ignored)) {
+        const std::shared_ptr<Project> project = Project::open(file);
+        project_ = Destination(Workbench(project, {})).project_;
+        requireSameModel();
+        std::ranges::copy(Workbench::open(file).comparisons(), std::back_inserter(reports_));
+    } else {
+        try {
+            checkOutputFile(file, {});
+        } catch (const WouldReplace&) {
+            // Another job has just made it, and open() will find it.
+        }
+    }
+}
+
+void Destination::requireSameModel() const {
+    if (project_->model()->hash != bench_.model().hash) {
+        fail("{}: this project holds another model; give the results a project of their own", file_.string());
+    }
+}
+
+Project& Destination::open() {
+    if (!exists()) {
+        fail("this needs a project to store its results in");
+    }
+    if (!file_.empty()) {
+        ProjectState wanted = bench_.state();
+        wanted.dataHash = bench_.requireData().hash();
+        if (!project_) {
+            create(wanted);
+        }
+        adoptData(wanted);
+        file_.clear();
+    }
+    return *project_;
+}
+
+void Destination::create(const ProjectState& wanted) {
+    try {
+        project_ = Project::create(file_, bench_.modelSource(), bench_.evaluator()->sharedModel(), wanted);
+    } catch (const Error&) {
+        // Another job may have made it meanwhile.
+        if (!isProjectFile(file_)) {
+            throw;
+        }
+        project_ = Project::open(file_);
+        requireSameModel();
+    }
+}
+
+void Destination::adoptData(const ProjectState& wanted) {
+    ProjectState state = project_->savedState();
+    const bool isSame = state.dataHash == wanted.dataHash;
+    const bool isLinked = state.data && !state.embedData;
+    const auto isLost = [](const std::filesystem::path& file) { return !std::filesystem::exists(file); };
+    const bool hasMoved = isLinked && isSame && std::ranges::any_of(filesOf(*state.data), isLost);
+    const bool wasRewritten = isLinked && !isSame && state.data == wanted.data;
+    if (!state.data || hasMoved || wasRewritten) {
+        state.data = wanted.data;
+        state.dataHash = wanted.dataHash;
+        project_->save(state);
+    } else if (!isSame) {
+        notices_.emplace_back("the project keeps its own data, so these results count as stale in it; give `results` "
+                              "the same data to list them as current");
+    }
+}
+
+} // namespace lutra

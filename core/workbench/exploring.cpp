@@ -1,0 +1,240 @@
+#include "core/workbench/exploring.hpp"
+
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
+#include "core/explore/results/pareto.hpp"
+#include "core/project/store/schema.hpp"
+#include "core/workbench/types.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+constexpr const char* searchIdKey = "search.id";
+constexpr const char* searchTextKey = "search.text";
+constexpr const char* searchBestKey = "search.best";
+
+/// "fc1:result, reuse and 3 more".
+std::string someOf(const std::vector<Design::Key>& keys) {
+    constexpr std::size_t mostNamed = 4;
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < std::min(keys.size(), mostNamed); ++i) {
+        names.push_back(toString(keys[i]));
+    }
+    return join(names, ", ") + (keys.size() > mostNamed ? fmt::format(" and {} more", keys.size() - mostNamed) : "");
+}
+
+Notices locksLeftAlone(const Design& design, const std::vector<Design::Key>& except) {
+    std::vector<Design::Key> keys(design.locks().begin(), design.locks().end());
+    std::erase_if(keys, [&](const Design::Key& key) {
+        return knobOf(key.knob).modelWide || std::ranges::count(except, key) > 0;
+    });
+    return keys.empty() ? Notices() : Notices{fmt::format("locked, and so left alone: {}", someOf(keys))};
+}
+
+/// The types that a sweep or a search does not vary must hold the data too.
+Design settledOn(Workbench bench, const Design& design, const Job& job) {
+    bench.setDesign(design);
+    settleTypes(bench, job.quiet());
+    return bench.design();
+}
+
+/// Stores the designs of one search in the order in which they come.
+class PickStore {
+public:
+    PickStore(const Evaluator& evaluator, const SearchGoal& goal, Destination& destination,
+              const ResultListener& listener, const Job& job)
+        : evaluator_(evaluator), goal_(goal), destination_(destination), listener_(listener),
+          job_{.threads = job.threads, .background = job.background} {}
+
+    void add(const Pick& pick) {
+        Project& project = destination_.open();
+        if (!group_) {
+            const std::string definition = fmt::format(
+                "{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal_.title(), goal_.metric, goal_.seed,
+                goal_.effort, toHex(hashOf(goal_.base)), toHex(hashOf(goal_.base.lockedPart())));
+            group_ = openGroup(project, evaluator_, {.name = goal_.title(), .kind = "search", .definition = definition},
+                               job_);
+        }
+        const Coordinates losses{{searchedLossId, fmt::format("{:.4g}", pick.searchedLoss.value)},
+                                 {heldOutLossId, fmt::format("{:.4g}", pick.heldOutLoss.value)}};
+        const int turn = turns_.try_emplace(hashOf(pick.design), sizeOf(turns_)).first->second;
+        const auto rows =
+            project.addPoints(group_->id, {{pointOf(pick.design, turn), losses, pick.design, pick.estimated}});
+        if (listener_) {
+            listener_(rows);
+        }
+    }
+
+    void conclude(const SearchReport& report) {
+        Project& project = destination_.open();
+        const Design& best = report.best->design;
+        const auto isBest = [&](const MarkedDesign& mark) { return hashOf(mark.design) == hashOf(best); };
+        if (!goal_.wholeFront && std::ranges::none_of(project.markedDesigns(), isBest)) {
+            project.mark({best, fmt::format("Best of search {}", group_->id), true});
+        }
+        add(*report.best);
+        project.setViewValues({{searchIdKey, std::to_string(group_->id)},
+                               {searchTextKey, summaryOf(report, goal_).text},
+                               {searchBestKey, goal_.wholeFront ? "" : toHex(hashOf(best))}});
+    }
+
+private:
+    const Evaluator& evaluator_;
+    const SearchGoal& goal_;
+    Destination& destination_;
+    const ResultListener& listener_;
+    /// It cannot be stopped, since a search that is stopped still stores what it has.
+    Job job_;
+    std::optional<SweepRecord> group_;
+    std::map<Hash, int> turns_;
+};
+
+} // namespace
+
+SweepRecord beginSweep(const Workbench& bench, const SweepSpec& spec, Destination& destination, const Job& job) {
+    checkSweep(spec);
+    bench.requireData();
+    // A model that cannot run on this data is found out before the project is touched.
+    bench.evaluator()->floatOutputs(job);
+    return openSweep(destination.open(), *bench.evaluator(), spec, job);
+}
+
+SweepSummary sweepDesigns(const Workbench& bench, SweepSpec spec, Destination& destination, const Job& job,
+                          const ResultListener& listener) {
+    spec.base = settledOn(bench, spec.base, job);
+    beginSweep(bench, spec, destination, job.quiet());
+    SweepSummary summary = runSweep(destination.open(), *bench.evaluator(), spec, job, listener);
+    std::ranges::copy(lockNotices(spec), std::back_inserter(summary.notices));
+    return summary;
+}
+
+Notices lockNotices(const SweepSpec& spec) {
+    const std::vector<Design::Key> varied = locksGivingWay(spec);
+    Notices notices = locksLeftAlone(spec.base, varied);
+    if (!varied.empty()) {
+        notices.push_back(fmt::format("locked, but varied because the sweep names it: {}", someOf(varied)));
+    }
+    return notices;
+}
+
+Notices lockNotices(const Design& base) {
+    return locksLeftAlone(base, {});
+}
+
+SearchGoal usualGoal(const Workbench& bench) {
+    const Metric* metric = bench.headlineMetric();
+    return {.base = bench.design(), .metric = metric != nullptr ? metric->id : "", .budget = bench.state().budget};
+}
+
+double usualLoss(const Metric& metric, double floatScore) {
+    // Of a metric from 0 to 1, and as a share of one that has the units of the data.
+    constexpr double loss = 0.002;
+    constexpr double share = 0.01;
+    return metric.higherIsBetter ? loss : share * (floatScore > 0 ? floatScore : 1);
+}
+
+SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination& destination, const Job& job,
+                           const ResultListener& listener) {
+    goal.base = settledOn(bench, goal.base, job);
+    goal.reports = destination.reports();
+    PickStore store(*bench.evaluator(), goal, destination, listener, job);
+    SearchReport report = search(*bench.evaluator(), goal, job, [&](const Pick& pick) {
+        if (destination.exists()) {
+            store.add(pick);
+        }
+    });
+    std::ranges::copy(lockNotices(goal.base), std::back_inserter(report.notices));
+    if (!goal.reports.empty()) {
+        report.notices.push_back(fmt::format("the estimates are corrected by {} imported report{}", goal.reports.size(),
+                                             goal.reports.size() == 1 ? "" : "s"));
+    }
+    if (report.best && destination.exists()) {
+        store.conclude(report);
+    }
+    return report;
+}
+
+SearchSummary summaryOf(const SearchReport& report, const SearchGoal& goal) {
+    SearchSummary summary{goal.title(), describe(report, goal)};
+    for (const std::string& notice : report.notices) {
+        summary.text += fmt::format(" Note: {}.", notice);
+    }
+    if (report.best && !goal.wholeFront) {
+        summary.best = report.best->design;
+    }
+    return summary;
+}
+
+std::optional<SearchSummary> latestSearch(const Project& project) {
+    std::map<std::string, std::string> values = project.viewValues();
+    for (const SweepRecord& group : project.sweeps()) {
+        if (std::to_string(group.id) == values[searchIdKey] && group.data == project.savedState().dataHash &&
+            group.engine == engineVersion) {
+            const std::string& best = values[searchBestKey];
+            return SearchSummary{group.name, values[searchTextKey],
+                                 best.empty() ? std::nullopt : std::optional(project.design(parseHash(best)))};
+        }
+    }
+    return std::nullopt;
+}
+
+void forgetLatestSearch(Project& project) {
+    project.setViewValues({{searchIdKey, ""}});
+}
+
+ResultSet resultsOf(const Workbench& bench, ResultTable::Rows rows) {
+    const Metric* metric = bench.headlineMetric();
+    return resultSetOf(*bench.project(), std::move(rows), bench.state().dataHash,
+                       metric != nullptr ? metric->id : bench.state().headlineMetric, bench.comparisons());
+}
+
+std::vector<int> chosenRows(const ResultTable& table, const ResultQuery& query, Notices& notices) {
+    std::vector<int> rows = table.filtered({.query = query.where});
+    if (const auto stale = std::ranges::count_if(rows, [&](int row) { return table.isStale(row); }); stale > 0) {
+        notices.push_back(fmt::format("{} results are stale: they were measured on other data", stale));
+    }
+    if (const auto old = std::ranges::count_if(rows, [&](int row) { return table.isOutdated(row); }); old > 0) {
+        notices.push_back(fmt::format("{} results are outdated: another version of Lutra made them, so they share no "
+                                      "front with this one's; the same sweep or search computes them again",
+                                      old));
+    }
+    if (!query.front.empty() && !rows.empty()) {
+        std::vector<Objective> objectives;
+        for (const std::string& id : query.front) {
+            objectives.push_back({table.column(id).values, table.column(id).higherIsBetter});
+        }
+        rows = paretoFront(objectives, table.comparable(rows));
+    }
+    if (!query.sortBy.empty() && !rows.empty()) {
+        const Column& column = table.column(query.sortBy);
+        sortRows(rows, column, column.higherIsBetter);
+    }
+    return rows;
+}
+
+MarkedDesign findDesign(const Project& project, const std::string& name) {
+    std::vector<std::string> names;
+    for (const MarkedDesign& marked : project.markedDesigns()) {
+        if (marked.name == name) {
+            return marked;
+        }
+        names.push_back(marked.name);
+    }
+    std::map<Hash, std::string> matches;
+    for (const Result& result : project.results()) {
+        if (toHex(result.design).starts_with(name)) {
+            matches[result.design] = result.name;
+        }
+    }
+    if (matches.size() > 1) {
+        fail("{} designs have a key that starts with '{}'; give more of it", matches.size(), name);
+    }
+    if (matches.empty()) {
+        fail("{}: no design has the name or key '{}'{}", project.path().string(), name, didYouMean(name, names));
+    }
+    return {project.design(matches.begin()->first), matches.begin()->second};
+}
+
+} // namespace lutra
