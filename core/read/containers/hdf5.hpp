@@ -10,6 +10,8 @@
 
 namespace lutra {
 
+class SideProcess;
+
 /// The most elements that all reads of one open file return together.
 inline constexpr std::int64_t maxHdf5Elements = std::int64_t{1} << 28;
 inline constexpr int maxHdf5Depth = 64;
@@ -47,7 +49,7 @@ struct Hdf5Extent {
 
 /// A read-only HDF5 file that any thread may use. It never reads another file: external links, virtual data sets and
 /// external storage are refused. Paths run from the root, which is "". Errors give the cause; the caller adds the
-/// file's name.
+/// file's name. The library runs in a process of its own, so a file that crashes or stalls it gives an Error too.
 class Hdf5File {
 public:
     static Hdf5File open(const std::filesystem::path& path);
@@ -71,10 +73,9 @@ public:
     std::optional<std::vector<std::string>> textAttribute(const std::string& path, const std::string& name) const;
 
 private:
-    struct Open;
-    explicit Hdf5File(std::shared_ptr<const Open> file) : file_(std::move(file)) {}
+    Hdf5File(const std::string& path, std::string_view image);
 
-    std::shared_ptr<const Open> file_;
+    std::shared_ptr<SideProcess> process_;
 };
 
 } // namespace lutra

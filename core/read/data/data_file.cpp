@@ -116,23 +116,41 @@ Sheet hdf5Records(const Hdf5File& file, const Hdf5DataSet& set, std::int64_t row
     return {.numbers = Array(shape, std::move(values)), .columnNames = set.fields};
 }
 
-/// Reals that lie in the file as they would in memory need no copy.
-std::optional<Array> hdf5View(const Hdf5File& file, const Hdf5DataSet& set, const FileBytes& bytes) {
+/// Reals that lie in the file as they would in memory are read as they are.
+std::optional<Array> hdf5PlainReals(const Hdf5File& file, const std::filesystem::path& path, const Hdf5DataSet& set,
+                                    std::size_t rows) {
     const std::optional<Hdf5Extent> extent = file.plainReals(set.path);
-    if (!extent || extent->offset > bytes.view.size() || extent->offset % extent->elementBytes != 0) {
+    const Shape shape = sampleShapeOf(set.shape);
+    std::error_code ignored;
+    const std::uintmax_t size = std::filesystem::file_size(path, ignored);
+    if (!extent || extent->offset > size ||
+        (size - extent->offset) / extent->elementBytes / elementCount(shape) < std::size_t(set.shape.front())) {
         return std::nullopt;
     }
-    const Shape shape = sampleShapeOf(set.shape);
-    const std::size_t rows = set.shape.front();
-    if ((bytes.view.size() - extent->offset) / extent->elementBytes / elementCount(shape) < rows) {
+    const std::size_t count = rows * elementCount(shape) * extent->elementBytes;
+    const FileBytes bytes = FileBytes::open(path, extent->offset, count);
+    if (bytes.view.size() != count) {
         return std::nullopt;
     }
     const auto element = extent->elementBytes == sizeof(float) ? Array::Element::Float32 : Array::Element::Float64;
-    return Array(shape, rows, element, {bytes.owner, bytes.view.data() + extent->offset});
+    return Array(shape, rows, element, {bytes.owner, bytes.view.data()});
 }
 
-Sheet readHdf5(const Hdf5File& file, const std::string& name, const FileBytes& bytes, std::size_t maxRows,
-               const Job& job) {
+/// An HDF5 file may hold far more than the arrays that are wanted, so its start will do.
+FileBytes bytesToKeep(const std::filesystem::path& path) {
+    constexpr std::size_t startBytes = 1 << 20;
+    FileBytes start = FileBytes::open(path, 0, startBytes);
+    const bool isPlain = start.view.starts_with(npyMagic) || looksLikeZip(start.view) || !looksLikeHdf5(start.view);
+    return isPlain && start.view.size() == startBytes ? FileBytes::open(path) : start;
+}
+
+std::filesystem::file_time_type lastWritten(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::last_write_time(path, ignored);
+}
+
+Sheet readHdf5(const std::filesystem::path& path, const std::string& name, std::size_t maxRows, const Job& job) {
+    const Hdf5File file = Hdf5File::open(path);
     const Hdf5DataSet set = file.describe(name);
     Shape shape = sampleShapeOf(set.shape);
     const auto rows = static_cast<std::int64_t>(std::min<std::size_t>(set.shape.front(), maxRows));
@@ -142,19 +160,27 @@ Sheet readHdf5(const Hdf5File& file, const std::string& name, const FileBytes& b
     if (set.kind == Hdf5DataSet::Kind::Compound) {
         return hdf5Records(file, set, rows, job);
     }
-    auto view = hdf5View(file, set, bytes);
-    return {.numbers = view ? std::move(*view) : Array(std::move(shape), file.readNumbers(name, {.rows = rows}))};
+    auto plain = hdf5PlainReals(file, path, set, rows);
+    return {.numbers = plain ? std::move(*plain) : Array(std::move(shape), file.readNumbers(name, {.rows = rows}))};
 }
 
 } // namespace
 
-DataFile::DataFile(std::filesystem::path path) : path_(std::move(path)), bytes_(FileBytes::open(path_)) {
+DataFile::DataFile(std::filesystem::path path)
+    : path_(std::move(path)), written_(lastWritten(path_)), bytes_(bytesToKeep(path_)) {
     naming(path_.string(), [&] {
+        requireUnchanged();
         format_ = detectFormat();
         if (format_ == Format::Npz || format_ == Format::Hdf5) {
             arrays_ = format_ == Format::Npz ? npzArrays(bytes_.view) : hdf5Arrays(path_);
         }
     });
+}
+
+void DataFile::requireUnchanged() const {
+    if (lastWritten(path_) != written_) {
+        fail("the file changed while it was read; try again when it is complete");
+    }
 }
 
 DataFile::Format DataFile::detectFormat() const {
@@ -206,8 +232,11 @@ Sheet DataFile::read(const std::string& array, const Job& job, std::size_t maxRo
             return readNpy(bytes_);
         case Format::Npz:
             return readNpy(FileBytes::of(ZipReader(bytes_.view).read(array + std::string(npySuffix))));
-        case Format::Hdf5:
-            return readHdf5(Hdf5File::open(path_), array, bytes_, maxRows, job);
+        case Format::Hdf5: {
+            Sheet read = readHdf5(path_, array, maxRows, job);
+            requireUnchanged();
+            return read;
+        }
         case Format::Text:
             break;
         }

@@ -42,8 +42,10 @@ private:
     enum class Format { Npy, Npz, Hdf5, Text };
 
     Format detectFormat() const;
+    void requireUnchanged() const;
 
     std::filesystem::path path_;
+    std::filesystem::file_time_type written_;
     FileBytes bytes_;
     Format format_ = Format::Text;
     std::vector<StoredArray> arrays_;

@@ -1,48 +1,40 @@
 #include "core/read/data/file_bytes.hpp"
 
-#include "core/base/files.hpp"
+#include "core/base/error.hpp"
 
-#include <optional>
-
-#ifndef _WIN32
-#include <fcntl.h>
-#include <sys/mman.h>
+#include <algorithm>
+#include <fstream>
 #include <unistd.h>
-#endif
 
 namespace lutra {
-namespace {
-
-std::optional<FileBytes> mapFile([[maybe_unused]] const std::filesystem::path& path,
-                                 [[maybe_unused]] std::size_t size) {
-#ifndef _WIN32
-    if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC); file >= 0) {
-        void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-        close(file);
-        if (address != MAP_FAILED) {
-            return FileBytes{{static_cast<const char*>(address), size},
-                             std::shared_ptr<void>(address, [size](void* mapped) { munmap(mapped, size); })};
-        }
-    }
-#endif
-    return std::nullopt;
-}
-
-} // namespace
 
 FileBytes FileBytes::of(std::string bytes) {
     const auto owned = std::make_shared<const std::string>(std::move(bytes));
     return {*owned, owned};
 }
 
-FileBytes FileBytes::open(const std::filesystem::path& path, std::uintmax_t mapFrom) {
+FileBytes FileBytes::open(const std::filesystem::path& path, std::uintmax_t offset, std::uintmax_t count) {
     std::error_code error;
-    if (const std::uintmax_t size = std::filesystem::file_size(path, error); !error && size >= mapFrom) {
-        if (auto mapped = mapFile(path, size)) {
-            return *mapped;
-        }
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    std::ifstream file;
+    if (!error) {
+        file.open(path, std::ios::binary);
     }
-    return of(readFile(path));
+    if (!file.is_open()) {
+        fail("{}: cannot be read: {}", path.string(), error ? error.message() : std::generic_category().message(errno));
+    }
+    offset = std::min(offset, size);
+    count = std::min(count, size - offset);
+    if (const auto memory = static_cast<std::uintmax_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+        count > memory) {
+        fail("{}: its {} MiB do not fit in this machine's {} MiB of memory; save fewer samples", path.string(),
+             count >> 20, memory >> 20);
+    }
+    const std::shared_ptr<char[]> bytes = std::make_unique_for_overwrite<char[]>(count);
+    if (!file.seekg(static_cast<std::streamoff>(offset)).read(bytes.get(), static_cast<std::streamsize>(count))) {
+        fail("{}: cannot be read to its end; it may have changed while it was read", path.string());
+    }
+    return {{bytes.get(), count}, bytes};
 }
 
 } // namespace lutra

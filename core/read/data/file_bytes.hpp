@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -14,8 +15,10 @@ struct FileBytes {
     std::shared_ptr<const void> owner;
 
     static FileBytes of(std::string bytes);
-    /// Maps a file of at least `mapFrom` bytes. A smaller one is copied, and so is safe from a script that rewrites it.
-    static FileBytes open(const std::filesystem::path& path, std::uintmax_t mapFrom = std::uintmax_t{64} << 20);
+    /// Copies a file, or at most `count` bytes of it, into memory: a mapped file would change with a script that
+    /// rewrites it. Throws an Error that names the file.
+    static FileBytes open(const std::filesystem::path& path, std::uintmax_t offset = 0,
+                          std::uintmax_t count = UINTMAX_MAX);
 };
 
 } // namespace lutra

@@ -1,5 +1,6 @@
 #include "core/read/containers/hdf5.hpp"
 #include "core/read/containers/json.hpp"
+#include "core/read/containers/side_process.hpp"
 #include "core/read/containers/zip.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -8,6 +9,8 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <csignal>
+#include <random>
 #include <thread>
 
 namespace lutra {
@@ -119,6 +122,42 @@ TEST(Hdf5, RefusesAHeapOnWhichTheLibraryWouldNeverReturn) {
     constexpr std::size_t sizeOfFirstObject = 24;
     bytes[bytes.find("GCOL") + sizeOfFirstObject + 1] = 4;
     EXPECT_THAT(errorOf([&] { Hdf5File::fromBytes(bytes).textAttribute("", "variable"); }), HasSubstr("damaged"));
+}
+
+TEST(Hdf5, EveryDamagedCopyIsReadOrRefused) {
+    const std::string whole = readFile(fixture("containers/plain.h5"));
+    std::mt19937 random(1);
+    int refused = 0;
+    for (int copy = 0; copy < 40; ++copy) {
+        std::string bytes = whole;
+        for (int flip = 0; flip < 20; ++flip) {
+            bytes[random() % bytes.size()] ^= static_cast<char>(1 << random() % 8);
+        }
+        try {
+            const Hdf5File file = Hdf5File::fromBytes(bytes);
+            file.dataSets();
+            file.readStrings("words");
+            file.readNumbers("packed");
+        } catch (const Error&) {
+            ++refused;
+        }
+    }
+    EXPECT_GT(refused, 0);
+}
+
+std::vector<std::string> repeatOrCrash(const std::string& word, const int& times) {
+    if (times < 0) {
+        std::raise(SIGSEGV);
+    }
+    return {static_cast<std::size_t>(times), word};
+}
+
+TEST(SideProcess, ACrashBecomesAnErrorAndSparesOtherProcesses) {
+    SideProcess first(2, "it crashed");
+    SideProcess second(2, "it crashed too");
+    EXPECT_EQ(errorOf([&] { first.call<repeatOrCrash>(std::string("a"), -1); }), "it crashed");
+    EXPECT_EQ(errorOf([&] { first.call<repeatOrCrash>(std::string("a"), 1); }), "it crashed");
+    EXPECT_THAT(second.call<repeatOrCrash>(std::string("b"), 2), ElementsAre("b", "b"));
 }
 
 TEST(Zip, ReadsWhatPythonWrote) {

@@ -102,14 +102,32 @@ TEST(Npy, WritesTheBytesThatNumpyWrites) {
     EXPECT_EQ(toNpy(Array({3}, features)), readFile(fixture("data/features.npy")));
 }
 
-TEST(Npy, ViewsAMappedFileWithoutCopying) {
+TEST(Npy, ViewsTheBytesThatWereReadWithoutCopying) {
     Array array;
     {
-        const FileBytes mapped = FileBytes::open(fixture("data/features.npy"), 1);
-        array = readNpy(mapped).numbers;
-        EXPECT_EQ(array.data(), mapped.view.data() + 128);
+        const FileBytes bytes = FileBytes::open(fixture("data/features.npy"));
+        array = readNpy(bytes).numbers;
+        EXPECT_EQ(array.data(), bytes.view.data() + 128);
     }
     EXPECT_EQ(array.toVector(), features);
+}
+
+TEST(DataFiles, ALargeArrayOutlastsTheRewritingOfItsFile) {
+    const ScratchFolder folder;
+    constexpr std::size_t rows = 9 << 20;
+    const auto file = folder.write("x.npy", toNpy(Array({}, std::vector(rows, 1.5))));
+    const Array array = readArray(file);
+    std::filesystem::resize_file(file, 200);
+    EXPECT_THAT(array.slice(rows - 1, 1).toVector(), ElementsAre(1.5));
+}
+
+TEST(DataFiles, ArraysOfOneFileAreNeverTakenFromTwoVersionsOfIt) {
+    const ScratchFolder folder;
+    const auto path = folder.write("jets.h5", readFile(fixture("data/jets.h5")));
+    const DataFile file(path);
+    file.read("test/plain");
+    std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::seconds(1));
+    EXPECT_THAT(errorOf([&] { file.read("flags"); }), HasSubstr("changed while it was read"));
 }
 
 TEST(ArrayFiles, WhatIsWrittenReadsBackExactly) {
