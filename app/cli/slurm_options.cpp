@@ -58,6 +58,7 @@ Options slurmOptions() {
         {"--time", "TIME", "The time limit of a task, such as 30 or 4:00:00"},
         {"--memory", "SIZE", "The memory of a task, such as 32G"},
         {"--cpus", "N", "The CPUs of a task (default: 1)"},
+        {"--at-once", "N", "The most tasks that run at one time (default: no limit)"},
         {.name = "--sbatch",
          .value = "OPTION",
          .help = "A further option of sbatch, as in --sbatch=--account=NAME; repeats",
@@ -77,7 +78,8 @@ ClusterSettings clusterSettingsOf(const Arguments& arguments, ClusterSettings se
                         .time = arguments.text("--time", settings.request.time),
                         .memory = arguments.text("--memory", settings.request.memory),
                         .cpus = arguments.integer("--cpus", 1, 4096).value_or(settings.request.cpus),
-                        .options = arguments.all("--sbatch")};
+                        .options = arguments.all("--sbatch"),
+                        .atOnce = arguments.integer("--at-once", 1, 100000).value_or(0)};
     settings.tasks = arguments.integer("--tasks", 1, 100000).value_or(settings.tasks);
     settings.attempts = arguments.integer("--attempts", 1, 100).value_or(settings.attempts);
     settings.program = arguments.has("--program") ? programPath(arguments.text("--program")) : thisProgram();

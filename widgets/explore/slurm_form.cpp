@@ -49,10 +49,10 @@ SlurmForm::SlurmForm(Purpose purpose, QWidget* parent) : QWidget(parent), purpos
         connect(field, &QLineEdit::textChanged, this, &SlurmForm::edited);
         return field;
     };
-    const auto addCount = [&](const char* name, const QString& label, int usual, int most) {
+    const auto addCount = [&](const char* name, const QString& label, int usual, int most, int least = 1) {
         auto* field = new QSpinBox;
         place(field, name, label);
-        field->setRange(1, most);
+        field->setRange(least, most);
         field->setValue(stored.value(keyOf(*field), usual).toInt());
         return field;
     };
@@ -68,14 +68,16 @@ SlurmForm::SlurmForm(Purpose purpose, QWidget* parent) : QWidget(parent), purpos
     } else {
         tool_ = addText("tool", tr("Vitis HLS"), tr("on the nodes' PATH"));
     }
+    atOnce_ = addCount("atOnce", tr("Tasks at once"), 0, 100000, 0);
+    atOnce_->setSpecialValueText(tr("no limit"));
     program_ = addText("program", tr("lutra-cli on the nodes"), usualProgram());
-    grid->addWidget(program_, grid->rowCount() - 1, 1, 1, 3);
 }
 
 ClusterSettings SlurmForm::settings() const {
     ClusterSettings settings{.request = {textOf(partition_), textOf(time_), textOf(memory_), cpus_->value()},
                              .program = textOf(program_).empty() ? usualProgram().toStdString() : textOf(program_),
                              .tool = textOf(tool_)};
+    settings.request.atOnce = atOnce_->value();
     settings.tasks = tasks_ != nullptr ? tasks_->value() : settings.tasks;
     for (const QString& option : QProcess::splitCommand(options_->text())) {
         settings.request.options.push_back(option.toStdString());

@@ -35,6 +35,7 @@ private:
     QLineEdit* options_ = nullptr;
     QLineEdit* program_ = nullptr;
     QSpinBox* cpus_ = nullptr;
+    QSpinBox* atOnce_ = nullptr;
     /// One of these two is null.
     QSpinBox* tasks_ = nullptr;
     QLineEdit* tool_ = nullptr;

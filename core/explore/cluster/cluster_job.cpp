@@ -3,10 +3,13 @@
 #include "core/base/files.hpp"
 #include "core/base/utility.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/project/store/format_1.hpp"
 #include "core/project/store/state_folder.hpp"
+#include "core/project/store/upgrade.hpp"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -16,22 +19,26 @@ using namespace std::chrono_literals;
 
 /// How long a network file system may take to show a file that another machine has written.
 constexpr auto fileDelay = 90s;
+/// Spares Slurm's controller. The tasks' files are looked at more often.
+constexpr std::chrono::milliseconds queueInterval = 10s;
 
 fs::path jobsFolderOf(const Project& project) {
     return project.path() += ".jobs";
 }
 
-void checkSettings(const Project& project, const ClusterSettings& settings) {
+JobOrder newOrder(const Project& project, std::string title, ClusterSettings settings, const Job& job) {
     if (project.isDraft()) {
         fail("save the project first, in a folder that the cluster's nodes can reach");
     }
-    checkRequest(settings.request);
+    settings.request = withClusterPinned(settings.request);
     if (settings.tasks < 1 || settings.attempts < 1 || settings.request.cpus < 1) {
         fail("a cluster job needs at least one task, one attempt and one CPU");
     }
     if (settings.program.empty()) {
         fail("lutra-cli was not found; say where the cluster's nodes have it");
     }
+    const int arrayLimit = SlurmArrays::arrayLimit(settings.request, job);
+    return {.title = std::move(title), .settings = std::move(settings), .arrayLimit = arrayLimit};
 }
 
 /// The count of a task's points that are in the project.
@@ -54,17 +61,22 @@ std::string ClusterStatus::describe() const {
 
 ClusterJob::ClusterJob(Project& project, JobFolder folder, JobOrder order)
     : project_(&project), folder_(std::move(folder)), order_(std::move(order)),
-      arrays_("lutra-" + folder_.path().filename().string(), sizeOf(order_.tasks), order_.arrayLimit),
-      merged_(order_.tasks.size()) {}
+      arrays_("lutra-" + folder_.path().filename().string(), sizeOf(order_.tasks), order_.arrayLimit,
+              order_.settings.request),
+      merged_(order_.tasks.size()) {
+    if (order_.sweep.engine == format1Engine) {
+        order_.sweep.definition = format1Definition(order_.sweep.definition, *project.model());
+    }
+}
 
 std::optional<ClusterJob> ClusterJob::submitSweep(Project& project, const Evaluator& evaluator,
                                                   const ProjectState& state, const SweepSpec& spec,
                                                   const ClusterSettings& settings, const Job& job) {
-    checkSettings(project, settings);
-    JobOrder order{.title = spec.title(), .settings = settings, .arrayLimit = SlurmArrays::arrayLimit(job)};
+    JobOrder order = newOrder(project, spec.title(), settings, job);
     order.sweep = openSweep(project, evaluator, spec, job);
     for (ClusterJob& other : pending(project)) {
-        if (other.order_.sweep.definition == order.sweep.definition && other.order_.sweep.data == order.sweep.data) {
+        if (const SweepRecord& sweep = other.sweep(); sweep.definition == order.sweep.definition &&
+                                                      sweep.data == order.sweep.data && sweep.engine == engineVersion) {
             return std::move(other);
         }
     }
@@ -82,13 +94,12 @@ std::optional<ClusterJob> ClusterJob::submitSweep(Project& project, const Evalua
 
 ClusterJob ClusterJob::submitSynthesis(Project& project, const std::vector<MarkedDesign>& designs,
                                        const ClusterSettings& settings, const Job& job) {
-    checkSettings(project, settings);
     if (designs.empty()) {
         fail("there is no design to synthesise");
     }
-    JobOrder order{.title = fmt::format("synthesis of {} design{}", designs.size(), designs.size() == 1 ? "" : "s"),
-                   .settings = settings,
-                   .arrayLimit = SlurmArrays::arrayLimit(job)};
+    JobOrder order =
+        newOrder(project, fmt::format("synthesis of {} design{}", designs.size(), designs.size() == 1 ? "" : "s"),
+                 settings, job);
     const Evaluator estimator(project.model());
     for (const MarkedDesign& design : designs) {
         // A design that cannot be built is refused now, and not after hours in the queue.
@@ -139,14 +150,19 @@ std::vector<ClusterJob> ClusterJob::pending(Project& project) {
 ClusterStatus ClusterJob::poll(const Job& job) {
     using enum QueuedTask::Phase;
     // The queue first: a task that has left it by now has written all that it ever will.
-    std::map<int, QueuedTask> queue = arrays_.query(job);
+    refreshQueue(job);
     ClusterStatus status;
     const std::vector<bool> done = merge(status);
     const std::vector<int> submissions = folder_.readSubmissions(done.size());
     std::vector<int> lost;
     for (int task = 0; task < sizeOf(done); ++task) {
-        const QueuedTask& queued = queue[task];
+        const QueuedTask& queued = (*queue_)[task];
         const std::string state = queued.state.empty() ? "no longer in the queue" : queued.state;
+        if (!order_.isSweep() && !done[task] && (state == "TIMEOUT" || state == "OUT_OF_MEMORY")) {
+            // Unlike a sweep it would start from the beginning, and end in the same way.
+            writeFileAtomically(folder_.errorOf(task), fmt::format("it ended as {}; submit it again with more {}",
+                                                                   state, state == "TIMEOUT" ? "time" : "memory"));
+        }
         if (done[task]) {
             ++status.done;
         } else if (queued.phase == Waiting) {
@@ -188,20 +204,34 @@ ClusterStatus ClusterJob::cancel(const Job& job) {
 
 std::chrono::milliseconds ClusterJob::pause() const {
     const auto age = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - attached_);
-    return std::clamp<std::chrono::milliseconds>(age / 10, 1s, 60s);
+    return std::clamp<std::chrono::milliseconds>(age / 10, queue_ ? 1s : queueInterval, 60s);
+}
+
+void ClusterJob::refreshQueue(const Job& job) {
+    if (!queue_ || Clock::now() - asked_ >= queueInterval) {
+        queue_.reset();
+        queue_ = arrays_.query(folder_.isOwn(), job);
+        asked_ = Clock::now();
+    }
 }
 
 void ClusterJob::send(const std::vector<int>& tasks, const Job& job) {
     const ClusterSettings& settings = order_.settings;
+    // If only some arrays get through, Slurm must be asked which.
+    auto queue = std::exchange(queue_, std::nullopt);
     arrays_.submit(
         tasks,
         {settings.program.string(), "task", "--threads", std::to_string(settings.request.cpus), folder().string()},
-        settings.request, folder(), job);
+        folder(), job);
     std::vector<int> submissions = folder_.readSubmissions(order_.tasks.size());
     for (const int task : tasks) {
         ++submissions[task];
         completedSince_.erase(task);
+        if (queue) {
+            (*queue)[task] = {.phase = QueuedTask::Phase::Waiting};
+        }
     }
+    queue_ = std::move(queue);
     folder_.writeSubmissions(submissions);
 }
 
@@ -214,7 +244,7 @@ std::vector<bool> ClusterJob::mergePoints(ClusterStatus& status) {
     std::vector<std::int64_t> finished = project_->finishedPoints(sweep.id);
     for (int task = 0; task < sizeOf(order_.tasks); ++task) {
         std::uintmax_t offset = merged_[task];
-        std::vector<FinishedPoint> points = folder_.readPoints(task, *project_->model(), offset);
+        std::vector<FinishedPoint> points = folder_.readPoints(order_, task, *project_->model(), offset);
         std::erase_if(points, [&](const FinishedPoint& point) {
             return std::binary_search(finished.begin(), finished.end(), point.index);
         });
@@ -238,7 +268,7 @@ std::vector<bool> ClusterJob::mergeReports(ClusterStatus& status) {
     std::vector<bool> done;
     for (int task = 0; task < sizeOf(order_.tasks); ++task) {
         if (merged_[task] == 0 && fs::exists(folder_.reportOf(task))) {
-            const Design design = parseConfig(order_.tasks[task].config, estimator.model()).design;
+            const Design design = order_.designOf(order_.tasks[task].config, estimator.model());
             const std::string report = readFile(folder_.reportOf(task));
             project_->addReport(order_.tasks[task].name, report, design, *estimator.estimateOnly(design).estimate);
             merged_[task] = report.size();

@@ -53,7 +53,7 @@ public:
     ClusterStatus poll(const Job& job = {});
     /// Ends all tasks, and merges what they have finished.
     ClusterStatus cancel(const Job& job = {});
-    /// How long to wait before the next poll. It grows, to spare Slurm's controller.
+    /// How long to wait before the next poll. It grows with the job's age.
     std::chrono::milliseconds pause() const;
 
 private:
@@ -62,6 +62,8 @@ private:
     ClusterJob(Project& project, JobFolder folder, JobOrder order);
     static ClusterJob submit(Project& project, JobOrder order, const ProjectState* state, const Job& job);
 
+    /// Asks Slurm, unless its last answer is recent.
+    void refreshQueue(const Job& job);
     void send(const std::vector<int>& tasks, const Job& job);
     /// Returns whether each task is done.
     std::vector<bool> merge(ClusterStatus& status);
@@ -75,6 +77,9 @@ private:
     JobOrder order_;
     SlurmArrays arrays_;
     Clock::time_point attached_ = Clock::now();
+    /// Slurm's last answer, and when it came. Nothing if it gave none.
+    std::optional<std::map<int, QueuedTask>> queue_;
+    Clock::time_point asked_;
     /// How much of each task's file has been merged.
     std::vector<std::uintmax_t> merged_;
     std::map<int, Clock::time_point> completedSince_;

@@ -7,7 +7,6 @@
 #include "core/explore/sweep/sweep.hpp"
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
-#include "core/project/config/config_file.hpp"
 
 #include <set>
 
@@ -15,6 +14,9 @@ namespace lutra {
 namespace {
 
 void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const Job& job) {
+    if (order.sweep.engine != engineVersion) {
+        fail("another version of Lutra submitted this sweep; use the same version on every machine");
+    }
     const auto model = std::make_shared<const Model>(importModel(folder.readModel()));
     const Evaluator evaluator(model, loadDataSet(order.data, *model, job.quiet()));
     if (evaluator.data()->hash() != order.sweep.data) {
@@ -22,7 +24,7 @@ void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const J
     }
     std::set<std::int64_t> missing(order.tasks[task].points.begin(), order.tasks[task].points.end());
     std::uintmax_t offset = 0;
-    for (const FinishedPoint& point : folder.readPoints(task, *model, offset)) {
+    for (const FinishedPoint& point : folder.readPoints(order, task, *model, offset)) {
         missing.erase(point.index);
     }
     computePoints(evaluator, parseSweepSpec(order.sweep.definition, *model), {missing.begin(), missing.end()},
@@ -35,7 +37,7 @@ void synthesisTask(const JobFolder& folder, const JobOrder& order, int task, con
     }
     const Model model = importModel(folder.readModel());
     const std::filesystem::path tool = findSynthesisTool(order.settings.tool);
-    const Design design = parseConfig(order.tasks[task].config, model).design;
+    const Design design = order.designOf(order.tasks[task].config, model);
     writeProject(generateProject(model, design, {}, job.quiet()), folder.hlsProjectOf(task));
     const std::string report = readFile(synthesiseProject(folder.hlsProjectOf(task), tool, log, job));
     parseReport(report);

@@ -3,17 +3,21 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/project/store/format_1.hpp"
 #include "core/project/store/state_table.hpp"
+#include "core/project/store/upgrade.hpp"
 #include "core/read/containers/json.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <fstream>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace lutra {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SlurmRequest, partition, time, memory, cpus, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SlurmRequest, partition, time, memory, cpus, options, atOnce)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClusterSettings, request, tasks, attempts, program, tool)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SweepRecord, name, kind, definition, data, points)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobOrder::Task, points, config, name)
@@ -21,7 +25,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Figures, latency, ii, lut, ff, dsp, bram18)
 
 namespace {
 
-constexpr int orderVersion = 1;
+constexpr int orderVersion = 2;
 
 std::string lineOf(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -43,10 +47,10 @@ Json toJson(const FinishedPoint& point) {
             {"area", outcome.area},   {"part", outcome.part},       {"clock_ns", outcome.clockNs}};
 }
 
-FinishedPoint pointFrom(const Json& json, const Model& model) {
+FinishedPoint pointFrom(const Json& json, const JobOrder& order, const Model& model) {
     FinishedPoint point{.index = json.at("index"),
                         .coordinates = json.at("coordinates"),
-                        .design = parseConfig(json.at("design").get<std::string>(), model).design,
+                        .design = order.designOf(json.at("design").get<std::string>(), model),
                         .outcome = {.error = json.at("error"),
                                     .figures = json.at("figures"),
                                     .area = json.at("area"),
@@ -63,7 +67,7 @@ auto readOrderFile(const fs::path& folder, const Read& read) {
     const fs::path file = folder / "job.json";
     try {
         const Json json = Json::parse(readFile(file));
-        if (json.at("version") != orderVersion) {
+        if (json.at("version") > orderVersion) {
             fail("{}: another version of Lutra wrote this job; use the same version on every machine", file.string());
         }
         return read(json);
@@ -74,6 +78,10 @@ auto readOrderFile(const fs::path& folder, const Read& read) {
 
 } // namespace
 
+Design JobOrder::designOf(std::string_view config, const Model& model) const {
+    return sweep.engine == format1Engine ? format1Design(config, model) : parseConfig(config, model).design;
+}
+
 void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) const {
     std::vector<std::string> names;
     for (const ModelSource::File& file : model.files) {
@@ -81,6 +89,7 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
         names.push_back(file.name);
     }
     writeFileAtomically(path_ / "job.json", lineOf({{"version", orderVersion},
+                                                    {"engine", order.sweep.engine},
                                                     {"title", order.title},
                                                     {"settings", order.settings},
                                                     {"array_limit", order.arrayLimit},
@@ -92,12 +101,14 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
 
 JobOrder JobFolder::readOrder() const {
     return readOrderFile(path_, [&](const Json& json) {
-        return JobOrder{json.at("title"),
-                        json.at("settings"),
-                        std::max(json.at("array_limit").get<int>(), 1),
-                        json.at("sweep"),
-                        dataSourceFrom(json.at("data"), path_),
-                        json.at("tasks")};
+        JobOrder order{json.at("title"),
+                       json.at("settings"),
+                       std::max(json.at("array_limit").get<int>(), 1),
+                       json.at("sweep"),
+                       dataSourceFrom(json.at("data"), path_),
+                       json.at("tasks")};
+        order.sweep.engine = json.value("engine", format1Engine);
+        return order;
     });
 }
 
@@ -109,6 +120,11 @@ ModelSource JobFolder::readModel() const {
         }
         return model;
     });
+}
+
+bool JobFolder::isOwn() const {
+    struct stat status{};
+    return stat(path_.c_str(), &status) == 0 && status.st_uid == getuid();
 }
 
 std::vector<int> JobFolder::readSubmissions(std::size_t tasks) const {
@@ -141,7 +157,8 @@ void JobFolder::appendPoints(int task, const std::vector<FinishedPoint>& points)
     }
 }
 
-std::vector<FinishedPoint> JobFolder::readPoints(int task, const Model& model, std::uintmax_t& offset) const {
+std::vector<FinishedPoint> JobFolder::readPoints(const JobOrder& order, int task, const Model& model,
+                                                 std::uintmax_t& offset) const {
     std::ifstream file(fileOf(task, ".points"), std::ios::binary);
     file.seekg(static_cast<std::streamoff>(offset));
     std::vector<FinishedPoint> points;
@@ -150,7 +167,7 @@ std::vector<FinishedPoint> JobFolder::readPoints(int task, const Model& model, s
         const Json json = Json::parse(line, nullptr, false);
         try {
             if (!json.is_discarded()) {
-                points.push_back(pointFrom(json, model));
+                points.push_back(pointFrom(json, order, model));
             }
         } catch (const Json::exception& error) {
             fail("{}: the file is damaged: {}", fileOf(task, ".points").string(), error.what());

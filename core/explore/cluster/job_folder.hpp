@@ -20,12 +20,14 @@ struct JobOrder {
     std::string title;
     ClusterSettings settings;
     int arrayLimit = 1;
-    /// Its definition is empty for a synthesis.
+    /// Its definition is empty for a synthesis. Its engine is that which submitted the job.
     SweepRecord sweep;
     DataSource data;
     std::vector<Task> tasks;
 
     bool isSweep() const { return !sweep.definition.empty(); }
+    /// One of the job's configs, as the release that submitted it meant it.
+    Design designOf(std::string_view config, const Model& model) const;
 };
 
 /// The files through which Lutra and the tasks of one job talk. Each file has one writer, and none is a database.
@@ -37,6 +39,8 @@ public:
     void writeOrder(const JobOrder& order, const ModelSource& model) const;
     JobOrder readOrder() const;
     ModelSource readModel() const;
+    /// Whether this user made the folder.
+    bool isOwn() const;
 
     /// How often each task has been submitted.
     std::vector<int> readSubmissions(std::size_t tasks) const;
@@ -44,7 +48,8 @@ public:
 
     void appendPoints(int task, const std::vector<FinishedPoint>& points) const;
     /// The whole points in a task's file from `offset` on, which is moved past them.
-    std::vector<FinishedPoint> readPoints(int task, const Model& model, std::uintmax_t& offset) const;
+    std::vector<FinishedPoint> readPoints(const JobOrder& order, int task, const Model& model,
+                                          std::uintmax_t& offset) const;
 
     std::filesystem::path reportOf(int task) const { return fileOf(task, ".report"); }
     /// Holds the reason if the task met an error that running it again would not mend.

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <unistd.h>
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -22,14 +24,55 @@ shift 2
 exec "$@" "$((first + SLURM_ARRAY_TASK_ID))" >>"log-$array-$SLURM_ARRAY_TASK_ID.txt" 2>&1
 )sh";
 
+/// Runs a command without the variables that would hide tasks from it, or send it to another cluster.
+std::vector<std::string> unsteered(const std::vector<std::string>& command) {
+    std::vector<std::string> words{"/usr/bin/env"};
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string name(split(*entry, '=').front());
+        if (name.starts_with("SQUEUE_") || name.starts_with("SCANCEL_") || name == "SBATCH_CLUSTERS" ||
+            name == "SLURM_CLUSTERS") {
+            words.insert(words.end(), {"-u", name});
+        }
+    }
+    words.insert(words.end(), command.begin(), command.end());
+    return words;
+}
+
+/// Those that the request's last --clusters names, among which sbatch chooses. One empty name for the local cluster.
+std::vector<std::string> clustersOf(const SlurmRequest& request) {
+    std::vector<std::string> names{""};
+    for (const std::string_view option : request.options) {
+        if (option.starts_with("--clusters=") || option.starts_with("--cluster=")) {
+            const std::vector<std::string_view> listed = split(option.substr(option.find('=') + 1), ',');
+            names.assign(listed.begin(), listed.end());
+        }
+    }
+    return names;
+}
+
 std::vector<std::string> runSlurm(const std::vector<std::string>& command, const Job& job,
                                   const fs::path& folder = "/") {
     if (!findProgram(command.front())) {
         fail("Slurm's {} is not on the PATH; run Lutra on a machine from which jobs can be submitted", command.front());
     }
     std::vector<std::string> lines;
-    if (runProcess(command, folder, [&](std::string_view line) { lines.emplace_back(line); }, job.quiet()) != 0) {
+    if (runProcess(
+            unsteered(command), folder, [&](std::string_view line) { lines.emplace_back(line); }, job.quiet()) != 0) {
         fail("Slurm's {} failed: {}", command.front(), join(lines, "; "));
+    }
+    return lines;
+}
+
+/// Runs a command on each cluster that the request's tasks may be on, and joins the answers.
+std::vector<std::string> askClusters(const SlurmRequest& request, const std::vector<std::string>& command,
+                                     const Job& job) {
+    std::vector<std::string> lines;
+    for (const std::string& cluster : clustersOf(request)) {
+        std::vector<std::string> words = command;
+        if (!cluster.empty()) {
+            words.insert(words.begin() + 1, "--clusters=" + cluster);
+        }
+        std::ranges::move(runSlurm(words, job), std::back_inserter(lines));
     }
     return lines;
 }
@@ -75,6 +118,20 @@ void checkRequest(const SlurmRequest& request) {
             fail("'{}' is not a long option of sbatch, such as --account=NAME", option);
         }
     }
+    if (const std::vector<std::string> clusters = clustersOf(request); std::ranges::count(clusters, "all") > 0) {
+        fail("a job on 'all' clusters could not be followed; name them, as in --clusters=first,second");
+    }
+}
+
+SlurmRequest withClusterPinned(SlurmRequest request) {
+    // The first option is the weakest.
+    for (const char* variable : {"SBATCH_CLUSTERS", "SLURM_CLUSTERS"}) {
+        if (const char* clusters = std::getenv(variable); clusters != nullptr && *clusters != 0) {
+            request.options.insert(request.options.begin(), fmt::format("--clusters={}", clusters));
+        }
+    }
+    checkRequest(request);
+    return request;
 }
 
 QueuedTask::Phase phaseOf(std::string_view state) {
@@ -112,19 +169,20 @@ std::string arrayIndices(const std::vector<int>& indices) {
     return join(ranges, ",");
 }
 
-int SlurmArrays::arrayLimit(const Job& job) {
-    const int limit = arrayLimitIn(runSlurm({"scontrol", "show", "config"}, job));
+int SlurmArrays::arrayLimit(const SlurmRequest& request, const Job& job) {
+    const int limit = arrayLimitIn(askClusters(request, {"scontrol", "show", "config"}, job));
     if (limit < 1) {
         fail("this cluster allows no job arrays (its MaxArraySize is 0)");
     }
     return limit;
 }
 
-SlurmArrays::SlurmArrays(std::string name, int tasks, int arrayLimit)
-    : name_(std::move(name)), arrays_(ceilDivide(tasks, arrayLimit)), arrayLimit_(arrayLimit) {}
+SlurmArrays::SlurmArrays(std::string name, int tasks, int arrayLimit, SlurmRequest request)
+    : name_(std::move(name)), arrays_(ceilDivide(tasks, arrayLimit)), arrayLimit_(arrayLimit),
+      request_(std::move(request)) {}
 
-void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::string>& command,
-                         const SlurmRequest& request, const fs::path& folder, const Job& job) const {
+void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::string>& command, const fs::path& folder,
+                         const Job& job) const {
     std::map<int, std::vector<int>> indicesByArray;
     for (const int task : tasks) {
         indicesByArray[task / arrayLimit_].push_back(task % arrayLimit_);
@@ -133,19 +191,22 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
     // Slurm reads these two as patterns even in the name of the working folder, and then cannot open the log. There it
     // is left to the script, and lacks only Slurm's own remarks.
     const bool slurmCanLog = folder.string().find_first_of("%\\") == std::string::npos;
+    // Slurm's limit is for each array.
+    const std::string atOnce = request_.atOnce > 0 ? fmt::format("%{}", std::max(request_.atOnce / arrays_, 1)) : "";
     for (const auto& [array, indices] : indicesByArray) {
         std::vector<std::string> words{"sbatch"};
         // The user's options come first, so that ours win.
-        words.insert(words.end(), request.options.begin(), request.options.end());
-        for (const auto& [option, value] : {std::pair("--partition=", request.partition),
-                                            std::pair("--time=", request.time), std::pair("--mem=", request.memory)}) {
+        words.insert(words.end(), request_.options.begin(), request_.options.end());
+        for (const auto& [option, value] :
+             {std::pair("--partition=", request_.partition), std::pair("--time=", request_.time),
+              std::pair("--mem=", request_.memory)}) {
             if (!value.empty()) {
                 words.push_back(option + value);
             }
         }
         words.insert(words.end(),
-                     {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices), "--ntasks=1",
-                      fmt::format("--cpus-per-task={}", request.cpus),
+                     {"--job-name=" + nameOf(array), "--array=" + arrayIndices(indices) + atOnce, "--ntasks=1",
+                      fmt::format("--cpus-per-task={}", request_.cpus),
                       slurmCanLog ? fmt::format("--output=log-{}-%a.txt", array) : "--output=/dev/null",
                       "--open-mode=append", "task.sh", std::to_string(array), std::to_string(array * arrayLimit_)});
         words.insert(words.end(), command.begin(), command.end());
@@ -153,16 +214,24 @@ void SlurmArrays::submit(const std::vector<int>& tasks, const std::vector<std::s
     }
 }
 
-std::map<int, QueuedTask> SlurmArrays::query(const Job& job) const {
+std::map<int, QueuedTask> SlurmArrays::query(bool own, const Job& job) const {
     std::vector<std::string> names;
     for (int array = 0; array < arrays_; ++array) {
         names.push_back(nameOf(array));
     }
     std::map<int, QueuedTask> tasks;
     std::map<int, std::pair<bool, long long>> ranks;
-    for (const std::string& line : runSlurm({"squeue", "--noheader", "--all", "--array", "--states=all",
-                                             "--name=" + join(names, ","), "--format=%j|%K|%F|%T|%r"},
-                                            job)) {
+    std::vector<std::string> words{"squeue",
+                                   "--noheader",
+                                   "--all",
+                                   "--array",
+                                   "--states=all",
+                                   "--name=" + join(names, ","),
+                                   "--format=%j|%K|%F|%T|%r"};
+    if (own) {
+        words.emplace_back("--me");
+    }
+    for (const std::string& line : askClusters(request_, words, job)) {
         const std::vector<std::string_view> fields = split(line, '|');
         const auto array = std::find(names.begin(), names.end(), fields.size() >= 5 ? fields[0] : "");
         const std::optional<long long> index = array != names.end() ? parseInteger(fields[1]) : std::nullopt;
@@ -183,7 +252,7 @@ std::map<int, QueuedTask> SlurmArrays::query(const Job& job) const {
 
 void SlurmArrays::cancel(const Job& job) const {
     for (int array = 0; array < arrays_; ++array) {
-        runSlurm({"scancel", "--name=" + nameOf(array)}, job);
+        askClusters(request_, {"scancel", "--name=" + nameOf(array)}, job);
     }
 }
 

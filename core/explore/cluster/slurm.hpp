@@ -19,12 +19,16 @@ struct SlurmRequest {
     int cpus = 1;
     /// Further options of sbatch, such as "--account=trigger".
     std::vector<std::string> options;
+    /// The most tasks that run at one time; 0 for no limit.
+    int atOnce = 0;
 
     bool operator==(const SlurmRequest&) const = default;
 };
 
 /// Throws an Error that says how to write a time, a size or an option that sbatch would not take.
 void checkRequest(const SlurmRequest& request);
+/// With the cluster that the environment names, if any, as an option: a later program may have another environment.
+SlurmRequest withClusterPinned(SlurmRequest request);
 
 /// What the queue says of a task.
 struct QueuedTask {
@@ -47,16 +51,17 @@ std::string arrayIndices(const std::vector<int>& indices);
 class SlurmArrays {
 public:
     /// Asks Slurm. Throws an Error if it is not installed, does not answer or allows no arrays.
-    static int arrayLimit(const Job& job);
+    static int arrayLimit(const SlurmRequest& request, const Job& job);
 
     /// `name` must be unique on the cluster.
-    SlurmArrays(std::string name, int tasks, int arrayLimit);
+    SlurmArrays(std::string name, int tasks, int arrayLimit, SlurmRequest request);
 
     /// Each task runs `command` with its number as a further argument, in `folder`, where its log goes too.
-    void submit(const std::vector<int>& tasks, const std::vector<std::string>& command, const SlurmRequest& request,
+    void submit(const std::vector<int>& tasks, const std::vector<std::string>& command,
                 const std::filesystem::path& folder, const Job& job) const;
     /// By task, the state of its latest submission. Slurm forgets a task some minutes after its end.
-    std::map<int, QueuedTask> query(const Job& job) const;
+    /// `own` spares the controller a look at the jobs of other users.
+    std::map<int, QueuedTask> query(bool own, const Job& job) const;
     void cancel(const Job& job) const;
     /// The name of a task's log.
     std::string logOf(int task) const;
@@ -67,6 +72,7 @@ private:
     std::string name_;
     int arrays_;
     int arrayLimit_;
+    SlurmRequest request_;
 };
 
 } // namespace lutra
