@@ -17,6 +17,7 @@ Command reportsCommand();
 Command sweepCommand();
 Command searchCommand();
 Command resultsCommand();
+Command packCommand();
 Command submitCommand();
 Command jobsCommand();
 Command taskCommand();
@@ -37,6 +38,7 @@ std::vector<Command> allCommands() {
     commands.push_back(sweepCommand());
     commands.push_back(searchCommand());
     commands.push_back(resultsCommand());
+    commands.push_back(packCommand());
     commands.push_back(submitCommand());
     commands.push_back(jobsCommand());
     commands.push_back(taskCommand());

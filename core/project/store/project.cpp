@@ -22,23 +22,6 @@ fs::path resolved(const fs::path& path) {
     return error ? path : whole;
 }
 
-/// Holds the embedded data while it is read.
-class PrivateFolder {
-public:
-    PrivateFolder() : path_(fs::temp_directory_path() / ("lutra-" + randomName())) {
-        makeFolder(path_);
-        fs::permissions(path_, fs::perms::owner_all);
-    }
-    ~PrivateFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-    const fs::path& path() const { return path_; }
-
-private:
-    fs::path path_;
-};
-
 std::int64_t revisionOf(Database& database) {
     return database.integer("SELECT revision FROM file").value_or(0);
 }

@@ -18,6 +18,11 @@ std::map<std::string, std::string> Project::viewValues() const {
 
 void Project::setViewValues(const std::map<std::string, std::string>& values) {
     try {
+        bool isOld = false;
+        connection_->read([&](Database& database) { isOld = isFormat1(database); });
+        if (isOld) {
+            return;
+        }
         connection_->write([&](Database& database) {
             for (const auto& [key, value] : values) {
                 database.run("INSERT INTO view_state VALUES (?1, ?2) "

@@ -37,4 +37,14 @@ std::string randomName() {
     return toHex(Hash{device()} << 32 | device());
 }
 
+PrivateFolder::PrivateFolder() : path_(fs::temp_directory_path() / ("lutra-" + randomName())) {
+    makeFolder(path_);
+    fs::permissions(path_, fs::perms::owner_all);
+}
+
+PrivateFolder::~PrivateFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
 } // namespace lutra

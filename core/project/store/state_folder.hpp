@@ -15,4 +15,18 @@ void makeFolder(const std::filesystem::path& folder);
 /// Sixteen hexadecimal digits that no other program will choose.
 std::string randomName();
 
+/// A temporary folder that only this user can read. It goes with this object.
+class PrivateFolder {
+public:
+    PrivateFolder();
+    ~PrivateFolder();
+    PrivateFolder(const PrivateFolder&) = delete;
+    PrivateFolder& operator=(const PrivateFolder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+
+private:
+    std::filesystem::path path_;
+};
+
 } // namespace lutra

@@ -100,7 +100,7 @@ TEST_F(ProjectFormat, AFileOfEveryVersionOpensWholeAndTakesNewWork) {
         const std::vector<Result> before = project->results();
         const auto other = Project::open(path);
 
-        project->setViewValues({{"tab", "1"}});
+        project->addClusterJob("/cluster/job");
         EXPECT_EQ(Database::peek(path)->userVersion, projectFormatVersion);
         for (const auto& upgraded : {project, other, Project::open(path)}) {
             expectWhole(*upgraded);
@@ -117,6 +117,7 @@ TEST_F(ProjectFormat, AFileOfEveryVersionOpensWholeAndTakesNewWork) {
 TEST_F(ProjectFormat, AnOldFileIsNotChangedByReadingCopyingOrARefusal) {
     const auto project = openFixture(1);
     expectWhole(*project);
+    project->setViewValues({{"zoom", "2"}});
     EXPECT_THAT(errorOf([&] { project->addPoints(99, {}); }), HasSubstr("removed"));
     expectWhole(*project);
     project->saveAs(folder / "copy.lutra", project->savedState());
@@ -143,7 +144,7 @@ TEST_F(ProjectFormat, ResultsOfAnotherEngineStayAndAreComputedAgain) {
 
 TEST_F(ProjectFormat, OldDesignsScoreAsTheyDidAndTheirConfigsSaySo) {
     const auto project = openFixture(1);
-    project->setViewValues({{"tab", "1"}});
+    project->addClusterJob("/cluster/job");
     const Evaluator own(project->model(), project->loadData(project->savedState()));
     Database database(path, Database::Mode::Open);
     for (const Result& result : project->results()) {
