@@ -43,6 +43,11 @@ if(LUTRA_WINDOW)
         lutra_test(${folder}_widgets widgets/${folder} OWN_MAIN USES lutra_qt_main lutra_${folder}_widgets)
     endforeach()
 
+    # Without the rest of the window, so that the preset tsan builds it quickly.
+    lutra_test(runners app/runners OWN_MAIN USES Qt6::Core)
+    target_sources(runners_test PRIVATE ../app/window/job_runner.cpp ../app/window/store_queue.cpp)
+    lutra_use_qt(runners_test)
+
     lutra_test(window app/window OWN_MAIN USES lutra_qt_main lutra_window)
 
     add_executable(lutra-window-benchmark benchmarks/window.cpp)

@@ -2,6 +2,7 @@
 
 #include "app/window/document.hpp"
 #include "app/window/shell.hpp"
+#include "core/workbench/projects.hpp"
 #include "widgets/data/data_dialog.hpp"
 
 namespace lutra {
@@ -44,19 +45,30 @@ void DataController::open(const std::vector<std::filesystem::path>& files) {
 
 void DataController::preview(const ArraySource& source) {
     previewed_ = source;
-    previewer_.start([source](const Job& job) { return previewOf(source, job); },
-                     [this](Preview preview) { dialog_->showPreview(previewed_, std::move(preview)); });
+    previewer_.start(
+        [source, bench = shell_.document().bench()](const Job& job) {
+            Preview preview;
+            withDataFiles(bench, {.inputs = {source}},
+                          [&](const DataSource& files) { preview = previewOf(files.inputs.front(), job); });
+            return preview;
+        },
+        [this](Preview preview) { dialog_->showPreview(previewed_, std::move(preview)); });
 }
 
 void DataController::load(const DataSource& source) {
     tried_ = source;
     loaded_.reset();
-    loader_.start([source, model = shell_.document().evaluator()->sharedModel()](
-                      const Job& job) { return tryData(*model, source, job); },
-                  [this](LoadedData loaded) {
-                      loaded_ = std::move(loaded);
-                      dialog_->showLoaded(loaded_->source, loaded_->data);
-                  });
+    loader_.start(
+        [source, bench = shell_.document().bench()](const Job& job) {
+            LoadedData loaded;
+            withDataFiles(bench, source, [&](const DataSource& files) { loaded = tryData(bench.model(), files, job); });
+            loaded.source = source;
+            return loaded;
+        },
+        [this](LoadedData loaded) {
+            loaded_ = std::move(loaded);
+            dialog_->showLoaded(loaded_->source, loaded_->data);
+        });
 }
 
 void DataController::finish(int result) {

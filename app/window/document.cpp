@@ -46,7 +46,10 @@ Document::Document(QObject* parent)
     constexpr int keepDelayMilliseconds = 400;
     keepTimer_->setSingleShot(true);
     keepTimer_->setInterval(keepDelayMilliseconds);
-    connect(keepTimer_, &QTimer::timeout, this, [this] { project()->keepUnsaved(state()); });
+    connect(keepTimer_, &QTimer::timeout, this, &Document::keepEdits);
+    auto* signOfLife = new QTimer(this);
+    connect(signOfLife, &QTimer::timeout, this, &Document::keepEdits);
+    signOfLife->start(keepingInterval);
     connect(runner_.get(), &JobRunner::cancelled, this, &Document::evaluated);
     connect(runner_.get(), &JobRunner::failed, this, [this](const QString& message) {
         evaluationError_ = message;
@@ -54,10 +57,14 @@ Document::Document(QObject* parent)
     });
 }
 
-Document::~Document() = default;
+Document::~Document() {
+    undoStack_->disconnect();
+    undoStack_->clear();
+}
 
 void Document::open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data) {
     runner_->cancel();
+    ++openings_;
     keepTimer_->stop();
     undoStack_->clear();
     savedState_ = project ? project->savedState() : state;
@@ -76,6 +83,19 @@ void Document::open(std::shared_ptr<Project> project, const ProjectState& state,
     evaluateAgain();
 }
 
+void Document::store(std::function<void(Project&)> work) {
+    store(
+        [work = std::move(work)](Project& project) {
+            work(project);
+            return true;
+        },
+        [](bool) {});
+}
+
+void Document::keepEdits() {
+    store([state = state()](Project& project) { project.keepUnsaved(state); });
+}
+
 const ProjectState& Document::state() const {
     return isOpen() ? bench_->state() : savedState_;
 }
@@ -85,13 +105,14 @@ const Metric* Document::headlineMetric() const {
 }
 
 bool Document::isModified() const {
-    const auto holdsResults = [this] { return !project()->sweeps().empty() || !project()->reports().empty(); };
-    return isOpen() && (state() != savedState_ || (project()->isDraft() && holdsResults()));
+    return isOpen() && (state() != savedState_ || (project()->isDraft() && project()->holdsResults()));
 }
 
 void Document::markSaved() {
     keepTimer_->stop();
     savedState_ = state();
+    // Older edits may still have been on their way.
+    keepEdits();
     undoStack_->setClean();
     emit saved();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/window/store_queue.hpp"
 #include "core/workbench/workbench.hpp"
 
 #include <QObject>
@@ -47,6 +48,23 @@ public:
     /// Null while the document is closed.
     std::shared_ptr<Project> project() const { return isOpen() ? bench_->project() : nullptr; }
     bool hasData() const { return isOpen() && bench_->data().has_value(); }
+
+    /// Calls `work(project)` on the store's thread, after all earlier work, and then `done(result)` here, unless the
+    /// project has been closed by then. Errors reach the banner. Nothing happens while the document is closed.
+    template <typename Work, typename Done>
+    void store(Work work, Done done) {
+        if (isOpen()) {
+            storeQueue_.post([work = std::move(work), project = project()] { return work(*project); },
+                             [this, done = std::move(done), opening = openings_](auto result) {
+                                 if (opening == openings_) {
+                                     done(std::move(result));
+                                 }
+                             });
+        }
+    }
+    /// The same for work without a result.
+    void store(std::function<void(Project&)> work);
+    StoreQueue& storeQueue() { return storeQueue_; }
 
     const ProjectState& state() const;
     const Design& design() const { return state().design; }
@@ -101,9 +119,13 @@ private:
     void swap(Workbench& other);
     void scoreOrSettle();
     void takeSettled(const Design& design, const Notices& notices);
+    void keepEdits();
     void showCorrected();
     void accept(Evaluation evaluation, Freshness freshness);
 
+    /// First, so that it is there to close the project.
+    StoreQueue storeQueue_;
+    int openings_ = 0;
     /// What undo and redo swap.
     std::optional<Workbench> bench_;
     /// What the state would be if the document were opened anew.

@@ -29,12 +29,12 @@ QAction* decorated(QAction* action, const char* iconName, const QString& toolTip
 }
 
 /// Takes the first file that has one of the roles out of the list.
-fs::path takeFirst(std::vector<fs::path>& files, std::initializer_list<FileRole> roles) {
-    const auto found = std::ranges::find_first_of(files, roles, {}, roleOf);
+fs::path takeFirst(std::vector<SortedFile>& files, std::initializer_list<FileRole> roles) {
+    const auto found = std::ranges::find_first_of(files, roles, {}, &SortedFile::role);
     if (found == files.end()) {
         return {};
     }
-    fs::path file = *found;
+    fs::path file = found->path;
     files.erase(found);
     return file;
 }
@@ -44,6 +44,8 @@ fs::path takeFirst(std::vector<fs::path>& files, std::initializer_list<FileRole>
 FileController::FileController(Shell& shell, CommandBars& bars, StartPage& startPage)
     : QObject(&shell), shell_(shell), startPage_(startPage), saver_(new ProjectSaver(shell)),
       opener_(new ProjectOpener(shell, *saver_)), configs_(new ConfigController(shell)) {
+    shell.watch(sorter_, tr("Opening"));
+    connect(&sorter_, &JobRunner::failed, &shell, &Shell::showError);
     addOpeningCommands(bars);
     addProjectCommands(bars);
     bars.addLast(
@@ -75,6 +77,10 @@ void FileController::addProjectCommands(CommandBars& bars) {
     shell_.addCommand(decorated(save, "save", tr("Save the project")), menu, Shell::ToolBar::Files);
     shell_.addCommand(
         makeCommand(this, "saveAs", tr("Save &As…"), [this] { saver_->saveAs(); }, tr("Ctrl+Shift+S")), menu);
+    QAction* send =
+        makeCommand(this, "saveCopyToSend", tr("Save a Copy &to Send…"), [this] { saver_->saveCopyToSend(); });
+    send->setToolTip(tr("Write the project with its data embedded, and without the names of your folders"));
+    shell_.addCommand(send, menu);
     shell_.addCommand(makeCommand(this, "close", tr("&Close"), [this] { closeProject(); }, tr("Ctrl+W")), menu);
     bars.addSeparator(menu);
 
@@ -111,28 +117,41 @@ void FileController::connectStartPage() {
     });
     connect(&startPage_, &StartPage::recoveryChosen, this,
             [this](int index) { opener_->recover(abandoned_.at(index)); });
-    connect(&startPage_, &StartPage::recoveryDiscarded, this, [this](int index) { discardWork(abandoned_.at(index)); });
+    connect(&startPage_, &StartPage::recoveryDiscarded, this, &FileController::discardWork);
 }
 
 void FileController::openFiles(const std::vector<fs::path>& files) {
-    std::vector<fs::path> rest = files;
-    const fs::path main = takeFirst(rest, {FileRole::Project, FileRole::Model});
+    sorter_.start(
+        [files](const Job&) {
+            std::vector<SortedFile> sorted;
+            for (const fs::path& file : files) {
+                sorted.push_back({file, roleOf(file)});
+            }
+            return sorted;
+        },
+        [this](std::vector<SortedFile> sorted) { openSorted(std::move(sorted)); });
+}
+
+void FileController::openSorted(std::vector<SortedFile> files) {
+    const fs::path main = takeFirst(files, {FileRole::Project, FileRole::Model});
     if (!main.empty()) {
-        const fs::path weights = isKerasJson(main) ? takeFirst(rest, {FileRole::Weights}) : fs::path();
-        opener_->open(main, weights, [this, rest] { handOver(rest); });
+        const bool takesWeights =
+            std::ranges::count(files, FileRole::Weights, &SortedFile::role) > 0 && isKerasJson(main);
+        const fs::path weights = takesWeights ? takeFirst(files, {FileRole::Weights}) : fs::path();
+        opener_->open(main, weights, [this, files] { handOver(files); });
     } else if (shell_.document().isOpen()) {
-        handOver(rest);
-    } else if (!rest.empty()) {
+        handOver(files);
+    } else if (!files.empty()) {
         // The importer says what the file is, and what to open first.
-        opener_->open(rest.front());
+        opener_->open(files.front().path);
     }
 }
 
-void FileController::handOver(const std::vector<fs::path>& files) {
+void FileController::handOver(const std::vector<SortedFile>& files) {
     std::vector<fs::path> data;
-    for (const fs::path& file : files) {
+    for (const auto& [file, role] : files) {
         const QString name = pathToQString(file.filename());
-        switch (roleOf(file)) {
+        switch (role) {
         case FileRole::Data:
             data.push_back(file);
             break;
@@ -198,9 +217,14 @@ void FileController::refreshStartPage() {
         entries.push_back({pathToQString(file.filename()), pathToQString(file.parent_path())});
     }
     startPage_.setRecent(entries);
+    shell_.document().storeQueue().post(
+        [] { return abandonedWork(); },
+        [this](std::vector<AbandonedWork> found) { listRecoverable(std::move(found)); });
+}
 
-    abandoned_ = abandonedWork();
-    entries.clear();
+void FileController::listRecoverable(std::vector<AbandonedWork> abandoned) {
+    abandoned_ = std::move(abandoned);
+    std::vector<StartPage::Entry> entries;
     for (const AbandonedWork& work : abandoned_) {
         entries.push_back(
             {toQString(work.title), work.isDraft ? tr("Never saved") : pathToQString(work.project.parent_path())});
@@ -208,11 +232,16 @@ void FileController::refreshStartPage() {
     startPage_.setRecoverable(entries);
 }
 
-void FileController::discardWork(const AbandonedWork& work) {
+void FileController::discardWork(int index) {
+    const AbandonedWork work = abandoned_.at(index);
     const QString question = tr("Discard the unsaved work on “%1” for good?").arg(toQString(work.title));
     if (shell_.prompts().choose(&shell_, question, {tr("Discard")}) == 0) {
-        discard(work);
-        refreshStartPage();
+        shell_.document().storeQueue().post(
+            [work] {
+                discard(work);
+                return abandonedWork();
+            },
+            [this](std::vector<AbandonedWork> left) { listRecoverable(std::move(left)); });
     }
 }
 

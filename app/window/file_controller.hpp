@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/window/file_role.hpp"
+#include "app/window/job_runner.hpp"
 #include "core/project/store/project.hpp"
 
 #include <QObject>
@@ -33,10 +35,12 @@ private:
     void addProjectCommands(CommandBars& bars);
     void connectStartPage();
     void chooseFile();
-    void handOver(const std::vector<std::filesystem::path>& files);
+    void openSorted(std::vector<SortedFile> files);
+    void handOver(const std::vector<SortedFile>& files);
+    void listRecoverable(std::vector<AbandonedWork> abandoned);
     void fillRecentMenu(QMenu& menu);
     void refreshStartPage();
-    void discardWork(const AbandonedWork& work);
+    void discardWork(int index);
 
     Shell& shell_;
     StartPage& startPage_;
@@ -46,6 +50,7 @@ private:
     /// What the start page lists.
     std::vector<std::filesystem::path> recent_;
     std::vector<AbandonedWork> abandoned_;
+    JobRunner sorter_;
 };
 
 } // namespace lutra

@@ -8,6 +8,19 @@
 
 namespace lutra {
 
+void callOnThreadOf(QObject& receiver, std::function<void()> step) {
+    // Qt's own lock orders the two threads too, but ThreadSanitizer cannot see into Qt.
+    static std::mutex handOver;
+    const std::lock_guard sending(handOver);
+    auto call = [step = std::move(step)] {
+        {
+            const std::lock_guard receiving(handOver);
+        }
+        step();
+    };
+    QMetaObject::invokeMethod(&receiver, std::move(call), Qt::QueuedConnection);
+}
+
 /// A thread with a queue of one.
 class JobRunner::Worker {
 public:
@@ -61,12 +74,11 @@ void JobRunner::submit(Task task) {
     stop_ = {};
     // Whether a request is still the newest is decided on arrival, on the thread that makes requests.
     const auto post = [this, request = ++request_](Delivery delivery) {
-        const auto deliver = [this, request, delivery = std::move(delivery)] {
+        callOnThreadOf(*this, [this, request, delivery = std::move(delivery)] {
             if (request == request_) {
                 delivery();
             }
-        };
-        QMetaObject::invokeMethod(this, deliver, Qt::QueuedConnection);
+        });
     };
     const auto report = [this, post, last = std::make_shared<std::chrono::steady_clock::time_point>()](double share) {
         constexpr std::chrono::milliseconds interval(40);

@@ -8,6 +8,9 @@
 
 namespace lutra {
 
+/// Has `step` called later on the receiver's thread, unless the receiver has gone by then.
+void callOnThreadOf(QObject& receiver, std::function<void()> step);
+
 /// Runs one kind of work on a background thread. The newest request wins: starting one stops the one before, whose
 /// answer is then never delivered. Work captures values and shared pointers only, never a widget or the Document.
 class JobRunner : public QObject {

@@ -59,6 +59,7 @@ MainWindow::MainWindow(Prompts& prompts)
         }
     });
     watch(document_->evaluationRunner(), tr("Evaluating"));
+    connect(&document_->storeQueue(), &StoreQueue::failed, this, &Shell::showError);
     addUndoCommands();
     fillHelpMenu(bars_->helpMenu(), *this);
 
@@ -144,7 +145,8 @@ void MainWindow::openExample(const QString& name) {
 }
 
 bool MainWindow::isBusy() const {
-    return std::ranges::any_of(watched_, [](const QPointer<JobRunner>& runner) { return runner && runner->isBusy(); });
+    return document_->storeQueue().isBusy() ||
+           std::ranges::any_of(watched_, [](const QPointer<JobRunner>& runner) { return runner && runner->isBusy(); });
 }
 
 void MainWindow::addTab(Tab tab, QWidget* page) {

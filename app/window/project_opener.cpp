@@ -36,7 +36,8 @@ struct ReadData {
 
 } // namespace
 
-ProjectOpener::ProjectOpener(Shell& shell, ProjectSaver& saver) : QObject(&shell), shell_(shell), saver_(saver) {
+ProjectOpener::ProjectOpener(Shell& shell, ProjectSaver& saver)
+    : QObject(&shell), shell_(shell), saver_(saver), queue_(shell.document().storeQueue()) {
     shell.watch(reader_, tr("Opening"));
     shell.watch(dataReader_, tr("Reading the data"));
     connect(&reader_, &JobRunner::failed, &shell, &Shell::showError);
@@ -58,11 +59,12 @@ void ProjectOpener::open(const fs::path& file, const fs::path& weights, std::fun
     if (std::error_code error; !fs::exists(file, error)) {
         forgetRecent(file);
         shell_.showError(tr("%1: there is no such file").arg(pathToQString(file)));
-    } else if (roleOf(file) == FileRole::Project) {
-        reader_.start([file](const Job&) { return Project::open(file); },
-                      [this](std::shared_ptr<Project> project) { adopt(std::move(project)); });
     } else {
-        readModel(file, weights);
+        reader_.start([file, &queue = queue_](
+                          const Job&) { return namesProject(file) ? queue.closingHere(Project::open(file)) : nullptr; },
+                      [this, file, weights](std::shared_ptr<Project> project) {
+                          project ? adopt(std::move(project)) : readModel(file, weights);
+                      });
     }
 }
 
@@ -71,13 +73,13 @@ void ProjectOpener::openExample(const QString& name) {
         return;
     }
     reader_.start(
-        [name](const Job& job) {
+        [name, &queue = queue_](const Job& job) {
             const ExampleFiles files = unpackExample(name);
             const ModelSource source = readModelSource(files.model);
             const auto model = std::make_shared<const Model>(importModel(source));
             DataSet data = loadDataSet(files.data, *model, job);
             const ProjectState state{.data = files.data, .dataHash = data.hash(), .embedData = true};
-            return Opening{Project::createDraft(source, model, state), state, std::move(data)};
+            return Opening{queue.closingHere(Project::createDraft(source, model, state)), state, std::move(data)};
         },
         [this](Opening opening) {
             opening_ = std::move(opening);
@@ -89,12 +91,8 @@ void ProjectOpener::recover(const AbandonedWork& work) {
     if (!begin()) {
         return;
     }
-    // Not in the background: a draft is deleted when it is closed, which cancelling would do.
-    try {
-        adopt(Project::open(work.project));
-    } catch (const Error& error) {
-        shell_.showError(toQString(error.what()));
-    }
+    reader_.start([work, &queue = queue_](const Job&) { return queue.closingHere(Project::open(work.project)); },
+                  [this](std::shared_ptr<Project> project) { adopt(std::move(project)); });
 }
 
 void ProjectOpener::stopWaitingForData() {
@@ -116,9 +114,10 @@ bool ProjectOpener::begin(std::function<void()> then) {
 
 void ProjectOpener::readModel(const fs::path& file, const fs::path& weights) {
     reader_.start(
-        [file, weights](const Job&) -> std::shared_ptr<Project> {
+        [file, weights, &queue = queue_](const Job&) -> std::shared_ptr<Project> {
             const std::optional<ModelSource> source = readIfWhole(file, weights);
-            return source ? Project::createDraft(*source, std::make_shared<const Model>(importModel(*source)))
+            return source ? queue.closingHere(
+                                Project::createDraft(*source, std::make_shared<const Model>(importModel(*source))))
                           : nullptr;
         },
         [this, file](std::shared_ptr<Project> project) {
@@ -140,9 +139,12 @@ void ProjectOpener::readModel(const fs::path& file, const fs::path& weights) {
 }
 
 void ProjectOpener::adopt(std::shared_ptr<Project> project) {
+    std::optional<ProjectState> unsaved;
+    // Not as a job, for cancelling that would close the project, and so drop the edits that it has taken over.
+    runWhileWaiting([&] { unsaved = project->recoverUnsaved(); });
     opening_ = {.project = std::move(project)};
     opening_.state = opening_.project->savedState();
-    if (std::optional<ProjectState> unsaved = opening_.project->recoverUnsaved()) {
+    if (unsaved) {
         opening_.state = std::move(*unsaved);
         opening_.notices.emplace_back("Lutra ended before this work was saved, and has recovered it. Save to keep it.");
     }

@@ -9,6 +9,7 @@ namespace lutra {
 class Project;
 class ProjectSaver;
 class Shell;
+class StoreQueue;
 struct AbandonedWork;
 
 /// Reads a model or a project in the background. The open project stays as it is until the new one is whole.
@@ -45,6 +46,7 @@ private:
 
     Shell& shell_;
     ProjectSaver& saver_;
+    StoreQueue& queue_;
     Opening opening_;
     /// The open project's state when the user agreed to leave it.
     ProjectState givenUp_;

@@ -4,7 +4,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/recent_files.hpp"
 #include "app/window/shell.hpp"
-#include "core/project/store/project.hpp"
+#include "core/workbench/projects.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QEventLoop>
@@ -14,9 +14,7 @@
 #include <thread>
 
 namespace lutra {
-namespace {
 
-/// Keeps the window painted, but takes no input, while a large or slow file is written.
 void runWhileWaiting(const std::function<void()>& work) {
     QEventLoop loop;
     std::exception_ptr failure;
@@ -37,26 +35,35 @@ void runWhileWaiting(const std::function<void()>& work) {
     }
 }
 
-} // namespace
-
 ProjectSaver::ProjectSaver(Shell& shell) : QObject(&shell), shell_(shell) {}
 
 bool ProjectSaver::save() {
-    const std::shared_ptr<Project> project = shell_.document().project();
-    if (project->isDraft() || project->isReadOnly()) {
-        return saveAs();
-    }
-    return write([project, state = shell_.document().state()] { project->save(state); });
+    const Workbench bench = shell_.document().bench();
+    return needsNewName(bench) ? saveAs() : write([&] { return saveProject(bench); });
 }
 
 bool ProjectSaver::saveAs() {
-    const Document& document = shell_.document();
-    const QString name =
-        projectTitle(document).replace(QRegularExpression(R"([/\\:])"), "_") + toQString(projectSuffix);
-    const std::filesystem::path path =
-        shell_.prompts().fileToSave(&shell_, tr("Save Project"), tr("Lutra projects (*.lutra)"), name);
-    return !path.empty() &&
-           write([project = document.project(), path, state = document.state()] { project->saveAs(path, state); });
+    const std::filesystem::path path = askForFile(tr("Save Project"));
+    return !path.empty() && write([&, bench = shell_.document().bench()] { return saveProjectAs(bench, path); });
+}
+
+void ProjectSaver::saveCopyToSend() {
+    const std::filesystem::path path = askForFile(tr("Save a Copy to Send"), tr("-to-send"));
+    if (path.empty()) {
+        return;
+    }
+    try {
+        runWhileWaiting([&, bench = shell_.document().bench()] { packProject(bench, path); });
+        shell_.showNotices({fmt::format("{} holds the whole project, and names none of your folders.", path.string())});
+    } catch (const std::exception& error) {
+        shell_.showError(tr("The copy was not saved. %1").arg(toQString(error.what())));
+    }
+}
+
+std::filesystem::path ProjectSaver::askForFile(const QString& title, const QString& ending) {
+    const QString name = projectTitle(shell_.document()).replace(QRegularExpression(R"([/\\:])"), "_");
+    return shell_.prompts().fileToSave(&shell_, title, tr("Lutra projects (*.lutra)"),
+                                       name + ending + toQString(projectSuffix));
 }
 
 bool ProjectSaver::confirmClosing() {
@@ -69,9 +76,10 @@ bool ProjectSaver::confirmClosing() {
     return answer == 0 ? save() : answer == 1;
 }
 
-bool ProjectSaver::write(const std::function<void()>& writing) {
+bool ProjectSaver::write(const std::function<Notices()>& writing) {
+    Notices notices;
     try {
-        runWhileWaiting(writing);
+        runWhileWaiting([&] { notices = writing(); });
     } catch (const SavedElsewhere& error) {
         return settleConflict(toQString(error.what()));
     } catch (const std::exception& error) {
@@ -80,15 +88,14 @@ bool ProjectSaver::write(const std::function<void()>& writing) {
     }
     rememberRecent(shell_.document().project()->path());
     shell_.document().markSaved();
+    shell_.showNotices(notices);
     return true;
 }
 
 bool ProjectSaver::settleConflict(const QString& message) {
     const int answer = shell_.prompts().choose(&shell_, message, {tr("Save As…"), tr("Overwrite")});
     if (answer == 1) {
-        return write([project = shell_.document().project(), state = shell_.document().state()] {
-            project->save(state, Project::Overwrite::Yes);
-        });
+        return write([bench = shell_.document().bench()] { return saveProject(bench, Project::Overwrite::Yes); });
     }
     return answer == 0 && saveAs();
 }

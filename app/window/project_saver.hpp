@@ -1,7 +1,10 @@
 #pragma once
 
+#include "core/base/error.hpp"
+
 #include <QObject>
 
+#include <filesystem>
 #include <functional>
 
 namespace lutra {
@@ -19,15 +22,21 @@ public:
 
     bool save();
     bool saveAs();
+    /// Writes a whole copy, and goes on in the open project.
+    void saveCopyToSend();
     /// Whether the open project may go: it is saved, or the user gives it up.
     bool confirmClosing();
 
 private:
-    bool write(const std::function<void()>& writing);
+    std::filesystem::path askForFile(const QString& title, const QString& ending = {});
+    bool write(const std::function<Notices()>& writing);
     bool settleConflict(const QString& message);
 
     Shell& shell_;
 };
+
+/// Keeps the window painted, but takes no input, while `work` runs on another thread. Throws what it throws.
+void runWhileWaiting(const std::function<void()>& work);
 
 /// The file's name without its suffix, or the model's name until the project has a file.
 QString projectTitle(const Document& document);

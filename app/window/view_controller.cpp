@@ -45,8 +45,8 @@ ViewController::ViewController(Shell& shell, CommandBars& bars, WorkArea& workAr
     connect(&document, &Document::saved, this, &ViewController::keepView);
     connect(&document, &Document::changed, this, [this](const Document::Change& change) {
         if (change.project) {
-            // Once every view has the new model.
-            QMetaObject::invokeMethod(this, &ViewController::restoreView, Qt::QueuedConnection);
+            shell_.document().store([](const Project& project) { return project.viewValues(); },
+                                    [this](Values values) { restoreView(std::move(values)); });
         }
     });
 }
@@ -78,21 +78,13 @@ void ViewController::keepView() const {
     for (const LayerId layer : document.selection()) {
         selection << QString::number(layer);
     }
-    document.project()->setViewValues(
-        {{tabKey, std::to_string(workArea_.currentTab())}, {selectionKey, selection.join(' ').toStdString()}});
+    const Values values{{tabKey, std::to_string(workArea_.currentTab())},
+                        {selectionKey, selection.join(' ').toStdString()}};
+    shell_.document().store([values](Project& project) { project.setViewValues(values); });
 }
 
-void ViewController::restoreView() {
+void ViewController::restoreView(Values values) {
     Document& document = shell_.document();
-    if (!document.isOpen()) {
-        return;
-    }
-    std::map<std::string, std::string> values;
-    try {
-        values = document.project()->viewValues();
-    } catch (const Error&) {
-        values.clear();
-    }
     workArea_.showTab(QString::fromStdString(values[tabKey]).toInt());
     std::vector<LayerId> selection;
     for (const QString& word : QString::fromStdString(values[selectionKey]).split(' ', Qt::SkipEmptyParts)) {

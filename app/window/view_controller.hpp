@@ -2,6 +2,9 @@
 
 #include <QObject>
 
+#include <map>
+#include <string>
+
 namespace lutra {
 
 class CommandBars;
@@ -19,7 +22,9 @@ public:
 
 private:
     void addThemeMenu(CommandBars& bars);
-    void restoreView();
+    using Values = std::map<std::string, std::string>;
+
+    void restoreView(Values values);
 
     Shell& shell_;
     WorkArea& workArea_;

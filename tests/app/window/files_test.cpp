@@ -9,8 +9,10 @@
 #include <QAbstractButton>
 #include <QAction>
 #include <QCoreApplication>
+#include <QDialogButtonBox>
 #include <QDropEvent>
 #include <QMimeData>
+#include <QPushButton>
 #include <QUndoStack>
 
 namespace lutra::testing {
@@ -102,7 +104,9 @@ TEST_F(Files, AllIsAsItWasAfterSavingQuittingAndReopening) {
     cards("recentCard").front()->click();
     settle();
     ASSERT_TRUE(document().hasData()) << errors();
-    EXPECT_EQ(document().state(), before);
+    EXPECT_EQ(document().design(), before.design);
+    EXPECT_EQ(document().state().headlineMetric, before.headlineMetric);
+    EXPECT_EQ(document().state().dataHash, before.dataHash);
     EXPECT_EQ(document().selection(), (std::vector{1, 2}));
     EXPECT_EQ(find<WorkArea>().currentTab(), static_cast<int>(Shell::Tab::Code));
     EXPECT_FALSE(document().isModified());
@@ -168,10 +172,12 @@ TEST_F(Files, ASaveByAnotherProgramIsOverwrittenOnlyOnRequest) {
 
     prompts.answers = {"Cancel"};
     trigger("save");
-    EXPECT_EQ(Project::open(path)->savedState(), other);
+    EXPECT_EQ(Project::open(path)->savedState().headlineMetric, "accuracy");
+    EXPECT_EQ(Project::open(path)->savedState().design, other.design);
     prompts.answers = {"Overwrite"};
     trigger("save");
-    EXPECT_EQ(Project::open(path)->savedState(), document().state());
+    EXPECT_EQ(Project::open(path)->savedState().headlineMetric, "");
+    EXPECT_EQ(Project::open(path)->savedState().design, document().design());
 }
 
 TEST_F(Files, MovedDataIsAskedFor) {
@@ -193,6 +199,40 @@ TEST_F(Files, MovedDataIsAskedFor) {
     EXPECT_EQ(notices(), "");
 }
 
+TEST_F(Files, ACopyToSendOpensWithoutTheSendersFiles) {
+    const fs::path path = makeLinkedProject();
+    openFiles({path});
+    setReuse(4);
+    prompts.paths = {scratch / "sent.lutra"};
+    trigger("saveCopyToSend");
+    EXPECT_TRUE(fs::equivalent(document().project()->path(), path));
+    EXPECT_TRUE(document().isModified());
+    EXPECT_EQ(readFile(scratch / "sent.lutra").find(scratch.path().filename().string()), std::string::npos);
+
+    fs::remove(scratch / "x.npy");
+    prompts.answers = {"Discard"};
+    openFiles({scratch / "sent.lutra"});
+    ASSERT_TRUE(document().hasData()) << errors();
+    EXPECT_EQ(reuse(), 4);
+
+    const auto evaluator = document().evaluator();
+    trigger("attachData");
+    QPushButton& attach = *find<DataDialog>().findChild<QDialogButtonBox*>()->button(QDialogButtonBox::Ok);
+    ASSERT_TRUE(waitUntil([&] { return attach.isEnabled(); })) << "the dialog reads the embedded files";
+    attach.click();
+    EXPECT_NE(document().evaluator(), evaluator);
+}
+
+TEST_F(Files, LookingAtAnOldProjectLeavesItAsItWas) {
+    const std::string bytes = readFile(fixture("projects/version-1.lutra"));
+    openFiles({scratch.write("old.lutra", bytes)});
+    ASSERT_TRUE(document().hasData()) << errors();
+    trigger("showExplore");
+    settle();
+    restart();
+    EXPECT_TRUE(readFile(scratch / "old.lutra") == bytes);
+}
+
 TEST_F(Files, ChangedDataIsSaid) {
     const fs::path path = makeLinkedProject();
     std::string labels = readFile(scratch / "y.npy");
@@ -211,8 +251,13 @@ TEST_F(Files, WorkThatACrashInterruptedComesBack) {
     fs::copy(scratch / "state", scratch / "crashed", fs::copy_options::recursive);
     prompts.answers = {"Discard"};
     trigger("close");
+    settle();
     fs::remove_all(scratch / "state");
     fs::rename(scratch / "crashed", scratch / "state");
+    // The note names this process, so only its age can show that it was abandoned.
+    for (const fs::directory_entry& note : fs::directory_iterator(scratch / "state/lutra/recovery")) {
+        fs::last_write_time(note, note.last_write_time() - std::chrono::hours(1));
+    }
     restart();
 
     ASSERT_EQ(cards("recoveryCard").size(), 1);

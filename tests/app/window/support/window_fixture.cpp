@@ -55,6 +55,7 @@ void WindowTest::start() {
     window->show();
     window->activateWindow();
     EXPECT_TRUE(QTest::qWaitForWindowExposed(window.get()));
+    settle();
 }
 
 std::filesystem::path WindowTest::exampleFile(std::string_view relative) {
