@@ -140,8 +140,6 @@ std::vector<ClusterJob> ClusterJob::pending(Project& project) {
         const JobFolder folder(fs::exists(moved, ignored) ? moved : listed);
         if (fs::exists(folder.path(), ignored)) {
             jobs.push_back(ClusterJob(project, folder, folder.readOrder()));
-        } else {
-            project.removeClusterJob(listed);
         }
     }
     return jobs;

@@ -40,7 +40,7 @@ public:
                                                  const ClusterSettings& settings, const Job& job = {});
     static ClusterJob submitSynthesis(Project& project, const std::vector<MarkedDesign>& designs,
                                       const ClusterSettings& settings, const Job& job = {});
-    /// The jobs that the project still waits for. One whose folder is gone is forgotten.
+    /// The jobs that the project still waits for. One whose folder this machine does not see is passed over.
     static std::vector<ClusterJob> pending(Project& project);
 
     const std::string& title() const { return order_.title; }
