@@ -6,9 +6,10 @@ if {[info exists ::env(LUTRA_STEPS)]} {
     set steps [split $::env(LUTRA_STEPS)]
 }
 
+# Without NDEBUG, ap_fixed.h aborts on a bit that it reads and then ignores, if a rounding cast drops all of a value's bits.
 open_project -reset vitis
-add_files firmware/network.cpp -cflags -std=c++14
-add_files -tb testbench.cpp -cflags -std=c++14
+add_files firmware/network.cpp -cflags {-std=c++14 -DNDEBUG}
+add_files -tb testbench.cpp -cflags {-std=c++14 -DNDEBUG}
 add_files -tb tb_data
 set_top @TOP@
 open_solution -reset solution -flow_target vivado

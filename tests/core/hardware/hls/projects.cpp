@@ -238,7 +238,7 @@ Simulation simulateConcurrently(HlsProject project, const std::filesystem::path&
         }
     }
     const std::filesystem::path streams = std::filesystem::absolute(fixture("hls/bounded_streams"));
-    return simulate(project, folder, fmt::format("-std=c++14 -pthread -I'{}'", streams.string()));
+    return simulate(project, folder, fmt::format("-std=c++14 -DNDEBUG -pthread -I'{}'", streams.string()));
 }
 
 } // namespace lutra::testing

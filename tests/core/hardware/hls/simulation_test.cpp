@@ -237,7 +237,7 @@ TEST(CSimulation, RandomHardwareNeverChangesTheBitsOfRandomModelsAndTypes) {
                              [](const ProjectFile& file) { return !file.path.starts_with("tb_data/"); });
         const ScratchFolder folder;
         if (targetOf(design).io == IoType::Parallel) {
-            expectPasses(simulate(project, folder.path(), "-std=c++14"));
+            expectPasses(simulate(project, folder.path()));
         } else {
             expectPasses(simulateConcurrently(project, folder.path()));
             expectPasses(runWith("PIPELINE_CYCLES=36", folder.path()));
