@@ -111,7 +111,7 @@ void sweep(const Arguments& arguments, Console& console) {
     // A base that cannot be built, and a machine without Slurm, are found out before the project is touched.
     const double seconds = arguments.has("--slurm") ? 0 : forecast(evaluator, spec, console);
     if (arguments.has("--slurm")) {
-        SlurmArrays::arrayLimit(console.job("Asking Slurm"));
+        SlurmArrays::arrayLimit(clusterSettingsOf(arguments).request, console.job("Asking Slurm"));
     }
     const SweepRecord before = beginSweep(bench, spec, destination, console.job("Running in float"));
     console.notices(destination.notices());
