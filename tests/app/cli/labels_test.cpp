@@ -51,5 +51,15 @@ TEST_F(NamedLabels, ScoreAsTheirIndicesDoInFilesAndProjects) {
     EXPECT_EQ(accuracyOf({project}), expected);
 }
 
+TEST_F(NamedLabels, ASearchOnTheWrongOrderIsRefusedWithTheRightOne) {
+    const CliResult result = runCli({"search", model, "--input", x, "--labels", names, "--classes", alphabetical,
+                                     "--max-loss", "auc=0.002", "--output", scratch / "best.json"});
+    EXPECT_EQ(result.exitCode, 1);
+    EXPECT_THAT(
+        result.err,
+        ::testing::HasSubstr(
+            "error: the model's float outputs fit the classes far better in another order: --classes " + digits));
+}
+
 } // namespace
 } // namespace lutra::testing
