@@ -54,7 +54,7 @@ MainWindow::MainWindow(Prompts& prompts)
     connect(document_.get(), &Document::changed, this, [this](const Document::Change& change) {
         if (change.project) {
             followProject();
-        } else if (change.design || change.data) {
+        } else if ((change.design && !change.settled) || change.data) {
             banners_->withdrawOffers();
         }
     });
