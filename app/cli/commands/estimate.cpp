@@ -14,7 +14,9 @@ Budget budgetOf(const Arguments& arguments, const Workbench& bench) {
         return bench.state().budget;
     }
     try {
-        return parseBudget(arguments.text("--budget"));
+        const Budget budget = parseBudget(arguments.text("--budget"));
+        checkBudget(budget, targetOf(bench.design()).part);
+        return budget;
     } catch (const Error& error) {
         throw UsageError(fmt::format("--budget: {}", error.what()));
     }

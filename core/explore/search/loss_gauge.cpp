@@ -238,6 +238,9 @@ Loss LossGauge::countedLoss(const Design& design, const std::vector<Array>& outp
     Loss counted = withMargin(loss);
     // A gain on these rows is luck, and pays for nothing.
     *counted.margin -= std::min(counted.value, 0.0);
+    // An error without bounds also grows by the rare rows that these lack.
+    constexpr double unseenShare = 0.05;
+    *counted.margin += metric.higherIsBetter ? 0 : unseenShare * std::abs(counted.value);
     return counted;
 }
 

@@ -298,13 +298,7 @@ void checkGoal(const SearchGoal& goal) {
             fail("'{}' is not one of {}{}", objective, join(known, ", "), didYouMean(objective, known));
         }
     }
-    const Part part = targetOf(goal.base).part;
-    for (const Figure figure : resourceFigures) {
-        if (goal.budget[figure] && goal.budget[figure]->unit == Limit::Unit::Percent && !part.hasCapacity()) {
-            fail("the size of the part {} is not known, so {}={} means nothing; give a count, or add the part to {}",
-                 part.name, nameOf(figure), toString(*goal.budget[figure]), userPartsFile().string());
-        }
-    }
+    checkBudget(goal.budget, targetOf(goal.base).part);
 }
 
 bool SearchGoal::holdsInterval() const {

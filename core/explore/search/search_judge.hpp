@@ -3,6 +3,7 @@
 #include "core/explore/search/loss_gauge.hpp"
 #include "core/explore/search/search.hpp"
 
+#include <cmath>
 #include <mutex>
 
 namespace lutra {

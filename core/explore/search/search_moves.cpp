@@ -66,8 +66,13 @@ int Headroom::leastIntegerBits(const TypeKey& type, int width) const {
     if (metric_.higherIsBetter || demand == ranges_.demands.end() || knobOf(type.knob).holds != Knob::Holds::Values) {
         return -maxIntegerBits;
     }
-    // A fit weighs clipping against rounding. The largest error forgives no clipping, and so does the widest fit.
-    return fittedType(demand->second, metric_.id == "max_error" ? mostFitBits : std::min(width, mostFitBits)).integer;
+    if (metric_.id != "max_error") {
+        return fittedType(demand->second, std::min(width, mostFitBits)).integer;
+    }
+    // The largest error forgives no clipping: it takes a bit more than the widest fit, unless no value can need it.
+    const FixedType widest = fittedType(demand->second, mostFitBits);
+    const bool holdsAll = demand->second.lowest >= widest.lowest() && demand->second.highest <= widest.highest();
+    return widest.integer + (holdsAll ? 0 : 1);
 }
 
 Design withFinestTables(const Evaluator& evaluator, Design design) {

@@ -74,6 +74,15 @@ std::string toString(const Budget& budget) {
     return join(entries, ",");
 }
 
+void checkBudget(const Budget& budget, const Part& part) {
+    for (const Figure figure : resourceFigures) {
+        if (budget[figure] && budget[figure]->unit == Limit::Unit::Percent && !part.hasCapacity()) {
+            fail("the size of the part {} is not known, so {}={} means nothing; give a count, or add the part to {}",
+                 part.name, nameOf(figure), toString(*budget[figure]), userPartsFile().string());
+        }
+    }
+}
+
 std::optional<std::int64_t> allowanceOf(const Budget& budget, Figure figure, const Target& target) {
     const std::optional<Limit>& limit = budget[figure];
     if (!limit || (limit->unit == Limit::Unit::Percent && !target.part.hasCapacity())) {

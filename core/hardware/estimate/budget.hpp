@@ -25,6 +25,8 @@ Budget parseBudget(std::string_view text);
 /// The text that parseBudget reads back.
 std::string toString(const Budget& budget);
 
+/// Throws an Error if a limit is a share of a part whose size is not known.
+void checkBudget(const Budget& budget, const Part& part);
 /// The limit in cycles or resources. Nothing if there is none, or it is a share of a part of unknown capacity.
 std::optional<std::int64_t> allowanceOf(const Budget& budget, Figure figure, const Target& target);
 /// The figures that are above their allowance.

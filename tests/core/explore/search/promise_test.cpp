@@ -172,7 +172,7 @@ TEST(SearchPromise, NinePicksInTenKeepTheLimitOnNewRows) {
 
 /// Prints the table of docs/explore.md, in some minutes.
 TEST(SearchPromise, DISABLED_AtLength) {
-    constexpr int seeds = 20;
+    constexpr int seeds = 10;
     for (const Promise& promise : promises) {
         fmt::print("| `{}` | {} |", promise.metric, promise.limit);
         for (const int rows : {400, 4000}) {

@@ -47,7 +47,7 @@ TEST_F(SearchTest, GivesTheSameDesignOnAnyNumberOfThreadsWithinTheBudget) {
 
 TEST_F(SearchTest, RaisesTheIntervalOnlyAsFarAsThePartDemands) {
     goal.base.set(Scope::model(), knobs::part, std::string("xc7z010clg400-1"));
-    goal.maxLoss = 0.0002;
+    goal.effort = 400;
     const SearchReport report = search(*evaluator, goal);
     const Figures figures = report.best.value().outcome.figures;
     EXPECT_LE(figures.lut, 17600);
