@@ -2,6 +2,7 @@
 
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
+#include "app/window/output_prompt.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
@@ -48,9 +49,8 @@ void ConfigController::load(const std::filesystem::path& file) {
 }
 
 void ConfigController::save(Reader reader) {
-    const std::filesystem::path file =
-        shell_.prompts().fileToSave(&shell_, tr("Export the Design"), configFilter(),
-                                    reader == Reader::Lutra ? "design.json" : "hls4ml_config.yml");
+    const std::filesystem::path file = askForOutput(shell_, tr("Export the Design"), configFilter(),
+                                                    reader == Reader::Lutra ? "design.json" : "hls4ml_config.yml");
     if (file.empty()) {
         return;
     }

@@ -1,5 +1,6 @@
 #include "app/window/diagnose_controller.hpp"
 
+#include "app/window/output_prompt.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/explore/diagnosis/sensitivity.hpp"
@@ -172,7 +173,7 @@ void DiagnoseController::exportTrace() {
         return;
     }
     const std::filesystem::path path =
-        shell_.prompts().fileToSave(&shell_, tr("Export trace"), tr("NumPy archives (*.npz)"), "trace.npz");
+        askForOutput(shell_, tr("Export trace"), tr("NumPy archives (*.npz)"), "trace.npz");
     if (path.empty()) {
         return;
     }

@@ -1,6 +1,7 @@
 #include "app/window/explore_controller.hpp"
 
 #include "app/window/adoption.hpp"
+#include "app/window/output_prompt.hpp"
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
@@ -264,8 +265,7 @@ void ExploreController::remove(const SweepRecord& sweep) {
 }
 
 void ExploreController::saveCsv(const QString& suggestedName, std::function<std::string()> makeText) {
-    const std::filesystem::path path =
-        shell_.prompts().fileToSave(&shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
+    const std::filesystem::path path = askForOutput(shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
     if (!path.empty()) {
         const auto write = [path, makeText = std::move(makeText)](const Job&) {
             writeFileAtomically(path, makeText());
@@ -278,7 +278,7 @@ void ExploreController::saveCsv(const QString& suggestedName, std::function<std:
 void ExploreController::savePicture(QWidget& plot, const QString& suggestedName) {
     shell_.showTab(Shell::Tab::Explore);
     const std::filesystem::path path =
-        shell_.prompts().fileToSave(&shell_, tr("Save plot"), tr("PNG, SVG or PDF (*.png *.svg *.pdf)"), suggestedName);
+        askForOutput(shell_, tr("Save plot"), tr("PNG, SVG or PDF (*.png *.svg *.pdf)"), suggestedName);
     try {
         if (!path.empty()) {
             view_->withoutSelection([&] { savePlot(plot, pathToQString(path)); });

@@ -2,7 +2,7 @@
 
 #include "app/window/commands.hpp"
 #include "app/window/document.hpp"
-#include "app/window/prompts.hpp"
+#include "app/window/output_prompt.hpp"
 #include "app/window/shell.hpp"
 #include "core/workbench/settings/locks.hpp"
 #include "widgets/graph/design_colourings.hpp"
@@ -192,8 +192,8 @@ void GraphController::showMenu(LayerId layer, const QPoint& globalPosition) {
 }
 
 void GraphController::exportPicture() {
-    const std::filesystem::path file = shell_.prompts().fileToSave(
-        &shell_, tr("Export the graph"), tr("Pictures (*.png *.svg *.pdf)"), QStringLiteral("graph.png"));
+    const std::filesystem::path file =
+        askForOutput(shell_, tr("Export the graph"), tr("Pictures (*.png *.svg *.pdf)"), QStringLiteral("graph.png"));
     if (file.empty()) {
         return;
     }

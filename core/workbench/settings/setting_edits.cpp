@@ -49,7 +49,7 @@ std::string textOf(const FieldEdit& edit, const std::string& what) {
 
 FixedType typeIn(const Setting* setting) {
     const auto* type = std::get_if<FixedType>(setting);
-    return type != nullptr ? *type : FixedType();
+    return type != nullptr ? *type : std::get<FixedType>(knobOf(knobs::result).fallback);
 }
 
 /// One setting for a kind or the model will do if its layers all follow one type. Otherwise each gets its own.

@@ -296,6 +296,18 @@ TEST_F(Files, DroppedFilesGoWhereTheyBelong) {
     EXPECT_EQ(source.labels.value().path.filename(), "y.npy");
 }
 
+TEST_F(Files, AnExportNeverReplacesTheProjectOrItsData) {
+    const fs::path project = makeLinkedProject();
+    openFiles({project});
+    const std::string samples = readFile(scratch / "x.npy");
+    prompts.paths = {scratch / "x.npy", project};
+    trigger("exportConfig");
+    EXPECT_THAT(errors(), HasSubstr("would replace the project's data"));
+    trigger("exportTrace");
+    EXPECT_THAT(errors(), HasSubstr("would replace a project"));
+    EXPECT_TRUE(readFile(scratch / "x.npy") == samples);
+}
+
 TEST_F(Files, ADesignTravelsThroughAConfigAsOneUndoStep) {
     openExample();
     setReuse(4);
