@@ -4,6 +4,7 @@
 #include "app/window/result_feed.hpp"
 #include "app/window/search_controller.hpp"
 #include "app/window/sweep_controller.hpp"
+#include "core/explore/results/view_settings.hpp"
 
 namespace lutra {
 

@@ -8,6 +8,7 @@
 #include "app/window/recent_files.hpp"
 #include "app/window/shell.hpp"
 #include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <utility>

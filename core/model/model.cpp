@@ -53,8 +53,4 @@ std::vector<std::vector<LayerId>> Model::consumers() const {
     return readers;
 }
 
-bool Model::isOutput(LayerId layer) const {
-    return std::any_of(outputs.begin(), outputs.end(), [&](const Operand& output) { return output.layer == layer; });
-}
-
 } // namespace lutra

@@ -71,7 +71,6 @@ struct Model {
     LayerId find(std::string_view layerName) const;
     /// For each layer, those that read it, once for each use.
     std::vector<std::vector<LayerId>> consumers() const;
-    bool isOutput(LayerId layer) const;
 };
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #include "core/workbench/workbench.hpp"
 
 #include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "core/run/reference/reference.hpp"
 #include "core/workbench/reports.hpp"
 #include "core/workbench/types.hpp"

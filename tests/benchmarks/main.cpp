@@ -8,6 +8,7 @@
 #include "core/read/model_source.hpp"
 #include "core/run/block/simd.hpp"
 #include "core/run/emulator/emulator.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/benchmarks/measurements.hpp"
 
 #include <chrono>

@@ -3,6 +3,7 @@
 #include "app/window/main_window.hpp"
 #include "app/window/prompts.hpp"
 #include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QAction>

@@ -2,6 +2,7 @@
 
 #include "core/explore/evaluation/evaluator.hpp"
 #include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/support/files.hpp"
 
 #include <cstdlib>

@@ -7,6 +7,7 @@
 #include "core/explore/sweep/sweep.hpp"
 #include "core/hardware/hls/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
+#include "core/run/metrics/label_matching.hpp"
 
 #include <set>
 

@@ -88,7 +88,8 @@ public:
 
     /// Free text by key, for zoom, selection and the like.
     std::map<std::string, std::string> viewValues() const;
-    /// Sets the given keys and keeps the others. It never fails: a read-only project just forgets them.
+    /// Sets the given keys and keeps the others. It never fails: a read-only project, or one that is still of format
+    /// 1, just forgets them.
     void setViewValues(const std::map<std::string, std::string>& values);
 
     std::vector<MarkedDesign> markedDesigns() const;

@@ -8,7 +8,7 @@
 
 namespace lutra {
 
-/// Immutable samples of one shape, row-major, in memory or mapped from a file. Copies share their values.
+/// Immutable samples of one shape, row-major. Copies share their values.
 class Array {
 public:
     enum class Element { Float64, Float32, Int64, Int32, Int16, Int8, UInt64, UInt32, UInt16, UInt8 };

@@ -48,11 +48,6 @@ struct DataSource {
     bool operator==(const DataSource&) const = default;
 };
 
-/// Reads a source's files and fits them to the model. Where the labels alone do not say what they mean, the float
-/// outputs of some rows do: they put class names in order, and tell an autoencoder from a classifier.
-/// Throws an Error that names the file, the row and the cause.
-DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job = {});
-
 /// Fits arrays in memory to the model. Labels are taken by their shape alone; loadDataSet also asks the model.
 DataSet makeDataSet(const Model& model, const std::vector<Array>& inputs, const std::optional<Array>& labels = {},
                     const std::optional<Array>& targets = {});

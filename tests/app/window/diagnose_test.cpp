@@ -1,4 +1,5 @@
 #include "core/read/data/array_files.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/diagnose/diagnose_view.hpp"
 #include "widgets/diagnose/findings_panel.hpp"

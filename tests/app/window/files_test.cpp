@@ -1,5 +1,6 @@
 #include "core/base/files.hpp"
 #include "core/project/store/project.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/data/data_dialog.hpp"
 #include "widgets/frame/start_page.hpp"

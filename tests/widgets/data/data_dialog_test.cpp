@@ -1,3 +1,4 @@
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/plain_models.hpp"
 #include "widgets/data/array_picker.hpp"

@@ -109,10 +109,9 @@ std::string scoreText(const ReadmeNotes& notes) {
     for (const ReadmeNotes::Score& score : notes.scores) {
         rows.push_back({score.metric, fmt::format("{:#.4g}", score.inFloat), fmt::format("{:#.4g}", score.inFixed)});
     }
-    return fmt::format("Emulated bit for bit on {}.\n\n{}\n{}", notes.scoredOn,
-                       tableOf({"Metric", "Float", "This design"}, rows),
-                       notes.wraps.empty() ? "No type wraps on these samples.\n"
-                                           : "**Values overflow:**\n\n" + listOf(notes.wraps));
+    return fmt::format(
+        "Emulated bit for bit on {}.\n\n{}\n{}", notes.scoredOn, tableOf({"Metric", "Float", "This design"}, rows),
+        notes.wraps.empty() ? "No type wraps on these samples.\n" : "**Values overflow:**\n\n" + listOf(notes.wraps));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/explore/evaluation/memo.hpp"
 #include "core/read/data/data_source.hpp"
 #include "core/run/emulator/emulator.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/plain_models.hpp"
 

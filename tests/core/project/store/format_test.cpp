@@ -6,6 +6,7 @@
 #include "core/project/store/format_1.hpp"
 #include "core/project/store/schema.hpp"
 #include "core/read/data/array_files.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
 

@@ -1,6 +1,7 @@
 #include "core/base/files.hpp"
 #include "core/project/store/database.hpp"
 #include "core/read/data/array_files.hpp"
+#include "core/run/metrics/label_matching.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
