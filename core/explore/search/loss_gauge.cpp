@@ -259,7 +259,9 @@ Loss LossGauge::extremeLoss(const std::vector<Array>& outputs) const {
     const auto count = static_cast<double>(rows());
     const auto tail = static_cast<int>(std::sqrt(count));
     const double scale = std::accumulate(errors.begin(), errors.begin() + tail, 0.0) / tail - errors[tail];
-    return {errors.front(), scale * (std::log(std::max(forecastRows / count, 1.0)) + marginErrors)};
+    // A rate that is taken from so few errors is often too low.
+    constexpr double rateAllowance = 1.5;
+    return {errors.front(), rateAllowance * scale * (std::log(std::max(forecastRows / count, 1.0)) + marginErrors)};
 }
 
 double LossGauge::harmOf(const Design& design, const Job& job) const {

@@ -90,14 +90,12 @@ private:
                 readSection(entry, sections_.model);
             } else if (entry.key == writtenKey && sections_.isLutra) {
                 sections_.written = entry.text;
-            } else if (entry.key == lockedKey) {
-                fail("'{}' belongs under Model, LayerType or LayerName", entry.key);
             } else if (entry.key == "LayerType" || entry.key == "LayerName") {
                 for (const ConfigTree& section : entry.entries()) {
                     readSection(section,
                                 (entry.key == "LayerType" ? sections_.kinds : sections_.layers).emplace_back());
                 }
-            } else if (knob != nullptr && !knob->modelWide) {
+            } else if (entry.key == lockedKey || (knob != nullptr && !knob->modelWide)) {
                 fail("'{}' belongs under Model, LayerType or LayerName", entry.key);
             } else if (knob != nullptr) {
                 readOption(entry, knob->name, sections_.model);

@@ -170,28 +170,31 @@ TEST(SearchPromise, NinePicksInTenKeepTheLimitOnNewRows) {
     EXPECT_GE(tight, 10);
 }
 
-/// Prints the table of docs/explore.md, in some minutes.
-TEST(SearchPromise, DISABLED_AtLength) {
+class AtLength : public ::testing::TestWithParam<Promise> {};
+
+/// Prints a row of the table of docs/explore.md.
+TEST_P(AtLength, DISABLED_KeepsTheLimit) {
     constexpr int seeds = 10;
-    for (const Promise& promise : promises) {
-        fmt::print("| `{}` | {} |", promise.metric, promise.limit);
-        for (const int rows : {400, 4000}) {
-            std::vector<double> losses;
-            double area = 0;
-            for (unsigned seed = 101; seed < 101 + seeds; ++seed) {
-                const Attempt found = attempt(promise, seed, rows, 60000, SearchGoal().effort);
-                losses.push_back(found.loss);
-                area += found.area / seeds;
-            }
-            std::ranges::sort(losses);
-            const auto kept = std::ranges::count_if(losses, [](double loss) { return loss <= 1; });
-            EXPECT_GE(kept, seeds * 9 / 10) << promise.metric << " from " << rows;
-            fmt::print(" {} | {:.2f} | {:.2f} | {:.2f} |", kept, losses[seeds / 2], losses.back(), area);
+    const Promise& promise = GetParam();
+    fmt::print("| `{}` | {} |", promise.metric, promise.limit);
+    for (const int rows : {400, 4000}) {
+        std::vector<double> losses;
+        double area = 0;
+        for (unsigned seed = 101; seed < 101 + seeds; ++seed) {
+            const Attempt found = attempt(promise, seed, rows, 60000, SearchGoal().effort);
+            losses.push_back(found.loss);
+            area += found.area / seeds;
         }
-        fmt::print("\n");
-        std::fflush(stdout);
+        std::ranges::sort(losses);
+        const auto kept = std::ranges::count_if(losses, [](double loss) { return loss <= 1; });
+        EXPECT_GE(kept, seeds * 9 / 10) << promise.metric << " from " << rows;
+        fmt::print(" {} | {:.2f} | {:.2f} | {:.2f} |", kept, losses[seeds / 2], losses.back(), area);
     }
+    fmt::print("\n");
 }
+
+INSTANTIATE_TEST_SUITE_P(SearchPromise, AtLength, ::testing::ValuesIn(promises),
+                         [](const auto& test) { return test.param.metric; });
 
 } // namespace
 } // namespace lutra::testing
