@@ -73,7 +73,9 @@ private:
                 if (worstCase <= limit_ && meetsLoss(judge_.confirm(design))) {
                     const Pick pick = judge_.confirm(tuner_.tuned(design));
                     offer(pick);
-                    report_.uniform = refinesTables ? std::nullopt : std::optional(pick);
+                    // Where locks hold every type, a fit has no width to speak of.
+                    const bool hasWidth = design.numericHash() != designOf(bits + spareBits).numericHash();
+                    report_.uniform = refinesTables || !hasWidth ? std::nullopt : std::optional(pick);
                     report_.uniformBits = bits;
                     passedHarm_ = judge_.tryDesign(design).harm;
                     const Design wider = designOf(bits + spareBits);
@@ -88,9 +90,19 @@ private:
         return nearest;
     }
 
+    /// Narrower types may well fit the budget at the interval that is wanted, so the walk to one design starts there.
+    Design withFirstHardware(Design start) const {
+        if (goal_.wholeFront || (goal_.budget.ii && !minimisesTime(goal_))) {
+            return tuner_.tuned(start);
+        }
+        if (minimisesTime(goal_)) {
+            start.setEverywhere(knobs::reuse, 1);
+        }
+        return start.withLocksOf(goal_.base, evaluator_.model());
+    }
+
     void walk(const Design& start) {
-        // Narrower types may well fit the budget at the present interval, so one design starts there.
-        Trial here = judge_.tryDesign(goal_.holdsInterval() && !goal_.wholeFront ? start : tuner_.tuned(start));
+        Trial here = judge_.tryDesign(withFirstHardware(start));
         const Moves moves(judge_, here.design, headroom_, std::max(goal_.effort / designsPerDial, fewestDials));
         if (moves.all().empty()) {
             report_.notices.emplace_back("every type is locked or trained, so the search has no width to vary");
@@ -302,9 +314,7 @@ void checkGoal(const SearchGoal& goal) {
 }
 
 bool SearchGoal::holdsInterval() const {
-    return !budget.ii && std::ranges::none_of(objectives, [](const std::string& objective) {
-        return findFigure(objective) == Figure::Ii || findFigure(objective) == Figure::Latency;
-    });
+    return !budget.ii && !minimisesTime(*this);
 }
 
 std::string SearchGoal::title() const {

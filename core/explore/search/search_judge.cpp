@@ -16,6 +16,8 @@ constexpr std::size_t mostHeldOutRows = 100000;
 constexpr double budgetPenalty = 10;
 /// Where the objectives do not tell two designs apart, the smaller wins.
 constexpr double areaTieBreak = 0.01;
+constexpr double roomWeight = 0.2;
+constexpr double tinyArea = 1e-9;
 
 /// Shuffled, and then class by class, so that every nth row makes a fair sample of each.
 std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
@@ -57,6 +59,12 @@ const Metric& metricOfGoal(const SearchGoal& goal, const DataSet& data) {
 }
 
 } // namespace
+
+bool minimisesTime(const SearchGoal& goal) {
+    return std::ranges::any_of(goal.objectives, [](const std::string& objective) {
+        return findFigure(objective) == Figure::Ii || findFigure(objective) == Figure::Latency;
+    });
+}
 
 double objectiveOf(const Outcome& outcome, std::string_view objective) {
     const std::optional<Figure> figure = findFigure(objective);
@@ -103,7 +111,9 @@ std::optional<Costing> SearchJudge::estimateOf(const Design& design) const {
 double SearchJudge::costOf(const Design& design) const {
     const std::optional<Costing> costing = estimateOf(design);
     const Standing standing = costing ? standingOf(*costing) : Standing();
-    return standing.cost + budgetPenalty * standing.overshoot;
+    // Area that a step frees may later buy a lower reuse factor.
+    const double room = costing && minimisesTime(goal_) ? roomWeight * std::log(costing->outcome.area + tinyArea) : 0;
+    return standing.cost + room + budgetPenalty * standing.overshoot;
 }
 
 void SearchJudge::holdIntervalOf(const Design& design) {
@@ -113,7 +123,6 @@ void SearchJudge::holdIntervalOf(const Design& design) {
 }
 
 Standing SearchJudge::standingOf(const Costing& costing) const {
-    constexpr double tinyArea = 1e-9;
     const Outcome& outcome = costing.outcome;
     Standing standing{.overshoot = 0, .cost = areaTieBreak * std::log(outcome.area + tinyArea)};
     standing.slowdown = heldInterval_ ? std::max<std::int64_t>(costing.estimated.figures.ii - *heldInterval_, 0) : 0;

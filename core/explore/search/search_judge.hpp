@@ -8,6 +8,9 @@
 
 namespace lutra {
 
+/// Whether the latency or the II is among the objectives.
+bool minimisesTime(const SearchGoal& goal);
+
 /// The value of one of searchObjectives().
 double objectiveOf(const Outcome& outcome, std::string_view objective);
 

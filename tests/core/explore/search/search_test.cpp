@@ -62,6 +62,16 @@ TEST_F(SearchTest, RaisesTheIntervalOnlyAsFarAsThePartDemands) {
     EXPECT_THAT(search(*evaluator, goal).notices, ::testing::Contains(HasSubstr("does not fit")));
 }
 
+TEST_F(SearchTest, AskedForSpeedItIsNoSlowerThanUnasked) {
+    goal.budget = parseBudget("lut=30k");
+    goal.effort = 400;
+    const Figures plain = search(*evaluator, goal).best.value().outcome.figures;
+    goal.objectives = {"ii"};
+    EXPECT_LE(search(*evaluator, goal).best.value().outcome.figures.ii, plain.ii);
+    goal.objectives = {"latency"};
+    EXPECT_LE(search(*evaluator, goal).best.value().outcome.figures.latency, plain.latency);
+}
+
 TEST_F(SearchTest, RefusesAShareOfAPartOfUnknownSize) {
     goal.base.set(Scope::model(), knobs::part, std::string("xc7a12tcpg238-1"));
     goal.budget = parseBudget("lut=1%");
