@@ -2,14 +2,42 @@
 
 #include "core/compile/lower/lower.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/project/store/format_1.hpp"
+#include "core/project/store/records.hpp"
+
+#include <algorithm>
 
 namespace lutra {
+namespace {
+
+bool leavesTypesOpen(const Design& design, const Plan& plan) {
+    return !design.isSettled() && std::ranges::any_of(plan.settings, &EffectiveSetting::open);
+}
+
+/// The firmware has its types for good, so data that comes later must not settle them.
+Design asBuilt(Design design, const Plan& plan) {
+    if (leavesTypesOpen(design, plan)) {
+        design.settle(Scope::model(), knobs::result, knobOf(knobs::result).fallback);
+    }
+    return design;
+}
+
+} // namespace
+
+Design readExportedDesign(const std::filesystem::path& folder, const Model& model, const Design& current) {
+    const Design written = readConfig(folder / designFilePath, model).design;
+    // Only an export of 0.1.0 leaves types open, and those wrap.
+    const Design built = leavesTypesOpen(written, compile(model, written)) ? withFormat1Defaults(written) : written;
+    const Hash key = hashOf(asBuilt(current, compile(model, current)));
+    const bool isCurrent = key == hashOf(built) || (!built.isSettled() && key == hashOf(withFormat1Defaults(built)));
+    return isCurrent ? current : built;
+}
 
 HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
                            const ReadmeNotes& notes, const TestInputs& inputs, const Job& job) {
     HlsProject project = generateHls(model, design, plan, inputs, notes, job);
     project.files.push_back({hls4mlConfigPath, std::move(hls4mlConfig)});
-    project.files.push_back({designFilePath, toConfigText(design)});
+    project.files.push_back({designFilePath, toConfigText(asBuilt(design, plan))});
     return project;
 }
 

@@ -3,7 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/hls/project_folder.hpp"
-#include "core/project/config/config_file.hpp"
+#include "core/project/exported_project.hpp"
 #include "core/project/store/project.hpp"
 
 #include <algorithm>
@@ -46,13 +46,13 @@ void requireOwnReport(const Model& model, const fs::path& file, const Report& re
 }
 
 Design exportedDesign(const Workbench& bench, const fs::path& folder, Notices& notices) {
-    const fs::path file = folder / designFilePath;
-    if (readFile(file) == toConfigText(bench.design())) {
-        return bench.design();
+    Design design = readExportedDesign(folder, bench.model(), bench.design());
+    if (design != bench.design()) {
+        notices.push_back(
+            fmt::format("The report lies in an export, so it is taken to be of {}, and not of the current design",
+                        (folder / designFilePath).string()));
     }
-    notices.push_back(fmt::format(
-        "The report lies in an export, so it is taken to be of {}, and not of the current design", file.string()));
-    return readConfig(file, bench.model()).design;
+    return design;
 }
 
 /// Reports may leave out the "xc" before a chip's name, and the dash between it and the package.

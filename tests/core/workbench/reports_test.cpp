@@ -1,6 +1,7 @@
 #include "core/workbench/reports.hpp"
 
 #include "core/base/files.hpp"
+#include "core/project/exported_project.hpp"
 #include "core/project/store/database.hpp"
 #include "core/workbench/firmware.hpp"
 #include "tests/support/digits_project.hpp"
@@ -53,6 +54,17 @@ protected:
     const fs::path hls = folder / "hls";
     const fs::path inExport = hls / reportFolderPath / "csynth.xml";
 };
+
+TEST_F(Reports, AnExportsDesignKeepsTheTypesThatWereBuilt) {
+    const Workbench bench = opened();
+    exportProject(bench, {.folder = scratch / "hls"});
+    EXPECT_TRUE(readConfig(scratch / "hls" / designFilePath, *model).design.isSettled());
+    EXPECT_EQ(readExportedDesign(scratch / "hls", *model, bench.design()), bench.design());
+
+    writeFileAtomically(scratch / "hls" / designFilePath, R"({"Lutra": 1})");
+    const Design ofFirstRelease = readExportedDesign(scratch / "hls", *model, bench.design());
+    EXPECT_EQ(ofFirstRelease.resolve(knobs::result).value, Setting(parseSetting(knobs::result, "ap_fixed<16,6>")));
+}
 
 TEST_F(Reports, OneInsideAnExportBelongsToThatExportsDesign) {
     exportProject(narrowed(5), {.folder = hls});
