@@ -71,10 +71,25 @@ Design::Key applyAssignment(const std::string& text, const Model& model, Design&
 
 /// Says so if an assignment names a knob that its layers do not have.
 void noteIdleAssignments(const std::set<Design::Key>& assigned, const Workbench& bench, Console& console) {
-    if (std::ranges::all_of(assigned, [](const Design::Key& key) { return key.scope == Scope::model(); })) {
+    const auto isOfAPart = [](const Design::Key& key) { return key.knob.find('.') != std::string::npos; };
+    if (std::ranges::all_of(assigned,
+                            [&](const Design::Key& key) { return key.scope == Scope::model() && !isOfAPart(key); })) {
         return;
     }
     const std::vector<EffectiveSetting> settings = effectiveSettings(bench, console);
+    for (const Design::Key& key : assigned) {
+        if (key.scope != Scope::model() || !isOfAPart(key) ||
+            std::ranges::count(settings, key.knob, &EffectiveSetting::knob) > 0) {
+            continue;
+        }
+        const std::size_t dot = key.knob.rfind('.');
+        const std::string prefix = key.knob.substr(0, dot);
+        if (bench.model().find(prefix) != noLayer) {
+            throw UsageError(fmt::format("--set {}: a layer's name is followed by a colon, as in {}:{}", key.knob,
+                                         prefix, key.knob.substr(dot + 1)));
+        }
+        console.notice(fmt::format("--set {} has no effect; no layer has such a setting", key.knob));
+    }
     for (const Design::Key& key : idleEntries(bench.design(), bench.model(), settings)) {
         if (!assigned.contains(key)) {
             continue;

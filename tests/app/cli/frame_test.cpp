@@ -110,6 +110,10 @@ TEST(Inspect, NoticesGoToStandardError) {
     EXPECT_THAT(moved.err, StartsWith("notice: "));
     EXPECT_TRUE(nlohmann::json::accept(moved.out));
     EXPECT_THAT(runOnExample("inspect", {"--set", first + ":recurrent_reuse=2"}).err, HasSubstr("has no effect"));
+    EXPECT_THAT(runOnExample("inspect", {"--set", "bogus.weight=<3,1>"}).err, HasSubstr("has no effect"));
+    const CliResult dotted = runOnExample("inspect", {"--set", first + ".reuse=2"});
+    EXPECT_EQ(dotted.exitCode, 2);
+    EXPECT_THAT(dotted.err, HasSubstr(first + ":reuse"));
 }
 
 TEST(Predict, FixedPointIsOnItsGridAndNearFloat) {
