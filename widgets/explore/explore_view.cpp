@@ -310,7 +310,7 @@ void ExploreView::setView(std::shared_ptr<const ResultView> view) {
     showCount();
     followSelection();
     if (wantedDesign_) {
-        selectDesign(*wantedDesign_);
+        selectDesign(wantedDesign_);
     }
 }
 

@@ -127,7 +127,7 @@ std::string exampleOf(const Knob& knob) {
     case Knob::Form::Type:
         return "<8,3>,<12,4>,<16,6>";
     case Knob::Form::Integer:
-        return knob.name == knobs::tableSize ? "64:2048:x2" : "1:16:x2";
+        return knob.name == knobs::tableSize ? "64:2048:x2" : fmt::format("{}:16:x2", std::max(knob.least, 1.0));
     case Knob::Form::Real:
         return "2.5,5,10";
     case Knob::Form::Choice:

@@ -39,7 +39,7 @@ NpzWriter::~NpzWriter() {
 
 void NpzWriter::write(std::size_t entry, std::string_view bytes) {
     ZipFilePart& part = parts_[entry];
-    scratch_.seekp(static_cast<std::streamoff>(part.offset + part.size)).write(bytes.data(), std::ssize(bytes));
+    scratch_.seekp(static_cast<std::streamoff>(part.offset + part.size)) << bytes;
     part.size += bytes.size();
 }
 

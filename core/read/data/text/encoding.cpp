@@ -14,8 +14,9 @@ std::string asUtf8(std::string_view bytes, const char* charset) {
     constexpr std::size_t blockBytes = 1 << 16;
     UErrorCode status = U_ZERO_ERROR;
     std::int32_t markBytes = 0;
-    const auto firstBlock = static_cast<std::int32_t>(std::min(bytes.size(), blockBytes));
-    const char* marked = ucnv_detectUnicodeSignature(bytes.data(), firstBlock, &markBytes, &status);
+    const std::string_view head = bytes.substr(0, blockBytes);
+    const char* marked =
+        ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), &markBytes, &status);
     const icu::LocalUConverterPointer from(ucnv_open(marked ? marked : charset, &status));
     const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
     std::array<UChar, 1024> pivot{};

@@ -152,7 +152,7 @@ TEST(Estimate, AStreamedLatencyCountsALayerThatWaitsForItsWholeInputWhateverARep
     EXPECT_EQ(slow.reportLatency, quick.reportLatency);
     EXPECT_THAT(slow.hls.total.latency - quick.hls.total.latency, AllOf(Ge(2048 - 20), Le(2048 - 12)));
 
-    Report report{.stage = ReportStage::Hls, .total = {.figures = {.latency = *slow.reportLatency}}};
+    Report report{.stage = ReportStage::Hls, .total = {.figures = {.latency = slow.reportLatency}}};
     EXPECT_EQ(corrected(slow, {compare("", slow, report)}).hls.total.latency, slow.hls.total.latency);
     report.total.figures.latency = 3000;
     EXPECT_EQ(corrected(slow, {compare("", slow, report)}).reportLatency, 3000);

@@ -125,7 +125,7 @@ TEST(SettingEdits, AFieldOfTheModelsPrecisionIsOneSetting) {
     Settings s(testing::smallMlp());
     s.edit({}, "precision", FieldEdit{Field::Width, 10});
     EXPECT_EQ(s.design.entries().size(), 1);
-    EXPECT_EQ(s.built("fc2", "bias"), "ap_fixed<10,6>");
+    EXPECT_EQ(s.built("fc2", "bias"), "ap_fixed<10,6,AP_TRN,AP_SAT>");
 }
 
 TEST(SettingEdits, CountsAndRemovesWhatOverridesASetting) {
