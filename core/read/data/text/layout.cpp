@@ -17,12 +17,12 @@ using Records = std::vector<Record>;
 constexpr char noDelimiter = '\n';
 
 /// Without the comments.
-Records firstRecords(std::string_view text, char delimiter) {
+Records firstRecords(std::string_view text, char delimiter, std::size_t margin = 0) {
     constexpr std::size_t enoughRows = 200;
     constexpr std::size_t fewestRows = 12;
     constexpr std::size_t enoughCells = 20000;
     Records rows;
-    RecordReader reader(text, delimiter);
+    RecordReader reader(text, delimiter, margin);
     std::size_t cells = 0;
     for (Record row; rows.size() < (cells < enoughCells ? enoughRows : fewestRows) && reader.next(row);) {
         if (!row.isComment) {
@@ -138,7 +138,7 @@ std::optional<Record> headerOf(std::string_view text, std::span<const Record> he
         }
     }
     std::optional<Record> comment;
-    RecordReader reader(text, layout.delimiter);
+    RecordReader reader(text, layout.delimiter, layout.margin);
     for (Record row; reader.next(row) && row.line < layout.firstDataLine;) {
         comment = row.isComment && row.cells.size() == layout.width() ? row : comment;
     }
@@ -168,7 +168,7 @@ char decimalMarkOf(std::string_view text, const TableLayout& layout) {
         return '.';
     }
     std::string doubtful;
-    RecordReader reader(text, layout.delimiter);
+    RecordReader reader(text, layout.delimiter, layout.margin);
     for (Record row; reader.next(row);) {
         const bool isSample = row.line >= layout.firstDataLine && !row.isComment;
         for (std::size_t i = 0; isSample && i < std::min(row.cells.size(), layout.width()); ++i) {
@@ -220,7 +220,10 @@ char delimiterOf(std::string_view text) {
 
 TableLayout detectLayout(std::string_view text) {
     TableLayout layout{.delimiter = delimiterOf(text)};
-    const Records rows = firstRecords(text, layout.delimiter);
+    if (const Records whole = typicalRows(firstRecords(text, layout.delimiter)); !whole.empty()) {
+        layout.margin = std::ranges::min(whole, {}, &Record::leadingEmptyCells).leadingEmptyCells();
+    }
+    const Records rows = firstRecords(text, layout.delimiter, layout.margin);
     const Records typical = typicalRows(rows);
     for (std::size_t i = 0; !typical.empty() && i < typical[0].cells.size(); ++i) {
         const auto holdsNumber = [&](const Record& row) { return isNumber(row.cells[i]) || isMissing(row.cells[i]); };

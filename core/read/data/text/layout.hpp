@@ -9,6 +9,8 @@ namespace lutra {
 struct TableLayout {
     char delimiter = ',';
     char decimalMark = '.';
+    /// The empty columns to the left of a spreadsheet's table, which are no part of it.
+    std::size_t margin = 0;
     /// For each column, whether it holds numbers rather than words.
     std::vector<bool> numeric;
     /// The header as written, to know it if it comes again; empty if there is none.

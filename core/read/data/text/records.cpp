@@ -40,6 +40,10 @@ bool namesDelimiter(std::string_view text) {
     return text.size() > 4 && lowered(text.substr(0, 4)) == "sep=";
 }
 
+std::size_t Record::leadingEmptyCells() const {
+    return std::ranges::find_if_not(cells, &std::string_view::empty) - cells.begin();
+}
+
 bool RecordReader::next(Record& record) {
     record.cells.clear();
     while (record.cells.empty() && at_ < text_.size()) {
@@ -48,6 +52,7 @@ bool RecordReader::next(Record& record) {
             record.cells.pop_back();
         }
     }
+    record.cells.erase(record.cells.begin(), record.cells.begin() + std::min(margin_, record.leadingEmptyCells()));
     return !record.cells.empty();
 }
 

@@ -17,6 +17,8 @@ struct Record {
     std::vector<std::string_view> cells;
     /// The line starts with #, which is not part of the first cell, or it is the one that names the delimiter.
     bool isComment = false;
+
+    std::size_t leadingEmptyCells() const;
 };
 
 /// A cell's text with doubled quotes made single.
@@ -28,7 +30,9 @@ bool namesDelimiter(std::string_view text);
 /// Splits text into records, skipping those whose cells are all empty. Lines end in LF, CRLF or CR.
 class RecordReader {
 public:
-    RecordReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+    /// Up to `margin` empty cells at the start of each record are left out.
+    RecordReader(std::string_view text, char delimiter, std::size_t margin = 0)
+        : text_(text), delimiter_(delimiter), margin_(margin) {}
 
     /// False at the end of the text.
     bool next(Record& record);
@@ -44,6 +48,7 @@ private:
 
     std::string_view text_;
     char delimiter_;
+    std::size_t margin_;
     std::size_t at_ = 0;
     std::size_t line_ = 1;
 };

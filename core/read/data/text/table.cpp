@@ -85,7 +85,7 @@ Sheet readTable(const FileBytes& bytes, std::size_t maxRows, const Job& job) {
     const std::string text = tableText(bytes.view);
     const TableLayout layout = detectLayout(text);
     TableBuilder builder(layout);
-    RecordReader reader(text, layout.delimiter);
+    RecordReader reader(text, layout.delimiter, layout.margin);
     std::size_t records = 0;
     for (Record record; builder.rows() < maxRows && reader.next(record);) {
         builder.add(record);

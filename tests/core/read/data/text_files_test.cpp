@@ -53,6 +53,8 @@ TEST(TextFiles, EveryOrdinarySpellingGivesTheSameNumbers) {
         "   1.5   -2 \t0.25 \n1234.5    0 -0.125 \n",
         "+1.5E+00 -2.0D0 2.5e-1\n1.2345e3 0. -.125\n",
         "# a comment\n1.5 -2 0.25\n# a remark, in between\n1234.5 0 -0.125\n",
+        ",1.5,-2,0.25\n,1234.5,0,-0.125\n",
+        "Jets;;;;\n;;1,5;-2;0,25\n;;1234,5;0;-0,125\n",
         "Jets of run 7\nExported,2024\n\n1.5,-2,0.25\n1234.5,0,-0.125\n# End of file\n",
         "0,1,2\n1.5,-2.0,0.25\n1234.5,0.0,-0.125\n",
     };
@@ -116,7 +118,7 @@ TEST(TextFiles, LettersSurviveInALongFile) {
 
 TEST(TextFiles, ARowThatIsCutShortIsNeverDropped) {
     for (const std::string row : {"-1.5e-3,-2,True", "gluon,-2,5", "1,5;-2;3", "-1 2 3"}) {
-        const std::string whole = row + '\n' + row + '\n' + row + '\n';
+        const std::string whole = fmt::format("{0}\n{0}\n{0}\n", row);
         for (std::size_t kept = 1; kept < row.size(); ++kept) {
             const std::string file = whole + row.substr(0, kept);
             const std::string fault = errorOf([&] { tableOf(file).withColumns({2}).requireNumbers(); });
