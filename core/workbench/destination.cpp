@@ -25,11 +25,8 @@ Destination::Destination(Workbench bench, const std::filesystem::path& file)
         requireSameModel();
         std::ranges::copy(Workbench::open(file).comparisons(), std::back_inserter(reports_));
     } else {
-        try {
-            checkOutputFile(file, {});
-        } catch (const WouldReplace&) {
-            // Another job has just made it, and open() will find it.
-        }
+        // Another job may make the project meanwhile, and open() will then find it.
+        checkWritable(file);
     }
 }
 

@@ -71,6 +71,10 @@ void refuseReplacing(const fs::path& output, const std::vector<FileInUse>& inUse
 
 void checkOutputFile(const fs::path& output, const std::vector<FileInUse>& inUse) {
     refuseReplacing(output, inUse);
+    checkWritable(output);
+}
+
+void checkWritable(const fs::path& output) {
     if (const std::string obstacle = obstacleToWriting(output); !obstacle.empty()) {
         fail("{}: cannot be written: {}", output.string(), obstacle);
     }

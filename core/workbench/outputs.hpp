@@ -24,7 +24,9 @@ std::vector<FileInUse> filesInUse(const Workbench& bench);
 
 /// Throws WouldReplace if the output is a project or a file in use, by whatever name or link it is reached.
 void refuseReplacing(const std::filesystem::path& output, const std::vector<FileInUse>& inUse);
-/// The same, and an Error that gives the cause if the file cannot be written. Call it before the work starts.
+/// Throws an Error that gives the cause if the file cannot be written.
+void checkWritable(const std::filesystem::path& output);
+/// Both of the above. Call it before the work starts.
 void checkOutputFile(const std::filesystem::path& output, const std::vector<FileInUse>& inUse);
 
 } // namespace lutra

@@ -152,7 +152,7 @@ TEST(Predict, AStoppedRunFailsAndWritesNothing) {
 }
 
 TEST(Evaluate, TellsDamageFromNoise) {
-    const Words data{"--input", exampleFile("x.npy"), "--labels", example("y.npy")};
+    const Words data{"--input", exampleFile("x.npy"), "--labels", exampleFile("y.npy")};
     const nlohmann::json fine = jsonOf("evaluate", data);
     EXPECT_GT(fine["float"]["accuracy"], 0.9);
     EXPECT_NEAR(fine["fixed"]["auc"].get<double>(), fine["float"]["auc"].get<double>(), 0.002);

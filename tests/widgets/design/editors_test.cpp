@@ -285,7 +285,7 @@ protected:
 TEST_F(LayerTableTest, ItsModelPassesQtsChecks) {
     auto* model = editor.findChild<LayerTableModel*>();
     const QAbstractItemModelTester tester(model, QAbstractItemModelTester::FailureReportingMode::Fatal);
-    EXPECT_EQ(cell(1, "Result").data(), "<16,6>");
+    EXPECT_EQ(cell(1, "Result").data(), "<16,6> SAT");
     EXPECT_FALSE(cell(0, "Weights").flags().testFlag(Qt::ItemIsEditable));
     editor.setSheet(testing::EditingSession(testing::smallLstm()).sheet);
     EXPECT_TRUE(cell(1, "Recurrent weights").isValid());
