@@ -21,9 +21,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
     # It takes each source file of a unit for a header, in which an anonymous namespace would be a fault.
     add_compile_options(-Wno-subobject-linkage)
-elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 18)
-    # Later versions name a template of fmt otherwise than the library that GCC built.
-    add_compile_options(-fclang-abi-compat=17)
 endif()
 if(LUTRA_WERROR)
     add_compile_options(-Werror)

@@ -14,7 +14,7 @@ std::string toText(const Array& array, char delimiter) {
     for (std::size_t row = 0; row < array.samples(); ++row) {
         array.read(row, 1, sample.data());
         for (const double value : sample) {
-            fmt::format_to(std::back_inserter(text), "{}{}", value, delimiter);
+            text += fmt::format("{}{}", value, delimiter);
         }
         text.back() = '\n';
     }
