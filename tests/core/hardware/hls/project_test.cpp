@@ -205,7 +205,9 @@ TEST(Project, IsTheSameEachTimeAndHoldsItsDesign) {
     for (const ProjectFile& file : one.files) {
         EXPECT_EQ(file.content, two.findFile(file.path)->content) << file.path;
     }
-    EXPECT_EQ(parseConfig(one.findFile(designFilePath)->content, model).design, design);
+    Design built = design;
+    built.settle(Scope::model(), knobs::result, knobOf(knobs::result).fallback);
+    EXPECT_EQ(parseConfig(one.findFile(designFilePath)->content, model).design, built);
     for (const std::string& path : constantProjectPaths()) {
         EXPECT_NE(one.findFile(path), nullptr) << path;
     }
