@@ -2,7 +2,6 @@
 
 #include "app/cli/data_options.hpp"
 #include "core/base/text.hpp"
-#include "core/hardware/hls/project_folder.hpp"
 #include "core/project/store/project.hpp"
 
 #include <nlohmann/json.hpp>
@@ -68,7 +67,7 @@ FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Consol
         }
     };
     if (arguments.has("--output")) {
-        checkExportFolder(order.folder);
+        checkExportFolder(bench, order.folder);
     }
     loadExportData(arguments, bench, console);
     return order;

@@ -1,6 +1,6 @@
 #include "app/cli/slurm_options.hpp"
 
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 
 #include <condition_variable>
 

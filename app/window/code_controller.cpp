@@ -1,7 +1,7 @@
 #include "app/window/code_controller.hpp"
 
 #include "app/window/shell.hpp"
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/hls/project.hpp"
 #include "widgets/code/code_view.hpp"
 
 namespace lutra {

@@ -2,7 +2,6 @@
 
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
-#include "core/hardware/hls/project_folder.hpp"
 #include "core/workbench/firmware.hpp"
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/icons.hpp"
@@ -109,7 +108,7 @@ void ExportController::askForFolder() {
     const Workbench bench = benchWith(request.design);
     const std::filesystem::path chosen = shell_.prompts().folder(&shell_, tr("Choose a folder for the HLS project"));
     if (!chosen.empty()) {
-        request.proceed(bench, exportFolderIn(chosen, bench.model()));
+        request.proceed(bench, exportFolderIn(bench, chosen));
     }
 }
 

@@ -33,15 +33,15 @@ Design readExportedDesign(const std::filesystem::path& folder, const Model& mode
     return isCurrent ? current : built;
 }
 
-HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
-                           const ReadmeNotes& notes, const TestInputs& inputs, const Job& job) {
-    HlsProject project = generateHls(model, design, plan, inputs, notes, job);
+FirmwareProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
+                                const ReadmeNotes& notes, const TestInputs& inputs, const Job& job) {
+    FirmwareProject project = generateHls(model, design, plan, inputs, notes, job);
     project.files.push_back({hls4mlConfigPath, std::move(hls4mlConfig)});
     project.files.push_back({designFilePath, toConfigText(asBuilt(design, plan))});
     return project;
 }
 
-HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
+FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
     const Hls4mlConfig config = toHls4mlConfig(model, design);
     const Plan plan = compile(model, design);
     const ReadmeNotes notes{.hls4ml = config.warnings, .warnings = exportWarnings(model, plan, design)};

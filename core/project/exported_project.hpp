@@ -7,11 +7,11 @@
 namespace lutra {
 
 /// The HLS project, with the design beside it as a config of Lutra's and as one of hls4ml's.
-HlsProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
-                           const ReadmeNotes& notes, const TestInputs& inputs, const Job& job);
+FirmwareProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
+                                const ReadmeNotes& notes, const TestInputs& inputs, const Job& job);
 /// The same, for a design that has been neither compiled nor scored.
-HlsProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
-                           const Job& job = {});
+FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
+                                const Job& job = {});
 
 /// The design that an exported project was built from: `current` itself, if that gives the same firmware.
 Design readExportedDesign(const std::filesystem::path& folder, const Model& model, const Design& current);

@@ -1,6 +1,7 @@
 #include "core/workbench/firmware.hpp"
 
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/names.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/workbench/types.hpp"
@@ -81,10 +82,10 @@ enum class Scoring { OnData, None };
 
 Exported writeExport(const Workbench& bench, const fs::path& folder, const FirmwareOrder& order, Scoring scoring,
                      const Job& job) {
-    checkExportFolder(folder);
+    checkExportFolder(bench, folder);
     const Model& model = bench.model();
     const std::shared_ptr<const Plan> plan = bench.evaluator()->plan(bench.design());
-    Exported exported{.topFunction = topFunctionOf(model), .warnings = exportWarnings(model, *plan, bench.design())};
+    Exported exported{.top = topFunctionOf(model), .warnings = exportWarnings(model, *plan, bench.design())};
     bench.settings(exported.notices);
     const bool scores = scoring == Scoring::OnData && bench.data();
     ReadmeNotes notes = scores ? scoreForExport(bench, exported, job.part(0, 0.7)) : ReadmeNotes();
@@ -94,7 +95,7 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
     notes.hls4ml = exported.hls4ml = hls4ml.warnings;
 
     const TestInputs inputs{bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples};
-    const HlsProject project =
+    const FirmwareProject project =
         generateProject(model, bench.design(), *plan, std::move(hls4ml.text), notes, inputs, job.part(0.9, 1));
     job.throwIfStopped();
     writeProject(project, folder);
@@ -122,6 +123,14 @@ Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const J
         config.warnings.push_back(costInHls4ml(bench, parseConfig(config.text, bench.model()).design, job));
     }
     return config;
+}
+
+void checkExportFolder(const Workbench&, const fs::path& folder) {
+    checkExportFolder(folder, constantProjectPaths());
+}
+
+fs::path exportFolderIn(const Workbench& bench, const fs::path& chosen) {
+    return exportFolderIn(chosen, toIdentifier(bench.model().name) + "_hls");
 }
 
 Exported exportProject(const Workbench& bench, const FirmwareOrder& order, const Job& job) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
+#include "core/hardware/export/warnings.hpp"
 #include "core/hardware/hls/project.hpp"
-#include "core/hardware/hls/warnings.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/workbench/reports.hpp"
 
@@ -18,7 +18,7 @@ Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax = Config
 
 /// What an export wrote, and all that its user should be told.
 struct Exported {
-    std::string topFunction;
+    std::string top;
     std::vector<std::string> files;
     /// With the scores on the data, if there is any. Nothing is estimated.
     Evaluation evaluation;
@@ -40,6 +40,11 @@ struct FirmwareOrder {
     std::function<void(const Exported&)> onExported;
     LineSink log;
 };
+
+/// Throws the Error with which an export would refuse the folder.
+void checkExportFolder(const Workbench& bench, const std::filesystem::path& folder);
+/// Where to export when the user points at a folder, which may hold other files.
+std::filesystem::path exportFolderIn(const Workbench& bench, const std::filesystem::path& chosen);
 
 /// A folder that would be refused is refused before any work.
 Exported exportProject(const Workbench& bench, const FirmwareOrder& order, const Job& job = {});

@@ -2,7 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/project/store/project.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/error.hpp"
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 #include "tests/support/child_process.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,6 +1,6 @@
 #include "widgets/code/code_view.hpp"
 
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/export/listing.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>
@@ -130,7 +130,7 @@ void CodeView::showStatus() {
     if (!firmware_ || outdated_) {
         status_->setText(firmware_ ? tr("Generating the code…") : QString());
     } else if (selection_.size() != 1) {
-        status_->setText(tr("The top function is %1.").arg(toQString(firmware_->topFunction)));
+        status_->setText(tr("The top function is %1.").arg(toQString(firmware_->top)));
     } else {
         const QString name = toQString(firmware_->layerNames.at(selection_.front()));
         const QString function = toQString(firmware_->layerFunctions.at(selection_.front()));

@@ -1,6 +1,6 @@
 #include "widgets/code/source_view.hpp"
 
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/export/listing.hpp"
 #include "widgets/code/code_font.hpp"
 #include "widgets/code/cpp_tokens.hpp"
 #include "widgets/theme/labels.hpp"

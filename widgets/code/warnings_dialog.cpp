@@ -1,6 +1,6 @@
 #include "widgets/code/warnings_dialog.hpp"
 
-#include "core/hardware/hls/warnings.hpp"
+#include "core/hardware/export/warnings.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 

@@ -1,7 +1,7 @@
 #include "widgets/explore/slurm_form.hpp"
 
 #include "core/base/error.hpp"
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QCoreApplication>

@@ -11,7 +11,7 @@ nlohmann::ordered_json exportJson(const Workbench& bench, const std::string& fol
         warnings.push_back(sentenceOf(warning));
     }
     nlohmann::ordered_json json{{"folder", folder},
-                                {"top", exported.topFunction},
+                                {"top", exported.top},
                                 {"files", exported.files},
                                 {"warnings", warnings},
                                 {"hls4ml_warnings", exported.hls4ml}};
@@ -35,8 +35,7 @@ void runExport(const Arguments& arguments, Console& console) {
         return;
     }
     console.notices(exported.hls4ml);
-    console.print("{}: a Vitis HLS project with the top function {}; start with its README.md", folder,
-                  exported.topFunction);
+    console.print("{}: a Vitis HLS project with the top function {}; start with its README.md", folder, exported.top);
     if (!exported.score.empty()) {
         console.print("{}", exported.score);
     }

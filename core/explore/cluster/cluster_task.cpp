@@ -5,7 +5,7 @@
 #include "core/base/utility.hpp"
 #include "core/explore/cluster/job_folder.hpp"
 #include "core/explore/sweep/sweep.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/run/metrics/label_matching.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 
 namespace lutra {
 

@@ -4,7 +4,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,7 +9,7 @@ std::vector<ComparedLayer> compareLayers(const Model& model, const Plan& plan, c
     if (report.modules.empty()) {
         return {};
     }
-    const HlsProject firmware = generateFirmware(model, plan, schedule);
+    const FirmwareProject firmware = generateFirmware(model, plan, schedule);
     std::vector<ComparedLayer> layers;
     for (const ReportedModule& module : report.modules) {
         const LayerId layer = firmware.layerOfModule(module.module);

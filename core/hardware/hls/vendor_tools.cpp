@@ -67,29 +67,6 @@ std::string literalForMake(const std::string& text) {
     return escaped;
 }
 
-/// Passes a log on, and keeps its first line that holds one of some words.
-class WatchedLog {
-public:
-    WatchedLog(const LineSink& log, std::vector<std::string_view> words) : log_(log), words_(std::move(words)) {}
-
-    void operator()(std::string_view line) {
-        for (const std::string_view word : words_) {
-            if (found_.empty() && line.find(word) != std::string_view::npos) {
-                found_ = line;
-            }
-        }
-        if (log_) {
-            log_(line);
-        }
-    }
-    std::string cause(int status) const { return found_.empty() ? fmt::format("exit status {}", status) : found_; }
-
-private:
-    const LineSink& log_;
-    std::vector<std::string_view> words_;
-    std::string found_;
-};
-
 /// The XML reports of the whole design, the fullest first: only csynth.xml lists the modules, and old releases lack it.
 std::array<fs::path, 2> reportPathsOf(const fs::path& folder) {
     constexpr std::string_view command = "set_top ";

@@ -1,7 +1,7 @@
 // Export HLS, the Code tab, Verify, Synthesise and reports. A shell script stands in for Vitis.
 
 #include "core/base/files.hpp"
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/export/listing.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/config/config_file.hpp"
 #include "tests/app/window/support/window_fixture.hpp"

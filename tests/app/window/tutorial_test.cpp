@@ -1,7 +1,7 @@
 // The main job, step by step as in docs/tutorial.md. With LUTRA_SCREENSHOTS set, it leaves the manual's pictures there.
 
 #include "core/explore/results/result_view.hpp"
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/export/listing.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/project.hpp"

@@ -1,5 +1,5 @@
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/hls/project.hpp"
 #include "tests/support/networks.hpp"
 #include "widgets/code/code_view.hpp"
 #include "widgets/code/cpp_tokens.hpp"

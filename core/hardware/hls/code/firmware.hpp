@@ -17,7 +17,7 @@ struct FirmwarePort {
 };
 
 struct Firmware {
-    HlsProject project;
+    FirmwareProject project;
     /// The inline namespaces around all its names: "MODEL_hls::design_FINGERPRINT".
     std::string scope;
     /// The inputs, then the outputs.
@@ -25,8 +25,5 @@ struct Firmware {
 };
 
 Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
-
-/// The first lines of each generated C++ file.
-std::string bannerOf(const Model& model, std::string_view purpose);
 
 } // namespace lutra::hls

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/hardware/export/names.hpp"
 #include "core/hardware/hls/code/code_text.hpp"
-#include "core/hardware/hls/code/names.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 
 #include <map>

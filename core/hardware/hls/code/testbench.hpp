@@ -4,9 +4,6 @@
 
 namespace lutra::hls {
 
-/// The samples that the test bench runs.
-std::size_t sampleCountOf(const TestInputs& inputs);
-
 /// The test bench, its inputs and the emulator's outputs.
 std::vector<ProjectFile> writeTestBench(const Model& model, const Plan& plan, const Firmware& firmware,
                                         const TestInputs& inputs, const Job& job);

@@ -1,7 +1,7 @@
 // Faults that cost users of other converters days each.
 
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/read/data/array_files.hpp"

@@ -1,9 +1,9 @@
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/hls/code/names.hpp"
-#include "core/hardware/hls/listing.hpp"
+#include "core/hardware/export/listing.hpp"
+#include "core/hardware/export/names.hpp"
+#include "core/hardware/export/warnings.hpp"
 #include "core/hardware/hls/report_layers.hpp"
-#include "core/hardware/hls/warnings.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/exported_project.hpp"
 #include "tests/core/hardware/hls/projects.hpp"
@@ -86,7 +86,7 @@ TEST(Firmware, NoStreamOrWeightWordIsWiderThanTheToolsTake) {
 
 TEST(Firmware, EachLayerHasItsLinesAndItsModule) {
     const Model model = Chain({4}).dense("fc", 3).dense("fc_1", 3).dense("fc1", 2, Function::Softmax).finish();
-    const HlsProject project = firmwareOf(model, {});
+    const FirmwareProject project = firmwareOf(model, {});
     const std::vector<std::string_view> lines = split(sourceOf(project), '\n');
     ASSERT_EQ(project.layers.size(), 3U);
     for (const LayerCode& code : project.layers) {
@@ -109,7 +109,7 @@ TEST(Firmware, IsListedWithEachLayersFunctionAndConstants) {
     for (const auto& [file, ending] : {std::pair(&source, "}"), std::pair(&weights, "};")}) {
         ASSERT_EQ(file->sections().size(), 2U);
         for (const Listing::Section& section : file->sections()) {
-            EXPECT_THAT(file->line(section.first), HasSubstr(hls::quotedName(model.layers[section.layer].name)));
+            EXPECT_THAT(file->line(section.first), HasSubstr(quotedName(model.layers[section.layer].name)));
             EXPECT_EQ(file->line(section.end - 1), ending);
             EXPECT_EQ(file->sectionAt(section.first), &section);
             EXPECT_EQ(file->sectionAt(section.end - 1), &section);
@@ -164,13 +164,13 @@ TEST(Firmware, AStreamedImageIsNeverHeldWhole) {
 }
 
 TEST(Names, BecomeIdentifiersAndComments) {
-    EXPECT_EQ(hls::toIdentifier("a/b"), "a_b");
-    EXPECT_EQ(hls::toIdentifier("2x"), "n2x");
-    EXPECT_EQ(hls::toIdentifier("größe"), "gr_e");
-    EXPECT_EQ(hls::toIdentifier("__$(y)__"), "y");
-    EXPECT_EQ(hls::toIdentifier("?"), "unnamed");
-    EXPECT_EQ(hls::quotedName("größe"), "\"größe\"");
-    EXPECT_EQ(hls::quotedName("a\n\\?\?/\xe2\x80\xae"), R"("a\x0a\x5c\x3f?/\xe2\x80\xae")");
+    EXPECT_EQ(toIdentifier("a/b"), "a_b");
+    EXPECT_EQ(toIdentifier("2x"), "n2x");
+    EXPECT_EQ(toIdentifier("größe"), "gr_e");
+    EXPECT_EQ(toIdentifier("__$(y)__"), "y");
+    EXPECT_EQ(toIdentifier("?"), "unnamed");
+    EXPECT_EQ(quotedName("größe"), "\"größe\"");
+    EXPECT_EQ(quotedName("a\n\\?\?/\xe2\x80\xae"), R"("a\x0a\x5c\x3f?/\xe2\x80\xae")");
 }
 
 TEST(Project, UsersNamesNeverReachTheScripts) {
@@ -178,8 +178,8 @@ TEST(Project, UsersNamesNeverReachTheScripts) {
     model.name = "$(x]; exit)";
     Model plain = Chain({2}).dense("a", 2).dense("b", 2).finish();
     plain.name = "x_exit";
-    const HlsProject hostile = generateProject(model, {});
-    const HlsProject harmless = generateProject(plain, {});
+    const FirmwareProject hostile = generateProject(model, {});
+    const FirmwareProject harmless = generateProject(plain, {});
     for (const char* script : {"Makefile", "build.tcl", "hls_config.cfg", "run_hls4ml.py"}) {
         EXPECT_EQ(hostile.findFile(script)->content, harmless.findFile(script)->content);
     }
@@ -199,8 +199,8 @@ TEST(Project, UsersNamesNeverReachTheScripts) {
 TEST(Project, IsTheSameEachTimeAndHoldsItsDesign) {
     const Model model = modelOfEverything();
     const Design design = scheduled(randomDesign(model, 5), "resource", 4, "stream");
-    const HlsProject one = generateProject(model, design, {}, {.threads = 1});
-    const HlsProject two = generateProject(model, design);
+    const FirmwareProject one = generateProject(model, design, {}, {.threads = 1});
+    const FirmwareProject two = generateProject(model, design);
     ASSERT_EQ(one.files.size(), two.files.size());
     for (const ProjectFile& file : one.files) {
         EXPECT_EQ(file.content, two.findFile(file.path)->content) << file.path;
@@ -229,7 +229,7 @@ TEST(Project, ABoardSelectsItsPartAndAnUnknownBoardIsWarnedOf) {
                                       {"kv260", "xck26-sfvc784-2LV-c"},
                                       {"U50", "xcu50-fsvh2104-2-e"}}) {
         design.set(Scope::model(), knobs::part, std::string(board));
-        const HlsProject project = generateProject(smallMlp(), design);
+        const FirmwareProject project = generateProject(smallMlp(), design);
         EXPECT_THAT(project.findFile("build.tcl")->content, HasSubstr(fmt::format("set_part {{{}}}", part)));
         EXPECT_THAT(project.findFile(hls4mlConfigPath)->content, HasSubstr(part));
         EXPECT_TRUE(targetOf(design).part.hasCapacity());

@@ -3,8 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/hls/process.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/process.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/model/model_builder.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/random_models.hpp"
@@ -202,12 +202,12 @@ Model residualModel(int height, int width) {
     return std::move(graph).finish({sum});
 }
 
-HlsProject firmwareOf(const Model& model, const Design& design) {
+FirmwareProject firmwareOf(const Model& model, const Design& design) {
     const Plan plan = compile(model, design);
     return generateFirmware(model, plan, schedule(model, plan, design));
 }
 
-const std::string& sourceOf(const HlsProject& project) {
+const std::string& sourceOf(const FirmwareProject& project) {
     return project.findFile(networkSourcePath)->content;
 }
 
@@ -222,7 +222,7 @@ Simulation run(const std::vector<std::string>& command, const std::filesystem::p
     return result;
 }
 
-Simulation simulate(const HlsProject& project, const std::filesystem::path& folder, const std::string& flags) {
+Simulation simulate(const FirmwareProject& project, const std::filesystem::path& folder, const std::string& flags) {
     writeProject(project, folder);
     std::vector<std::string> command{"make", "csim", "AP_TYPES=" + std::filesystem::absolute(apTypesFolder()).string()};
     if (!flags.empty()) {
@@ -231,7 +231,7 @@ Simulation simulate(const HlsProject& project, const std::filesystem::path& fold
     return run(command, folder);
 }
 
-Simulation simulateConcurrently(HlsProject project, const std::filesystem::path& folder) {
+Simulation simulateConcurrently(FirmwareProject project, const std::filesystem::path& folder) {
     for (ProjectFile& file : project.files) {
         if (file.path == networkSourcePath) {
             file.content = withThreads(file.content);

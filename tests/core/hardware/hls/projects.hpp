@@ -24,8 +24,8 @@ Design withRandomHardware(Design design, const Model& model, unsigned seed);
 /// The seeds from `first` up to but without `end`, or those that LUTRA_HLS_SEEDS=FIRST:END names.
 std::vector<unsigned> seedsOr(unsigned first, unsigned end);
 
-HlsProject firmwareOf(const Model& model, const Design& design);
-const std::string& sourceOf(const HlsProject& project);
+FirmwareProject firmwareOf(const Model& model, const Design& design);
+const std::string& sourceOf(const FirmwareProject& project);
 
 struct Simulation {
     int status = 0;
@@ -34,10 +34,10 @@ struct Simulation {
 Simulation run(const std::vector<std::string>& command, const std::filesystem::path& folder);
 
 /// Writes a project and runs `make csim`, with these flags in place of the Makefile's if there are any.
-Simulation simulate(const HlsProject& project, const std::filesystem::path& folder, const std::string& flags = "");
+Simulation simulate(const FirmwareProject& project, const std::filesystem::path& folder, const std::string& flags = "");
 
 /// The same with each stage in a thread of its own, on FIFOs as deep as the pragmas say.
 /// fixtures/hls/bounded_streams says how to run the program again with pipelines that hold their results back.
-Simulation simulateConcurrently(HlsProject project, const std::filesystem::path& folder);
+Simulation simulateConcurrently(FirmwareProject project, const std::filesystem::path& folder);
 
 } // namespace lutra::testing

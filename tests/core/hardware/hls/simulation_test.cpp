@@ -3,7 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/run/emulator/emulator.hpp"
@@ -33,7 +33,7 @@ Simulation runWith(const std::string& variables, const std::filesystem::path& fo
     return run({"sh", "-c", variables + " ./csim.exe"}, folder);
 }
 
-HlsProject everything(const std::string& strategy, int reuse, const std::string& io) {
+FirmwareProject everything(const std::string& strategy, int reuse, const std::string& io) {
     const Model model = modelOfEverything();
     return generateProject(model, scheduled({}, strategy, reuse, io), {randomInputs(model, 1, 16)});
 }
@@ -196,7 +196,7 @@ TEST(CSimulation, WideWordsAndExtremeTypesKeepTheirBits) {
     set("coarse", knobs::result, "ap_fixed<33,-2,AP_RND,AP_SAT>");
     set("fine", knobs::result, "ap_fixed<126,3>");
     const ScratchFolder folder;
-    const HlsProject project = generateProject(model, scheduled(design, "resource", 2, "stream"));
+    const FirmwareProject project = generateProject(model, scheduled(design, "resource", 2, "stream"));
     EXPECT_THAT(project.findFile("firmware/network.h")->content, HasSubstr("lutra::word<x_input_t, 30>"));
     expectPasses(simulate(project, folder.path(), "-std=c++14"));
 }
@@ -230,8 +230,8 @@ TEST(CSimulation, RandomHardwareNeverChangesTheBitsOfRandomModelsAndTypes) {
         const Model model = randomModel(seed, 3);
         const Design numbers = randomDesign(model, seed);
         const Design design = withRandomHardware(numbers, model, seed);
-        HlsProject project = generateProject(model, numbers, {randomInputs(model, seed, 16)});
-        const HlsProject built = generateProject(model, design, {randomInputs(model, seed, 16)});
+        FirmwareProject project = generateProject(model, numbers, {randomInputs(model, seed, 16)});
+        const FirmwareProject built = generateProject(model, design, {randomInputs(model, seed, 16)});
         std::erase_if(project.files, [](const ProjectFile& file) { return !file.path.starts_with("tb_data/"); });
         std::ranges::copy_if(built.files, std::back_inserter(project.files),
                              [](const ProjectFile& file) { return !file.path.starts_with("tb_data/"); });

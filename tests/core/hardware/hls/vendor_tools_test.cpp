@@ -1,7 +1,8 @@
 // Vitis is not run here. Shell scripts take its place.
 
 #include "core/base/files.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
+#include "core/hardware/hls/project.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/project/exported_project.hpp"
 #include "tests/support/errors.hpp"

@@ -5,7 +5,7 @@
 #include <string_view>
 
 /// Users' names reach the generated files only through these.
-namespace lutra::hls {
+namespace lutra {
 
 /// Letters, digits and single underscores between them, starting with a letter: a name in C++, Tcl, make, Verilog and
 /// VHDL. It may still be a keyword, so callers add a prefix or a suffix.
@@ -13,6 +13,12 @@ std::string toIdentifier(std::string_view name);
 
 /// The name in double quotes, for a comment. Nothing in it can end or continue the line, or reorder it on screen.
 std::string quotedName(std::string_view name);
+
+/// Throws an Error unless the name of the part is safe in a script.
+const std::string& checkedPartName(const std::string& name);
+
+/// The first lines of each generated source file.
+std::string bannerOf(std::string_view modelName, std::string_view purpose);
 
 /// Hands out identifiers that differ even where case does not count, as in VHDL.
 class NameTable {
@@ -25,4 +31,4 @@ private:
     std::map<std::string, int> taken_;
 };
 
-} // namespace lutra::hls
+} // namespace lutra

@@ -1,4 +1,4 @@
-#include "core/hardware/hls/process.hpp"
+#include "core/hardware/export/process.hpp"
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -130,6 +130,21 @@ void passLines(std::string& text, const LineSink& log) {
 }
 
 } // namespace
+
+void WatchedLog::operator()(std::string_view line) {
+    for (const std::string_view word : words_) {
+        if (found_.empty() && line.find(word) != std::string_view::npos) {
+            found_ = line;
+        }
+    }
+    if (log_) {
+        log_(line);
+    }
+}
+
+std::string WatchedLog::cause(int status) const {
+    return found_.empty() ? fmt::format("exit status {}", status) : found_;
+}
 
 std::optional<fs::path> findProgram(const std::string& name) {
     if (name.find('/') != std::string::npos) {

@@ -1,5 +1,5 @@
 #include "core/base/files.hpp"
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 #include "core/project/exported_project.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
@@ -30,11 +30,11 @@ std::map<std::string, std::string> filesIn(const fs::path& folder) {
 
 class ProjectFolder : public ::testing::Test {
 protected:
-    const HlsProject first{.files = {{"Makefile", "1"}, {"firmware/a.h", "1"}, {"firmware/old.h", "1"}}};
-    const HlsProject second{.files = {{"Makefile", "2"}, {"firmware/a.h", "2"}, {"data/new.txt", "2"}}};
+    const FirmwareProject first{.files = {{"Makefile", "1"}, {"firmware/a.h", "1"}, {"firmware/old.h", "1"}}};
+    const FirmwareProject second{.files = {{"Makefile", "2"}, {"firmware/a.h", "2"}, {"data/new.txt", "2"}}};
     const ScratchFolder folder;
 
-    void expectRefusal(const HlsProject& project, const std::string& cause) const {
+    void expectRefusal(const FirmwareProject& project, const std::string& cause) const {
         const auto before = filesIn(folder.path());
         EXPECT_THAT(errorOf([&] { writeProject(project, folder.path()); }), HasSubstr(cause));
         EXPECT_EQ(filesIn(folder.path()), before);
@@ -54,13 +54,13 @@ TEST_F(ProjectFolder, ReplacesItsOwnFilesAndKeepsTheUsers) {
 
 TEST_F(ProjectFolder, GoesBesideOtherFilesInAFolderOfItsOwnAndIsFoundFromWithin) {
     const Model model = smallMlp();
-    EXPECT_EQ(exportFolderIn(folder.path(), model), folder.path());
-    EXPECT_EQ(exportFolderIn(folder / "new", model), folder / "new");
+    EXPECT_EQ(exportFolderIn(folder.path(), "own"), folder.path());
+    EXPECT_EQ(exportFolderIn(folder / "new", "own"), folder / "new");
     EXPECT_EQ(exportAround(folder.write("notes.txt", "mine")), std::nullopt);
-    const fs::path own = folder / "chain_hls";
-    EXPECT_EQ(exportFolderIn(folder.path(), model), own);
+    const fs::path own = folder / "own";
+    EXPECT_EQ(exportFolderIn(folder.path(), "own"), own);
     writeProject(first, own);
-    EXPECT_EQ(exportFolderIn(own, model), own);
+    EXPECT_EQ(exportFolderIn(own, "own"), own);
     writeProject(generateProject(model, {}), own);
     EXPECT_EQ(exportAround(own / "tb_data/inputs.txt").value().folder, fs::canonical(own));
 }
@@ -95,7 +95,7 @@ TEST_F(ProjectFolder, NeverWritesThroughALinkOrOutsideItself) {
 }
 
 TEST_F(ProjectFolder, AFailureHalfwayLeavesEverythingAsItWas) {
-    HlsProject broken = second;
+    FirmwareProject broken = second;
     broken.files.push_back({"data/new.txt/inside a file", "3"});
     EXPECT_THAT(errorOf([&] { writeProject(broken, folder / "new/deeper"); }), HasSubstr("nothing was exported"));
     EXPECT_THAT(filesIn(folder.path()), IsEmpty());
@@ -105,14 +105,16 @@ TEST_F(ProjectFolder, AFailureHalfwayLeavesEverythingAsItWas) {
 }
 
 TEST_F(ProjectFolder, WhatWouldBeRefusedIsFoundBeforeAnyProjectIsGenerated) {
-    EXPECT_NO_THROW(checkExportFolder(folder / "new/deeper"));
+    EXPECT_NO_THROW(checkExportFolder(folder / "new/deeper", constantProjectPaths()));
     EXPECT_FALSE(fs::exists(folder / "new"));
     writeProject(first, folder.path());
-    EXPECT_NO_THROW(checkExportFolder(folder.path()));
+    EXPECT_NO_THROW(checkExportFolder(folder.path(), constantProjectPaths()));
     folder.write("Makefile", "edited");
     folder.write("README.md", "mine");
-    EXPECT_THAT(errorOf([&] { checkExportFolder(folder.path()); }), HasSubstr("Makefile, README.md."));
-    EXPECT_THAT(errorOf([&] { checkExportFolder(folder / "Makefile/hls"); }), HasSubstr("needs a folder"));
+    EXPECT_THAT(errorOf([&] { checkExportFolder(folder.path(), constantProjectPaths()); }),
+                HasSubstr("Makefile, README.md."));
+    EXPECT_THAT(errorOf([&] { checkExportFolder(folder / "Makefile/hls", constantProjectPaths()); }),
+                HasSubstr("needs a folder"));
 }
 
 /// Runs `work` in a process of its own, which is killed before the system call of this number. False if it ends first.
@@ -140,7 +142,7 @@ bool isKilledAt(int call, const std::function<void()>& work) {
 }
 
 TEST_F(ProjectFolder, AnExportKilledAtAnyPointMixesNoDesignsAndIsRepairedByTheNext) {
-    const HlsProject third{.files = {{"Makefile", "3"}, {"firmware/a.h", "3"}, {"data/new.txt", "3"}}};
+    const FirmwareProject third{.files = {{"Makefile", "3"}, {"firmware/a.h", "3"}, {"data/new.txt", "3"}}};
     writeProject(third, folder / "undisturbed");
     const fs::path disturbed = folder / "disturbed";
     int incomplete = 0;
@@ -158,7 +160,7 @@ TEST_F(ProjectFolder, AnExportKilledAtAnyPointMixesNoDesignsAndIsRepairedByTheNe
         }
         ASSERT_LE(designs.size(), 1U) << call;
         incomplete += fs::exists(disturbed / "Makefile") ? 0 : 1;
-        checkExportFolder(disturbed);
+        checkExportFolder(disturbed, constantProjectPaths());
         writeProject(third, disturbed);
         ASSERT_EQ(filesIn(disturbed), filesIn(folder / "undisturbed")) << call;
     }

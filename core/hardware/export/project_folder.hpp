@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hardware/hls/project.hpp"
+#include "core/hardware/export/firmware_project.hpp"
 
 #include <filesystem>
 
@@ -9,14 +9,14 @@ namespace lutra {
 /// Writes all files of a project, or none. It replaces only what an earlier export wrote and nobody has changed since,
 /// and throws an Error that lists the other files that are in the way. All else in the folder is left alone.
 /// If the program is killed meanwhile, files are missing but never of two designs, and the next export repairs that.
-void writeProject(const HlsProject& project, const std::filesystem::path& folder);
+void writeProject(const FirmwareProject& project, const std::filesystem::path& folder);
 
-/// Throws the Error that writeProject would throw for any design, so that no work is done in vain.
-void checkExportFolder(const std::filesystem::path& folder);
+/// Throws the Error that writeProject would throw for any project with these files, so that no work is done in vain.
+void checkExportFolder(const std::filesystem::path& folder, const std::vector<std::string>& paths);
 
 /// Where to export when the user points at a folder: there if it is new, empty or an earlier export, and else in a
-/// folder inside it that is named after the model, so that the project is not strewn among other files.
-std::filesystem::path exportFolderIn(const std::filesystem::path& chosen, const Model& model);
+/// folder inside it with this name, so that the project is not strewn among other files.
+std::filesystem::path exportFolderIn(const std::filesystem::path& chosen, const std::string& name);
 
 /// The exported project that holds a report.
 struct EnclosingExport {

@@ -1,4 +1,4 @@
-#include "core/hardware/hls/warnings.hpp"
+#include "core/hardware/export/warnings.hpp"
 
 #include "core/base/text.hpp"
 #include "core/hardware/estimate/estimate.hpp"

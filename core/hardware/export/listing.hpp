@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/hardware/hls/project.hpp"
+#include "core/hardware/export/firmware_project.hpp"
+
+#include <functional>
 
 namespace lutra {
 
@@ -41,14 +43,17 @@ private:
 
 /// The firmware of a design, for reading.
 struct FirmwareListing {
-    std::string topFunction;
-    /// The first is networkSourcePath.
+    std::string top;
+    /// The first holds the top.
     std::vector<Listing> files;
     /// Both by LayerId. A layer that takes no hardware has no function.
     std::vector<std::string> layerNames;
     std::vector<std::string> layerFunctions;
 };
 
-FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+/// Finds the layers in a file that holds no layer's code, such as one of weights.
+using FindSections = std::function<std::vector<Listing::Section>(const ProjectFile&)>;
+
+FirmwareListing listProject(const Model& model, FirmwareProject project, const FindSections& findSections = {});
 
 } // namespace lutra

@@ -1,8 +1,7 @@
-#include "core/hardware/hls/project_folder.hpp"
+#include "core/hardware/export/project_folder.hpp"
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/hardware/hls/code/names.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -44,6 +43,10 @@ std::string hashOf(std::string_view content) {
 bool isExport(const fs::path& folder) {
     std::error_code ignored;
     return fs::is_regular_file(folder / manifestPath, ignored) || fs::is_directory(folder / stagingPath, ignored);
+}
+
+bool isFirmware(const fs::path& path) {
+    return *path.begin() == fs::path(networkSourcePath).parent_path() || *path.begin() == rtlFolderPath;
 }
 
 bool staysInside(const fs::path& path) {
@@ -116,7 +119,7 @@ std::string stampOf(const fs::path& report) {
 /// Of the reports in the folders that the project's commands build in.
 std::set<std::string> reportStamps(const fs::path& folder) {
     std::set<std::string> stamps;
-    for (const char* built : {"vitis", "component"}) {
+    for (const char* built : {"vitis", "component", "vivado", "yosys"}) {
         std::error_code ignored;
         for (const fs::path& file :
              fs::recursive_directory_iterator(folder / built, fs::directory_options::skip_permission_denied, ignored)) {
@@ -175,7 +178,7 @@ void requireWritableFolder(const fs::path& folder) {
         nearest = nearest.parent_path();
     }
     if (!fs::is_directory(nearest)) {
-        fail("{}: this is a file, and an HLS project needs a folder", nearest.string());
+        fail("{}: this is a file, and a project needs a folder", nearest.string());
     }
     if (access(nearest.c_str(), W_OK | X_OK) != 0) {
         throw fs::filesystem_error("access", std::error_code(errno, std::generic_category()));
@@ -309,7 +312,7 @@ void replaceFiles(const fs::path& folder, const std::set<std::string>& old,
     moving.commit();
 }
 
-void writeIntoFolder(const HlsProject& project, const fs::path& folder) {
+void writeIntoFolder(const FirmwareProject& project, const fs::path& folder) {
     const ExportLock lock(folder);
     const Manifest before = readManifest(folder);
     Manifest after{.model = project.model, .earlierReports = before.earlierReports};
@@ -326,7 +329,7 @@ void writeIntoFolder(const HlsProject& project, const fs::path& folder) {
         }
     }
     requireRoom(folder, changedPaths, old);
-    if (std::ranges::any_of(changedPaths, [](const std::string& path) { return path.starts_with("firmware/"); })) {
+    if (std::ranges::any_of(changedPaths, isFirmware)) {
         after.earlierReports = reportStamps(folder);
     }
     replaceFiles(folder, old, changed, before, after);
@@ -334,7 +337,7 @@ void writeIntoFolder(const HlsProject& project, const fs::path& folder) {
 
 } // namespace
 
-void writeProject(const HlsProject& project, const fs::path& folder) {
+void writeProject(const FirmwareProject& project, const fs::path& folder) {
     explainingFailure(folder, [&] {
         requireWritableFolder(folder);
         Transaction making;
@@ -344,20 +347,20 @@ void writeProject(const HlsProject& project, const fs::path& folder) {
     });
 }
 
-void checkExportFolder(const fs::path& folder) {
+void checkExportFolder(const fs::path& folder, const std::vector<std::string>& paths) {
     explainingFailure(folder, [&] {
         requireWritableFolder(folder);
         // A copy of an export may lack the hidden manifest. Only the contents tell whether its files are in the way.
         if (isExport(folder) || !fs::exists(folder / designFilePath)) {
-            requireRoom(folder, constantProjectPaths(), untouchedFiles(folder, readManifest(folder)));
+            requireRoom(folder, paths, untouchedFiles(folder, readManifest(folder)));
         }
     });
 }
 
-fs::path exportFolderIn(const fs::path& chosen, const Model& model) {
+fs::path exportFolderIn(const fs::path& chosen, const std::string& name) {
     std::error_code error;
     const bool isFree = !fs::is_directory(chosen, error) || fs::is_empty(chosen, error);
-    return isFree || isExport(chosen) ? chosen : chosen / (hls::toIdentifier(model.name) + "_hls");
+    return isFree || isExport(chosen) ? chosen : chosen / name;
 }
 
 std::optional<EnclosingExport> exportAround(const fs::path& report) {
@@ -365,7 +368,8 @@ std::optional<EnclosingExport> exportAround(const fs::path& report) {
     for (fs::path folder = fs::weakly_canonical(fs::absolute(report), ignored); folder.has_relative_path();) {
         folder = folder.parent_path();
         // The manifest is hidden, and so may not have been copied with the rest.
-        if (fs::is_regular_file(folder / designFilePath, ignored) && fs::exists(folder / networkSourcePath, ignored)) {
+        if (fs::is_regular_file(folder / designFilePath, ignored) &&
+            (fs::exists(folder / networkSourcePath, ignored) || fs::exists(folder / rtlFolderPath, ignored))) {
             const Manifest manifest = readManifest(folder);
             return EnclosingExport{folder, manifest.model, manifest.earlierReports.contains(stampOf(report))};
         }

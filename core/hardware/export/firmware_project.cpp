@@ -1,0 +1,54 @@
+#include "core/hardware/export/firmware_project.hpp"
+
+#include "core/hardware/export/names.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+bool isAlphanumeric(char c) {
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/// Whether `word` is in the text, and not as a part of a longer word.
+bool holdsWord(std::string_view text, std::string_view word) {
+    for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || !isAlphanumeric(text[at - 1])) && (end == text.size() || !isAlphanumeric(text[end]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+const ProjectFile* FirmwareProject::findFile(std::string_view path) const {
+    const auto found = std::find_if(files.begin(), files.end(), [&](const auto& file) { return file.path == path; });
+    return found == files.end() ? nullptr : &*found;
+}
+
+const LayerCode* FirmwareProject::findLayer(LayerId layer) const {
+    const auto found =
+        std::find_if(layers.begin(), layers.end(), [&](const auto& code) { return code.layer == layer; });
+    return found == layers.end() ? nullptr : &*found;
+}
+
+LayerId FirmwareProject::layerOfModule(std::string_view module) const {
+    // The tools put words around a function's name, and one layer's name may start another's.
+    const LayerCode* longest = nullptr;
+    for (const LayerCode& code : layers) {
+        if (holdsWord(module, code.function) &&
+            (longest == nullptr || code.function.size() > longest->function.size())) {
+            longest = &code;
+        }
+    }
+    return longest != nullptr ? longest->layer : noLayer;
+}
+
+std::string topFunctionOf(const Model& model) {
+    return toIdentifier(model.name) + "_top";
+}
+
+} // namespace lutra
