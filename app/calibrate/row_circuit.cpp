@@ -280,7 +280,7 @@ CircuitLink linkOf(const Pixels& pixels, const Target& target, int from, int to)
     CircuitLink link{.from = from, .to = to, .fifos = pixels.elements(), .bits = 1.0 * pixels.type.width};
     if (target.io == IoType::Stream) {
         link.depth = link.words = pixels.count;
-        link.fifos = target.tool == HlsTool::Vivado ? pixels.channels : 1;
+        link.fifos = target.backend == Backend::Vivado ? pixels.channels : 1;
         link.bits *= 1.0 * pixels.channels / link.fifos;
         link.storage = fifoStorageOf(link.bits, link.depth);
     }

@@ -100,7 +100,7 @@ Row settingsOf(const Json& json) {
             .family = textOf(field(json, "family")),
             .architecture = textOf(field(json, "arch"))};
     row.target.part.family = dspFamilyOf(textOf(field(json, "part")));
-    row.target.tool = textOf(field(json, "tool")) == "vivado_hls" ? HlsTool::Vivado : HlsTool::Vitis;
+    row.target.backend = textOf(field(json, "tool")) == "vivado_hls" ? Backend::Vivado : Backend::Vitis;
     row.target.io = textOf(field(json, "io_type")) == "io_stream" ? IoType::Stream : IoType::Parallel;
     if (const auto clock = numberOf(field(json, "clock_ns")); clock > 0.0) {
         row.target.clockNs = *clock;

@@ -25,10 +25,12 @@ struct KnobFlag {
 constexpr std::array knobFlags{
     KnobFlag{"--precision", "TYPE", knobs::precision, "The type of all weights and values, such as 'ap_fixed<12,4>'"},
     KnobFlag{"--reuse", "N", knobs::reuse, "The reuse factor of all layers"},
-    KnobFlag{"--strategy", "latency|resource", knobs::strategy, "The strategy of all layers"},
+    KnobFlag{"--strategy", "latency|resource|distributed", knobs::strategy, "The strategy of all layers"},
+    KnobFlag{"--parallel", "N|all", knobs::parallel, "The pixels or particles that each layer computes at once"},
     KnobFlag{"--io", "parallel|stream", knobs::ioType, "How layers pass values on"},
     KnobFlag{"--part", "PART", knobs::part, "The FPGA, such as xcvu13p-flga2577-2-e"},
     KnobFlag{"--clock", "NS", knobs::clock, "The clock period in nanoseconds"},
+    KnobFlag{"--backend", "vitis|vivado|verilog", knobs::backend, "What builds the hardware"},
 };
 
 /// A malformed type is a refused input, as it is in a config file; any other bad value is wrong usage.
@@ -57,7 +59,7 @@ Design::Key applyAssignment(const std::string& text, const Model& model, Design&
     }
     const std::size_t colon = text.rfind(':', equals);
     const std::size_t knobStart = colon == std::string::npos ? 0 : colon + 1;
-    const std::string knob = text.substr(knobStart, equals - knobStart);
+    const std::string knob(knobMeantBy(std::string_view(text).substr(knobStart, equals - knobStart)));
     Setting value = settingOf("--set", knob, text.substr(equals + 1));
     if (colon == std::string::npos) {
         setEverywhere(design, knob, std::move(value));

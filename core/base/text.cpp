@@ -70,6 +70,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     return result;
 }
 
+std::string firstFewOf(std::vector<std::string> items, std::size_t most) {
+    const std::size_t count = items.size();
+    items.resize(std::min(count, most));
+    return join(items, ", ") + (count > most ? " and " + std::to_string(count - most) + " more" : "");
+}
+
 std::optional<long long> parseInteger(std::string_view text) {
     return parseNumber<long long>(text);
 }

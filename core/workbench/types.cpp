@@ -9,13 +9,6 @@
 namespace lutra {
 namespace {
 
-/// "a, b, c and 4 more".
-std::string firstFewOf(std::vector<std::string> items, std::size_t most) {
-    const std::size_t count = items.size();
-    items.resize(std::min(count, most));
-    return join(items, ", ") + (count > most ? fmt::format(" and {} more", count - most) : "");
-}
-
 std::string typeNameIn(const Model& model, const EffectiveSetting& setting) {
     const auto* type = std::get_if<FixedType>(&setting.value);
     return fmt::format("{}:{} {}", model.layers[setting.layer].name, setting.knob,

@@ -88,7 +88,7 @@ const DataSet& Workbench::requireData() const {
 
 std::vector<EffectiveSetting> Workbench::settings(Notices& notices) const {
     const std::shared_ptr<const Plan> plan = evaluator_->plan(design());
-    const Schedule scheduled = schedule(model(), *plan, design());
+    const Schedule scheduled = outlineSchedule(model(), *plan, design());
     notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
     notices.insert(notices.end(), scheduled.notices.begin(), scheduled.notices.end());
     std::vector<EffectiveSetting> all = plan->settings;
@@ -101,8 +101,8 @@ Evaluation Workbench::withReports(Evaluation evaluation) const {
     return evaluation;
 }
 
-Evaluation Workbench::estimate() const {
-    return withReports(evaluator_->estimateOnly(design()));
+Evaluation Workbench::estimate(const Job& job) const {
+    return withReports(evaluator_->estimateOnly(design(), job));
 }
 
 Evaluation Workbench::score(const ScoreOptions& options, const Job& job) const {

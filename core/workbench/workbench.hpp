@@ -56,7 +56,7 @@ public:
     /// What the design comes to for every layer, and the notices of its Plan and Schedule.
     std::vector<EffectiveSetting> settings(Notices& notices) const;
     /// Plan, Schedule and Estimate; nothing is emulated.
-    Evaluation estimate() const;
+    Evaluation estimate(const Job& job = {}) const;
     /// Plan, scores and losses; nothing is estimated.
     Evaluation score(const ScoreOptions& options = {}, const Job& job = {}) const;
     /// Both of the above.

@@ -98,16 +98,24 @@ Evaluator::Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> 
 
 Evaluator::~Evaluator() = default;
 
-Evaluation Evaluator::evaluate(const Design& design, const Job& job, const ScoreOptions& options) const {
-    Evaluation evaluation = estimateOnly(design);
+Evaluation Evaluator::evaluate(const Design& design, const Job& job, const ScoreOptions& options,
+                               GraphEffort effort) const {
+    Evaluation evaluation = estimateOnly(design, job.quiet(), effort);
     addScores(evaluation, job, options);
     return evaluation;
 }
 
-Evaluation Evaluator::estimateOnly(const Design& design) const {
+Evaluation Evaluator::estimateOnly(const Design& design, const Job& job, GraphEffort effort) const {
     Evaluation evaluation = planned(design);
-    evaluation.schedule = std::make_shared<const Schedule>(schedule(*model_, *evaluation.plan, design));
+    evaluation.schedule = std::make_shared<const Schedule>(schedule(*model_, *evaluation.plan, design, effort, job));
     evaluation.estimate = std::make_shared<const Estimate>(estimate(*model_, *evaluation.plan, *evaluation.schedule));
+    append(evaluation.notices, evaluation.schedule->notices);
+    return evaluation;
+}
+
+Evaluation Evaluator::outlined(const Design& design) const {
+    Evaluation evaluation = planned(design);
+    evaluation.schedule = std::make_shared<const Schedule>(outlineSchedule(*model_, *evaluation.plan, design));
     append(evaluation.notices, evaluation.schedule->notices);
     return evaluation;
 }

@@ -14,6 +14,8 @@ struct Evaluation {
     Design design;
     std::shared_ptr<const Plan> plan;
     std::shared_ptr<const Schedule> schedule;
+    /// Under the Verilog back end: pipelined, as it is counted and exported.
+    std::shared_ptr<const Netlist> netlist;
     std::shared_ptr<const Estimate> estimate;
     /// These three have the same ids. They are empty without data.
     Scores floatScores;
@@ -40,9 +42,12 @@ public:
     const std::optional<DataSet>& data() const { return data_; }
 
     /// Throws an Error if the design cannot be built or the data does not allow a chosen metric.
-    Evaluation evaluate(const Design& design, const Job& job = {}, const ScoreOptions& options = {}) const;
-    /// Plan, Schedule and Estimate; nothing is emulated.
-    Evaluation estimateOnly(const Design& design) const;
+    Evaluation evaluate(const Design& design, const Job& job = {}, const ScoreOptions& options = {},
+                        GraphEffort effort = GraphEffort::Full) const;
+    /// Plan, Schedule and Estimate; nothing is emulated. Throws an Error if the back end refuses the design.
+    Evaluation estimateOnly(const Design& design, const Job& job = {}, GraphEffort effort = GraphEffort::Full) const;
+    /// Plan and the outline of the Schedule, which no back end refuses.
+    Evaluation outlined(const Design& design) const;
     /// Plan, scores and losses; nothing is scheduled or estimated.
     Evaluation scoreOnly(const Design& design, const Job& job = {}, const ScoreOptions& options = {}) const;
 

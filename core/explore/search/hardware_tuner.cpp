@@ -106,7 +106,7 @@ std::vector<Design> HardwareTuner::uniformVariants(const Design& design, bool va
     }
     std::vector<Design> designs;
     for (Design& variant : ladder) {
-        for (const std::string& strategy : knobOf(knobs::strategy).choices) {
+        for (const char* strategy : {"latency", "resource"}) {
             variant.setEverywhere(knobs::strategy, strategy);
             Design allowed = variant.withLocksOf(goal_.base, model());
             if (allowed != design && std::ranges::count(designs, allowed) == 0) {
@@ -136,7 +136,7 @@ std::vector<Design> HardwareTuner::dialVariants(const Design& design, const Sche
     };
     const std::set<int> ladder = reuseLadder(schedule.findSetting(dial.layers.front(), dial.knob)->legalValues,
                                              allowanceOf(goal_.budget, Figure::Ii, judge_.target()));
-    for (const std::string& strategy : knobOf(knobs::strategy).choices) {
+    for (const char* strategy : {"latency", "resource"}) {
         const Design variant = with(design, knobs::strategy, strategy);
         add(variant);
         for (const int factor : variesReuse ? ladder : std::set<int>()) {

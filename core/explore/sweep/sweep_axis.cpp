@@ -48,7 +48,8 @@ std::vector<std::string> namesOf(const Modes& modes) {
 /// None if the knob is no choice.
 std::vector<std::string> wordsOf(const AxisKnob& axis) {
     if (!axis.facet) {
-        return knobOf(axis.knob).choices;
+        const Knob& knob = knobOf(axis.knob);
+        return knob.form == Knob::Form::Choice ? knob.choices : std::vector<std::string>();
     }
     return axis.facet == Facet::Rounding   ? namesOf(allRoundings)
            : axis.facet == Facet::Overflow ? namesOf(allOverflows)
@@ -127,6 +128,9 @@ std::string exampleOf(const Knob& knob) {
     case Knob::Form::Type:
         return "<8,3>,<12,4>,<16,6>";
     case Knob::Form::Integer:
+        if (!knob.choices.empty()) {
+            return "1,2,4," + join(knob.choices, ",");
+        }
         return knob.name == knobs::tableSize ? "64:2048:x2" : fmt::format("{}:16:x2", std::max(knob.least, 1.0));
     case Knob::Form::Real:
         return "2.5,5,10";
@@ -247,7 +251,7 @@ SweepAxis parseAxis(std::string_view text, const Model& model) {
         fail("write [LAYER:]KNOB=VALUES, such as bits=4:16 or fc1:reuse=1,2,4, not '{}'", text);
     }
     const std::size_t colon = text.rfind(':', equals);
-    SweepAxis axis{.knob = std::string(trimmed(text.substr(colon + 1, equals - colon - 1)))};
+    SweepAxis axis{.knob = std::string(knobMeantBy(trimmed(text.substr(colon + 1, equals - colon - 1))))};
     axis.values = parseAxisValues(axis.knob, text.substr(equals + 1));
     if (colon != std::string_view::npos) {
         const std::string_view names = text.substr(0, colon);

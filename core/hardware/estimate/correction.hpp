@@ -12,6 +12,8 @@ struct Comparison {
     /// The uncorrected totals for that stage.
     Figures estimated;
     ReportedFigures reported;
+    /// Reports of HLS designs say nothing of Verilog ones, nor the other way round.
+    bool isOfVerilog = false;
 };
 
 /// `estimate` is uncorrected.

@@ -15,16 +15,20 @@ struct StageEstimate {
     int reports = 0;
 };
 
+struct Netlist;
+
 struct LayerEstimate {
     /// An index into Model::layers.
     int layer = 0;
     /// As the HLS report would give them. The resources include the FIFOs that the layer reads.
     Figures figures;
+    std::int64_t adders = 0;
 };
 
 struct Estimate {
     Target target;
-    /// As the HLS report would give them, but with the latency of a simulation. Budgets and searches go by these.
+    /// As the HLS report would give them, but with the latency of a simulation. Under the Verilog back end,
+    /// as counted in the netlist. Budgets and searches go by these.
     StageEstimate hls;
     /// As Vivado would give them after logic synthesis.
     StageEstimate synthesis;
@@ -37,12 +41,21 @@ struct Estimate {
     Notices notes;
     /// Of a streamed design: the latency that the HLS report would give, which takes the stages to overlap fully.
     std::optional<std::int64_t> reportLatency;
+    /// Those of the netlist; under HLS, those of the adder graphs.
+    std::int64_t adders = 0;
+    /// Under the Verilog back end: the estimated delay of the slowest stage.
+    std::optional<double> delayNs;
+    /// It rests on adder graphs that a search may yet make smaller.
+    bool isQuick = false;
 
     /// Null for a layer that takes no hardware.
     const Figures* findLayer(LayerId layer) const;
 };
 
+/// What an HLS tool makes of the Schedule.
 Estimate estimate(const Model& model, const Plan& plan, const Schedule& schedule);
+/// What the pipelined netlist of the Schedule holds.
+Estimate countedEstimate(const Schedule& schedule, const Netlist& netlist);
 
 /// What estimates rest on, for tooltips and printouts.
 std::string_view estimateBasis();

@@ -38,7 +38,7 @@ void Cost::addResources(const Cost& other, double times) {
 
 Fabric::Fabric(const Circuit& circuit, const CostConstants& constants)
     : constants_(constants), flow_(circuit.flow), multipliers_(circuit.multipliers),
-      ports_(portsOf(circuit.target.part.family)), isVitis_(circuit.target.tool == HlsTool::Vitis),
+      ports_(portsOf(circuit.target.part.family)), isVitis_(circuit.target.backend == Backend::Vitis),
       isSeries7_(circuit.target.part.family == DspFamily::Dsp48E1),
       usableNs_(circuit.target.clockNs *
                 (1 - circuit.clockMargin.value_or(isVitis_ ? vitisClockMargin : vivadoClockMargin))) {}

@@ -59,7 +59,7 @@ std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& t
 
 std::string describe(const Target& target) {
     return fmt::format("{} at {:g} ns, {} HLS, io_{}", target.part.name, target.clockNs,
-                       target.tool == HlsTool::Vitis ? "Vitis" : "Vivado",
+                       target.backend == Backend::Vitis ? "Vitis" : "Vivado",
                        target.io == IoType::Stream ? "stream" : "parallel");
 }
 

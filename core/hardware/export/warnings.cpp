@@ -181,10 +181,10 @@ std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, 
     for (const LayerId layer : scheduled.layers()) {
         add(unrolledLayerWarning(model, scheduled, layer));
     }
-    if (scheduled.target.tool != HlsTool::Vitis) {
+    if (scheduled.target.backend != Backend::Vitis) {
         add(ExportWarning{.message = "The design is estimated for Vivado HLS, but the project is written for Vitis HLS "
                                      "2022.2 and later",
-                          .remedy = Remedy{"Use Vitis HLS", {{Scope::model(), knobs::tool, std::string("vitis")}}}});
+                          .remedy = Remedy{"Use Vitis HLS", {{Scope::model(), knobs::backend, std::string("vitis")}}}});
     }
     return warnings;
 }

@@ -15,7 +15,7 @@
 namespace lutra {
 namespace {
 
-constexpr const char* fifoDepthKnob = "fifo_depth";
+constexpr const char* fifoDepthKnob = knobs::fifoDepth;
 
 /// A pipelined loop makes all reads of a step at once, and all writes, where the run takes them in turn.
 constexpr int spareWords = 2;

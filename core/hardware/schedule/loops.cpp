@@ -194,15 +194,18 @@ private:
         planNodes(scan.body, 1);
     }
 
-    /// The cycles in which so many pixels of a value can be fetched.
+    /// The cycles in which so many pixels of a value can be fetched, or stored.
     int fetchCycles(ValueId value, int pixels) const {
         return stage_.memories.contains(value) ? ceilDivide(pixels, memoryPorts) : 1;
     }
 
-    InnerLoop productLoop(const Node& node, int trips, int fetch) const {
+    /// One position reads so many pixels of the value `fetched`.
+    InnerLoop productLoop(const Node& node, int trips, ValueId fetched, int pixels) const {
         const ProductSchedule& product = schedule_.productOf(node.output);
-        return {.passes = product.positions / trips,
-                .interval = product.isRolled() ? std::nullopt : std::optional(std::max(product.reuse, fetch))};
+        const int fetch = fetchCycles(fetched, pixels * product.parallel);
+        const int store = fetchCycles(node.output, product.parallel);
+        return {.passes = product.positions / trips / product.parallel,
+                .interval = product.isRolled() ? std::nullopt : std::optional(std::max({product.reuse, fetch, store}))};
     }
 
     std::optional<InnerLoop> loopOf(const Node& node, int trips) {
@@ -217,11 +220,9 @@ private:
         };
         return std::visit(
             Overloaded{
-                [&](const Contract& p) {
-                    return Found(productLoop(node, trips, fetchCycles(p.input, cellCount(p.window))));
-                },
+                [&](const Contract& p) { return Found(productLoop(node, trips, p.input, cellCount(p.window))); },
                 [&](const MatMul& p) {
-                    return Found(productLoop(node, trips, fetchCycles(p.right, program_.shapeOf(p.left).back())));
+                    return Found(productLoop(node, trips, p.right, program_.shapeOf(p.left).back()));
                 },
                 [&](const Reduce& p) {
                     return stage_.memories.contains(p.input)

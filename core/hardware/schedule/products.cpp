@@ -1,5 +1,6 @@
 #include "core/hardware/schedule/products.hpp"
 
+#include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/schedule/slices.hpp"
@@ -10,38 +11,30 @@
 namespace lutra {
 namespace {
 
-constexpr int mostReuseNotices = 6;
-
-std::vector<int> divisorsOf(int number) {
-    std::vector<int> divisors;
-    for (int divisor = 1; divisor <= number / divisor; ++divisor) {
-        if (number % divisor == 0) {
-            divisors.push_back(divisor);
-            divisors.push_back(number / divisor);
-        }
-    }
-    return divisors;
-}
+constexpr int mostMoveNotices = 6;
 
 void sortUnique(std::vector<int>& values) {
     std::sort(values.begin(), values.end());
     values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-std::optional<ProductSchedule> productIn(const Program& program, const Node& node) {
+std::optional<ProductSchedule> productIn(const Program& program, const Node& node, Strategy strategy) {
     const std::optional<Factors> factors = factorsOf(program, node);
     if (!factors) {
         return std::nullopt;
     }
     const int outputs = program.shapeOf(factors->right).back();
+    const bool hasConstant = program.isConstant(factors->left) || program.isConstant(factors->right);
     return ProductSchedule{.output = node.output,
                            .layer = node.layer,
+                           .strategy = strategy == Strategy::Distributed && !hasConstant ? Strategy::Latency : strategy,
                            .inputs = factors->depth,
                            .outputs = outputs,
                            .positions = program.sizeOf(node.output) / outputs};
 }
 
-void addProductsOfScan(const Program& program, const primitives::Scan& scan, std::vector<ProductSchedule>& products) {
+void addProductsOfScan(const Program& program, const primitives::Scan& scan, Strategy strategy,
+                       std::vector<ProductSchedule>& products) {
     std::set<ValueId> fromState;
     for (const auto& state : scan.states) {
         fromState.insert(state.current);
@@ -53,19 +46,19 @@ void addProductsOfScan(const Program& program, const primitives::Scan& scan, std
         if (recurrent) {
             fromState.insert(node.output);
         }
-        if (auto product = productIn(program, node)) {
+        if (auto product = productIn(program, node, strategy)) {
             product->recurrent = recurrent;
             products.push_back(*product);
         }
     }
 }
 
-std::vector<ProductSchedule> productsIn(const Program& program, std::span<const Node> nodes) {
+std::vector<ProductSchedule> productsIn(const Program& program, std::span<const Node> nodes, Strategy strategy) {
     std::vector<ProductSchedule> products;
     for (const Node& node : nodes) {
         if (const auto* scan = std::get_if<primitives::Scan>(&node.primitive)) {
-            addProductsOfScan(program, *scan, products);
-        } else if (const auto product = productIn(program, node)) {
+            addProductsOfScan(program, *scan, strategy, products);
+        } else if (const auto product = productIn(program, node, strategy)) {
             products.push_back(*product);
         }
     }
@@ -77,14 +70,25 @@ int nearestLegalReuse(const ProductSchedule& product, int wanted) {
     if (product.strategy == Strategy::Latency) {
         return std::min(wanted, product.inputs * product.outputs);
     }
-    const std::vector<int> legal = legalReuseFactors(product.inputs, product.outputs);
-    return *std::min_element(legal.begin(), legal.end(),
-                             [&](int a, int b) { return std::abs(a - wanted) < std::abs(b - wanted); });
+    return nearestOf(legalReuseFactors(product.inputs, product.outputs), wanted);
+}
+
+/// What the user is to be told of reuse factors.
+struct ReuseRemarks {
+    Notices moves;
+    /// The layers whose adder graphs leave a reuse factor without effect.
+    std::vector<std::string> distributed;
+};
+
+void addOnce(std::vector<std::string>& texts, std::string text) {
+    if (std::ranges::find(texts, text) == texts.end()) {
+        texts.push_back(std::move(text));
+    }
 }
 
 /// Applies one reuse knob to the products that follow it. The largest of them speaks for the layer.
 std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& design, bool recurrent,
-                                           std::vector<ProductSchedule>& products, Notices& moves) {
+                                           std::vector<ProductSchedule>& products, ReuseRemarks& remarks) {
     EffectiveSetting setting{.knob = recurrent ? knobs::recurrentReuse : knobs::reuse};
     ResolvedSetting resolved = design.resolve(layer, setting.knob);
     setting.origin = resolved.origin;
@@ -99,15 +103,19 @@ std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& des
         if (product.recurrent != recurrent) {
             continue;
         }
+        if (product.strategy == Strategy::Distributed) {
+            product.multipliers = 0;
+            if (wanted > 1) {
+                addOnce(remarks.distributed, layer.name);
+            }
+            continue;
+        }
         product.reuse = nearestLegalReuse(product, wanted);
         product.multipliers = ceilDivide(product.inputs * product.outputs, product.reuse);
         if (product.reuse != wanted) {
-            std::string move =
-                fmt::format("{}: {}reuse factor {} is not legal for {} x {} weights; using {}", layer.name,
-                            recurrent ? "recurrent " : "", wanted, product.inputs, product.outputs, product.reuse);
-            if (std::find(moves.begin(), moves.end(), move) == moves.end()) {
-                moves.push_back(std::move(move));
-            }
+            addOnce(remarks.moves,
+                    fmt::format("{}: {}reuse factor {} is not legal for {} x {} weights; using {}", layer.name,
+                                recurrent ? "recurrent " : "", wanted, product.inputs, product.outputs, product.reuse));
         }
         if (largest == nullptr || product.inputs * product.outputs > largest->inputs * largest->outputs) {
             largest = &product;
@@ -124,30 +132,52 @@ std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& des
     return setting;
 }
 
-void addProductsOfLayer(const Layer& layer, const Design& design, std::vector<ProductSchedule> products,
-                        Schedule& schedule) {
-    const ResolvedSetting strategy = design.resolve(layer, knobs::strategy);
-    for (ProductSchedule& product : products) {
-        product.strategy = toString(strategy.value) == "resource" ? Strategy::Resource : Strategy::Latency;
+Strategy strategyNamed(const Setting& word) {
+    if (word == Setting("distributed")) {
+        return Strategy::Distributed;
     }
-    Notices moves;
+    return word == Setting("resource") ? Strategy::Resource : Strategy::Latency;
+}
+
+/// The outputs of the nodes, and of those in their bodies, that multiply each element by a constant.
+std::vector<ValueId> scalingsIn(const Program& program, std::span<const Node> nodes) {
+    std::vector<ValueId> scalings;
+    for (const Node& node : nodes) {
+        const auto* elementwise = std::get_if<primitives::Elementwise>(&node.primitive);
+        if (elementwise != nullptr && elementwise->op == primitives::Elementwise::Op::Multiply &&
+            std::ranges::any_of(elementwise->operands, [&](ValueId value) { return program.isConstant(value); })) {
+            scalings.push_back(node.output);
+        }
+        std::ranges::copy(scalingsIn(program, bodyOf(node)), std::back_inserter(scalings));
+    }
+    return scalings;
+}
+
+void addProductsOfLayer(const Layer& layer, const Program& program, std::span<const Node> nodes, const Design& design,
+                        Schedule& schedule, ReuseRemarks& remarks) {
+    const ResolvedSetting resolved = design.resolve(layer, knobs::strategy);
+    const Strategy strategy = strategyNamed(resolved.value);
+    std::vector<ProductSchedule> products = productsIn(program, nodes, strategy);
     for (const bool recurrent : {false, true}) {
-        if (auto setting = applyReuse(layer, design, recurrent, products, moves)) {
+        if (auto setting = applyReuse(layer, design, recurrent, products, remarks)) {
             schedule.settings.push_back(std::move(*setting));
         }
     }
-    schedule.settings.push_back(
-        {.layer = products.front().layer, .knob = knobs::strategy, .value = strategy.value, .origin = strategy.origin});
-    schedule.products.insert(schedule.products.end(), products.begin(), products.end());
-    schedule.notices.insert(schedule.notices.end(), moves.begin(), moves.end());
-}
-
-void summariseMoves(Notices& moves) {
-    if (sizeOf(moves) > mostReuseNotices) {
-        const int others = sizeOf(moves) - (mostReuseNotices - 1);
-        moves.resize(mostReuseNotices - 1);
-        moves.push_back(fmt::format("{} more reuse factors moved to the nearest legal one", others));
+    const std::vector<ValueId> scalings = scalingsIn(program, nodes);
+    if (strategy == Strategy::Distributed) {
+        schedule.distributedScalings.insert(scalings.begin(), scalings.end());
     }
+    // The other two strategies scale alike, so the knob shows only where it follows or departs from this one.
+    const bool steersScalings =
+        !scalings.empty() && (strategy == Strategy::Distributed ||
+                              strategyNamed(design.resolve(knobs::strategy).value) == Strategy::Distributed);
+    if (!products.empty() || steersScalings) {
+        schedule.settings.push_back({.layer = nodes.front().layer,
+                                     .knob = knobs::strategy,
+                                     .value = resolved.value,
+                                     .origin = resolved.origin});
+    }
+    schedule.products.insert(schedule.products.end(), products.begin(), products.end());
 }
 
 void placeMatrix(const Node& node, int weightBits, ProductSchedule& product) {
@@ -165,6 +195,31 @@ void placeMatrix(const Node& node, int weightBits, ProductSchedule& product) {
 
 } // namespace
 
+std::vector<int> divisorsOf(int number) {
+    std::vector<int> divisors;
+    for (int divisor = 1; divisor <= number / divisor; ++divisor) {
+        if (number % divisor == 0) {
+            divisors.push_back(divisor);
+            divisors.push_back(number / divisor);
+        }
+    }
+    sortUnique(divisors);
+    return divisors;
+}
+
+int nearestOf(const std::vector<int>& legal, int wanted) {
+    return std::ranges::min(legal, {}, [&](int value) { return std::abs(value - wanted); });
+}
+
+void addMoves(Notices moves, std::string_view what, Notices& notices) {
+    if (sizeOf(moves) > mostMoveNotices) {
+        const int others = sizeOf(moves) - (mostMoveNotices - 1);
+        moves.resize(mostMoveNotices - 1);
+        moves.push_back(fmt::format("{} more {} moved to the nearest legal one", others, what));
+    }
+    notices.insert(notices.end(), moves.begin(), moves.end());
+}
+
 std::vector<int> legalReuseFactors(int inputs, int outputs) {
     std::vector<int> factors = divisorsOf(inputs);
     for (const int divisor : divisorsOf(outputs)) {
@@ -176,14 +231,18 @@ std::vector<int> legalReuseFactors(int inputs, int outputs) {
 
 void addProducts(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
     const Program& program = plan.program;
+    ReuseRemarks remarks;
     for (std::span<const Node> nodes = program.nodes; !nodes.empty();) {
         const std::span<const Node> ofLayer = firstLayerOf(nodes);
-        if (std::vector<ProductSchedule> products = productsIn(program, ofLayer); !products.empty()) {
-            addProductsOfLayer(model.layers[ofLayer.front().layer], design, std::move(products), schedule);
-        }
+        addProductsOfLayer(model.layers[ofLayer.front().layer], program, ofLayer, design, schedule, remarks);
         nodes = nodes.subspan(ofLayer.size());
     }
-    summariseMoves(schedule.notices);
+    addMoves(std::move(remarks.moves), "reuse factors", schedule.notices);
+    if (!remarks.distributed.empty()) {
+        schedule.notices.push_back(fmt::format("The distributed strategy has no multipliers to reuse, so the reuse "
+                                               "factor has no effect on {}",
+                                               firstFewOf(remarks.distributed)));
+    }
     std::ranges::stable_sort(schedule.products, {}, &ProductSchedule::layer);
     schedule.productIndices.assign(program.values.size(), -1);
     for (int index = 0; index < sizeOf(schedule.products); ++index) {

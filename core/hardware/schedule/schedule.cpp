@@ -2,6 +2,7 @@
 
 #include "core/hardware/schedule/fifo_depths.hpp"
 #include "core/hardware/schedule/loops.hpp"
+#include "core/hardware/schedule/positions.hpp"
 #include "core/hardware/schedule/products.hpp"
 #include "core/hardware/schedule/stages.hpp"
 
@@ -22,14 +23,25 @@ Flow flowOf(const Schedule& schedule) {
     return std::ranges::all_of(schedule.stages, isPipeline) ? Flow::Pipeline : Flow::Dataflow;
 }
 
+Backend backendNamed(const Setting& word) {
+    if (word == Setting("verilog")) {
+        return Backend::Verilog;
+    }
+    return word == Setting("vivado") ? Backend::Vivado : Backend::Vitis;
+}
+
 } // namespace
 
 Target targetOf(const Design& design) {
     const std::string partName = toString(design.resolve(knobs::part).value);
+    const Backend backend = backendNamed(design.resolve(knobs::backend).value);
+    const Setting cycles = design.resolve(knobs::cycles).value;
+    const bool fixesCycles = backend == Backend::Verilog && std::holds_alternative<int>(cycles);
     return {.part = findPart(partName).value_or(Part{.name = partName, .family = dspFamilyOf(partName)}),
             .clockNs = std::get<double>(design.resolve(knobs::clock).value),
-            .tool = toString(design.resolve(knobs::tool).value) == "vivado" ? HlsTool::Vivado : HlsTool::Vitis,
-            .io = toString(design.resolve(knobs::ioType).value) == "stream" ? IoType::Stream : IoType::Parallel};
+            .backend = backend,
+            .io = toString(design.resolve(knobs::ioType).value) == "stream" ? IoType::Stream : IoType::Parallel,
+            .cycles = fixesCycles ? std::optional(std::get<int>(cycles)) : std::nullopt};
 }
 
 Storage memoryStorageOf(double bits, double words) {
@@ -78,10 +90,11 @@ const EffectiveSetting* Schedule::findSetting(int layer, std::string_view knob) 
     return found == own.end() ? nullptr : &*found;
 }
 
-Schedule schedule(const Model& model, const Plan& plan, const Design& design) {
+Schedule outlineSchedule(const Model& model, const Plan& plan, const Design& design) {
     Schedule result{.target = targetOf(design)};
     addProducts(model, plan, design, result);
     addStages(plan, result);
+    addParallelPositions(model, plan, design, result);
     for (Stage& stage : result.stages) {
         addLoops(plan, result, stage);
     }
@@ -95,7 +108,16 @@ Schedule schedule(const Model& model, const Plan& plan, const Design& design) {
             fmt::format("The size of the part {} is not known, so no shares are given; add it to {}",
                         result.target.part.name, userPartsFile().string()));
     }
+    if (!result.target.isVerilog() && std::holds_alternative<int>(design.resolve(knobs::cycles).value)) {
+        result.notices.emplace_back("The setting cycles has no effect under HLS, where the tool places the registers; "
+                                    "it is for the Verilog back end");
+    }
     return result;
+}
+
+Schedule schedule(const Model& model, const Plan& plan, const Design& design, GraphEffort /*effort*/,
+                  const Job& /*job*/) {
+    return outlineSchedule(model, plan, design);
 }
 
 } // namespace lutra

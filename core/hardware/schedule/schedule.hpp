@@ -1,25 +1,35 @@
 #pragma once
 
+#include "core/base/job.hpp"
 #include "core/compile/program/plan.hpp"
 #include "core/hardware/schedule/parts.hpp"
 #include "core/model/model.hpp"
 
 #include <map>
+#include <set>
 #include <span>
 
 namespace lutra {
 
+class ElementBounds;
+struct ProductGraphs;
+
 /// Latency: weights are constants in the logic. Resource: they are read from a memory, one row a cycle.
-enum class Strategy { Latency, Resource };
+/// Distributed: they are shifts and adds, which the sums of a matrix share.
+enum class Strategy { Latency, Resource, Distributed };
 enum class IoType { Parallel, Stream };
-/// Vitis HLS, or its forerunner Vivado HLS.
-enum class HlsTool { Vitis, Vivado };
+/// Vitis HLS, its forerunner Vivado HLS, or Lutra's own Verilog.
+enum class Backend { Vitis, Vivado, Verilog };
 
 struct Target {
     Part part;
     double clockNs = 5;
-    HlsTool tool = HlsTool::Vitis;
+    Backend backend = Backend::Vitis;
     IoType io = IoType::Parallel;
+    /// The latency that a Verilog pipeline is to have; without it the clock decides.
+    std::optional<int> cycles;
+
+    bool isVerilog() const { return backend == Backend::Verilog; }
 };
 
 /// A part that is in no table keeps its name and has no capacity.
@@ -36,11 +46,13 @@ enum class Storage { Logic, Luts, BlockRam };
 Storage memoryStorageOf(double bits, double words);
 Storage fifoStorageOf(double bits, int depth);
 
-/// How a Contract or MatMul is built: one matrix of inputs x outputs multiplies, which serves its positions in turn.
+/// How a Contract or MatMul is built: `parallel` matrices of inputs x outputs multiplies, which serve its positions in
+/// turn.
 struct ProductSchedule {
     /// The node's output.
     ValueId output = noValue;
     int layer = 0;
+    /// Distributed only where a factor is constant, and then at reuse 1.
     Strategy strategy = Strategy::Latency;
     /// The terms of one sum: window cells x channels / groups, or a MatMul's depth.
     int inputs = 1;
@@ -48,10 +60,12 @@ struct ProductSchedule {
     int outputs = 1;
     /// Output pixels, or a MatMul's batch x rows. Inside a Scan, of one step.
     int positions = 1;
+    /// The positions that are computed at once. They divide those of one step of its stage.
+    int parallel = 1;
     /// The cycles between positions, at most inputs x outputs. Under Resource it divides `inputs`, or is `inputs`
     /// times a divisor of `outputs`.
     int reuse = 1;
-    /// inputs x outputs / reuse, rounded up.
+    /// Of one matrix: inputs x outputs / reuse, rounded up.
     int multipliers = 1;
     /// It reads a Scan's state, and so follows the knob recurrent_reuse.
     bool recurrent = false;
@@ -60,6 +74,8 @@ struct ProductSchedule {
     /// If it is rolled: the banks of its matrix, and the multipliers that share a word of each.
     int banks = 1;
     int bankLanes = 1;
+    /// Given if it is distributed, except in an outline. See product_graphs.hpp.
+    std::shared_ptr<const ProductGraphs> graphs;
 
     /// Whether it loops over its reuse factor. At reuse 1 the strategies are the same hardware.
     bool isRolled() const { return strategy == Strategy::Resource && reuse > 1; }
@@ -182,7 +198,13 @@ struct Schedule {
     std::vector<ProductSchedule> products;
     /// By value, an index into `products`, or -1.
     std::vector<int> productIndices;
-    /// Reuse factors, strategies and FIFO depths, layer by layer.
+    /// The outputs of the Elementwise nodes that multiply by a constant with shifts and adds, and so take no DSP.
+    std::set<ValueId> distributedScalings;
+    /// Null unless the hardware depends on single elements: in adder graphs, or where they have types of their own.
+    std::shared_ptr<const ElementBounds> bounds;
+    /// It has adder graphs that a search may yet make smaller.
+    bool isQuick = false;
+    /// Reuse factors, strategies, parallel positions and FIFO depths, layer by layer.
     std::vector<EffectiveSetting> settings;
     Notices notices;
 
@@ -197,7 +219,14 @@ struct Schedule {
     const EffectiveSetting* findSetting(int layer, std::string_view knob) const;
 };
 
-Schedule schedule(const Model& model, const Plan& plan, const Design& design);
+/// Quick takes the greedy adder graphs. Full goes on to search for smaller ones, as every export does.
+enum class GraphEffort { Quick, Full };
+
+/// Adder graphs are built side by side. Throws an Error if a layer is too large for them.
+Schedule schedule(const Model& model, const Plan& plan, const Design& design, GraphEffort effort = GraphEffort::Full,
+                  const Job& job = {});
+/// All but the adder graphs, for those who only want to know what the settings come to. It refuses no design.
+Schedule outlineSchedule(const Model& model, const Plan& plan, const Design& design);
 
 /// Ascending: the divisors of `inputs`, and `inputs` times each divisor of `outputs`.
 std::vector<int> legalReuseFactors(int inputs, int outputs);

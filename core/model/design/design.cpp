@@ -123,6 +123,9 @@ ResolvedSetting Design::resolve(std::string_view knob) const {
     if (const Entry* entry = entryOrPrecision(*this, Scope::model(), knob, declared)) {
         return {entry->second, Origin::Model};
     }
+    if (declared.verilogFallback && resolve(knobs::backend).value == Setting("verilog")) {
+        return {*declared.verilogFallback};
+    }
     const Setting* usual = declared.holds == Knob::Holds::Values ? findSettled(Scope::model(), knobs::result) : nullptr;
     return {usual != nullptr ? *usual : declared.fallback};
 }

@@ -2,6 +2,7 @@
 
 #include "core/model/design/setting.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace lutra {
@@ -21,10 +22,13 @@ inline constexpr const char* fold = "fold";
 inline constexpr const char* reuse = "reuse";
 inline constexpr const char* recurrentReuse = "recurrent_reuse";
 inline constexpr const char* strategy = "strategy";
+inline constexpr const char* parallel = "parallel";
+inline constexpr const char* fifoDepth = "fifo_depth";
 inline constexpr const char* ioType = "io_type";
 inline constexpr const char* part = "part";
 inline constexpr const char* clock = "clock";
-inline constexpr const char* tool = "tool";
+inline constexpr const char* backend = "tool";
+inline constexpr const char* cycles = "cycles";
 } // namespace knobs
 
 /// The one declaration of something that the user can set. Inspector, sweeps, config files and storage read it.
@@ -44,9 +48,12 @@ struct Knob {
     Holds holds = Holds::Nothing;
     Affects affects = Affects::Numbers;
     Setting fallback;
+    /// The default under the Verilog back end, if that is another.
+    std::optional<Setting> verilogFallback;
     /// The range of an Integer or a Real.
     double least = 0;
     double most = 0;
+    /// The words of a Choice, and those that an Integer takes besides numbers.
     std::vector<std::string> choices;
     bool allowsAuto = true;
     /// It is set for the whole model only.
@@ -56,6 +63,8 @@ struct Knob {
 };
 
 const std::vector<Knob>& allKnobs();
+/// The id that a typed name means: itself, but for "backend", which is the knob "tool".
+std::string_view knobMeantBy(std::string_view typed);
 /// The declaration behind an id, or null.
 const Knob* findKnob(std::string_view id);
 /// The same, throwing an Error that suggests the nearest name.

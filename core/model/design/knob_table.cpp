@@ -46,6 +46,16 @@ Knob modelWide(Knob knob) {
     return knob;
 }
 
+Knob underVerilog(const char* fallback, Knob knob) {
+    knob.verilogFallback = std::string(fallback);
+    return knob;
+}
+
+Knob orAll(Knob knob) {
+    knob.choices = {"all"};
+    return knob;
+}
+
 std::vector<Knob> declareKnobs() {
     const FixedType values{.width = 16, .integer = 6, .overflow = Overflow::Sat};
     constexpr int mostReuse = 1 << 27;
@@ -92,10 +102,18 @@ std::vector<Knob> declareKnobs() {
               "same."),
         whole(knobs::recurrentReuse, "Recurrent reuse factor", "RecurrentReuseFactor", Hardware, Automatic(), 1,
               mostReuse, "The reuse factor of the state's product. Auto follows the reuse factor."),
-        choice(knobs::strategy, "Strategy", "Strategy", Hardware, {"latency", "resource"},
-               "Latency unrolls a layer with its weights built in. Resource loops over weights held in memory. The "
-               "bits are the same."),
-        whole("fifo_depth", "FIFO depth", "FifoDepth", Hardware, Automatic(), 2, mostReuse,
+        underVerilog(
+            "distributed",
+            choice(knobs::strategy, "Strategy", "Strategy", Hardware, {"latency", "resource", "distributed"},
+                   "Latency unrolls a layer with its weights built in. Resource loops over weights held in memory. "
+                   "Distributed unrolls it into shared shifts and adds, with no DSP. The bits are the same.")),
+        underVerilog(
+            "all",
+            orAll(whole(
+                knobs::parallel, "Parallel positions", "ParallelizationFactor", Hardware, 1, 1, mostReuse,
+                "The pixels or particles that a layer computes at once, each on a copy of its multipliers or adders. "
+                "More take fewer cycles; the bits are the same."))),
+        whole(knobs::fifoDepth, "FIFO depth", "FifoDepth", Hardware, Automatic(), 2, mostReuse,
               "The words of the FIFOs that a streamed layer reads. Auto is deep enough to rule out a deadlock."),
         modelWide(choice(knobs::ioType, "I/O type", "IOType", Hardware, {"parallel", "stream"},
                          "Parallel passes whole tensors on wires. Stream passes one pixel at a time through FIFOs, "
@@ -118,12 +136,20 @@ std::vector<Knob> declareKnobs() {
                    .most = 1000,
                    .allowsAuto = false,
                    .configKey = "ClockPeriod"}),
-        modelWide(choice(knobs::tool, "Tool", "Backend", Hardware, {"vitis", "vivado"},
-                         "The HLS tool whose report is estimated: Vitis HLS, or the older Vivado HLS.")),
+        modelWide(choice(knobs::backend, "Back end", "Backend", Hardware, {"vitis", "vivado", "verilog"},
+                         "What builds the hardware: Vitis HLS or the older Vivado HLS, whose report is estimated, or "
+                         "Lutra's own Verilog, which is counted.")),
+        modelWide(whole(knobs::cycles, "Pipeline cycles", "Cycles", Hardware, Automatic(), 0, 10000,
+                        "The latency of the Verilog pipeline; with 0 it has no registers. Auto takes as few as the "
+                        "clock allows.")),
     };
 }
 
 } // namespace
+
+std::string_view knobMeantBy(std::string_view typed) {
+    return typed == "backend" ? knobs::backend : typed;
+}
 
 const std::vector<Knob>& allKnobs() {
     static const std::vector<Knob> all = declareKnobs();

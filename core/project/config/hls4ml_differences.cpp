@@ -63,6 +63,9 @@ public:
             notices.emplace_back(
                 "hls4ml renames and rewrites the nodes of an ONNX model, so it may not find these layer names");
         }
+        if (design_.resolve(knobs::backend).value == Setting("verilog")) {
+            notices.emplace_back("hls4ml has no Verilog back end and no number of cycles, so its config names Vitis");
+        }
         for (const auto& [difference, names] : found_) {
             notices.push_back(fmt::format("{}: {}", join(names, ", "), difference));
         }

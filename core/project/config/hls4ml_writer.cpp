@@ -22,7 +22,7 @@ Design inHls4mlsForms(const Model& model, Design design, const Plan& plan) {
 class Hls4mlWriter {
 public:
     Hls4mlWriter(const Model& model, const Design& design, const Plan& plan)
-        : model_(model), design_(design), plan_(plan), schedule_(schedule(model, plan, design)) {
+        : model_(model), design_(design), plan_(plan), schedule_(outlineSchedule(model, plan, design)) {
         for (const Node& node : plan.program.nodes) {
             if (const std::optional<FixedType> type = hls4mlAccumulatorType(plan, node)) {
                 roomyAccumulators_[{node.layer, plan.program.values[accumulatorOf(node)].knob}] = *type;
@@ -32,8 +32,11 @@ public:
 
     std::string write(ConfigSyntax syntax) const {
         ConfigTree file;
-        for (const char* knob : {knobs::tool, knobs::part, knobs::clock, knobs::ioType}) {
+        for (const char* knob : {knobs::backend, knobs::part, knobs::clock, knobs::ioType}) {
             config::writeOption(file, knob, design_.resolve(knob).value);
+        }
+        if (schedule_.target.isVerilog()) {
+            config::writeOption(file, knobs::backend, std::string("vitis"));
         }
         // The design may name a board.
         config::writeOption(file, knobs::part, schedule_.target.part.name);
@@ -92,9 +95,23 @@ private:
                 config::writeOption(section, knob, setting->value);
             }
         }
-        for (const char* knob : {knobs::reuse, knobs::recurrentReuse, knobs::strategy}) {
-            const EffectiveSetting* setting = schedule_.findSetting(layer.layer, knob);
-            if (setting != nullptr && layer.role == Hls4mlLayer::Role::Main) {
+        if (layer.role == Hls4mlLayer::Role::Main) {
+            writeHardware(layer.layer, section);
+        }
+    }
+
+    void writeHardware(LayerId layer, ConfigTree& section) const {
+        const std::span<const ProductSchedule> products = schedule_.productsOf(layer);
+        if (products.empty()) {
+            return;
+        }
+        // A distributed layer has no reuse factor, and hls4ml takes none but 1 for it.
+        if (products.front().strategy == Strategy::Distributed) {
+            config::writeOption(section, knobs::reuse, 1);
+        }
+        for (const char* knob : {knobs::reuse, knobs::recurrentReuse, knobs::strategy, knobs::parallel}) {
+            const EffectiveSetting* setting = schedule_.findSetting(layer, knob);
+            if (setting != nullptr && (setting->knob != knobs::parallel || setting->value != Setting(1))) {
                 config::writeOption(section, knob, setting->value);
             }
         }

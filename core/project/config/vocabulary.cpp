@@ -10,6 +10,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+constexpr const char* hls4mlDistributed = "distributed_arithmetic";
+
 Words wordsOf(std::string_view text) {
     const std::vector<std::string_view> parts = split(text, ' ');
     return {parts.begin(), parts.end()};
@@ -26,7 +28,7 @@ const Words& ignoredFileKeys() {
 
 const Words& ignoredSectionKeys() {
     static const Words keys = wordsOf(
-        "Trace TraceOutput BramFactor BitExact Compression ConvImplementation ParallelizationFactor PipelineStyle "
+        "Trace TraceOutput BramFactor BitExact Compression ConvImplementation PipelineStyle "
         "PipelineInterval TargetCycles Static Direction Algorithm TimeStepLoopParallelism ChannelsLastConversion "
         "TransposeOutputs InputsChannelLast DepthwiseReuseFactor PointwiseReuseFactor ForwardReuseFactor "
         "BackwardReuseFactor ForwardRecurrentReuseFactor BackwardRecurrentReuseFactor");
@@ -208,15 +210,14 @@ private:
             const char* theirs;
             const char* ours;
         };
-        constexpr std::array<Substitute, 9> substitutes{{{knobs::strategy, "resourceunrolled", "resource"},
-                                                         {knobs::strategy, "distributedarithmetic", "latency"},
+        constexpr std::array<Substitute, 8> substitutes{{{knobs::strategy, "resourceunrolled", "resource"},
                                                          {knobs::softmaxForm, "legacy", "precise"},
-                                                         {knobs::tool, "vivadoaccelerator", "vivado"},
-                                                         {knobs::tool, "vitisaccelerator", "vitis"},
-                                                         {knobs::tool, "quartus", "vitis"},
-                                                         {knobs::tool, "oneapi", "vitis"},
-                                                         {knobs::tool, "catapult", "vitis"},
-                                                         {knobs::tool, "libero", "vitis"}}};
+                                                         {knobs::backend, "vivadoaccelerator", "vivado"},
+                                                         {knobs::backend, "vitisaccelerator", "vitis"},
+                                                         {knobs::backend, "quartus", "vitis"},
+                                                         {knobs::backend, "oneapi", "vitis"},
+                                                         {knobs::backend, "catapult", "vitis"},
+                                                         {knobs::backend, "libero", "vitis"}}};
         for (const Substitute& substitute : substitutes) {
             if (knob == substitute.knob && canonical(text) == substitute.theirs) {
                 const std::string notice =
@@ -225,6 +226,9 @@ private:
                 sections_.notices.push_back(notice);
                 return substitute.ours;
             }
+        }
+        if (knob == knobs::strategy && canonical(text) == canonical(hls4mlDistributed)) {
+            return "distributed";
         }
         return knob == knobs::ioType && lowered(text).starts_with("io_") ? text.substr(3) : text;
     }
@@ -258,7 +262,9 @@ void writeOption(ConfigTree& section, std::string_view knob, const Setting& valu
     entry.setSetting(value);
     if (declared.name == knobs::ioType) {
         entry.text.insert(0, "io_");
-    } else if (declared.name == knobs::strategy || declared.name == knobs::tool) {
+    } else if (value == Setting("distributed")) {
+        entry.text = hls4mlDistributed;
+    } else if (declared.name == knobs::strategy || declared.name == knobs::backend) {
         entry.text[0] = static_cast<char>(entry.text[0] - 'a' + 'A');
     }
 }

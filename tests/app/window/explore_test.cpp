@@ -103,7 +103,7 @@ protected:
 };
 
 TEST_F(ExploreTest, ASweepFillsTheTabAndADoubleClickAdoptsAPointInOneUndoStep) {
-    sweep({"4:8:2", "1,4", "all"}, 12);
+    sweep({"4:8:2", "1,4", "latency,resource"}, 12);
     EXPECT_TRUE(view().isVisible());
     EXPECT_EQ(document().project()->results().size(), 12U);
     EXPECT_EQ(list().model()->rowCount(), 12);
@@ -128,7 +128,7 @@ TEST_F(ExploreTest, ASweepFillsTheTabAndADoubleClickAdoptsAPointInOneUndoStep) {
 
 TEST_F(ExploreTest, APausedSweepIsResumedAfterARestartAndACancelledOneIsNotOffered) {
     save();
-    prepareSweep({"4:16", "1:2000", "all"});
+    prepareSweep({"4:16", "1:2000", "latency,resource"});
     press("startSweep");
     ASSERT_TRUE(waitUntil([&] { return table().rowCount() > 0; }));
 
@@ -159,7 +159,7 @@ TEST_F(ExploreTest, APausedSweepIsResumedAfterARestartAndACancelledOneIsNotOffer
 }
 
 TEST_F(ExploreTest, NamesPinsAndTheViewSurviveARestartAndPinsOutlastTheirSweep) {
-    sweep({"4,8", "1", "all"}, 4);
+    sweep({"4,8", "1", "latency,resource"}, 4);
     // Points are listed in the order in which they finish.
     const int row = table().filtered({.query = "bits=8"}).at(0);
     list().choose(row);

@@ -91,7 +91,7 @@ protected:
         const QList<QLineEdit*> values = find<SweepDialog>().findChildren<QLineEdit*>("values");
         values.at(0)->setText("4:12");
         values.at(1)->setText("1,2,4");
-        values.at(2)->setText("all");
+        values.at(2)->setText("latency,resource");
         press(find<QPushButton>("startSweep"));
         ASSERT_TRUE(waitUntil([&] { return find<ExploreView>().view() && results().table().rowCount() == points; }));
 

@@ -51,7 +51,7 @@ TEST(AxisValues, AreListsAndRanges) {
     EXPECT_THAT(parseAxisValues("reuse", "1:20:x3"), ElementsAre("1", "3", "9"));
     EXPECT_THAT(parseAxisValues("integer_bits", "-2:2:2"), ElementsAre("-2", "0", "2"));
     EXPECT_EQ(parseAxisValues("clock", "1:1.3:0.1").size(), 4U);
-    EXPECT_THAT(parseAxisValues("strategy", "all"), ElementsAre("latency", "resource"));
+    EXPECT_THAT(parseAxisValues("strategy", "all"), ElementsAre("latency", "resource", "distributed"));
     EXPECT_THAT(parseAxisValues("result.rounding", "ap_rnd,trn"), ElementsAre("RND", "TRN"));
     EXPECT_THAT(parseAxisValues("accum", "<8,3>,auto"), ElementsAre("ap_fixed<8,3>", "auto"));
     for (const AxisChoice& choice : axisChoices()) {

@@ -245,7 +245,7 @@ TEST(Warnings, ASmallDesignHasNone) {
 TEST(Warnings, EachRemedyRemovesItsWarningAndKeepsTheBits) {
     const Model model = Chain({48, 48, 2}).convolution("conv", 2).flatten("flat").dense("huge", 12).finish();
     Design design;
-    design.set(Scope::model(), knobs::tool, std::string("vivado"));
+    design.set(Scope::model(), knobs::backend, std::string("vivado"));
     const std::vector<ExportWarning> warnings = warningsOf(model, design);
     ASSERT_EQ(warnings.size(), 4U);
     EXPECT_THAT(warnings[0].message, HasSubstr("unlikely to fit xcvu13p"));
