@@ -213,6 +213,9 @@ Hash Design::numericHash() const {
     if (!settled_.empty()) {
         addNumeric(hasher.add(std::string_view("settled")), settled_);
     }
+    if (weights_) {
+        hasher.add(std::string_view("weights")).add(weights_->hash());
+    }
     return hasher.value();
 }
 

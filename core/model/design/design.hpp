@@ -2,6 +2,7 @@
 
 #include "core/base/hash.hpp"
 #include "core/model/design/knob.hpp"
+#include "core/model/design/own_weights.hpp"
 
 #include <map>
 #include <optional>
@@ -95,7 +96,12 @@ public:
     /// Takes what is settled in `other`, in place of its own.
     void settleLike(const Design& other) { settled_ = other.settled_; }
 
-    /// Of the settings that can change bits; designs that share it share their outputs.
+    /// The retrained weights of a compressed design. Without them the model's own apply; float always has those.
+    const std::optional<OwnWeights>& weights() const { return weights_; }
+    void setWeights(std::optional<OwnWeights> weights) { weights_ = std::move(weights); }
+    bool isRetrained() const { return weights_.has_value(); }
+
+    /// Of the weights and the settings that can change bits; designs that share it share their outputs.
     Hash numericHash() const;
 
     bool operator==(const Design&) const = default;
@@ -104,6 +110,7 @@ private:
     std::map<Key, Setting> entries_;
     std::set<Key> locks_;
     std::map<Key, Setting> settled_;
+    std::optional<OwnWeights> weights_;
 };
 
 /// False for the target, which nothing varies unasked, and for the model's `precision`, which is where a fit or a
