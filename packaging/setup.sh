@@ -15,9 +15,11 @@ build_packages=(
     libicu-dev libcli11-dev libonnx-dev libprotobuf-dev protobuf-compiler
     qt6-base-dev qt6-charts-dev libqt6opengl6-dev qt6-svg-dev qt6-qpa-plugins fonts-dejavu-core
 )
+# For Verify and Synthesise under the Verilog back end.
+verilog_packages=(verilator yosys python3)
 test_packages=(
     libgtest-dev libgmock-dev libonnx-testdata
-    git python3-venv tcl clang-format-19 clang-tidy-19 dpkg-dev file
+    git python3-venv tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
     slurmctld slurmd slurm-client munge
 )
 
@@ -67,11 +69,11 @@ install_ap_types() {
 }
 
 install_for_running() {
-    install_missing "${build_packages[@]}"
+    install_missing "${build_packages[@]}" "${verilog_packages[@]}"
 }
 
 install_for_testing() {
-    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    install_missing "${build_packages[@]}" "${verilog_packages[@]}" "${test_packages[@]}"
     install_python_tools
     install_ap_types
 }

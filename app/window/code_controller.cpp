@@ -1,7 +1,7 @@
 #include "app/window/code_controller.hpp"
 
 #include "app/window/shell.hpp"
-#include "core/hardware/hls/project.hpp"
+#include "core/workbench/firmware.hpp"
 #include "widgets/code/code_view.hpp"
 
 namespace lutra {
@@ -34,14 +34,20 @@ void CodeController::generateIfDue() {
         return;
     }
     isDue_ = false;
+    generate(GraphEffort::Quick);
+}
+
+void CodeController::generate(GraphEffort effort) {
     runner_.start(
-        [evaluator = document_.evaluator(), design = document_.design()](const Job& job) {
-            const Evaluation hardware = evaluator->estimateOnly(design);
-            job.throwIfStopped();
-            return std::make_shared<const FirmwareListing>(
-                listFirmware(evaluator->model(), *hardware.plan, *hardware.schedule));
+        [bench = document_.bench(), effort](const Job& job) {
+            return std::make_shared<const FirmwareListing>(listDesign(bench, effort, job));
         },
-        [this](std::shared_ptr<const FirmwareListing> firmware) { view_->setFirmware(std::move(firmware)); });
+        [this, effort](const std::shared_ptr<const FirmwareListing>& firmware) {
+            view_->setFirmware(firmware);
+            if (firmware->isQuick && effort == GraphEffort::Quick) {
+                generate(GraphEffort::Full);
+            }
+        });
 }
 
 } // namespace lutra

@@ -21,6 +21,8 @@ public:
 private:
     void follow(const Document::Change& change);
     void generateIfDue();
+    /// Quick code is shown while the search for the exported adder graphs goes on.
+    void generate(GraphEffort effort);
 
     Document& document_;
     CodeView* view_;

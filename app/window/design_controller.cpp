@@ -5,6 +5,7 @@
 #include "app/window/shell.hpp"
 #include "core/workbench/settings/copied_settings.hpp"
 #include "core/workbench/settings/locks.hpp"
+#include "widgets/design/backend_choice.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/inspector_popup.hpp"
 #include "widgets/design/layer_table.hpp"
@@ -23,7 +24,8 @@ namespace lutra {
 
 DesignController::DesignController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), inspector_(new Inspector(&shell)),
-      scoreboard_(new Scoreboard(&shell)), targetBar_(new TargetBar(&shell)), table_(new LayerTable) {
+      scoreboard_(new Scoreboard(&shell)), targetBar_(new TargetBar(&shell)), backendChoice_(new BackendChoice(&shell)),
+      table_(new LayerTable) {
     shell.addPanel(table_);
     shell.installEventFilter(this);
     addCommands();
@@ -53,6 +55,10 @@ QWidget* DesignController::inspector() const {
 
 QWidget* DesignController::scoreboard() const {
     return scoreboard_;
+}
+
+QWidget* DesignController::backendChoice() const {
+    return backendChoice_;
 }
 
 QWidget* DesignController::targetBar() const {
@@ -88,11 +94,13 @@ void DesignController::connectEditors() {
     connect(table_, &LayerTable::edited, this, &DesignController::apply);
     connect(table_, &LayerTable::selectionEdited, this,
             [this](const std::vector<LayerId>& layers) { document_.select(layers); });
-    connect(targetBar_, &TargetBar::edited, this, [this](const std::string& knob, const Setting& value) {
+    const auto editTarget = [this](const std::string& knob, const Setting& value) {
         if (sheet_) {
             apply(editKnob(*sheet_, {}, knob, value));
         }
-    });
+    };
+    connect(targetBar_, &TargetBar::edited, this, editTarget);
+    connect(backendChoice_, &BackendChoice::edited, this, editTarget);
     connect(scoreboard_, &Scoreboard::metricChosen, this,
             [this](const std::string& id) { document_.setHeadlineMetric(id); });
     connect(scoreboard_, &Scoreboard::retryRequested, this, [this] { document_.evaluateAgain(); });
@@ -172,6 +180,7 @@ void DesignController::showDesign() {
         }
         table_->setSheet(sheet_);
         targetBar_->setDesign(design);
+        backendChoice_->setDesign(design);
     }
     showUnlockCommands();
     showIn(*inspector_);

@@ -13,6 +13,7 @@ class QPoint;
 
 namespace lutra {
 
+class BackendChoice;
 class Document;
 class Inspector;
 class InspectorPopup;
@@ -35,6 +36,7 @@ public:
     QWidget* inspector() const;
     QWidget* scoreboard() const;
     QWidget* targetBar() const;
+    QWidget* backendChoice() const;
 
     void setTypeDecorator(TypeDecorator decorator);
     /// Selects the layer and opens its settings in a popup.
@@ -63,6 +65,7 @@ private:
     Inspector* inspector_;
     Scoreboard* scoreboard_;
     TargetBar* targetBar_;
+    BackendChoice* backendChoice_;
     LayerTable* table_;
     QPointer<InspectorPopup> popup_;
     QAction* copy_ = nullptr;

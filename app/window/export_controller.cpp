@@ -16,13 +16,14 @@
 namespace lutra {
 
 ExportController::ExportController(Shell& shell) : QObject(&shell), shell_(shell), document_(shell.document()) {
-    auto* action = new QAction(icon("export"), tr("&HLS Project…"), this);
+    auto* action = new QAction(icon("export"), tr("&Firmware Project…"), this);
     action->setObjectName("exportHls");
-    action->setIconText(tr("Export HLS"));
-    action->setToolTip(tr("Write a Vitis HLS project with a self-checking test bench"));
+    action->setIconText(tr("Export"));
+    action->setToolTip(
+        tr("Write a Vitis HLS or Verilog project, as the back end says, with a self-checking test bench"));
     action->setShortcut(tr("Ctrl+E"));
     shell.addCommand(action, Shell::Menu::Export, Shell::ToolBar::Output);
-    auto* inFirmwareMenu = new QAction(icon("export"), tr("&Export HLS…"), this);
+    auto* inFirmwareMenu = new QAction(icon("export"), tr("&Export…"), this);
     shell.addCommand(inFirmwareMenu, Shell::Menu::Firmware);
     connect(inFirmwareMenu, &QAction::triggered, action, &QAction::trigger);
     connect(action, &QAction::triggered, this, [this] { exportDesign(document_.design()); });
@@ -106,7 +107,8 @@ void ExportController::askForFolder() {
     const Request request = *std::exchange(request_, std::nullopt);
     checking_.cancel();
     const Workbench bench = benchWith(request.design);
-    const std::filesystem::path chosen = shell_.prompts().folder(&shell_, tr("Choose a folder for the HLS project"));
+    const std::filesystem::path chosen =
+        shell_.prompts().folder(&shell_, tr("Choose a folder for the exported project"));
     if (!chosen.empty()) {
         request.proceed(bench, exportFolderIn(bench, chosen));
     }

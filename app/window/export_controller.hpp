@@ -14,7 +14,7 @@ class WarningsDialog;
 struct ExportWarning;
 struct Remedy;
 
-/// Export HLS, and the steps before any export: the warnings with their fixes, then the choice of a folder.
+/// Export, and the steps before any export: the warnings with their fixes, then the choice of a folder.
 class ExportController : public QObject {
     Q_OBJECT
 

@@ -4,7 +4,6 @@
 #include "app/window/prompts.hpp"
 #include "app/window/report_controller.hpp"
 #include "app/window/shell.hpp"
-#include "core/hardware/hls/vendor_tools.hpp"
 #include "core/workbench/firmware.hpp"
 #include "widgets/code/run_panel.hpp"
 #include "widgets/code/tools_dialog.hpp"
@@ -29,13 +28,13 @@ ToolPaths savedTools() {
     return {settings.value(apTypesKey).toString(), settings.value(vitisKey).toString()};
 }
 
-/// Calls `find`, and adds the window's own remedy to its error.
+/// Calls `find`, and adds the window's own remedy to its error. Tools holds only those of HLS.
 template <typename Find>
-fs::path findTool(Find find) {
+fs::path findTool(const Workbench& bench, Find find) {
     try {
         return find();
     } catch (const Error& error) {
-        fail("{}. You can also choose it under Tools.", error.what());
+        fail("{}.{}", error.what(), targetOf(bench.design()).isVerilog() ? "" : " You can also choose it under Tools.");
     }
 }
 
@@ -48,11 +47,12 @@ FirmwareController::FirmwareController(Shell& shell, ExportController& exports, 
                  new RunPanel(tr("Synthesis"), tr("Synthesise…"))} {
     verification_.action->setObjectName("verify");
     verification_.action->setToolTip(
-        tr("Verify compiles the firmware with g++, and compares every output bit with the emulator's."));
+        tr("Verify simulates the firmware, with g++ or Verilator, and compares every output bit with the emulator's."));
     verification_.panel->setObjectName("verificationPanel");
     install(verification_, tr("Verifying"), &FirmwareController::verify);
     synthesis_.action->setObjectName("synthesise");
-    synthesis_.action->setToolTip(tr("Synthesise exports the design, runs Vitis HLS on it, and stores the report."));
+    synthesis_.action->setToolTip(
+        tr("Synthesise exports the design, runs Vitis HLS or Yosys on it, and stores the report."));
     synthesis_.panel->setObjectName("synthesisPanel");
     install(synthesis_, tr("Synthesising"), &FirmwareController::synthesise);
 
@@ -111,36 +111,44 @@ LineSink FirmwareController::begin(Run& run, const Design& design, const QString
 }
 
 void FirmwareController::verify() {
-    const LineSink log = begin(verification_, document_.design(), tr("Compiling and running the C simulation…"));
+    const LineSink log = begin(verification_, document_.design(), tr("Compiling and running the simulation…"));
     verification_.runner.start(
         [bench = document_.bench(), chosen = toPath(savedTools().apTypes), log](const Job& job) {
-            fs::path apTypes = findTool([&] { return findApTypes(chosen, job); });
-            log(fmt::format("Headers: {}", apTypes.string()));
-            verifyDesign(bench, {.log = log}, apTypes, job);
-            return apTypes;
+            const fs::path verifier = findTool(bench, [&] { return findVerifier(bench, chosen, job); });
+            log(fmt::format("Using {}", verifier.string()));
+            return verifyDesign(bench, {.log = log}, verifier, job);
         },
-        [this](const fs::path&) {
-            verification_.panel->end(State::Passed, tr("C simulation equals the emulator, bit for bit."));
+        [this](const std::optional<SimulatedTiming>& timing) {
+            verification_.panel->end(
+                State::Passed,
+                timing ? tr("The Verilog equals the emulator, bit for bit, in Verilator: latency %1, II %2.")
+                             .arg(timing->latency)
+                             .arg(timing->ii)
+                       : tr("C simulation equals the emulator, bit for bit."));
         });
 }
 
 void FirmwareController::synthesise() {
+    const auto findFor = [chosen = toPath(savedTools().vitis)](const Workbench& bench) {
+        return findTool(bench, [&] { return findSynthesiser(bench, chosen); });
+    };
     try {
-        const fs::path tool = findTool([] { return findSynthesisTool(toPath(savedTools().vitis)); });
+        // A missing tool is named before any question is asked. The back end may yet change while one is open.
+        findFor(document_.bench());
         exports_.prepare(
             document_.design(), tr("Synthesise"),
-            [this, tool](const Workbench& bench, const fs::path& folder) { runVitis(bench, folder, tool); });
+            [this, findFor](const Workbench& bench, const fs::path& folder) { runSynthesis(bench, folder, findFor); });
     } catch (const Error& error) {
         begin(synthesis_, document_.design(), {});
         synthesis_.panel->end(State::Failed, toQString(error.what()));
     }
 }
 
-void FirmwareController::runVitis(const Workbench& bench, const fs::path& folder, const fs::path& tool) {
+void FirmwareController::runSynthesis(const Workbench& bench, const fs::path& folder, const FindTool& findFor) {
     const LineSink log = begin(synthesis_, bench.design(), tr("Synthesising in %1…").arg(pathToQString(folder)));
     synthesis_.runner.start(
-        [bench, order = FirmwareOrder{.folder = folder, .log = log}, tool](const Job& job) {
-            return synthesiseDesign(bench, order, tool, job);
+        [bench, order = FirmwareOrder{.folder = folder, .log = log}, findFor](const Job& job) {
+            return synthesiseDesign(bench, order, findFor(bench), job);
         },
         [this](const ImportedReport& imported) {
             const QString message = tr("Synthesis has ended, and its report is %1.").arg(pathToQString(imported.file));

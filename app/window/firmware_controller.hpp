@@ -14,7 +14,7 @@ class ReportController;
 class RunPanel;
 class Shell;
 
-/// Runs outside programs on the exported design: Verify compiles its C simulation, and Synthesise calls Vitis HLS.
+/// Runs outside programs on the exported design: Verify simulates it, and Synthesise calls Vitis HLS or Yosys.
 class FirmwareController : public QObject {
     Q_OBJECT
 
@@ -29,6 +29,8 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    using FindTool = std::function<std::filesystem::path(const Workbench&)>;
+
     /// One of the two, with what it last ran on.
     struct Run {
         QAction* action;
@@ -44,7 +46,7 @@ private:
     std::function<void(std::string_view)> begin(Run& run, const Design& design, const QString& message);
     void verify();
     void synthesise();
-    void runVitis(const Workbench& bench, const std::filesystem::path& folder, const std::filesystem::path& tool);
+    void runSynthesis(const Workbench& bench, const std::filesystem::path& folder, const FindTool& findFor);
     void editTools();
 
     Shell& shell_;

@@ -108,6 +108,7 @@ void MainWindow::arrange() {
     addTab(Tab::Design, graph_->page());
     workArea_->setSideBar(design_->inspector());
     bars_->addToToolBar(design_->targetBar(), ToolBar::Files);
+    bars_->addToToolBar(design_->backendChoice(), ToolBar::Output);
     pages_->addWidget(startPage_);
     pages_->addWidget(workArea_);
 

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 ReportController::ReportController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), panel_(new ReportsPanel) {
-    auto* action = new QAction(icon("import"), tr("Vitis or Vivado &Report…"), this);
+    auto* action = new QAction(icon("import"), tr("Synthesis &Report…"), this);
     action->setObjectName("importReport");
     shell.addCommand(action, Shell::Menu::Import);
     shell.addPanel(panel_);
@@ -51,7 +51,7 @@ void ReportController::show(const ImportedReport& imported) {
 }
 
 void ReportController::askForFile() {
-    const fs::path file = shell_.prompts().fileToOpen(&shell_, tr("Import a report of Vitis HLS or Vivado"),
+    const fs::path file = shell_.prompts().fileToOpen(&shell_, tr("Import a report of Vitis HLS, Vivado or Yosys"),
                                                       tr("Reports (*.xml *.rpt);;All files (*)"));
     if (!file.empty()) {
         importFile(file);

@@ -56,7 +56,7 @@ public:
     virtual void offer(const QString& message, const QString& button, std::function<void()> accept) = 0;
 
 signals:
-    /// Emit it to have any design exported as an HLS project.
+    /// Emit it to have any design exported.
     void exportRequested(const lutra::Design& design);
     /// The user asks to attach data: these files if they were dropped on the window, or else any.
     void dataRequested(const std::vector<std::filesystem::path>& files);

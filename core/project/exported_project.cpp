@@ -33,19 +33,20 @@ Design readExportedDesign(const std::filesystem::path& folder, const Model& mode
     return isCurrent ? current : built;
 }
 
-FirmwareProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
-                                const ReadmeNotes& notes, const TestInputs& inputs, const Job& job) {
-    FirmwareProject project = generateHls(model, design, plan, inputs, notes, job);
-    project.files.push_back({hls4mlConfigPath, std::move(hls4mlConfig)});
+void addDesignFile(FirmwareProject& project, const Design& design, const Plan& plan) {
     project.files.push_back({designFilePath, toConfigText(asBuilt(design, plan))});
-    return project;
 }
 
 FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
     const Hls4mlConfig config = toHls4mlConfig(model, design);
     const Plan plan = compile(model, design);
-    const ReadmeNotes notes{.hls4ml = config.warnings, .warnings = exportWarnings(model, plan, design)};
-    return generateProject(model, design, plan, config.text, notes, inputs, job);
+    const ProjectOrder order{.inputs = inputs,
+                             .notes = {.hls4ml = config.warnings, .warnings = hlsWarnings(model, plan, design)}};
+    FirmwareProject project =
+        generateHls(model, plan, schedule(model, plan, design, GraphEffort::Full, job.quiet()), order, job);
+    project.files.push_back({hls4mlConfigPath, config.text});
+    addDesignFile(project, design, plan);
+    return project;
 }
 
 } // namespace lutra

@@ -6,10 +6,10 @@
 
 namespace lutra {
 
-/// The HLS project, with the design beside it as a config of Lutra's and as one of hls4ml's.
-FirmwareProject generateProject(const Model& model, const Design& design, const Plan& plan, std::string hls4mlConfig,
-                                const ReadmeNotes& notes, const TestInputs& inputs, const Job& job);
-/// The same, for a design that has been neither compiled nor scored.
+/// Puts the design into a project of either back end, as a config of Lutra's.
+void addDesignFile(FirmwareProject& project, const Design& design, const Plan& plan);
+
+/// The whole project, for a design that has been neither compiled nor scored.
 FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs = {},
                                 const Job& job = {});
 

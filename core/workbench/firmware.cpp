@@ -1,8 +1,8 @@
 #include "core/workbench/firmware.hpp"
 
-#include "core/hardware/export/names.hpp"
 #include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
+#include "core/hardware/verilog/project.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/workbench/types.hpp"
 
@@ -78,25 +78,42 @@ std::string costInHls4ml(const Workbench& bench, const Design& asRead, const Job
         differing, describeSamples(bench), metric.label, scoreOf(asRead), scoreOf(bench.design()));
 }
 
+std::vector<ExportWarning> hardwareWarnings(const Workbench& bench, const Evaluation& hardware) {
+    return targetOf(bench.design()).isVerilog() ? verilogWarnings(*hardware.estimate)
+                                                : hlsWarnings(bench.model(), *hardware.plan, bench.design());
+}
+
+FirmwareProject hlsProjectOf(const Workbench& bench, const Evaluation& hardware, ProjectOrder& order, const Job& job) {
+    Hls4mlConfig hls4ml = order.notes.scoredOn.empty() ? toHls4mlConfig(bench.model(), bench.design())
+                                                       : hls4mlConfigOf(bench, ConfigSyntax::Json, job.part(0, 0.7));
+    order.notes.hls4ml = hls4ml.warnings;
+    FirmwareProject project = generateHls(bench.model(), *hardware.plan, *hardware.schedule, order, job.part(0.7, 1));
+    project.files.push_back({hls4mlConfigPath, std::move(hls4ml.text)});
+    return project;
+}
+
 enum class Scoring { OnData, None };
 
 Exported writeExport(const Workbench& bench, const fs::path& folder, const FirmwareOrder& order, Scoring scoring,
                      const Job& job) {
     checkExportFolder(bench, folder);
     const Model& model = bench.model();
-    const std::shared_ptr<const Plan> plan = bench.evaluator()->plan(bench.design());
-    Exported exported{.top = topFunctionOf(model), .warnings = exportWarnings(model, *plan, bench.design())};
-    bench.settings(exported.notices);
-    const bool scores = scoring == Scoring::OnData && bench.data();
-    ReadmeNotes notes = scores ? scoreForExport(bench, exported, job.part(0, 0.7)) : ReadmeNotes();
-    Hls4mlConfig hls4ml =
-        scores ? hls4mlConfigOf(bench, ConfigSyntax::Json, job.part(0.7, 0.9)) : toHls4mlConfig(model, bench.design());
-    notes.warnings = exported.warnings;
-    notes.hls4ml = exported.hls4ml = hls4ml.warnings;
+    Exported exported{.backend = targetOf(bench.design()).backend, .top = exportNamesOf(model, order.name).top};
+    const Evaluation hardware = bench.evaluator()->estimateOnly(bench.design(), job.part(0, 0.3));
+    exported.warnings = hardwareWarnings(bench, hardware);
+    exported.notices = hardware.notices;
 
-    const TestInputs inputs{bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples};
-    const FirmwareProject project =
-        generateProject(model, bench.design(), *plan, std::move(hls4ml.text), notes, inputs, job.part(0.9, 1));
+    ProjectOrder contents{order.name, {bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples}};
+    if (scoring == Scoring::OnData && bench.data()) {
+        contents.notes = scoreForExport(bench, exported, job.part(0.3, 0.8));
+    }
+    contents.notes.warnings = exported.warnings;
+    FirmwareProject project =
+        targetOf(bench.design()).isVerilog()
+            ? generateVerilog(model, *hardware.plan, *hardware.netlist, *hardware.estimate, contents, job.part(0.8, 1))
+            : hlsProjectOf(bench, hardware, contents, job.part(0.8, 1));
+    exported.hls4ml = contents.notes.hls4ml;
+    addDesignFile(project, bench.design(), *hardware.plan);
     job.throwIfStopped();
     writeProject(project, folder);
     for (const ProjectFile& file : project.files) {
@@ -112,7 +129,7 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
 
 std::vector<ExportWarning> exportWarnings(const Workbench& bench, const Job& job) {
     std::vector<ExportWarning> warnings =
-        exportWarnings(bench.model(), *bench.evaluator()->plan(bench.design()), bench.design());
+        hardwareWarnings(bench, bench.evaluator()->estimateOnly(bench.design(), job.quiet(), GraphEffort::Quick));
     std::ranges::move(wrapWarnings(bench, job), std::back_inserter(warnings));
     return warnings;
 }
@@ -125,29 +142,57 @@ Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const J
     return config;
 }
 
-void checkExportFolder(const Workbench&, const fs::path& folder) {
-    checkExportFolder(folder, constantProjectPaths());
+FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job& job) {
+    const Model& model = bench.model();
+    const Evaluation hardware = bench.evaluator()->estimateOnly(bench.design(), job, effort);
+    job.throwIfStopped();
+    FirmwareListing listing =
+        targetOf(bench.design()).isVerilog()
+            ? listProject(model, generateRtl(model, *hardware.plan, *hardware.netlist, exportNamesOf(model)))
+            : listFirmware(model, *hardware.plan, *hardware.schedule);
+    listing.isQuick = hardware.estimate->isQuick;
+    return listing;
+}
+
+void checkExportFolder(const Workbench& bench, const fs::path& folder) {
+    checkExportFolder(folder, targetOf(bench.design()).isVerilog() ? constantVerilogPaths() : constantProjectPaths());
 }
 
 fs::path exportFolderIn(const Workbench& bench, const fs::path& chosen) {
-    return exportFolderIn(chosen, toIdentifier(bench.model().name) + "_hls");
+    return exportFolderIn(chosen, exportNamesOf(bench.model()).stem +
+                                      (targetOf(bench.design()).isVerilog() ? "_verilog" : "_hls"));
 }
 
 Exported exportProject(const Workbench& bench, const FirmwareOrder& order, const Job& job) {
     return writeExport(bench, order.folder, order, Scoring::OnData, job);
 }
 
-void verifyDesign(const Workbench& bench, const FirmwareOrder& order, const fs::path& apTypes, const Job& job) {
+fs::path findVerifier(const Workbench& bench, const fs::path& chosenApTypes, const Job& job) {
+    return targetOf(bench.design()).isVerilog() ? findVerilator() : findApTypes(chosenApTypes, job);
+}
+
+fs::path findSynthesiser(const Workbench& bench, const fs::path& chosenVitis) {
+    return targetOf(bench.design()).isVerilog() ? findYosys() : findSynthesisTool(chosenVitis);
+}
+
+std::optional<SimulatedTiming> verifyDesign(const Workbench& bench, const FirmwareOrder& order,
+                                            const fs::path& verifier, const Job& job) {
     std::optional<TemporaryFolder> scratch;
     const fs::path folder = order.folder.empty() ? scratch.emplace().path() : order.folder;
     writeExport(bench, folder, order, scratch ? Scoring::None : Scoring::OnData, job.quiet());
-    verifyProject(folder, apTypes, order.log, job);
+    if (targetOf(bench.design()).isVerilog()) {
+        return simulateVerilog(folder, order.log, job);
+    }
+    verifyProject(folder, verifier, order.log, job);
+    return std::nullopt;
 }
 
-ImportedReport synthesiseDesign(const Workbench& bench, const FirmwareOrder& order, const fs::path& tool,
+ImportedReport synthesiseDesign(const Workbench& bench, const FirmwareOrder& order, const fs::path& synthesiser,
                                 const Job& job) {
     exportProject(bench, order, job.quiet());
-    return takeOwnReport(bench, synthesiseProject(order.folder, tool, order.log, job));
+    return takeOwnReport(bench, targetOf(bench.design()).isVerilog()
+                                    ? synthesiseVerilog(order.folder, order.log, job)
+                                    : synthesiseProject(order.folder, synthesiser, order.log, job));
 }
 
 } // namespace lutra

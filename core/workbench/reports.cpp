@@ -3,6 +3,8 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/export/project_folder.hpp"
+#include "core/hardware/verilog/open_tools.hpp"
+#include "core/hardware/verilog/rtl.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/project/store/project.hpp"
 
@@ -15,6 +17,11 @@ namespace {
 
 bool hasFailed(const Report& report) {
     return report.stage == ReportStage::Cosimulation && report.status != "Pass";
+}
+
+/// Yosys maps otherwise than the vendor's tools, whose figures are the ones to foresee.
+bool correctsEstimates(const Report& report) {
+    return !hasFailed(report) && report.stage != ReportStage::Yosys;
 }
 
 /// Vivado's reports may be of a wrapper: one around the top function, or the one that Vitis makes inside an export.
@@ -32,9 +39,10 @@ void requireOwnReport(const Model& model, const fs::path& file, const Report& re
              "another file",
              file.string(), around->folder.string());
     }
-    if (report.top != claims.top && !isOfTop(report, topFunctionOf(model), around.has_value())) {
+    const std::string top = around && !around->top.empty() ? around->top : exportNamesOf(model).top;
+    if (report.top != claims.top && !isOfTop(report, top, around.has_value())) {
         throw DoubtfulReport(fmt::format("{}: this report is of the top function {}, and this model exports as {}",
-                                         file.string(), report.top, topFunctionOf(model)),
+                                         file.string(), report.top, top),
                              {.top = report.top, .isOfDesign = claims.isOfDesign});
     }
     if (around && around->isOutdated && !claims.isOfDesign) {
@@ -84,17 +92,35 @@ Design withReportedTarget(Design design, const Report& report, Notices& notices)
     return design;
 }
 
+std::vector<ComparedLayer> layersBesideEstimate(const Model& model, const Report& report, const Evaluation& hardware) {
+    if (report.modules.empty()) {
+        return {};
+    }
+    if (!hardware.netlist) {
+        return compareLayers(model, generateFirmware(model, *hardware.plan, *hardware.schedule), *hardware.estimate,
+                             report);
+    }
+    // The name that an export was given starts those of its modules.
+    const ExportNames usual = exportNamesOf(model);
+    const bool isUsual = std::ranges::any_of(
+        report.modules, [&](const ReportedModule& inner) { return inner.module.starts_with(usual.stem + "_layer_"); });
+    const ExportNames names = isUsual ? usual : ExportNames{report.top, report.top};
+    return compareLayers(model, generateRtl(model, *hardware.plan, *hardware.netlist, names), *hardware.estimate,
+                         report);
+}
+
 ListedReport besideEstimate(const Model& model, std::string name, const Report& report, const Evaluation& hardware) {
     return {.design = hardware.design,
             .total = compare(std::move(name), *hardware.estimate, report),
-            .layers = compareLayers(model, *hardware.plan, *hardware.schedule, *hardware.estimate, report),
+            .layers = layersBesideEstimate(model, report, hardware),
             .status = report.status,
-            .corrects = !hasFailed(report)};
+            .corrects = correctsEstimates(report)};
 }
 
-/// Every synthesis calls its report csynth, so the export's folder tells them apart.
+/// Every synthesis gives its report the same name, so the export's folder tells them apart.
 std::string reportName(const fs::path& file, const std::optional<EnclosingExport>& around) {
-    return (around && file.stem() == "csynth" ? around->folder.filename() / file.filename() : file.filename()).string();
+    const bool isUsual = file.stem() == "csynth" || file.filename() == fs::path(yosysReportPath).filename();
+    return (around && isUsual ? around->folder.filename() / file.filename() : file.filename()).string();
 }
 
 /// Keras names most models alike, and so their top functions. Their layers tell them apart.
@@ -131,6 +157,11 @@ ImportedReport importReport(const Workbench& bench, const fs::path& file, const 
     ImportedReport imported{.file = file};
     const Design design =
         around && !around->isOutdated ? exportedDesign(bench, around->folder, imported.notices) : bench.design();
+    if (report.stage == ReportStage::Yosys && !targetOf(design).isVerilog()) {
+        fail("{}: Yosys counts Verilog, and this design is for HLS. Choose the Verilog back end, or import the report "
+             "from its export",
+             file.string());
+    }
     const Evaluation hardware = bench.evaluator()->estimateOnly(withReportedTarget(design, report, imported.notices));
     imported.report = besideEstimate(bench.model(), reportName(file, around), report, hardware);
     if (claims.top.empty()) {
@@ -161,7 +192,7 @@ std::vector<ListedReport> listReports(const Workbench& bench, const Job& job) {
         job.throwIfStopped();
         try {
             listed.push_back(besideEstimate(bench.model(), stored.comparison.label, parseReport(stored.text),
-                                            bench.evaluator()->estimateOnly(stored.design)));
+                                            bench.evaluator()->estimateOnly(stored.design, job.quiet())));
         } catch (const Error&) {
             listed.push_back({.design = stored.design, .total = stored.comparison, .corrects = false});
         }
@@ -176,14 +207,15 @@ std::vector<Comparison> reportComparisons(const Workbench& bench, const Job& job
         job.throwIfStopped();
         try {
             const Report report = parseReport(stored.text);
-            if (hasFailed(report)) {
+            if (!correctsEstimates(report)) {
                 continue;
             }
             // An older estimator's errors are not the ones to correct.
             comparisons.push_back(stored.engine == engineVersion
                                       ? stored.comparison
                                       : compare(stored.comparison.label,
-                                                *bench.evaluator()->estimateOnly(stored.design).estimate, report));
+                                                *bench.evaluator()->estimateOnly(stored.design, job.quiet()).estimate,
+                                                report));
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): listReports shows that this one corrects nothing.
         }
     }

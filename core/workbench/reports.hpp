@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/hardware/hls/report_layers.hpp"
+#include "core/hardware/export/report_layers.hpp"
 #include "core/project/store/records.hpp"
 #include "core/workbench/workbench.hpp"
 
-/// The vendor's reports. All of these may touch the project's file.
+/// The reports of the vendor's tools and of Yosys. All of these may touch the project's file.
 namespace lutra {
 
 /// A report beside the uncorrected estimate of the design that it was made from.
@@ -16,7 +16,8 @@ struct ListedReport {
     std::vector<ComparedLayer> layers;
     /// As Report::status.
     std::string status;
-    /// False for a stored report that is only listed: a failed co-simulation, or one whose design cannot be built.
+    /// False for a stored report that is only listed: Yosys's, a failed co-simulation, or one whose design
+    /// cannot be built.
     bool corrects = true;
 };
 

@@ -6,7 +6,7 @@ set(CPACK_PACKAGE_CONTACT "The Lutra project" CACHE STRING "The maintainer of th
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explore the precision, latency and resources of neural networks on FPGAs")
 set(CPACK_PACKAGE_DESCRIPTION "Lutra opens a Keras, QKeras or ONNX model, emulates it bit for bit in fixed
 point, estimates its latency and resources, sweeps and searches its designs,
-and exports a Vitis HLS project.")
+and exports Verilog or a Vitis HLS project.")
 string(TOLOWER "${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" platform)
 set(CPACK_PACKAGE_FILE_NAME "${LUTRA_PACKAGE}-${PROJECT_VERSION}-${platform}")
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
@@ -23,9 +23,9 @@ endif()
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# For the C simulation of exported projects, and for clusters.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "slurm-client, sqlite3")
+# For simulating and counting exported projects, and for clusters.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make, verilator (>= 5), yosys, python3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ccache, iverilog, slurm-client, sqlite3")
 # dpkg-shlibdeps sees the functions that are called, but not the SQL.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.35)")
 if(LUTRA_WINDOW)

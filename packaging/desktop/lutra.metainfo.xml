@@ -13,7 +13,7 @@
     <ul>
       <li>Find the layer where fixed point loses accuracy, and why</li>
       <li>Sweep and search designs, and keep the results in one project file</li>
-      <li>Export a Vitis HLS project with a test bench that checks itself</li>
+      <li>Export Verilog or a Vitis HLS project with a test bench that checks itself</li>
     </ul>
   </description>
   <launchable type="desktop-id">lutra.desktop</launchable>

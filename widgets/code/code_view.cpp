@@ -11,6 +11,7 @@
 #include <QLineEdit>
 #include <QToolButton>
 
+#include <algorithm>
 #include <utility>
 
 namespace lutra {
@@ -78,7 +79,12 @@ void CodeView::setFirmware(std::shared_ptr<const FirmwareListing> firmware) {
     for (const Listing& file : firmware_->files) {
         files_->addItem(toQString(file.path()));
     }
-    files_->setCurrentIndex(std::max(0, files_->findText(current)));
+    const int same = files_->findText(current);
+    files_->setCurrentIndex(std::max(0, same));
+    if (same < 0) {
+        revealIsDue_ = true;
+        turnToSelection();
+    }
     showFile();
 }
 
@@ -102,11 +108,23 @@ void CodeView::setSelection(const std::vector<int>& layers) {
     selection_ = layers;
     source_->markLayers(selection_);
     revealIsDue_ = true;
-    // The header and the kernels belong to no layer.
-    if (!layers.empty() && source_->listing() != nullptr && source_->listing()->sections().empty()) {
-        files_->setCurrentIndex(0);
-    }
+    turnToSelection();
     showFile();
+}
+
+/// Verilog has a file for each layer, and in C++ the header and the kernels belong to none.
+void CodeView::turnToSelection() {
+    if (!firmware_ || selection_.empty()) {
+        return;
+    }
+    const auto holdsSelection = [&](const Listing& file) {
+        return std::ranges::any_of(selection_, [&](int layer) { return file.sectionOf(layer) != nullptr; });
+    };
+    if (!holdsSelection(firmware_->files[files_->currentIndex()])) {
+        const auto found = std::ranges::find_if(firmware_->files, holdsSelection);
+        files_->setCurrentIndex(found == firmware_->files.end() ? 0
+                                                                : static_cast<int>(found - firmware_->files.begin()));
+    }
 }
 
 void CodeView::showFile() {
@@ -129,13 +147,18 @@ void CodeView::showFile() {
 void CodeView::showStatus() {
     if (!firmware_ || outdated_) {
         status_->setText(firmware_ ? tr("Generating the code…") : QString());
+        return;
+    }
+    const QString unit = firmware_->files.front().isVerilog() ? tr("module") : tr("function");
+    if (firmware_->isQuick) {
+        status_->setText(tr("A first version. The search for smaller adder graphs is running…"));
     } else if (selection_.size() != 1) {
-        status_->setText(tr("The top function is %1.").arg(toQString(firmware_->top)));
+        status_->setText(tr("The top %1 is %2.").arg(unit, toQString(firmware_->top)));
     } else {
         const QString name = toQString(firmware_->layerNames.at(selection_.front()));
         const QString function = toQString(firmware_->layerFunctions.at(selection_.front()));
-        status_->setText(function.isEmpty() ? tr("%1 has no function of its own.").arg(name)
-                                            : tr("%1 is the function %2.").arg(name, function));
+        status_->setText(function.isEmpty() ? tr("%1 has no %2 of its own.").arg(name, unit)
+                                            : tr("%1 is the %2 %3.").arg(name, unit, function));
     }
 }
 

@@ -33,6 +33,7 @@ protected:
     bool event(QEvent* event) override;
 
 private:
+    void turnToSelection();
     void showFile();
     void showStatus();
     void search(SourceView::Search direction);

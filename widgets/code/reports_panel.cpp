@@ -110,7 +110,7 @@ void ReportsPanel::setReports(std::vector<ListedReport> reports) {
         tree_->topLevelItem(0)->setExpanded(true);
     }
     hint_->setText(reports_.empty()
-                       ? tr("Import or drop a report of C synthesis, co-simulation or Vivado's utilisation.")
+                       ? tr("Import or drop a report of C synthesis, co-simulation, Vivado's utilisation or Yosys.")
                        : tr("As reported, with the uncorrected estimate in brackets."));
     setWindowTitle(reports_.empty() ? tr("Reports") : tr("Reports (%1)").arg(reports_.size()));
     showDesigns();

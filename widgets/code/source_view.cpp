@@ -2,7 +2,7 @@
 
 #include "core/hardware/export/listing.hpp"
 #include "widgets/code/code_font.hpp"
-#include "widgets/code/cpp_tokens.hpp"
+#include "widgets/code/code_tokens.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 
@@ -23,8 +23,8 @@ namespace {
 constexpr int margin = 8;
 constexpr int markWidth = 3;
 
-QColor colourOf(CppToken::Kind kind) {
-    using enum CppToken::Kind;
+QColor colourOf(CodeToken::Kind kind) {
+    using enum CodeToken::Kind;
     switch (kind) {
     case Comment:
         return theme::mutedText();
@@ -159,7 +159,8 @@ void SourceView::layOut(QTextLayout& layout, int line) const {
     layout.setFont(font());
     layout.setText(toQString(listing_->line(line)));
     QList<QTextLayout::FormatRange> formats;
-    for (const CppToken& token : cppTokensOf(layout.text())) {
+    const CodeLanguage language = listing_->isVerilog() ? CodeLanguage::Verilog : CodeLanguage::Cpp;
+    for (const CodeToken& token : codeTokensOf(layout.text(), language)) {
         formats.append({token.start, token.length, {}});
         formats.back().format.setForeground(colourOf(token.kind));
     }

@@ -117,7 +117,7 @@ void ExploreView::makeCommands() {
         make("compareResults", "compare", tr("&Compare results"), tr("Compare"),
              tr("Set two to eight designs side by side; select them with Ctrl")),
         make("exportResult", "export", tr("&Export result as HLS…"), tr("Export"),
-             tr("Export this design as an HLS project")),
+             tr("Export this design for its back end")),
         make("synthesiseResults", "chip", tr("S&ynthesise results on Slurm…"), tr("Synthesise"),
              tr("Synthesise these designs on a Slurm cluster")),
         make("saveResults", "save", tr("Table of results as CSV…"), {}, {}),

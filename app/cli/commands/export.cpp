@@ -1,4 +1,4 @@
-#include "app/cli/hls_steps.hpp"
+#include "app/cli/firmware_steps.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -35,7 +35,10 @@ void runExport(const Arguments& arguments, Console& console) {
         return;
     }
     console.notices(exported.hls4ml);
-    console.print("{}: a Vitis HLS project with the top function {}; start with its README.md", folder, exported.top);
+    console.print("{}: a {} {}; start with its README.md", folder,
+                  exported.backend == Backend::Verilog ? "Verilog project with the top module"
+                                                       : "Vitis HLS project with the top function",
+                  exported.top);
     if (!exported.score.empty()) {
         console.print("{}", exported.score);
     }
@@ -46,7 +49,7 @@ void runExport(const Arguments& arguments, Console& console) {
 Command exportCommand() {
     const Options own{{.name = "--output", .value = "FOLDER", .help = "Where to write the project", .required = true}};
     return {.name = "export",
-            .summary = "Write a Vitis HLS project with a self-checking test bench",
+            .summary = "Write a Vitis HLS or Verilog project with a self-checking test bench",
             .example = "lutra-cli export model.h5 --input x.npy --labels y.npy --config design.json --output hls",
             .options = exportOptions() + own,
             .run = runExport};

@@ -1,4 +1,4 @@
-#include "app/cli/hls_steps.hpp"
+#include "app/cli/firmware_steps.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -31,7 +31,7 @@ void runImportReport(const Arguments& arguments, Console& console) {
 Command importReportCommand() {
     const Options own{
         {.name = "REPORT",
-         .help = "A csynth .xml or .rpt, a co-simulation report or a Vivado utilisation report",
+         .help = "A csynth .xml or .rpt, a co-simulation report, a Vivado utilisation report or Yosys's resources.rpt",
          .required = true},
         {"--top", "NAME", "Take a report of this top function, if the design was built under another name"}};
     return {.name = "import-report",

@@ -1,4 +1,4 @@
-#include "app/cli/hls_steps.hpp"
+#include "app/cli/firmware_steps.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/project/config/config_file.hpp"

@@ -1,12 +1,11 @@
-#include "app/cli/hls_steps.hpp"
-#include "core/hardware/hls/vendor_tools.hpp"
+#include "app/cli/firmware_steps.hpp"
 
 namespace lutra::cli {
 namespace {
 
 void synthesise(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
-    const std::filesystem::path tool = findSynthesisTool(arguments.text("--vitis"));
+    const std::filesystem::path tool = findSynthesiser(bench, arguments.text("--vitis"));
     const FirmwareOrder order = prepareExport(arguments, bench, console);
     printImported(synthesiseDesign(bench, order, tool, console.job("Synthesising")), arguments, console);
 }
@@ -19,7 +18,7 @@ Command synthesiseCommand() {
         {"--vitis", "PROGRAM", "vitis-run or vitis_hls, if it is not on the PATH"},
     };
     return {.name = "synthesise",
-            .summary = "Export, run C synthesis in Vitis HLS, and set its report beside the estimate",
+            .summary = "Export, synthesise in Vitis HLS or Yosys, and set its report beside the estimate",
             .example = "lutra-cli synthesise tagger.lutra --output hls",
             .options = exportOptions() + own,
             .run = synthesise};

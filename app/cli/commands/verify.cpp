@@ -1,5 +1,4 @@
-#include "app/cli/hls_steps.hpp"
-#include "core/hardware/hls/vendor_tools.hpp"
+#include "app/cli/firmware_steps.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -8,13 +7,18 @@ namespace {
 
 void verify(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
-    const std::filesystem::path apTypes = findApTypes(arguments.text("--ap-types"));
+    const std::filesystem::path verifier = findVerifier(bench, arguments.text("--ap-types"));
     const FirmwareOrder order = prepareExport(arguments, bench, console);
-    verifyDesign(bench, order, apTypes, console.job("Simulating"));
-    if (arguments.has("--json")) {
-        console.printJson({{"passed", true}, {"ap_types", apTypes.string()}});
+    const std::optional<SimulatedTiming> timing = verifyDesign(bench, order, verifier, console.job("Simulating"));
+    if (timing && arguments.has("--json")) {
+        console.printJson({{"passed", true}, {"latency", timing->latency}, {"ii", timing->ii}});
+    } else if (timing) {
+        console.print("The Verilog equals the emulator, bit for bit, in Verilator: latency {}, II {}", timing->latency,
+                      timing->ii);
+    } else if (arguments.has("--json")) {
+        console.printJson({{"passed", true}, {"ap_types", verifier.string()}});
     } else {
-        console.print("C simulation with {} equals the emulator, bit for bit", (apTypes / "ap_fixed.h").string());
+        console.print("C simulation with {} equals the emulator, bit for bit", (verifier / "ap_fixed.h").string());
     }
 }
 
@@ -23,10 +27,11 @@ void verify(const Arguments& arguments, Console& console) {
 Command verifyCommand() {
     const Options own{
         {"--output", "FOLDER", "Keep the project here"},
-        {"--ap-types", "FOLDER", "The folder of AMD's ap_fixed.h (default: AP_TYPES, Vitis or an installed hls4ml)"},
+        {"--ap-types", "FOLDER",
+         "For HLS, the folder of AMD's ap_fixed.h (default: AP_TYPES, Vitis or an installed hls4ml)"},
     };
     return {.name = "verify",
-            .summary = "Export, compile with g++, and compare every output bit with the emulator",
+            .summary = "Export, simulate with g++ or Verilator, and compare every output bit with the emulator",
             .example = "lutra-cli verify model.h5 --input x.npy --io stream --samples 100",
             .options = exportOptions() + own,
             .run = verify};

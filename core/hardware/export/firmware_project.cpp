@@ -1,5 +1,8 @@
 #include "core/hardware/export/firmware_project.hpp"
 
+#include "core/base/error.hpp"
+#include "core/base/resources.hpp"
+#include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
 
 #include <algorithm>
@@ -16,6 +19,15 @@ bool holdsWord(std::string_view text, std::string_view word) {
     for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
         const std::size_t end = at + word.size();
         if ((at == 0 || !isAlphanumeric(text[at - 1])) && (end == text.size() || !isAlphanumeric(text[end]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isReserved(const std::string& name) {
+    for (const std::string_view line : split(resource("export/reserved_names.txt"), '\n')) {
+        if (!line.starts_with('#') && std::ranges::count(split(line, ' '), lowered(name)) > 0) {
             return true;
         }
     }
@@ -47,8 +59,19 @@ LayerId FirmwareProject::layerOfModule(std::string_view module) const {
     return longest != nullptr ? longest->layer : noLayer;
 }
 
-std::string topFunctionOf(const Model& model) {
-    return toIdentifier(model.name) + "_top";
+ExportNames exportNamesOf(const Model& model, const std::string& chosen) {
+    if (chosen.empty()) {
+        return {toIdentifier(model.name) + "_top", toIdentifier(model.name)};
+    }
+    if (toIdentifier(chosen) != chosen) {
+        fail("the name {} is no identifier. Use up to 40 letters, digits and single underscores, as in {}",
+             quotedName(chosen), toIdentifier(chosen));
+    }
+    if (isReserved(chosen)) {
+        fail("the name {0} is taken in C++, Verilog, VHDL or the project itself. Choose another, such as {0}_net",
+             chosen);
+    }
+    return {chosen, chosen};
 }
 
 } // namespace lutra

@@ -44,7 +44,15 @@ struct FirmwareProject {
     LayerId layerOfModule(std::string_view module) const;
 };
 
-/// The model's name, made safe, with "_top" after it.
-std::string topFunctionOf(const Model& model);
+struct ExportNames {
+    /// The top function or module.
+    std::string top;
+    /// What the namespace, the other modules and their files start with.
+    std::string stem;
+};
+
+/// The name that the user chose, for both. Without one, the stem is the model's name made safe, and "_top" follows it.
+/// Throws an Error unless a chosen name is an identifier that C++, Verilog and VHDL leave free.
+ExportNames exportNamesOf(const Model& model, const std::string& chosen = {});
 
 } // namespace lutra

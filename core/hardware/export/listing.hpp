@@ -19,6 +19,7 @@ public:
     explicit Listing(ProjectFile file, std::vector<Section> sections = {});
 
     const std::string& path() const { return file_.path; }
+    bool isVerilog() const { return path().ends_with(".v"); }
     std::string_view text() const { return file_.content; }
     int lineCount() const;
     /// Without its line end.
@@ -49,6 +50,8 @@ struct FirmwareListing {
     /// Both by LayerId. A layer that takes no hardware has no function.
     std::vector<std::string> layerNames;
     std::vector<std::string> layerFunctions;
+    /// It is of adder graphs that have not been searched yet, so an export will differ.
+    bool isQuick = false;
 };
 
 /// Finds the layers in a file that holds no layer's code, such as one of weights.

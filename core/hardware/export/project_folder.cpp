@@ -24,6 +24,7 @@ constexpr const char* manifestPath = ".lutra-export";
 constexpr const char* stagingPath = ".lutra-export.tmp";
 constexpr std::string_view manifestHead = "# The files that Lutra wrote here, and their hashes.";
 constexpr std::string_view modelMark = " is the model";
+constexpr std::string_view topMark = " is the top";
 constexpr std::string_view earlierReportMark = " is a report of an earlier design";
 constexpr std::size_t mostFilesNamed = 5;
 
@@ -32,6 +33,7 @@ struct Manifest {
     /// Paths with the hashes of their contents. While an export is under way, a path has its old and its new one.
     std::set<std::pair<std::string, std::string>> files;
     std::optional<Hash> model;
+    std::string top;
     /// By stampOf.
     std::set<std::string> earlierReports;
 };
@@ -71,6 +73,8 @@ Manifest parseManifest(std::string_view text) {
         const std::vector<std::string_view> words = split(line, ' ');
         if (line.ends_with(modelMark)) {
             std::from_chars(line.data(), line.data() + line.size(), manifest.model.emplace(), 16);
+        } else if (line.ends_with(topMark)) {
+            manifest.top = words[0];
         } else if (line.ends_with(earlierReportMark)) {
             manifest.earlierReports.emplace(words[0]);
         } else if (words.size() == 2 && staysInside(words[1])) {
@@ -91,6 +95,9 @@ std::string manifestText(const Manifest& manifest) {
     }
     if (manifest.model) {
         text += fmt::format("{:016x}{}\n", *manifest.model, modelMark);
+    }
+    if (!manifest.top.empty()) {
+        text += fmt::format("{}{}\n", manifest.top, topMark);
     }
     for (const std::string& stamp : manifest.earlierReports) {
         text += fmt::format("{}{}\n", stamp, earlierReportMark);
@@ -315,7 +322,7 @@ void replaceFiles(const fs::path& folder, const std::set<std::string>& old,
 void writeIntoFolder(const FirmwareProject& project, const fs::path& folder) {
     const ExportLock lock(folder);
     const Manifest before = readManifest(folder);
-    Manifest after{.model = project.model, .earlierReports = before.earlierReports};
+    Manifest after{.model = project.model, .top = project.top, .earlierReports = before.earlierReports};
     std::set<std::string> old = untouchedFiles(folder, before);
     std::vector<const ProjectFile*> changed;
     std::vector<std::string> changedPaths;
@@ -371,7 +378,8 @@ std::optional<EnclosingExport> exportAround(const fs::path& report) {
         if (fs::is_regular_file(folder / designFilePath, ignored) &&
             (fs::exists(folder / networkSourcePath, ignored) || fs::exists(folder / rtlFolderPath, ignored))) {
             const Manifest manifest = readManifest(folder);
-            return EnclosingExport{folder, manifest.model, manifest.earlierReports.contains(stampOf(report))};
+            return EnclosingExport{folder, manifest.model, manifest.top,
+                                   manifest.earlierReports.contains(stampOf(report))};
         }
     }
     return std::nullopt;

@@ -23,6 +23,8 @@ struct EnclosingExport {
     std::filesystem::path folder;
     /// Model::hash, unless the project does not say.
     std::optional<Hash> model;
+    /// Empty if the project does not say.
+    std::string top;
     /// The report was there before the present firmware was, and so is of another design.
     bool isOutdated = false;
 };

@@ -1,10 +1,10 @@
 #include "core/hardware/export/warnings.hpp"
 
 #include "core/base/text.hpp"
-#include "core/hardware/estimate/estimate.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lutra {
 namespace {
@@ -89,11 +89,10 @@ std::optional<ExportWarning> registersWarning(const Model& model, const Program&
 }
 
 /// "212% of the DSP", for each resource of which the design needs more than the part has.
-std::vector<std::string> excessOf(const Model& model, const Plan& plan, const Schedule& schedule) {
-    const Figures total = estimate(model, plan, schedule).hls.total;
+std::vector<std::string> excessOf(const Estimate& estimated) {
     std::vector<std::string> excess;
     for (const Figure figure : resourceFigures) {
-        if (const double share = shareOf(total, schedule.target.part, figure); share > 1) {
+        if (const double share = shareOf(estimated.hls.total, estimated.target.part, figure); share > 1) {
             excess.push_back(fmt::format("{:.0f}% of the {}", 100 * share, labelOf(figure)));
         }
     }
@@ -122,7 +121,7 @@ std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const
             if (addsStreams) {
                 remedy.changes.push_back(streaming());
             }
-            if (excessOf(model, plan, schedule(model, plan, remedy.appliedTo(design))).empty()) {
+            if (excessOf(estimate(model, plan, schedule(model, plan, remedy.appliedTo(design)))).empty()) {
                 return remedy;
             }
         }
@@ -130,28 +129,56 @@ std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const
     return std::nullopt;
 }
 
-std::optional<ExportWarning> fitWarning(const Model& model, const Plan& plan, const Design& design,
-                                        const Schedule& schedule) {
-    const std::vector<std::string> excess = excessOf(model, plan, schedule);
+std::optional<ExportWarning> fitWarning(const Estimate& estimated) {
+    const std::vector<std::string> excess = excessOf(estimated);
     if (excess.empty()) {
         return std::nullopt;
     }
-    ExportWarning warning{.message = fmt::format("The design is unlikely to fit {}: it needs an estimated {}",
-                                                 schedule.target.part.name, join(excess, " and ")),
-                          .remedy = remedyThatFits(model, plan, design, schedule)};
-    if (!warning.remedy) {
-        warning.message += ". No reuse factor is enough; use fewer bits or a larger part";
+    return ExportWarning{.message = fmt::format("The design is unlikely to fit {}: it needs an estimated {}",
+                                                estimated.target.part.name, join(excess, " and "))};
+}
+
+std::optional<ExportWarning> hlsFitWarning(const Model& model, const Plan& plan, const Design& design,
+                                           const Schedule& schedule) {
+    std::optional<ExportWarning> warning = fitWarning(estimate(model, plan, schedule));
+    if (warning) {
+        warning->remedy = remedyThatFits(model, plan, design, schedule);
+        warning->message += warning->remedy ? "" : ". No reuse factor is enough; use fewer bits or a larger part";
     }
     return warning;
+}
+
+/// A design without registers is meant to be timed by the design around it.
+std::optional<ExportWarning> clockWarning(const Estimate& counted) {
+    const Target& target = counted.target;
+    const double delay = counted.delayNs.value_or(0);
+    if (delay <= target.clockNs || target.cycles == 0) {
+        return std::nullopt;
+    }
+    const double period = std::ceil(delay * 10) / 10;
+    return ExportWarning{
+        .message =
+            fmt::format("The design is unlikely to meet its clock of {} ns: its slowest stage takes an estimated {} ns",
+                        target.clockNs, period),
+        .remedy = target.cycles
+                      ? Remedy{"Let the clock decide the cycles", {{Scope::model(), knobs::cycles, Automatic()}}}
+                      : Remedy{fmt::format("Use a clock of {} ns", period), {{Scope::model(), knobs::clock, period}}}};
+}
+
+void addWarning(std::vector<ExportWarning>& warnings, std::optional<ExportWarning> warning) {
+    if (warning) {
+        warnings.push_back(std::move(*warning));
+    }
 }
 
 std::optional<ExportWarning> partWarning(const Part& part) {
     if (part.hasCapacity() || lowered(part.name).starts_with('x')) {
         return std::nullopt;
     }
-    return ExportWarning{.message = fmt::format("'{}' is no board that Lutra knows, nor spelt as AMD's parts are, so "
-                                                "Vitis is likely to refuse it. Give the part, such as xc7z020clg400-1",
-                                                part.name)};
+    return ExportWarning{.message =
+                             fmt::format("'{}' is no board that Lutra knows, nor spelt as AMD's parts are, so "
+                                         "their tools are likely to refuse it. Give the part, such as xc7z020clg400-1",
+                                         part.name)};
 }
 
 } // namespace
@@ -167,25 +194,30 @@ Design Remedy::appliedTo(Design design) const {
     return design;
 }
 
-std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, const Design& design) {
-    const Schedule scheduled = schedule(model, plan, design);
+std::vector<ExportWarning> hlsWarnings(const Model& model, const Plan& plan, const Design& design) {
+    const Schedule scheduled = schedule(model, plan, design, GraphEffort::Quick);
     std::vector<ExportWarning> warnings;
-    const auto add = [&](std::optional<ExportWarning> warning) {
-        if (warning) {
-            warnings.push_back(std::move(*warning));
-        }
-    };
-    add(partWarning(scheduled.target.part));
-    add(fitWarning(model, plan, design, scheduled));
-    add(registersWarning(model, plan.program, scheduled));
+    addWarning(warnings, partWarning(scheduled.target.part));
+    addWarning(warnings, hlsFitWarning(model, plan, design, scheduled));
+    addWarning(warnings, registersWarning(model, plan.program, scheduled));
     for (const LayerId layer : scheduled.layers()) {
-        add(unrolledLayerWarning(model, scheduled, layer));
+        addWarning(warnings, unrolledLayerWarning(model, scheduled, layer));
     }
-    if (scheduled.target.backend != Backend::Vitis) {
-        add(ExportWarning{.message = "The design is estimated for Vivado HLS, but the project is written for Vitis HLS "
+    if (scheduled.target.backend == Backend::Vivado) {
+        addWarning(
+            warnings,
+            ExportWarning{.message = "The design is estimated for Vivado HLS, but the project is written for Vitis HLS "
                                      "2022.2 and later",
                           .remedy = Remedy{"Use Vitis HLS", {{Scope::model(), knobs::backend, std::string("vitis")}}}});
     }
+    return warnings;
+}
+
+std::vector<ExportWarning> verilogWarnings(const Estimate& counted) {
+    std::vector<ExportWarning> warnings;
+    addWarning(warnings, partWarning(counted.target.part));
+    addWarning(warnings, fitWarning(counted));
+    addWarning(warnings, clockWarning(counted));
     return warnings;
 }
 

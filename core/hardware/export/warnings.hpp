@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hardware/schedule/schedule.hpp"
+#include "core/hardware/estimate/estimate.hpp"
 
 namespace lutra {
 
@@ -28,6 +28,8 @@ struct ExportWarning {
     std::optional<Remedy> remedy;
 };
 
-std::vector<ExportWarning> exportWarnings(const Model& model, const Plan& plan, const Design& design);
+std::vector<ExportWarning> hlsWarnings(const Model& model, const Plan& plan, const Design& design);
+/// `counted` is of the design's netlist.
+std::vector<ExportWarning> verilogWarnings(const Estimate& counted);
 
 } // namespace lutra

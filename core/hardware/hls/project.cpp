@@ -36,7 +36,6 @@ Fields scriptFields(const Model& model, const Plan& plan, const Schedule& schedu
     }
     const Framework framework = model.framework;
     return {
-        {"TOP", topFunctionOf(model)},
         {"PART", checkedPartName(schedule.target.part.name)},
         {"CLOCK", fmt::format("{}", schedule.target.clockNs)},
         {"REPORT", fmt::format("{}/csynth.rpt", reportFolderPath)},
@@ -60,20 +59,20 @@ std::vector<std::string> constantProjectPaths() {
 }
 
 FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule) {
-    return hls::writeFirmware(model, plan, schedule).project;
+    return hls::writeFirmware(model, plan, schedule, exportNamesOf(model)).project;
 }
 
-FirmwareProject generateHls(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
-                            const ReadmeNotes& notes, const Job& job) {
-    const Schedule scheduled = schedule(model, plan, design);
-    Fields fields = scriptFields(model, plan, scheduled, inputs);
-    hls::Firmware firmware = hls::writeFirmware(model, plan, scheduled);
+FirmwareProject generateHls(const Model& model, const Plan& plan, const Schedule& schedule, const ProjectOrder& order,
+                            const Job& job) {
+    Fields fields = scriptFields(model, plan, schedule, order.inputs);
+    hls::Firmware firmware = hls::writeFirmware(model, plan, schedule, exportNamesOf(model, order.name));
     FirmwareProject& project = firmware.project;
     project.model = model.hash;
-    for (ProjectFile& file : hls::writeTestBench(model, plan, firmware, inputs, job)) {
+    fields.emplace("TOP", project.top);
+    for (ProjectFile& file : hls::writeTestBench(model, plan, firmware, order.inputs, job)) {
         project.files.push_back(std::move(file));
     }
-    fields.merge(hls::readmeFields(model, plan, scheduled, firmware, notes));
+    fields.merge(hls::readmeFields(model, plan, schedule, firmware, order.notes));
     for (const std::string path : templatePaths) {
         project.files.push_back({path, filled(resource("hls/project/" + path), fields)});
     }

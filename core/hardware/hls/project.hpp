@@ -2,8 +2,7 @@
 
 #include "core/hardware/export/firmware_project.hpp"
 #include "core/hardware/export/listing.hpp"
-#include "core/hardware/export/readme_text.hpp"
-#include "core/hardware/export/test_samples.hpp"
+#include "core/hardware/export/project_order.hpp"
 
 namespace lutra {
 
@@ -23,7 +22,7 @@ FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Sch
 FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
 
 /// The firmware, its test bench with the emulator's outputs, the scripts and the README.
-FirmwareProject generateHls(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
-                            const ReadmeNotes& notes, const Job& job);
+FirmwareProject generateHls(const Model& model, const Plan& plan, const Schedule& schedule, const ProjectOrder& order,
+                            const Job& job);
 
 } // namespace lutra

@@ -13,5 +13,7 @@ Report parseSynthesisSummary(std::string_view text);
 Report parseCosimulation(std::string_view text);
 /// Of Vivado's report_utilization, plain or -hierarchical.
 Report parseUtilisation(std::string_view text);
+/// What `make synth` writes in a Verilog project.
+Report parseYosysCount(std::string_view text);
 
 } // namespace lutra::reports

@@ -20,7 +20,8 @@ struct StageName {
 constexpr std::array stageNames{StageName{ReportStage::Hls, "hls", "HLS report"},
                                 StageName{ReportStage::Cosimulation, "cosim", "Co-simulation"},
                                 StageName{ReportStage::Synthesis, "synthesis", "Vivado synthesis"},
-                                StageName{ReportStage::Implementation, "implementation", "Vivado implementation"}};
+                                StageName{ReportStage::Implementation, "implementation", "Vivado implementation"},
+                                StageName{ReportStage::Yosys, "yosys", "Yosys synthesis"}};
 
 } // namespace
 
@@ -46,6 +47,9 @@ Report parseReport(std::string_view text) {
     if (trimmed(text).starts_with('<') || text.starts_with("\xEF\xBB\xBF<")) {
         return reports::parseSynthesisXml(text);
     }
+    if (has("after synthesis in Yosys")) {
+        return reports::parseYosysCount(text);
+    }
     if (has("HLS Report for")) {
         return reports::parseSynthesisText(text);
     }
@@ -58,7 +62,8 @@ Report parseReport(std::string_view text) {
     if (has("Simulation tool") || (has("RTL") && has("Status") && has("Verilog|"))) {
         return reports::parseCosimulation(text);
     }
-    fail("it is not a C synthesis report (csynth.xml or .rpt), a co-simulation report or a Vivado utilisation report");
+    fail("it is not a C synthesis report (csynth.xml or .rpt), a co-simulation report, a Vivado utilisation report or "
+         "a count by Yosys");
 }
 
 Report readReport(const std::filesystem::path& path) {

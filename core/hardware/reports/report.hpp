@@ -8,12 +8,12 @@
 
 namespace lutra {
 
-/// The step of the vendor's flow that a figure comes from, or is an estimate of.
-enum class ReportStage { Hls, Cosimulation, Synthesis, Implementation };
+/// The step of a tool's flow that a figure comes from, or is an estimate of.
+enum class ReportStage { Hls, Cosimulation, Synthesis, Implementation, Yosys };
 
-/// For files: "hls", "cosim", "synthesis", "implementation".
+/// For files: "hls", "cosim", "synthesis", "implementation", "yosys".
 std::string_view nameOf(ReportStage stage);
-/// For people: "HLS report", "Co-simulation", "Vivado synthesis", "Vivado implementation".
+/// For people: "HLS report", "Co-simulation", "Vivado synthesis", "Vivado implementation", "Yosys synthesis".
 std::string_view labelOf(ReportStage stage);
 std::optional<ReportStage> findReportStage(std::string_view name);
 
@@ -32,10 +32,10 @@ struct ReportedModule {
     Measurement measured;
 };
 
-/// One report file of Vitis HLS, Vivado HLS or Vivado. Texts that it does not give are empty.
+/// One report file of Vitis HLS, Vivado HLS, Vivado or Yosys. Texts that it does not give are empty.
 struct Report {
     ReportStage stage = ReportStage::Hls;
-    /// "vitis_hls", "vivado_hls" or "vivado".
+    /// "vitis_hls", "vivado_hls", "vivado" or "yosys".
     std::string tool;
     std::string version;
     std::string part;
@@ -53,8 +53,8 @@ struct Report {
     std::string status;
 };
 
-/// Reads a C synthesis report (XML or text), a co-simulation report or a Vivado utilisation report, whichever the
-/// text is. Throws an Error if it is none of them, or is cut short.
+/// Reads a C synthesis report (XML or text), a co-simulation report, a Vivado utilisation report or the count of
+/// a Verilog project's `make synth`, whichever the text is. Throws an Error if it is none of them, or is cut short.
 Report parseReport(std::string_view text);
 /// The same; messages name the file.
 Report readReport(const std::filesystem::path& path);

@@ -91,7 +91,7 @@ TEST_F(Export, GivesAProjectWhoseSimulationMatchesTheEmulatorOnTheData) {
 TEST_F(Export, KeepsOutOfAFullFolderAndNeverReplacesAnEdit) {
     scratch.write("Makefile", "mine");
     run("exportHls", scratch.path());
-    const std::string top = topFunctionOf(document().model());
+    const std::string top = exportNamesOf(document().model()).top;
     const fs::path inner = scratch / (top.substr(0, top.size() - 3) + "hls");
     EXPECT_TRUE(fs::exists(inner / "build.tcl"));
     EXPECT_EQ(readFile(scratch / "Makefile"), "mine");

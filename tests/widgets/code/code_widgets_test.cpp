@@ -1,8 +1,8 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/hls/project.hpp"
 #include "tests/support/networks.hpp"
+#include "widgets/code/code_tokens.hpp"
 #include "widgets/code/code_view.hpp"
-#include "widgets/code/cpp_tokens.hpp"
 #include "widgets/code/reports_panel.hpp"
 #include "widgets/code/run_panel.hpp"
 
@@ -26,9 +26,10 @@ using ::testing::HasSubstr;
 using ::testing::StartsWith;
 using Search = SourceView::Search;
 
-std::vector<std::string> wordsOfKind(const QString& line, CppToken::Kind kind) {
+std::vector<std::string> wordsOfKind(const QString& line, CodeToken::Kind kind,
+                                     CodeLanguage language = CodeLanguage::Cpp) {
     std::vector<std::string> words;
-    for (const CppToken& token : cppTokensOf(line)) {
+    for (const CodeToken& token : codeTokensOf(line, language)) {
         if (token.kind == kind) {
             words.push_back(line.mid(token.start, token.length).toStdString());
         }
@@ -36,8 +37,8 @@ std::vector<std::string> wordsOfKind(const QString& line, CppToken::Kind kind) {
     return words;
 }
 
-TEST(CppTokens, TellCodeFromCommentsAndTexts) {
-    using enum CppToken::Kind;
+TEST(CodeTokens, TellCodeFromCommentsAndTexts) {
+    using enum CodeToken::Kind;
     const QString line = R"(static const fc1_t for_2[16] = f("int // 3", AP_RND); // for "x" 4)";
     EXPECT_THAT(wordsOfKind(line, Keyword), ElementsAre("static", "const"));
     EXPECT_THAT(wordsOfKind(line, Type), ElementsAre("fc1_t", "AP_RND"));
@@ -46,6 +47,14 @@ TEST(CppTokens, TellCodeFromCommentsAndTexts) {
     EXPECT_THAT(wordsOfKind(line, Comment), ElementsAre("// for \"x\" 4"));
     EXPECT_THAT(wordsOfKind("#pragma HLS unroll", Directive), ElementsAre("#pragma HLS unroll"));
     EXPECT_THAT(wordsOfKind("a \"open", Text), ElementsAre("\"open"));
+}
+
+TEST(CodeTokens, KnowVerilogsWordsAndNumbers) {
+    using enum CodeToken::Kind;
+    const QString line = "output wire [7:0] const_t = 8'hff; // reg";
+    EXPECT_THAT(wordsOfKind(line, Keyword, CodeLanguage::Verilog), ElementsAre("output"));
+    EXPECT_THAT(wordsOfKind(line, Type, CodeLanguage::Verilog), ElementsAre("wire"));
+    EXPECT_THAT(wordsOfKind(line, Number, CodeLanguage::Verilog), ElementsAre("7", "0", "8'hff"));
 }
 
 TEST(SourceView, SearchesAndCopiesAnywhereInAHugeFile) {

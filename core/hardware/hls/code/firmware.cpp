@@ -32,12 +32,12 @@ std::string_view wordFor(Stage::Kind kind) {
 
 class FirmwareWriter {
 public:
-    FirmwareWriter(const Model& model, const Plan& plan, const Schedule& schedule)
-        : model_(model), schedule_(schedule), symbols_(model, plan, schedule) {}
+    FirmwareWriter(const Model& model, const Plan& plan, const Schedule& schedule, const ExportNames& names)
+        : model_(model), names_(names), schedule_(schedule), symbols_(model, plan, schedule) {}
 
     Firmware write() && {
         FirmwareProject& project = firmware_.project;
-        project.top = symbols_.claim(topFunctionOf(model_));
+        project.top = symbols_.claim(names_.top);
         for (const LayerId layer : schedule_.layers()) {
             layerFunctions_[layer] = symbols_.claim("layer_" + symbols_.layerName(layer));
         }
@@ -53,7 +53,7 @@ public:
         // Another design gets another namespace, so that no linker takes the kernels of one for those of the other.
         Hasher hasher;
         hasher.add(portTypes.text()).add(source_.text()).add(top.text()).add(symbols_.constants().text());
-        modelScope_ = toIdentifier(model_.name) + "_hls";
+        modelScope_ = names_.stem + "_hls";
         designScope_ = "design_" + toHex(hasher.value()).substr(0, fingerprintDigits);
         firmware_.scope = modelScope_ + "::" + designScope_;
 
@@ -288,6 +288,7 @@ private:
     }
 
     const Model& model_;
+    const ExportNames& names_;
     const Schedule& schedule_;
     Symbols symbols_;
     Firmware firmware_;
@@ -305,8 +306,8 @@ private:
 
 } // namespace
 
-Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule) {
-    return FirmwareWriter(model, plan, schedule).write();
+Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule, const ExportNames& names) {
+    return FirmwareWriter(model, plan, schedule, names).write();
 }
 
 } // namespace lutra::hls

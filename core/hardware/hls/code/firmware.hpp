@@ -24,6 +24,6 @@ struct Firmware {
     std::vector<FirmwarePort> ports;
 };
 
-Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule, const ExportNames& names);
 
 } // namespace lutra::hls

@@ -2,8 +2,8 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/export/listing.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/export/report_layers.hpp"
 #include "core/hardware/export/warnings.hpp"
-#include "core/hardware/hls/report_layers.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/exported_project.hpp"
 #include "tests/core/hardware/hls/projects.hpp"
@@ -60,7 +60,7 @@ Schedule streamsOf(const Model& model) {
 }
 
 std::vector<ExportWarning> warningsOf(const Model& model, const Design& design) {
-    return exportWarnings(model, compile(model, design), design);
+    return hlsWarnings(model, compile(model, design), design);
 }
 
 TEST(Firmware, StaysInTheSynthesisableSubset) {
@@ -126,7 +126,8 @@ TEST(Firmware, AReportsModulesAreSetBesideTheirLayers) {
     const Schedule planned = schedule(model, plan, {});
     const Estimate estimated = estimate(model, plan, planned);
     const Report report{.modules = {{"i1", "entry_proc", {}}, {"i2", "layer_fc2", {.figures = {.lut = 7}}}}};
-    const std::vector<ComparedLayer> layers = compareLayers(model, plan, planned, estimated, report);
+    const std::vector<ComparedLayer> layers =
+        compareLayers(model, generateFirmware(model, plan, planned), estimated, report);
     ASSERT_EQ(layers.size(), 1U);
     EXPECT_EQ(layers[0].name, "fc2");
     EXPECT_EQ(layers[0].reported.lut, 7);

@@ -1,15 +1,9 @@
-#include "core/hardware/hls/report_layers.hpp"
-
-#include "core/hardware/hls/project.hpp"
+#include "core/hardware/export/report_layers.hpp"
 
 namespace lutra {
 
-std::vector<ComparedLayer> compareLayers(const Model& model, const Plan& plan, const Schedule& schedule,
-                                         const Estimate& estimated, const Report& report) {
-    if (report.modules.empty()) {
-        return {};
-    }
-    const FirmwareProject firmware = generateFirmware(model, plan, schedule);
+std::vector<ComparedLayer> compareLayers(const Model& model, const FirmwareProject& firmware, const Estimate& estimated,
+                                         const Report& report) {
     std::vector<ComparedLayer> layers;
     for (const ReportedModule& module : report.modules) {
         const LayerId layer = firmware.layerOfModule(module.module);

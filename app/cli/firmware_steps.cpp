@@ -1,4 +1,4 @@
-#include "app/cli/hls_steps.hpp"
+#include "app/cli/firmware_steps.hpp"
 
 #include "app/cli/data_options.hpp"
 #include "core/base/text.hpp"
@@ -52,12 +52,14 @@ void loadExportData(const Arguments& arguments, Workbench& bench, Console& conso
 Options exportOptions() {
     const Options own{{"--samples", "N",
                        fmt::format("How many samples the test bench runs (default {}); without data they are random",
-                                   defaultTestSamples)}};
+                                   defaultTestSamples)},
+                      {"--name", "NAME", "The name of the top function or module (default: the model's, with _top)"}};
     return sourceOptions() + inputOptions() + truthOptions() + own;
 }
 
 FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Console& console) {
     FirmwareOrder order{.folder = arguments.text("--output"),
+                        .name = arguments.text("--name"),
                         .log = [&console](std::string_view line) { console.log(line); }};
     order.samples = arguments.integer("--samples", 1, mostSamples).value_or(defaultTestSamples);
     order.onExported = [&console](const Exported& exported) {
@@ -66,6 +68,7 @@ FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Consol
             console.notice(sentenceOf(warning));
         }
     };
+    exportNamesOf(bench.model(), order.name);
     if (arguments.has("--output")) {
         checkExportFolder(bench, order.folder);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/hardware/estimate/estimate.hpp"
+#include "core/hardware/export/firmware_project.hpp"
 
 namespace lutra {
 
@@ -13,7 +14,7 @@ struct ComparedLayer {
 };
 
 /// The modules of a report that are layers of the design, in the report's order.
-std::vector<ComparedLayer> compareLayers(const Model& model, const Plan& plan, const Schedule& schedule,
-                                         const Estimate& estimated, const Report& report);
+std::vector<ComparedLayer> compareLayers(const Model& model, const FirmwareProject& firmware, const Estimate& estimated,
+                                         const Report& report);
 
 } // namespace lutra

@@ -6,10 +6,10 @@
 /// What export, verify, synthesise and the commands for reports share.
 namespace lutra::cli {
 
-/// The options of the source and of the data, and --samples.
+/// The options of the source and of the data, --samples and --name.
 Options exportOptions();
 
-/// Checks the folder of --output, and only then loads the data. The order says the export's warnings and the log.
+/// Checks the name and the folder, and only then loads the data. The order says the export's warnings and the log.
 FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Console& console);
 
 /// With the flags of its remedy.

@@ -1,4 +1,4 @@
-#include "widgets/code/cpp_tokens.hpp"
+#include "widgets/code/code_tokens.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -6,16 +6,13 @@
 namespace lutra {
 namespace {
 
-using Kind = CppToken::Kind;
+using Kind = CodeToken::Kind;
 
 bool isOneOf(QStringView word, std::initializer_list<const char*> words) {
     return std::ranges::any_of(words, [&](const char* other) { return word == QLatin1String(other); });
 }
 
-std::optional<Kind> kindOf(QStringView word) {
-    if (word.front().isDigit()) {
-        return Kind::Number;
-    }
+std::optional<Kind> kindInCpp(QStringView word) {
     if (isOneOf(word,
                 {"class", "const", "constexpr", "else", "enum", "false", "for", "if", "inline", "namespace", "return",
                  "static", "static_assert", "struct", "template", "true", "typedef", "typename", "using"})) {
@@ -28,18 +25,35 @@ std::optional<Kind> kindOf(QStringView word) {
     return std::nullopt;
 }
 
+std::optional<Kind> kindInVerilog(QStringView word) {
+    if (isOneOf(word,
+                {"always", "assign", "begin", "case", "default", "else", "end", "endcase", "endfunction", "endmodule",
+                 "function", "if", "initial", "input", "localparam", "module", "output", "posedge"})) {
+        return Kind::Keyword;
+    }
+    return isOneOf(word, {"reg", "signed", "wire"}) ? std::optional(Kind::Type) : std::nullopt;
+}
+
+std::optional<Kind> kindOf(QStringView word, CodeLanguage language) {
+    if (word.front().isDigit()) {
+        return Kind::Number;
+    }
+    return language == CodeLanguage::Verilog ? kindInVerilog(word) : kindInCpp(word);
+}
+
+/// An apostrophe follows the width of a number in Verilog.
 bool isInWord(QChar c) {
-    return c.isLetterOrNumber() || c == '_';
+    return c.isLetterOrNumber() || c == '_' || c == '\'';
 }
 
 } // namespace
 
-QList<CppToken> cppTokensOf(QStringView line) {
+QList<CodeToken> codeTokensOf(QStringView line, CodeLanguage language) {
     const int size = static_cast<int>(line.size());
     if (line.startsWith('#')) {
         return {{Kind::Directive, 0, size}};
     }
-    QList<CppToken> tokens;
+    QList<CodeToken> tokens;
     for (int start = 0, end = 1; start < size; start = end++) {
         std::optional<Kind> kind;
         if (line.sliced(start).startsWith(u"//")) {
@@ -53,7 +67,7 @@ QList<CppToken> cppTokensOf(QStringView line) {
             while (end < size && isInWord(line[end])) {
                 ++end;
             }
-            kind = kindOf(line.sliced(start, end - start));
+            kind = kindOf(line.sliced(start, end - start), language);
         }
         if (kind) {
             tokens.append({*kind, start, end - start});

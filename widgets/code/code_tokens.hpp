@@ -6,16 +6,18 @@
 namespace lutra {
 
 /// A stretch of a line that is shown in a colour of its own.
-struct CppToken {
+struct CodeToken {
     enum class Kind { Comment, Directive, Keyword, Type, Number, Text };
     Kind kind = Kind::Comment;
     int start = 0;
     int length = 0;
 
-    bool operator==(const CppToken&) const = default;
+    bool operator==(const CodeToken&) const = default;
 };
 
+enum class CodeLanguage { Cpp, Verilog };
+
 /// Generated code has no comment or text that spans lines, so a line can be read without those before it.
-QList<CppToken> cppTokensOf(QStringView line);
+QList<CodeToken> codeTokensOf(QStringView line, CodeLanguage language);
 
 } // namespace lutra

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/hardware/export/readme_text.hpp"
+#include "core/hardware/export/test_samples.hpp"
+
+namespace lutra {
+
+/// What goes into a project besides the design.
+struct ProjectOrder {
+    /// For exportNamesOf.
+    std::string name;
+    TestInputs inputs;
+    ReadmeNotes notes;
+};
+
+} // namespace lutra

@@ -1,0 +1,63 @@
+#include "core/hardware/export/source_text.hpp"
+
+#include <algorithm>
+
+namespace lutra {
+namespace {
+
+constexpr std::size_t indentWidth = 4;
+
+} // namespace
+
+void SourceText::verbatim(std::string_view line) {
+    text_.append(depth_ * indentWidth, ' ').append(line).push_back('\n');
+}
+
+void SourceText::addWrapped(std::string_view line) {
+    const std::size_t room = columns - (depth_ + 1) * indentWidth;
+    std::string margin;
+    while (line.size() + margin.size() > room + indentWidth && !line.starts_with("//")) {
+        const std::size_t assignment = line.substr(0, room).find("= ");
+        const std::size_t end = assignment != std::string_view::npos ? assignment : line.rfind(", ", room - 1);
+        if (end == std::string_view::npos) {
+            break;
+        }
+        verbatim(margin + std::string(line.substr(0, end + 1)));
+        line.remove_prefix(end + 2);
+        margin.assign(indentWidth, ' ');
+    }
+    verbatim(margin + std::string(line));
+}
+
+void SourceText::remark(std::string_view text) {
+    if (!text.empty()) {
+        text_.insert(text_.size() - 1, fmt::format(" // {}", text));
+    }
+}
+
+void SourceText::blank() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) {
+        text_.push_back('\n');
+    }
+}
+
+void SourceText::list(const std::vector<std::string>& items, std::string_view before, std::string_view after) {
+    const std::size_t room = columns - depth_ * indentWidth - after.size() - 2;
+    std::string row(before);
+    for (std::size_t index = 0; index < items.size(); ++index) {
+        if (index > 0 && row.size() + items[index].size() >= room) {
+            verbatim(row + ',');
+            row.assign(before.size(), ' ');
+        } else if (index > 0) {
+            row += ", ";
+        }
+        row += items[index];
+    }
+    verbatim(row.append(after));
+}
+
+int SourceText::lineCount() const {
+    return static_cast<int>(std::count(text_.begin(), text_.end(), '\n'));
+}
+
+} // namespace lutra

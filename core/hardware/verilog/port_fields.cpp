@@ -1,0 +1,115 @@
+#include "core/hardware/verilog/port_fields.hpp"
+
+#include "core/base/text.hpp"
+
+#include <algorithm>
+
+namespace lutra::verilog {
+namespace {
+
+/// The test bench prints a fraction by multiplying it by ten.
+int benchBitsOf(const FixedType& type) {
+    constexpr int bitsOfTen = 4;
+    return std::max({type.width, type.fraction(), type.integer}) + bitsOfTen;
+}
+
+Fields benchFields(const std::vector<TensorPort>& ports) {
+    std::vector<std::string> declarations;
+    std::vector<std::string> connections{"        .clk(clk), .rst(rst), .in_valid(in_valid), .out_valid(out_valid)"};
+    std::vector<std::string> send;
+    std::vector<std::string> pause;
+    std::vector<std::string> receive;
+    int bits = 0;
+    for (const TensorPort& port : ports) {
+        bits = std::max(bits, benchBitsOf(port.type));
+        connections.push_back(fmt::format("        .{0}({0})", port.name));
+        const std::string loop =
+            fmt::format("            for (element = 0; element < {}; element = element + 1) begin\n", port.size());
+        if (port.isInput) {
+            declarations.push_back(fmt::format("    reg [{0}:0] {1}, {1}_next;", port.bits() - 1, port.name));
+            send.push_back(loop + fmt::format("                read_code(inputs, code);\n"
+                                              "                {0}_next[element * {1} +: {1}] = code[{2}:0];\n"
+                                              "            end\n"
+                                              "            {0} <= {0}_next;",
+                                              port.name, port.type.width, port.type.width - 1));
+            pause.push_back(fmt::format("            {0} <= ~{0};", port.name));
+        } else {
+            declarations.push_back(fmt::format("    wire [{}:0] {};", port.bits() - 1, port.name));
+            receive.push_back(loop + fmt::format("                code = 0;\n"
+                                                 "                code[{2}:0] = {0}[element * {1} +: {1}];\n"
+                                                 "                check(\"{0}\", code, {1}, {3}, 1'b{4:d});\n"
+                                                 "            end",
+                                                 port.name, port.type.width, port.type.width - 1, port.type.fraction(),
+                                                 port.type.isSigned));
+        }
+    }
+    return {{"CODE_BITS", std::to_string(bits)},
+            {"BENCH_PORTS", join(declarations, "\n") + '\n'},
+            {"BENCH_CONNECTIONS", join(connections, ",\n")},
+            {"BENCH_SEND", join(send, "\n")},
+            {"BENCH_PAUSE", join(pause, "\n")},
+            {"BENCH_RECEIVE", join(receive, "\n")}};
+}
+
+std::string vhdlPorts(const std::vector<TensorPort>& ports) {
+    std::vector<std::string> lines{"clk : in std_logic", "rst : in std_logic", "in_valid : in std_logic",
+                                   "out_valid : out std_logic"};
+    for (const TensorPort& port : ports) {
+        lines.push_back(fmt::format("{} : {} std_logic_vector({} downto 0)", port.name, port.isInput ? "in" : "out",
+                                    port.bits() - 1));
+    }
+    return join(lines, ";\n            ");
+}
+
+std::string tensorPortTable(const Model& model, const std::vector<TensorPort>& ports) {
+    std::vector<TableRow> rows;
+    for (const TensorPort& port : ports) {
+        const FixedType& type = port.type;
+        rows.push_back({markdownCode(port.name), port.isInput ? "in" : "out",
+                        markdownText(model.layers[port.layer].name), toString(port.port.shape),
+                        fmt::format("{} x {}", port.size(), type.width),
+                        fmt::format("{} code x 2^{}", type.isSigned ? "signed" : "unsigned", -type.fraction()),
+                        markdownCode(toString(type))});
+    }
+    return markdownTable({"Port", "Direction", "Layer", "Shape", "Bits", "Value", "Type"}, rows);
+}
+
+/// Three samples pass, the last after a pause. A long wait is left out.
+std::string timingDiagram(int latency) {
+    constexpr std::string_view samples = "AB C ";
+    constexpr int length = samples.size();
+    std::vector<std::string> rows{"cycle      ", "clk        ", "in_valid   ",
+                                  "inputs     ", "out_valid  ", "outputs    "};
+    for (int cycle = 0; cycle < latency + length; ++cycle) {
+        if (cycle == length && latency > length + 1) {
+            for (std::string& row : rows) {
+                row += " ... ";
+            }
+            cycle = latency - 1;
+        }
+        rows[0] += fmt::format("{:<6}", cycle);
+        rows[1] += "/--\\__";
+        for (const auto& [row, place] : {std::pair(2, cycle), std::pair(4, cycle - latency)}) {
+            const char sample = place >= 0 && place < length ? samples[place] : ' ';
+            rows[row] += sample == ' ' ? "______" : "------";
+            rows[row + 1] += sample == ' ' ? "      " : fmt::format("< {}  >", sample);
+        }
+    }
+    for (std::string& row : rows) {
+        row = std::string(trimmed(row));
+    }
+    return join(rows, "\n");
+}
+
+} // namespace
+
+Fields portFields(const Model& model, const std::vector<TensorPort>& ports, int latency) {
+    Fields fields = benchFields(ports);
+    fields.insert({{"LATENCY", std::to_string(latency)},
+                   {"VHDL_PORTS", vhdlPorts(ports)},
+                   {"PORTS", tensorPortTable(model, ports)},
+                   {"DIAGRAM", timingDiagram(latency)}});
+    return fields;
+}
+
+} // namespace lutra::verilog

@@ -1,0 +1,79 @@
+#include "core/hardware/verilog/project.hpp"
+
+#include "core/base/resources.hpp"
+#include "core/base/text.hpp"
+#include "core/hardware/export/names.hpp"
+#include "core/hardware/verilog/open_tools.hpp"
+#include "core/hardware/verilog/port_fields.hpp"
+
+#include <array>
+
+namespace lutra {
+namespace {
+
+constexpr std::array verilogTemplatePaths{"README.md",          "Makefile",
+                                          "component.vhd",      "testbench/testbench.v",
+                                          "testbench/clock.v",  "testbench/main.cpp",
+                                          "scripts/yosys.ys",   "scripts/count_cells.py",
+                                          "scripts/vivado.tcl", "scripts/constraints.xdc"};
+constexpr const char* hexInputsPath = "tb_data/inputs.hex";
+constexpr const char* hexExpectedPath = "tb_data/expected.hex";
+
+std::string hexadecimalCode(Wide code, const FixedType& type) {
+    return fmt::format("{:x}", static_cast<UnsignedWide>(code & (shiftLeft(1, type.width) - 1)));
+}
+
+std::string moduleTable(const Model& model, const Estimate& counted, const FirmwareProject& project) {
+    std::vector<TableRow> rows;
+    for (const LayerCode& code : project.layers) {
+        const Figures* figures = counted.findLayer(code.layer);
+        rows.push_back(withFigures({markdownText(model.layers[code.layer].name), markdownCode(code.function)},
+                                   figures != nullptr ? *figures : Figures{}));
+    }
+    rows.push_back(withFigures({"**All**", markdownCode(project.top)}, counted.hls.total));
+    return markdownTable(withFigureLabels({"Layer", "Module"}), rows);
+}
+
+Fields projectFields(const Model& model, const Netlist& netlist, const Estimate& counted, const ProjectOrder& order,
+                     const FirmwareProject& project) {
+    std::vector<std::string> sources;
+    for (const ProjectFile& file : project.files) {
+        sources.push_back(file.path);
+    }
+    return {{"TOP", project.top},
+            {"RTL", join(sources, " ")},
+            {"MODEL", markdownText(quotedName(model.name))},
+            {"PART", checkedPartName(counted.target.part.name)},
+            {"CLOCK", fmt::format("{}", counted.target.clockNs)},
+            {"DELAY", fmt::format("{:.1f}", netlist.longestStageNs)},
+            {"REPORT", yosysReportPath},
+            {"SAMPLE_COUNT", std::to_string(order.inputs.count())},
+            {"SAMPLES", order.inputs.describe()},
+            {"SCORE", scoreText(order.notes)},
+            {"LAYERS", moduleTable(model, counted, project)},
+            {"REMARKS", warningsSection(order.notes)}};
+}
+
+} // namespace
+
+std::vector<std::string> constantVerilogPaths() {
+    std::vector<std::string> paths{hexInputsPath, hexExpectedPath, designFilePath};
+    paths.insert(paths.end(), verilogTemplatePaths.begin(), verilogTemplatePaths.end());
+    return paths;
+}
+
+FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Netlist& netlist, const Estimate& counted,
+                                const ProjectOrder& order, const Job& job) {
+    FirmwareProject project = generateRtl(model, plan, netlist, exportNamesOf(model, order.name));
+    Fields fields = projectFields(model, netlist, counted, order, project);
+    fields.merge(verilog::portFields(model, verilog::tensorPortsOf(model, plan), netlist.latency));
+    SampleFiles samples = writeSamples(model, plan, order.inputs, hexadecimalCode, job);
+    project.files.push_back({hexInputsPath, std::move(samples.inputs)});
+    project.files.push_back({hexExpectedPath, std::move(samples.expected)});
+    for (const std::string path : verilogTemplatePaths) {
+        project.files.push_back({path, filled(resource("verilog/" + path), fields)});
+    }
+    return project;
+}
+
+} // namespace lutra

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/hardware/export/firmware_project.hpp"
+#include "core/hardware/netlist/netlist.hpp"
+
+namespace lutra {
+
+struct Plan;
+
+/// The files of rtl/, in Verilog-2005 and with one module each: the top first, then the layers, then their parts.
+FirmwareProject generateRtl(const Model& model, const Plan& plan, const Netlist& netlist, const ExportNames& names);
+
+} // namespace lutra

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: 0BSD
+#   make sim      simulate in Verilator, and compare every output bit with Lutra's emulator
+#   make icarus   the same in Icarus Verilog
+#   make lint     Verilator's checks, with all warnings on
+#   make synth    synthesise in Yosys, and count the resources
+#   make vivado   synthesise, place and route in Vivado, out of context (untried)
+
+TOP = @TOP@
+RTL = @RTL@
+BENCH = testbench/testbench.v
+
+# A few samples take less time to run than to compile. For many thousands, try OPT=-O1.
+OPT ?= -O0
+OBJCACHE ?= $(shell command -v ccache)
+
+.PHONY: sim icarus lint synth vivado clean
+
+# CURDIR lets Verilator's makefile work in a folder with a space in its path.
+sim:
+	@rm -f sim_output.txt sim_timing.json
+	verilator --cc --exe --Mdir verilator --unroll-count 1 --top-module testbench $(BENCH) $(RTL) ../testbench/main.cpp
+	@$(MAKE) -s -C verilator -f Vtestbench.mk CURDIR=. VM_PARALLEL_BUILDS=0 OBJCACHE="$(OBJCACHE)" \
+	    OPT_FAST=$(OPT) OPT_GLOBAL=-O0 > /dev/null
+	verilator/Vtestbench
+
+icarus:
+	@rm -f sim_output.txt sim_timing.json
+	@mkdir -p icarus
+	iverilog -g2005 -o icarus/testbench -s testbench_clock testbench/clock.v $(BENCH) $(RTL)
+	vvp icarus/testbench
+
+lint:
+	verilator --lint-only -Wall --top-module $(TOP) $(RTL)
+
+synth:
+	@rm -f @REPORT@
+	@mkdir -p yosys
+	yosys -q -l yosys/yosys.log -s scripts/yosys.ys
+	python3 scripts/count_cells.py yosys/cells.json @REPORT@
+
+vivado:
+	@mkdir -p vivado
+	vivado -mode batch -nojournal -log vivado/vivado.log -source scripts/vivado.tcl
+
+clean:
+	rm -rf sim_output.txt sim_timing.json verilator icarus yosys vivado
