@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/hardware/adders/sum_list.hpp"
+
+namespace lutra::adders {
+
+/// Builds every sum from carry chains, if it can within `mostDepth`. `ranges` has the exact range of each node.
+CarryChains layOutChains(const SumList& list, std::span<const CodeRange> ranges, int mostDepth, const Job& job);
+
+} // namespace lutra::adders
