@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/element_types.hpp"
 #include "core/model/weights.hpp"
 
 #include <string_view>
@@ -65,7 +66,8 @@ struct StepQuantiser {
 };
 
 /// A quantiser of values that the model was trained with. It acts in float too.
-using Quantiser = std::variant<GridQuantiser, StepQuantiser>;
+/// ElementTypes cast each element to its own type, and are broadcast against the input.
+using Quantiser = std::variant<GridQuantiser, StepQuantiser, ElementTypes>;
 
 /// A function and then, optionally, a trained quantiser.
 struct Activation {

@@ -81,6 +81,8 @@ void checkActivation(const Activation& activation, const Shape& shape) {
             std::count(scale.values().begin(), scale.values().end(), 0.0) > 0) {
             fail("its quantiser's bits or scale are out of range");
         }
+    } else if (const auto* each = std::get_if<ElementTypes>(&*activation.quantiser)) {
+        checkBroadcasts(Tensor::filled(each->shape(), 0), shape, "quantiser");
     } else if (const auto& steps = std::get<StepQuantiser>(*activation.quantiser);
                steps.edges.empty() || steps.levels.size() != steps.edges.size() + 1) {
         fail("its quantiser needs two levels or more, with an edge between each pair");

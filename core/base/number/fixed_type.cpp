@@ -94,6 +94,13 @@ FixedType narrowestType(const CodeRange& codes, int fraction) {
     return {.width = width, .integer = width - fraction, .isSigned = isSigned};
 }
 
+FixedType holdingBoth(const FixedType& a, const FixedType& b) {
+    const bool isSigned = a.isSigned || b.isSigned;
+    const auto integerOf = [&](const FixedType& type) { return type.integer + (isSigned && !type.isSigned ? 1 : 0); };
+    const int integer = std::max(integerOf(a), integerOf(b));
+    return {integer + std::max(a.fraction(), b.fraction()), integer, isSigned};
+}
+
 FixedType typeCovering(double low, double high, int width, bool isSigned) {
     // Smaller magnitudes are noise, and following them would widen every exact sum that they enter.
     constexpr int leastIntegerBits = -24;

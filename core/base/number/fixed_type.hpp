@@ -50,6 +50,8 @@ struct FixedType {
 
 /// The narrowest type with this fraction that holds the codes; unsigned if none is negative.
 FixedType narrowestType(const CodeRange& codes, int fraction);
+/// The narrowest type that holds every value of two others. It may be wider than maxWidth.
+FixedType holdingBoth(const FixedType& a, const FixedType& b);
 /// The rounding, saturating type of this width with the fewest integer bits that holds the values from low to high.
 FixedType typeCovering(double low, double high, int width, bool isSigned);
 

@@ -23,6 +23,12 @@ constexpr int signedBitLength(Wide value) {
     return bitLength(value < 0 ? ~value : value) + 1;
 }
 
+/// The zero bits below the lowest one of a value that is not 0.
+constexpr int trailingZeros(Wide value) {
+    const auto low = static_cast<unsigned long long>(value);
+    return low != 0 ? __builtin_ctzll(low) : 64 + __builtin_ctzll(static_cast<unsigned long long>(value >> 64));
+}
+
 /// The least n with 2^n >= value.
 constexpr int ceilLog2(Wide value) {
     return value <= 1 ? 0 : bitLength(value - 1);
@@ -39,6 +45,10 @@ struct CodeRange {
     Wide high = 0;
 
     constexpr bool contains(const CodeRange& other) const { return low <= other.low && other.high <= high; }
+    /// The least range that contains both.
+    constexpr CodeRange joined(const CodeRange& other) const {
+        return {low < other.low ? low : other.low, high > other.high ? high : other.high};
+    }
     /// The width of the narrowest signed integer that holds the range.
     constexpr int signedWidth() const {
         return signedBitLength(low) > signedBitLength(high) ? signedBitLength(low) : signedBitLength(high);

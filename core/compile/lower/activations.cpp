@@ -293,12 +293,11 @@ ValueId applyActivation(const LayerContext& context, const Activation& activatio
     }
     const ValueId value =
         activation.function == Function::Linear ? input : applyFunction(context, activation, input, {});
-    return applyQuantiser(context, *activation.quantiser, value);
+    return elementTypesOf(activation) != nullptr ? value : applyQuantiser(context, *activation.quantiser, value);
 }
 
-} // namespace
-
-View lowerActivation(const LayerContext& context, const Activation& activation, const View& input) {
+/// All of an activation but its types for each element, which apply in any layout.
+View activateInStorage(const LayerContext& context, const Activation& activation, const View& input) {
     if (!dependsOnPosition(activation)) {
         return input.over(applyActivation(context, activation, input.value()));
     }
@@ -306,6 +305,14 @@ View lowerActivation(const LayerContext& context, const Activation& activation, 
     const ValueId stored = input.storedAs(context.builder(), axes);
     return View::restored(context.builder(), applyActivation(context, withParameterFor(activation, axes), stored),
                           axes);
+}
+
+} // namespace
+
+View lowerActivation(const LayerContext& context, const Activation& activation, const View& input) {
+    const View output = activateInStorage(context, activation, input);
+    const ElementTypes* each = elementTypesOf(activation);
+    return each != nullptr ? applyElementTypes(context, *each, output) : output;
 }
 
 ValueId applyFunction(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result) {

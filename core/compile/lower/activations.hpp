@@ -9,6 +9,8 @@ View lowerActivation(const LayerContext& context, const Activation& activation, 
 /// The function alone.
 ValueId applyFunction(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result);
 ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, ValueId input);
+/// A trained quantiser with a type for each element, broadcast against the view.
+View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input);
 ValueId applySoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 ValueId applyLogSoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 

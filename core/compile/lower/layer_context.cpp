@@ -1,6 +1,7 @@
 #include "core/compile/lower/layer_context.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/model/shape_inference.hpp"
 
 #include <algorithm>
 
@@ -27,6 +28,13 @@ LayerContext::LayerContext(ProgramBuilder& builder, const Model& model, const Mo
 LayerContext LayerContext::in(std::string_view part) const {
     LayerContext context = *this;
     context.prefix_ += std::string(part) + '.';
+    context.leavesResultList_ = false;
+    return context;
+}
+
+LayerContext LayerContext::leavingResultList() const {
+    LayerContext context = *this;
+    context.leavesResultList_ = true;
     return context;
 }
 
@@ -71,7 +79,10 @@ bool LayerContext::isSet(const char* knob) const {
 Typing LayerContext::typing(const char* knob, std::string_view role) const {
     std::string parts = prefix_;
     std::replace(parts.begin(), parts.end(), '.', ' ');
-    return {.role = parts + std::string(role), .knob = idOf(knob), .setting = design_->resolve(layer(), idOf(knob))};
+    return {.role = parts + std::string(role),
+            .knob = idOf(knob),
+            .setting = design_->resolve(layer(), idOf(knob)),
+            .waitsForLayout = leavesResultList_ && std::string_view(knob) == knobs::result};
 }
 
 Typing LayerContext::orDefault(Typing typing, std::optional<FixedType> usual) const {
@@ -124,10 +135,11 @@ Typing LayerContext::resultLike(ValueId input) const {
     return result.orElse(builder_->typeOf(input));
 }
 
-Typing LayerContext::trained(const char* knob, std::string_view role, const FixedType& type) const {
+Typing LayerContext::trained(const char* knob, std::string_view role, const Setting& type) const {
     Typing result = typing(knob, role);
     const std::optional<ResolvedSetting> own = ownSetting(knob);
-    const bool overridden = own && std::holds_alternative<FixedType>(own->value) && own->value != Setting(type);
+    const bool overridden = own && (std::holds_alternative<ElementTypes>(own->value) ||
+                                    (std::holds_alternative<FixedType>(own->value) && own->value != type));
     result.setting = overridden ? *own : ResolvedSetting{type, Origin::Trained};
     return result;
 }
@@ -147,14 +159,30 @@ Typing LayerContext::grown(Typing typing, FixedType type) const {
 
 View LayerContext::castIfSet(const char* knob, const View& input) const {
     const std::optional<ResolvedSetting> own = ownSetting(knob);
+    Typing cast = typing(knob, knob);
+    if (cast.each() != nullptr) {
+        return cast.waitsForLayout ? input : castEach(cast, input);
+    }
     if (own && std::holds_alternative<FixedType>(own->value)) {
-        Typing cast = typing(knob, knob);
         cast.setting = *own;
         return input.over(builder_->apply(Op::Cast, {input.value()}, cast));
     }
     builder_->record(
         {.knob = idOf(knob), .value = builder_->typeOf(input.value()), .automatic = true, .dormant = true});
     return input;
+}
+
+View LayerContext::castResultIfListed(const View& output) const {
+    const Typing cast = typing(knobs::result, "result");
+    return cast.each() != nullptr && cast.waitsForLayout ? castEach(cast, output) : output;
+}
+
+View LayerContext::castEach(const Typing& typing, const View& input) const {
+    const ElementTypes types = spreadTypes(typing, input.shape(), input.rank() > 0 ? input.storageAxes().back() : 0);
+    const std::vector<int> order = input.port().order;
+    const ElementTypes stored =
+        types.gathered(builder_->shapeOf(input.value()), order.empty() ? countingTo(types.size()) : inverseAxes(order));
+    return input.over(builder_->castEach(input.value(), stored, typing));
 }
 
 ValueId LayerContext::weights(const Weights& weights, const char* knob, std::string_view role,

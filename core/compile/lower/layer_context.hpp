@@ -21,6 +21,8 @@ public:
     const Layer& layer() const { return model_->layers[id_]; }
     /// The context of a part, whose knobs are "PART.KNOB".
     LayerContext in(std::string_view part) const;
+    /// The same context for a lowering that leaves a list of types for its `result` to castResultIfListed.
+    LayerContext leavingResultList() const;
     /// Whether the design folds this normalisation into the layer before it.
     bool isFolded(LayerId normalisation) const;
     void notice(std::string_view text) const;
@@ -42,11 +44,15 @@ public:
     /// For a value that can keep its input's type: that type unless something is set.
     Typing resultLike(ValueId input) const;
     /// The trained type, unless this very knob is set for the layer or its kind.
-    Typing trained(const char* knob, std::string_view role, const FixedType& type) const;
+    Typing trained(const char* knob, std::string_view role, const Setting& type) const;
     /// Settles a type that is set to grow, within the design's maximum.
     Typing grown(Typing typing, FixedType type) const;
     /// Casts only if this very knob is set for the layer or its kind.
     View castIfSet(const char* knob, const View& input) const;
+    /// Casts if `result` has a type for each channel or element of this output.
+    View castResultIfListed(const View& output) const;
+    /// Applies a typing's types for each element, which are laid out as the view is.
+    View castEach(const Typing& typing, const View& input) const;
 
     /// An automatic type gets no more than `finestFraction` fractional bits.
     ValueId weights(const Weights& weights, const char* knob, std::string_view role,
@@ -67,6 +73,7 @@ private:
     LayerId id_;
     std::string prefix_;
     bool beforeQuantiser_;
+    bool leavesResultList_ = false;
 };
 
 /// Moves the values of weights about, after multiplying their scale in.

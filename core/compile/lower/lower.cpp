@@ -5,6 +5,7 @@
 #include "core/compile/lower/merges.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
+#include "core/compile/lower/ports.hpp"
 #include "core/compile/lower/products.hpp"
 #include "core/compile/lower/recurrent.hpp"
 #include "core/compile/lower/reductions.hpp"
@@ -17,7 +18,9 @@ using Views = std::vector<View>;
 
 View lowerInput(const LayerContext& context, const layers::Input& input) {
     Typing typing = context.typing(knobs::result, "input");
-    if (const std::optional<FixedType> dictated = context.traits().dictatedType(context.id())) {
+    if (typing.each() != nullptr) {
+        typing = Typing::given("input", portTypeFor({typing.each(), 1}));
+    } else if (const std::optional<FixedType> dictated = context.traits().dictatedType(context.id())) {
         typing = context.trained(knobs::result, "input", *dictated);
     } else {
         const bool whole = input.integral && typing.setting.origin == Origin::Default;
@@ -72,15 +75,22 @@ struct OperationLowering {
 
 Views lowerLayer(const LayerContext& context, const Views& inputs) {
     const Layer& layer = context.layer();
-    Views outputs = std::visit(OperationLowering{context, inputs}, layer.operation);
+    // A recurrent layer's result is its state, which is cast at every step.
+    const LayerContext own =
+        std::holds_alternative<layers::Recurrent>(layer.operation) ? context : context.leavingResultList();
+    Views outputs = std::visit(OperationLowering{own, inputs}, layer.operation);
     const bool standsAlone = std::holds_alternative<layers::Identity>(layer.operation);
-    const LayerContext activation = standsAlone ? context : context.in("activation");
+    if (!standsAlone) {
+        outputs.front() = own.castResultIfListed(outputs.front());
+    }
+    const LayerContext activation = standsAlone ? own : context.in("activation").leavingResultList();
     if (!layer.activation.isIdentity()) {
         outputs.front() = lowerActivation(activation, layer.activation, outputs.front());
     } else if (standsAlone || kernelOf(layer) != nullptr) {
         // hls4ml casts once more for a linear activation.
         outputs.front() = activation.castIfSet(knobs::result, outputs.front());
     }
+    outputs.front() = activation.castResultIfListed(outputs.front());
     return outputs;
 }
 

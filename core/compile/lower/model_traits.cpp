@@ -2,6 +2,7 @@
 
 #include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/lower/ports.hpp"
 #include "core/compile/lower/ties.hpp"
 #include "core/model/shape_inference.hpp"
 
@@ -61,7 +62,7 @@ bool passesSignsOn(const Activation& activation) {
 bool takesSign(const Quantiser& quantiser) {
     const auto isAtZero = [](const StepQuantiser::Edge& edge) { return edge.at == 0; };
     return std::visit(
-        Overloaded{[](const GridQuantiser&) { return false; },
+        Overloaded{[](const OneOf<GridQuantiser, ElementTypes> auto&) { return false; },
                    [&](const StepQuantiser& steps) { return std::ranges::all_of(steps.edges, isAtZero); }},
         quantiser);
 }
@@ -112,6 +113,10 @@ const Weights* kernelOf(const Layer& layer) {
 
 const GridQuantiser* gridOf(const Activation& activation) {
     return activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
+}
+
+const ElementTypes* elementTypesOf(const Activation& activation) {
+    return activation.quantiser ? std::get_if<ElementTypes>(&*activation.quantiser) : nullptr;
 }
 
 ModelTraits::ModelTraits(const Model& model)
@@ -189,6 +194,17 @@ std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {
          model_.layers[next].activation.isIdentity();
          next = soleConsumer(source)) {
         source = next;
+    }
+    std::vector<ElementTypes> casts;
+    for (const LayerId reader : consumers_[source]) {
+        const Activation& activation = model_.layers[reader].activation;
+        const ElementTypes* each = elementTypesOf(activation);
+        if (each != nullptr && isOneOf<Identity>(model_.layers[reader]) && activation.function == Function::Linear) {
+            casts.push_back(*each);
+        }
+    }
+    if (!casts.empty() && casts.size() == consumers_[source].size() && !isOutput_[source]) {
+        return portTypeFor(casts);
     }
     std::optional<FixedType> type;
     for (const LayerId reader : consumers_[source]) {

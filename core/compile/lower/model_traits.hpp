@@ -46,5 +46,7 @@ private:
 const Weights* kernelOf(const Layer& layer);
 /// An activation's quantiser if it is a grid, or null.
 const GridQuantiser* gridOf(const Activation& activation);
+/// An activation's quantiser if it has a type for each element, or null.
+const ElementTypes* elementTypesOf(const Activation& activation);
 
 } // namespace lutra

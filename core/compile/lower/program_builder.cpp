@@ -53,8 +53,8 @@ void ProgramBuilder::record(EffectiveSetting setting) {
     setting.layer = layer_;
     for (auto known = plan_.settings.rbegin(); known != plan_.settings.rend() && known->layer == layer_; ++known) {
         if (known->knob == setting.knob) {
-            const auto* type = std::get_if<FixedType>(&setting.value);
-            if (type != nullptr && type->width > std::get<FixedType>(known->value).width) {
+            const std::optional<FixedType> type = containerOf(setting.value);
+            if (type && type->width > containerOf(known->value)->width) {
                 *known = std::move(setting);
             }
             return;
@@ -77,8 +77,11 @@ ValueId ProgramBuilder::constant(const Tensor& values, const Typing& typing, Con
         std::vector<Wide> codes;
         codes.reserve(values.size());
         Hasher origin = hashOf("constant", {});
-        for (const double real : values.values()) {
-            codes.push_back(cast == ConstantCast::AsWeights ? castWeight(real, type) : castReal(real, type));
+        const auto castTo = cast == ConstantCast::AsWeights ? castWeight : castReal;
+        const std::optional<ElementTypes> each =
+            typing.each() != nullptr ? std::optional(spreadTypes(typing, values.shape())) : std::nullopt;
+        for (int i = 0; i < values.size(); ++i) {
+            codes.push_back(each ? each->contained(i, castTo(values[i], (*each)[i])) : castTo(values[i], type));
             origin.add(static_cast<std::uint64_t>(codes.back()));
             if (type.width > 64) {
                 origin.add(static_cast<std::uint64_t>(codes.back() >> 64));
@@ -93,6 +96,9 @@ ValueId ProgramBuilder::constant(const Tensor& values, const Typing& typing, Con
 }
 
 ValueId ProgramBuilder::apply(Op op, std::vector<ValueId> operands, const Typing& typing) {
+    if (op == Op::Cast && typing.each() != nullptr) {
+        return castEachUnlessWaiting(operands.front(), typing);
+    }
     Shape shape;
     std::vector<Bounds> bounds;
     for (const ValueId operand : operands) {
@@ -100,14 +106,23 @@ ValueId ProgramBuilder::apply(Op op, std::vector<ValueId> operands, const Typing
         bounds.push_back(boundsOf(operand));
     }
     const Hasher origin = hashOf("elementwise", operands).add(static_cast<std::uint64_t>(op));
-    const ValueId output = newResult(shape, typing, elementwiseBounds(op, bounds), origin);
-    return append(Elementwise{op, std::move(operands)}, output);
+    return emit(Elementwise{op, std::move(operands)}, shape, typing, elementwiseBounds(op, bounds), origin);
 }
 
 ValueId ProgramBuilder::quantise(ValueId input, const Typing& typing) {
     const ValueId output = apply(Op::Quantise, {input}, typing);
     std::get<Elementwise>(plan_.program.nodes.back().primitive).grid = *typing.type();
     return output;
+}
+
+ValueId ProgramBuilder::castEach(ValueId input, const ElementTypes& types, const Typing& typing) {
+    const ElementTypes each = types.shortened();
+    const Op op = typing.setting.origin == Origin::Trained ? Op::Quantise : Op::Cast;
+    const ValueId output = newValue(shapeOf(input), typing);
+    if (!isExact()) {
+        bind(output, castBounds(boundsOf(input), each), typing, hashOf("each", {input}).add(each.hash()));
+    }
+    return append(Elementwise{op, {input}, each.container(), each}, output);
 }
 
 ValueId ProgramBuilder::contract(Contract contract, const Typing& accumulator, const Typing& result) {
@@ -117,13 +132,15 @@ ValueId ProgramBuilder::contract(Contract contract, const Typing& accumulator, c
     addWindow(origin, contract.window);
     const Bounds input = boundsOf(contract.input);
     const auto productsAt = [&](int fraction) {
-        return weightedSumBounds(input, plan_.values[contract.weights], filters, fraction);
+        const BoundValue& x = plan_.values[contract.input];
+        const BoundValue& weights = plan_.values[contract.weights];
+        return x.elementRanges
+                   ? channelSumBounds(x, shapeOf(contract.input).back(), contract.groups, weights, filters, fraction)
+                   : weightedSumBounds(input, weights, filters, fraction);
     };
     const int productFraction = input.fraction + boundsOf(contract.weights).fraction;
     contract.accumulator = newAccumulator(shape, accumulator, contract.bias, productFraction, productsAt, origin);
-    const ValueId output =
-        newResult(shape, result, boundsOf(contract.accumulator), hashOf("sum", {contract.accumulator}));
-    return append(std::move(contract), output);
+    return emit(contract, shape, result, boundsOf(contract.accumulator), hashOf("sum", {contract.accumulator}));
 }
 
 ValueId ProgramBuilder::matMul(MatMul product, const Typing& accumulator, const Typing& result) {
@@ -133,8 +150,7 @@ ValueId ProgramBuilder::matMul(MatMul product, const Typing& accumulator, const 
     const auto productsAt = [&](int fraction) { return sumBounds(term, left[2], fraction); };
     product.accumulator = newAccumulator(shape, accumulator, product.bias, term.fraction, productsAt,
                                          hashOf("matmul", {product.left, product.right, product.bias}));
-    return append(product,
-                  newResult(shape, result, boundsOf(product.accumulator), hashOf("sum", {product.accumulator})));
+    return emit(product, shape, result, boundsOf(product.accumulator), hashOf("sum", {product.accumulator}));
 }
 
 ValueId ProgramBuilder::reduce(Reduce reduce, const Typing& accumulator, const Typing& result) {
@@ -159,8 +175,7 @@ ValueId ProgramBuilder::reduce(Reduce reduce, const Typing& accumulator, const T
 
     const bool meanIsBounded = averages && !isExact() && !plan_.values[reduce.accumulator].mayOverflow;
     const Bounds exact = meanIsBounded ? sumBounds(input, 1, fraction) : boundsOf(reduce.accumulator);
-    const ValueId output = newResult(shape, result, exact, hashOf("reduced", {reduce.accumulator}));
-    return append(std::move(reduce), output);
+    return emit(reduce, shape, result, exact, hashOf("reduced", {reduce.accumulator}));
 }
 
 ValueId ProgramBuilder::table(const Table& table, const Typing& result) {
@@ -172,7 +187,7 @@ ValueId ProgramBuilder::table(const Table& table, const Typing& result) {
     Hasher origin = hashOf("table", {table.input, table.entries});
     addIntegers(origin,
                 {index.multiplier, index.shift, static_cast<int>(index.rounding), index.offset, index.mantissaBits});
-    return append(table, newResult(shapeOf(table.input), result, boundsOf(table.entries), origin));
+    return emit(table, shapeOf(table.input), result, boundsOf(table.entries), origin);
 }
 
 ValueId ProgramBuilder::move(Move move, const Shape& shape) {
@@ -183,6 +198,9 @@ ValueId ProgramBuilder::move(Move move, const Shape& shape) {
         pads = pads || std::count(axis.positions.begin(), axis.positions.end(), -1) > 0;
     }
     const ValueId output = newCopy(shape, move.input, origin);
+    if (move.axes.empty() && !isExact()) {
+        plan_.values[output].elementRanges = plan_.values[move.input].elementRanges;
+    }
     if (pads && !isExact()) {
         BoundValue& bound = plan_.values[output];
         bound.exactRange = bound.range = {std::min<Wide>(bound.range.low, 0), std::max<Wide>(bound.range.high, 0)};
@@ -202,14 +220,13 @@ ValueId ProgramBuilder::concat(std::vector<ValueId> operands, int axis, const Ty
         shape[axis] += shapeOf(operand)[axis];
         exact = unionOf(exact, boundsOf(operand));
     }
-    const ValueId output = newResult(shape, result, exact, hashOf("concat", operands).add(axis));
-    return append(Concat{std::move(operands), axis}, output);
+    return emit(Concat{operands, axis}, shape, result, exact, hashOf("concat", operands).add(axis));
 }
 
 ValueId ProgramBuilder::gather(ValueId input, ValueId rows, const Typing& result) {
     Shape shape = shapeOf(input);
     shape.push_back(shapeOf(rows).back());
-    return append(Gather{input, rows}, newResult(shape, result, boundsOf(rows), hashOf("gather", {input, rows})));
+    return emit(Gather{input, rows}, shape, result, boundsOf(rows), hashOf("gather", {input, rows}));
 }
 
 ValueId ProgramBuilder::newValue(const Shape& shape, const Typing& typing) {
@@ -230,20 +247,37 @@ ValueId ProgramBuilder::newResult(const Shape& shape, const Typing& typing, cons
     } else if (typing.open && !typing.keepsModes) {
         bound.type.overflow = Overflow::Wrap;
     }
+    bind(value, std::move(bound), typing, origin);
+    return value;
+}
+
+void ProgramBuilder::bind(ValueId value, BoundValue bound, const Typing& typing, Hasher origin) {
     const FixedType type = bound.type;
-    addIntegers(origin, shape);
+    addIntegers(origin, shapeOf(value));
     addIntegers(origin, {type.width, type.integer, type.isSigned ? 1 : 0, static_cast<int>(type.rounding),
                          static_cast<int>(type.overflow)});
     plan_.values.emplace_back(std::move(bound)).hash = origin.value();
     if (!typing.knob.empty()) {
         record({.knob = typing.knob,
-                .value = type,
+                .value = typing.each() != nullptr ? typing.setting.value : type,
                 .origin = typing.setting.origin,
                 .automatic = !typing.isExplicit(),
                 .settled = typing.setting.settled,
                 .open = typing.open});
     }
-    return value;
+}
+
+ValueId ProgramBuilder::emit(Primitive primitive, const Shape& shape, const Typing& typing, const Bounds& exact,
+                             Hasher origin) {
+    if (typing.each() == nullptr) {
+        return append(std::move(primitive), newResult(shape, typing, exact, origin));
+    }
+    const ValueId lossless = newResult(shape, {.role = "exact " + typing.role}, exact, origin);
+    return castEachUnlessWaiting(append(std::move(primitive), lossless), typing);
+}
+
+ValueId ProgramBuilder::castEachUnlessWaiting(ValueId input, const Typing& typing) {
+    return typing.waitsForLayout ? input : castEach(input, spreadTypes(typing, shapeOf(input)), typing);
 }
 
 ValueId ProgramBuilder::newCopy(const Shape& shape, ValueId source, Hasher origin) {

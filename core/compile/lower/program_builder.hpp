@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/compile/lower/bounds.hpp"
 #include "core/compile/lower/typing.hpp"
+#include "core/compile/program/bounds.hpp"
 
 #include <functional>
 
@@ -58,6 +58,9 @@ public:
     ValueId apply(Op op, std::vector<ValueId> operands, const Typing& typing = {});
     /// `typing` has a type, which is the grid.
     ValueId quantise(ValueId input, const Typing& typing);
+    /// Casts each element to its own type, in float too if the typing is a trained one. `types` are those of the
+    /// typing, spread over the input's shape.
+    ValueId castEach(ValueId input, const ElementTypes& types, const Typing& typing);
     ValueId contract(primitives::Contract contract, const Typing& accumulator, const Typing& result);
     ValueId matMul(primitives::MatMul product, const Typing& accumulator, const Typing& result);
     ValueId reduce(primitives::Reduce reduce, const Typing& accumulator, const Typing& result);
@@ -73,6 +76,10 @@ private:
     ValueId newValue(const Shape& shape, const Typing& typing);
     /// A value that holds the cast of an exact result; `origin` covers all that decides that result.
     ValueId newResult(const Shape& shape, const Typing& typing, const Bounds& exact, Hasher origin);
+    void bind(ValueId value, BoundValue bound, const Typing& typing, Hasher origin);
+    /// Appends a primitive whose output is a newResult. With types for each element, that is exact and a cast follows.
+    ValueId emit(Primitive primitive, const Shape& shape, const Typing& typing, const Bounds& exact, Hasher origin);
+    ValueId castEachUnlessWaiting(ValueId input, const Typing& typing);
     ValueId newCopy(const Shape& shape, ValueId source, Hasher origin);
     ValueId newAccumulator(const Shape& shape, const Typing& typing, ValueId bias, int productFraction,
                            const std::function<Bounds(int)>& productsAt, Hasher origin);

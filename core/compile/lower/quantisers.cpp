@@ -1,5 +1,6 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/model/shape_inference.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -103,9 +104,22 @@ ValueId applySteps(const LayerContext& context, const StepQuantiser& steps, Valu
 
 } // namespace
 
+View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input) {
+    // With all the axes of the input, the types cannot be taken for a plain list, which runs along the channels.
+    Shape shape = types.shape();
+    shape.insert(shape.begin(), std::max(input.rank() - sizeOf(shape), 0), 1);
+    const Typing typing = context.trained(knobs::result, "result", types.gathered(shape, countingTo(types.size())));
+    return typing.setting.origin == Origin::Trained
+               ? context.castEach(typing, input)
+               : input.over(context.builder().apply(Op::Cast, {input.value()}, typing));
+}
+
 ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, ValueId input) {
     return std::visit(Overloaded{[&](const GridQuantiser& grid) { return applyGrid(context, grid, input); },
-                                 [&](const StepQuantiser& steps) { return applySteps(context, steps, input); }},
+                                 [&](const StepQuantiser& steps) { return applySteps(context, steps, input); },
+                                 [&](const ElementTypes& types) {
+                                     return applyElementTypes(context, types, View(context.builder(), input)).value();
+                                 }},
                       quantiser);
 }
 

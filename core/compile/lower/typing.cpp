@@ -1,6 +1,8 @@
 #include "core/compile/lower/typing.hpp"
 
+#include "core/base/error.hpp"
 #include "core/base/number/cast.hpp"
+#include "core/base/utility.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +14,7 @@ Typing Typing::given(std::string role, const FixedType& type) {
 }
 
 std::optional<FixedType> Typing::type() const {
-    return isExplicit() ? std::get<FixedType>(setting.value) : chosen;
+    return isExplicit() ? containerOf(setting.value) : chosen;
 }
 
 Typing Typing::orElse(const FixedType& fallback) const {
@@ -27,16 +29,21 @@ Typing Typing::as(std::string otherRole) const {
     return typing;
 }
 
+ElementTypes spreadTypes(const Typing& typing, const Shape& shape, std::optional<int> channelAxis) {
+    try {
+        return typing.each()->spreadOver(shape, channelAxis.value_or(sizeOf(shape) - 1));
+    } catch (const Error& error) {
+        fail("{}: {}", typing.knob, error.what());
+    }
+}
+
 FixedType growth::ofProducts(const FixedType& a, const FixedType& b, int count) {
     const int carries = ceilLog2(count);
     return {a.width + b.width + carries, a.integer + b.integer + carries, a.isSigned || b.isSigned};
 }
 
 FixedType growth::ofEither(const FixedType& a, const FixedType& b) {
-    const bool isSigned = a.isSigned || b.isSigned;
-    const auto integerOf = [&](const FixedType& type) { return type.integer + (isSigned && !type.isSigned ? 1 : 0); };
-    const int integer = std::max(integerOf(a), integerOf(b));
-    return {integer + std::max(a.fraction(), b.fraction()), integer, isSigned};
+    return holdingBoth(a, b);
 }
 
 FixedType growth::ofSum(const FixedType& a, const FixedType& b) {

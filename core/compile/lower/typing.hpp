@@ -20,18 +20,26 @@ struct Typing {
     bool open = false;
     /// The type keeps its modes all the same: the values come from outside, or share it with others.
     bool keepsModes = false;
+    /// Types for each element are applied later, to the layer's output, whose layout the builder does not know.
+    bool waitsForLayout = false;
 
     /// A type that the lowering itself dictates.
     static Typing given(std::string role, const FixedType& type);
 
-    bool isExplicit() const { return std::holds_alternative<FixedType>(setting.value); }
+    bool isExplicit() const { return containerOf(setting.value).has_value(); }
+    /// The types for each element, if the setting has them.
+    const ElementTypes* each() const { return std::get_if<ElementTypes>(&setting.value); }
     bool grows() const { return std::holds_alternative<Grown>(setting.value); }
-    /// The type, unless it is left to the range of the values.
+    /// The type, or the container of the elements' types, unless it is left to the range of the values.
     std::optional<FixedType> type() const;
     /// The same, coming to `type` unless it has one already.
     Typing orElse(const FixedType& fallback) const;
     Typing as(std::string otherRole) const;
 };
+
+/// A typing's types for each element, spread over a shape whose channels are last unless an axis is given.
+/// Throws an Error that names the knob if they do not fit.
+ElementTypes spreadTypes(const Typing& typing, const Shape& shape, std::optional<int> channelAxis = {});
 
 /// hls4ml's rules for `auto`, which look at the operands' types and never at their values.
 namespace growth {

@@ -61,6 +61,11 @@ const Window* slidingWindowOf(const Node& node) {
         node.primitive);
 }
 
+const ElementTypes* elementTypesOf(const Node& node) {
+    const auto* elementwise = std::get_if<Elementwise>(&node.primitive);
+    return elementwise != nullptr && elementwise->each ? &*elementwise->each : nullptr;
+}
+
 bool onlyCopies(const Node& node) {
     return std::visit(Overloaded{[](const OneOf<Move, Scan> auto&) { return true; },
                                  [](const OneOf<Elementwise, Contract, MatMul, Reduce, Table, Concat, Gather> auto&) {

@@ -29,6 +29,9 @@ std::optional<Factors> factorsOf(const Program& program, const Node& node);
 /// The window of a Contract or a Reduce, or null.
 const Window* slidingWindowOf(const Node& node);
 
+/// The types of a cast that has one for each element, or null.
+const ElementTypes* elementTypesOf(const Node& node);
+
 /// Whether the node itself computes and casts nothing, and so is the same in every arithmetic: a Move or a Scan.
 bool onlyCopies(const Node& node);
 

@@ -20,6 +20,8 @@ struct BoundValue {
     bool mayOverflow = false;
     /// A constant's codes.
     std::shared_ptr<const std::vector<Wide>> codes;
+    /// Where elements have types of their own: the range of element i is at i modulo their number. Otherwise null.
+    std::shared_ptr<const std::vector<CodeRange>> elementRanges;
     /// Of all that decides the value's codes, given the inputs. Values of any two Plans that share it are equal.
     Hash hash = 0;
 };

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "core/compile/program/table.hpp"
-#include "core/model/shape.hpp"
+#include "core/model/element_types.hpp"
 
+#include <optional>
 #include <variant>
 
 namespace lutra {
@@ -42,6 +43,9 @@ struct Elementwise {
     Op op = Op::Cast;
     std::vector<ValueId> operands;
     FixedType grid;
+    /// Makes a Cast or a Quantise take element i to the type at i modulo their number, in place of out's type or
+    /// `grid`. Out's type is their container, and so loses nothing more.
+    std::optional<ElementTypes> each;
 };
 
 /// Dense and convolution: out(sum_A(bias, x * w, ...)). Padding is zero.

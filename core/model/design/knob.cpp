@@ -23,6 +23,16 @@ Setting parseNumber(const Knob& knob, std::string_view text) {
     return whole ? Setting(static_cast<int>(*number)) : Setting(*number);
 }
 
+Setting parseType(const Knob& knob, std::string_view text) {
+    if (!text.starts_with('[')) {
+        return lowered(text) == "grow" ? Setting(Grown()) : Setting(parseFixedType(text));
+    }
+    if (knob.holds != Knob::Holds::Weights && knob.holds != Knob::Holds::Values) {
+        fail("'{}' takes one type; only weights and values can have a list of types", knob.name);
+    }
+    return parseElementTypes(text);
+}
+
 Setting parseChoice(const Knob& knob, std::string_view text) {
     std::string word = lowered(text);
     // hls4ml's users know io_stream and io_parallel.
@@ -80,7 +90,7 @@ Setting parseSetting(std::string_view id, std::string_view text) {
     }
     switch (knob.form) {
     case Knob::Form::Type:
-        return lowered(text) == "grow" ? Setting(Grown()) : Setting(parseFixedType(text));
+        return parseType(knob, text);
     case Knob::Form::Integer:
     case Knob::Form::Real:
         return parseNumber(knob, text);

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/base/number/fixed_type.hpp"
+#include "core/model/element_types.hpp"
 
+#include <optional>
 #include <variant>
 
 namespace lutra {
@@ -17,7 +18,10 @@ struct Grown {
 };
 
 /// The value of a knob. A choice is one of its knob's words.
-using Setting = std::variant<Automatic, Grown, FixedType, int, double, std::string>;
+using Setting = std::variant<Automatic, Grown, FixedType, ElementTypes, int, double, std::string>;
+
+/// The type that a setting is, or the container of its types for each element; nothing for other settings.
+std::optional<FixedType> containerOf(const Setting& setting);
 
 /// The text that parseSetting reads back.
 std::string toString(const Setting& setting);

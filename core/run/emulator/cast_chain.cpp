@@ -36,6 +36,11 @@ Wide firstWhere(CodeRange range, const Predicate& holds) {
     return range.low;
 }
 
+template <typename RowPass>
+passes::EachRow<RowPass> eachRow(std::vector<RowPass> rows) {
+    return {std::make_shared<const std::vector<RowPass>>(std::move(rows))};
+}
+
 } // namespace
 
 CastChain::CastChain(const CodeRange& range, int fraction)
@@ -54,6 +59,20 @@ CastChain& CastChain::castTo(const FixedType& type) {
     } else {
         saturate(type);
     }
+    return *this;
+}
+
+CastChain& CastChain::castTo(const ElementTypes& types) {
+    const FixedType& container = types.container();
+    std::vector<passes::RowCast> casts;
+    int bits = container.width + 2;
+    for (int i = 0; i < types.size(); ++i) {
+        casts.push_back(rowCastTo(types, i));
+        bits = std::max(bits, casts.back().rounder.exactBits);
+    }
+    add(eachRow(std::move(casts)), bits);
+    range_ = container.codes();
+    fraction_ = container.fraction();
     return *this;
 }
 
@@ -107,8 +126,16 @@ CastChain& CastChain::assume(const CodeRange& proven) {
 }
 
 CastChain& CastChain::surveyCast(const Slot& tally, const FixedType& type) {
-    add(passes::Survey{tally, codesRoundedInto(type.codes(), type), codesRoundedInto({0, 0}, type)},
-        range_.signedWidth());
+    add(surveyOf(tally, type), range_.signedWidth());
+    return *this;
+}
+
+CastChain& CastChain::surveyCast(const Slot& tally, const ElementTypes& types) {
+    std::vector<passes::Survey> surveys;
+    for (const FixedType& type : types.types()) {
+        surveys.push_back(type == noBits ? passes::Survey{tally, range_, {}} : surveyOf(tally, type));
+    }
+    add(eachRow(std::move(surveys)), range_.signedWidth());
     return *this;
 }
 
@@ -123,6 +150,26 @@ void CastChain::round(const Rounder& rounder, int bits) {
     } else {
         add(rounder, bits);
     }
+}
+
+passes::RowCast CastChain::rowCastTo(const ElementTypes& types, int index) const {
+    const FixedType& type = types[index];
+    if (type == noBits) {
+        return {.rounder = Rounder::make(range_, 0, type.rounding)};
+    }
+    const int kept = std::min(fraction_, type.fraction());
+    // A longer shift would do no more: after this one every code but 0 overflows, and its low bits are zeros.
+    const int left = std::min(types.container().fraction() - kept, types.container().width);
+    const CodeRange limits{types.contained(index, type.minCode()), types.contained(index, type.maxCode())};
+    return {.rounder = Rounder::make(range_, fraction_ - kept, type.rounding),
+            .nearby = {(limits.low >> left) - 1, (limits.high >> left) + 1},
+            .left = left,
+            .overflow = type.overflow,
+            .limits = limits};
+}
+
+passes::Survey CastChain::surveyOf(const Slot& tally, const FixedType& type) const {
+    return {tally, codesRoundedInto(type.codes(), type), codesRoundedInto({0, 0}, type)};
 }
 
 void CastChain::wrap(const FixedType& type) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/element_types.hpp"
 #include "core/run/emulator/lane.hpp"
 #include "core/run/emulator/pass.hpp"
 
@@ -20,6 +21,8 @@ public:
     CastChain withoutLowBits(int bits) const;
 
     CastChain& castTo(const FixedType& type);
+    /// Casts row i to the type at i modulo their number, and gives codes of their container.
+    CastChain& castTo(const ElementTypes& types);
     /// The result must have at most maxWidth bits.
     CastChain& rescale(int fraction, Rounding rounding = Rounding::Trn);
     CastChain& clamp(const CodeRange& limits);
@@ -31,6 +34,8 @@ public:
     CastChain& assume(const CodeRange& proven);
     /// Counts in `tally`, which has the lane of range(), what a cast to the type would do.
     CastChain& surveyCast(const Slot& tally, const FixedType& type);
+    /// The same for each row's own type. Rows without bits lose nothing that counts.
+    CastChain& surveyCast(const Slot& tally, const ElementTypes& types);
     CastChain& surveyLimits(const Slot& tally, const CodeRange& limits);
 
     const CodeRange& range() const { return range_; }
@@ -43,6 +48,8 @@ public:
 private:
     void add(const Pass& pass, int bits) { stages_.push_back({pass, laneFor(bits)}); }
     void round(const Rounder& rounder, int bits);
+    passes::RowCast rowCastTo(const ElementTypes& types, int index) const;
+    passes::Survey surveyOf(const Slot& tally, const FixedType& type) const;
     void wrap(const FixedType& type);
     void saturate(const FixedType& type);
     CodeRange roundedRange(int fraction, Rounding rounding) const;

@@ -66,7 +66,7 @@ void writeLookUp(StepWriter& writer, ValueId constant, const Slot& indices, int 
 } // namespace
 
 void writeSteps(StepWriter& writer, const primitives::Elementwise& node) {
-    const CastChain chain = writer.castToOutput(writer.chainInto(writer.output));
+    const CastChain chain = writer.castToOutput(writer.chainInto(writer.output), node.each ? &*node.each : nullptr);
     const Lane lane = std::max(laneFor(chain.inputBits()), comparingLane(writer, node));
     std::vector<Slot> slots;
     std::vector<std::vector<int>> sources;

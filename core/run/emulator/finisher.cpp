@@ -38,7 +38,7 @@ void Finisher::finish(const Workspace& workspace, int firstRow, int rows) const 
     };
     for (const CastChain::Stage& stage : stages_) {
         changeTo(stage.lane);
-        kernels_[indexOf(lane)]->apply(stage.pass, lanes, rows, workspace);
+        kernels_[indexOf(lane)]->apply(stage.pass, lanes, firstRow, rows, workspace);
     }
     changeTo(laneOf(out_));
 }

@@ -30,6 +30,7 @@ struct PassRunner {
     using V = typename Row<T>::Vector;
 
     T* lanes;
+    int firstRow;
     int rows;
     const Workspace& workspace;
 
@@ -96,14 +97,43 @@ struct PassRunner {
         }
     }
 
+    HWY_INLINE void operator()(const passes::RowCast& cast) const {
+        const VectorRounder<T, false> round(cast.rounder);
+        const int left = cast.left;
+        const V low = broadcast<T>(cast.limits.low);
+        const V high = broadcast<T>(cast.limits.high);
+        const V nearLow = broadcast<T>(cast.nearby.low);
+        const V nearHigh = broadcast<T>(cast.nearby.high);
+        const auto nearby = [&](V x) HWY_ATTR { return ShiftLeftSame(Min(Max(round(x), nearLow), nearHigh), left); };
+        if (cast.overflow == Overflow::Wrap) {
+            const V mask = Sub(high, low);
+            transformRows(lanes, rows,
+                          [&](V x) HWY_ATTR { return Add(And(Sub(ShiftLeftSame(round(x), left), low), mask), low); });
+        } else if (cast.overflow == Overflow::SatZero) {
+            transformRows(lanes, rows, [&](V x) HWY_ATTR { return zeroOutside(nearby(x), low, high, nearby(x)); });
+        } else {
+            transformRows(lanes, rows, [&](V x) HWY_ATTR { return Min(Max(nearby(x), low), high); });
+        }
+    }
+
+    template <typename RowPass>
+    void operator()(const passes::EachRow<RowPass>& each) const {
+        const std::vector<RowPass>& all = *each.passes;
+        std::size_t index = firstRow % all.size();
+        for (int row = 0; row < rows; ++row) {
+            PassRunner{rowAt(lanes, row), firstRow + row, 1, workspace}(all[index]);
+            index = index + 1 < all.size() ? index + 1 : 0;
+        }
+    }
+
     static HWY_INLINE V zeroOutside(V x, V low, V high, V inside) {
         return IfThenZeroElse(Gt(low, x), IfThenZeroElse(Gt(x, high), inside));
     }
 };
 
 template <typename T>
-void apply(const Pass& pass, void* lanes, int rows, const Workspace& workspace) {
-    std::visit(PassRunner<T>{static_cast<T*>(lanes), rows, workspace}, pass);
+void apply(const Pass& pass, void* lanes, int firstRow, int rows, const Workspace& workspace) {
+    std::visit(PassRunner<T>{static_cast<T*>(lanes), firstRow, rows, workspace}, pass);
 }
 
 template <typename From, typename To>

@@ -9,7 +9,8 @@ namespace lutra {
 /// The SIMD loops that go through rows of one kind of lane, element by element.
 struct LaneKernels {
     CombineKernel combine;
-    void (*apply)(const Pass& pass, void* lanes, int rows, const Workspace& workspace);
+    /// `lanes` holds the rows of a value from `firstRow` on.
+    void (*apply)(const Pass& pass, void* lanes, int firstRow, int rows, const Workspace& workspace);
     /// By indexOf the other Lane: copies rows into it, cutting off the bits that do not fit.
     std::array<void (*)(const void* from, int rows, void* to), laneKinds> convertTo;
     /// Gives table[offset + index] for rows of 32-bit indices.

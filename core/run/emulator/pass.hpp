@@ -3,7 +3,9 @@
 #include "core/base/number/fixed_type.hpp"
 #include "core/run/block/workspace.hpp"
 
+#include <memory>
 #include <variant>
+#include <vector>
 
 namespace lutra {
 
@@ -66,9 +68,27 @@ struct Survey {
     CodeRange vanishing;
 };
 
+/// The cast of one row to a type of its own. It gives codes of a container: rounded, then shifted left, then fitted.
+struct RowCast {
+    Rounder rounder;
+    /// Unless the type wraps, rounded codes are clamped to this before the shift, so that it cannot leave the lane.
+    CodeRange nearby;
+    int left = 0;
+    Overflow overflow = Overflow::Wrap;
+    /// The type's least and greatest codes in the container.
+    CodeRange limits;
+};
+
+/// Row i of the value goes through the pass at i modulo their number.
+template <typename RowPass>
+struct EachRow {
+    std::shared_ptr<const std::vector<RowPass>> passes;
+};
+
 } // namespace passes
 
-using Pass = std::variant<passes::Shift, Rounder, passes::Mask, passes::Scale, passes::Clamp, passes::ZeroOutside,
-                          passes::Logarithm, passes::Survey>;
+using Pass =
+    std::variant<passes::Shift, Rounder, passes::Mask, passes::Scale, passes::Clamp, passes::ZeroOutside,
+                 passes::Logarithm, passes::Survey, passes::EachRow<passes::RowCast>, passes::EachRow<passes::Survey>>;
 
 } // namespace lutra

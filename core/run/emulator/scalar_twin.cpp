@@ -30,6 +30,11 @@ Wide cast(const Number& number, const FixedType& type) {
     return castCode(number.code, number.fraction, type);
 }
 
+Number cast(const Number& number, const ElementTypes& types, int element) {
+    const FixedType& type = types[element % types.size()];
+    return {cast(number, type), type.fraction()};
+}
+
 /// The number that an accumulator of the type holds after summing the terms.
 Number accumulate(const std::vector<Number>& terms, const FixedType& type) {
     Wide sum = 0;
@@ -113,7 +118,8 @@ private:
             for (int i = 0; i < sizeOf(operands); ++i) {
                 operands[i] = at(node.operands[i], sources[i][element]);
             }
-            append(out, combine(node.op, operands));
+            const Number exact = combine(node.op, operands);
+            append(out, node.each ? cast(exact, *node.each, element) : exact);
         }
     }
 

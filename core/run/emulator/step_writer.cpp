@@ -1,6 +1,7 @@
 #include "core/run/emulator/step_writer.hpp"
 
 #include "core/base/number/cast.hpp"
+#include "core/compile/program/node_queries.hpp"
 
 #include <algorithm>
 
@@ -62,19 +63,21 @@ Step StepWriter::finish() {
     };
 }
 
-CastChain StepWriter::castTo(CastChain chain, ValueId value) {
-    if (surveysEverything() || (tallies_ != nullptr && plan.values[value].mayOverflow)) {
-        chain.surveyCast(addTally(value, chain, false), plan.typeOf(value));
-    }
-    chain.castTo(plan.typeOf(value)).assume(plan.values[value].range);
-    return chain;
+CastChain StepWriter::castTo(CastChain chain, ValueId value, const ElementTypes* each) {
+    const auto append = [&](const auto& type) {
+        if (surveysEverything() || (tallies_ != nullptr && plan.values[value].mayOverflow)) {
+            chain.surveyCast(addTally(value, chain, false), type);
+        }
+        return chain.castTo(type).assume(plan.values[value].range);
+    };
+    return each != nullptr ? append(*each) : append(plan.typeOf(value));
 }
 
-CastChain StepWriter::castToOutput(CastChain chain) {
-    chain = castTo(chain, output);
+CastChain StepWriter::castToOutput(CastChain chain, const ElementTypes* each) {
+    chain = castTo(chain, output, each);
     for (const Node* node : fused_) {
         chain.clamp(*limitsOf(plan, std::get<primitives::Elementwise>(node->primitive)));
-        chain = castTo(chain, node->output);
+        chain = castTo(chain, node->output, elementTypesOf(*node));
     }
     return chain;
 }

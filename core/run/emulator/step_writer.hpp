@@ -38,10 +38,10 @@ public:
     CastChain chainInto(ValueId value) const {
         return {plan.values[value].exactRange, plan.values[value].exactFraction};
     }
-    /// Appends the cast to a value's type.
-    CastChain castTo(CastChain chain, ValueId value);
-    /// Appends the cast to the output's type, and the fused nodes.
-    CastChain castToOutput(CastChain chain);
+    /// Appends the cast to a value's type, or to those of its elements.
+    CastChain castTo(CastChain chain, ValueId value, const ElementTypes* each = nullptr);
+    /// Appends the cast to the output's type, or to those of its elements, and the fused nodes.
+    CastChain castToOutput(CastChain chain, const ElementTypes* each = nullptr);
     /// Appends the clamp to the positions of the output's table.
     CastChain clampToTable(CastChain chain, const CodeRange& positions);
 

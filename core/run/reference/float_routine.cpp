@@ -75,7 +75,11 @@ private:
                 operands[i] = {workspace.at(slots[i]), rows[i].data()};
             }
             kernels.combine(node.op, operands, out.rows, workspace.at(out));
-            if (node.op == Elementwise::Op::Quantise) {
+            if (node.op == Elementwise::Op::Quantise && node.each) {
+                for (int row = 0; row < out.rows; ++row) {
+                    kernels.quantise((*node.each)[row % node.each->size()], workspace.at<double>(out, row), 1);
+                }
+            } else if (node.op == Elementwise::Op::Quantise) {
                 kernels.quantise(node.grid, workspace.at<double>(out), out.rows);
             }
         };

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <stdexcept>
 
 namespace lutra::keras {
 namespace {
@@ -34,7 +35,8 @@ double applyQuantiser(const Quantiser& quantiser, double x) {
         };
         return steps.levels[std::ranges::partition_point(steps.edges, isPassed) - steps.edges.begin()];
     };
-    return std::visit(Overloaded{onGrid, onSteps}, quantiser);
+    const auto onEach = [](const ElementTypes&) -> double { throw std::logic_error("QKeras has one type a tensor"); };
+    return std::visit(Overloaded{onGrid, onSteps, onEach}, quantiser);
 }
 
 std::optional<FixedType> trainedType(const QuantiserSpec& spec, const Tensor& values, const FixedType* grid) {

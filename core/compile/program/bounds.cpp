@@ -1,9 +1,10 @@
-#include "core/compile/lower/bounds.hpp"
+#include "core/compile/program/bounds.hpp"
 
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lutra::lowering {
 namespace {
@@ -113,6 +114,45 @@ Bounds weightedSumBounds(const Bounds& input, const BoundValue& weights, int col
         sum.high = std::max(sum.high, x.high * w.high + x.low * w.low);
     }
     return afterRoundingTerms({sum, input.fraction + weights.type.fraction()}, rows, fraction);
+}
+
+Bounds channelSumBounds(const BoundValue& input, int channels, int groups, const BoundValue& weights, int columns,
+                        int fraction) {
+    const std::vector<Wide>& codes = *weights.codes;
+    const std::vector<CodeRange>& ranges = *input.elementRanges;
+    const int rows = sizeOf(codes) / columns;
+    requireWidth(input.range.signedWidth() + weights.range.signedWidth() + ceilLog2(rows));
+    std::vector<CodeRange> ofChannels(channels);
+    for (int i = 0, period = std::lcm(sizeOf(ranges), channels); i < period; ++i) {
+        ofChannels[i % channels] = ofChannels[i % channels].joined(ranges[i % ranges.size()]);
+    }
+    const int groupChannels = channels / groups;
+    CodeRange all;
+    for (int column = 0; column < columns; ++column) {
+        const CodeRange* group = &ofChannels[column / (columns / groups) * groupChannels];
+        CodeRange sum;
+        for (int row = 0; row < rows; ++row) {
+            const Wide weight = codes[row * columns + column];
+            const CodeRange& x = group[row % groupChannels];
+            sum.low += std::min(x.low * weight, x.high * weight);
+            sum.high += std::max(x.low * weight, x.high * weight);
+        }
+        all = all.joined(sum);
+    }
+    return afterRoundingTerms({all, input.type.fraction() + weights.type.fraction()}, rows, fraction);
+}
+
+BoundValue castBounds(const Bounds& exact, const ElementTypes& types) {
+    BoundValue whole{.type = types.container(), .exactFraction = exact.fraction, .exactRange = exact.codes};
+    std::vector<CodeRange> ranges;
+    for (int i = 0; i < types.size(); ++i) {
+        const BoundValue own = castBounds(exact, types[i]);
+        ranges.push_back({types.contained(i, own.range.low), types.contained(i, own.range.high)});
+        whole.range = i == 0 ? ranges[i] : whole.range.joined(ranges[i]);
+        whole.mayOverflow = whole.mayOverflow || (own.mayOverflow && types[i] != noBits);
+    }
+    whole.elementRanges = std::make_shared<const std::vector<CodeRange>>(std::move(ranges));
+    return whole;
 }
 
 BoundValue castBounds(const Bounds& exact, const FixedType& type) {

@@ -18,8 +18,13 @@ Bounds elementwiseBounds(primitives::Elementwise::Op op, const std::vector<Bound
 Bounds sumBounds(const Bounds& term, int count, int fraction);
 /// The same for products with constant weights, whose last axis has `columns` outputs.
 Bounds weightedSumBounds(const Bounds& input, const BoundValue& weights, int columns, int fraction);
+/// The same for an input with elementRanges and this many channels, of which each column reads one group.
+Bounds channelSumBounds(const BoundValue& input, int channels, int groups, const BoundValue& weights, int columns,
+                        int fraction);
 
 /// What casting values within the bounds to the type gives.
 BoundValue castBounds(const Bounds& exact, const FixedType& type);
+/// What casting each element to its own type gives, in their container. An element without bits never overflows.
+BoundValue castBounds(const Bounds& exact, const ElementTypes& types);
 
 } // namespace lutra::lowering
