@@ -138,7 +138,8 @@ Program lowerExactly(const Model& model) {
 }
 
 Plan compile(const Model& model, const Design& design) {
-    return lower(model, design, ProgramBuilder::Mode::Fixed);
+    constexpr auto fixed = ProgramBuilder::Mode::Fixed;
+    return design.weights() ? lower(design.weights()->appliedTo(model), design, fixed) : lower(model, design, fixed);
 }
 
 } // namespace lutra

@@ -8,7 +8,7 @@ namespace lutra {
 /// The model as its framework computes it, for the float reference: nothing is fused or approximated.
 Program lowerExactly(const Model& model);
 
-/// Lowers the model as the design says, and settles every type, weight and table.
+/// Lowers the model as the design says, with its weights if it has any, and settles every type, weight and table.
 /// Throws an Error that names the layer if the design cannot be built.
 Plan compile(const Model& model, const Design& design);
 

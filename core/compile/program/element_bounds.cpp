@@ -88,11 +88,13 @@ public:
 
     void prove(std::span<const Node> nodes) {
         for (const Node& node : nodes) {
-            std::visit(Overloaded{[&](const Scan& scan) { proveScan(scan, node.output); },
-                                  [&](const OneOf<Elementwise, Contract, MatMul, Reduce, Table, Move, Concat, Gather> auto& p) {
-                                      proveElements(node, p);
-                                  }},
-                       node.primitive);
+            std::visit(
+                Overloaded{
+                    [&](const Scan& scan) { proveScan(scan, node.output); },
+                    [&](const OneOf<Elementwise, Contract, MatMul, Reduce, Table, Move, Concat, Gather> auto& p) {
+                        proveElements(node, p);
+                    }},
+                node.primitive);
         }
     }
 

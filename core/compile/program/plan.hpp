@@ -35,6 +35,8 @@ struct Plan {
     /// Every knob that affects the numbers, layer by layer.
     std::vector<EffectiveSetting> settings;
     Notices notices;
+    /// The design's, if it was retrained. The constants hold them already.
+    std::optional<OwnWeights> weights;
 
     const FixedType& typeOf(ValueId value) const { return values[value].type; }
     const std::vector<Wide>& codesOf(ValueId constant) const { return *values[constant].codes; }
