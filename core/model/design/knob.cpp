@@ -15,10 +15,13 @@ std::string_view nameIn(std::string_view id) {
 
 Setting parseNumber(const Knob& knob, std::string_view text) {
     const bool whole = knob.form == Knob::Form::Integer;
+    if (std::ranges::count(knob.choices, lowered(text)) > 0) {
+        return lowered(text);
+    }
     const std::optional<double> number = parseReal(text);
     if (!number || !(*number >= knob.least && *number <= knob.most) || (whole && *number != std::floor(*number))) {
-        fail("{} must be a {}number from {} to {}, not '{}'", lowered(knob.label), whole ? "whole " : "", knob.least,
-             knob.most, text);
+        fail("{} must be a {}number from {} to {}{}{}, not '{}'", lowered(knob.label), whole ? "whole " : "",
+             knob.least, knob.most, knob.choices.empty() ? "" : ", or ", join(knob.choices, ", "), text);
     }
     return whole ? Setting(static_cast<int>(*number)) : Setting(*number);
 }
