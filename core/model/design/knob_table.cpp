@@ -3,9 +3,6 @@
 namespace lutra {
 namespace {
 
-using enum Knob::Holds;
-using enum Knob::Affects;
-
 Knob type(const char* name, const char* label, Knob::Holds holds, const char* help, Setting fallback = Automatic()) {
     return {.name = name, .label = label, .help = help, .holds = holds, .fallback = std::move(fallback)};
 }
@@ -57,6 +54,8 @@ Knob orAll(Knob knob) {
 }
 
 std::vector<Knob> declareKnobs() {
+    using enum Knob::Holds;
+    using enum Knob::Affects;
     const FixedType values{.width = 16, .integer = 6, .overflow = Overflow::Sat};
     constexpr int mostReuse = 1 << 27;
     return {
