@@ -142,7 +142,7 @@ void SweepController::resume(const SweepRecord& sweep) {
         if (!document_.hasData() || sweep.data != document_.state().dataHash) {
             fail("this sweep was begun on other data; attach that data to resume it, or start a new sweep");
         }
-        run(parseSweepSpec(sweep.definition, document_.model()));
+        run(parseSweepSpec(sweep.definition, document_.model(), sweep.weights));
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));
     }

@@ -42,7 +42,8 @@ Json toJson(const FinishedPoint& point) {
     for (const auto& [knob, value] : point.coordinates) {
         coordinates.push_back(Json::array({knob, value}));
     }
-    return {{"index", point.index},   {"coordinates", coordinates}, {"design", toConfigText(point.design)},
+    const std::string design = toConfigText(point.design, ConfigSyntax::Json, WeightsAs::Name);
+    return {{"index", point.index},   {"coordinates", coordinates}, {"design", design},
             {"error", outcome.error}, {"metrics", metrics},         {"figures", outcome.figures},
             {"area", outcome.area},   {"part", outcome.part},       {"clock_ns", outcome.clockNs}};
 }
@@ -79,7 +80,7 @@ auto readOrderFile(const fs::path& folder, const Read& read) {
 } // namespace
 
 Design JobOrder::designOf(std::string_view config, const Model& model) const {
-    return sweep.engine == format1Engine ? format1Design(config, model) : parseConfig(config, model).design;
+    return sweep.engine == format1Engine ? format1Design(config, model) : parseConfig(config, model, sweep.weights).design;
 }
 
 void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) const {
@@ -94,6 +95,7 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
                                                     {"settings", order.settings},
                                                     {"array_limit", order.arrayLimit},
                                                     {"sweep", order.sweep},
+{"weights", order.sweep.weights ? toText(*order.sweep.weights) : ""},
                                                     {"data", fieldsOf(order.data, path_)},
                                                     {"tasks", order.tasks},
                                                     {"model", names}}));
@@ -108,6 +110,9 @@ JobOrder JobFolder::readOrder() const {
                        dataSourceFrom(json.at("data"), path_),
                        json.at("tasks")};
         order.sweep.engine = json.value("engine", format1Engine);
+        if (const std::string weights = json.value("weights", ""); !weights.empty()) {
+            order.sweep.weights = parseOwnWeights(weights);
+        }
         return order;
     });
 }

@@ -98,14 +98,14 @@ std::string toText(const SweepSpec& spec) {
     return Json{{"axes", axes},
                 {"samples", spec.samples},
                 {"seed", spec.samples > 0 ? spec.seed : 1},
-                {"base", parseJson(toConfigText(spec.base))}}
+                {"base", parseJson(toConfigText(spec.base, ConfigSyntax::Json, WeightsAs::Name))}}
         .dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-SweepSpec parseSweepSpec(std::string_view text, const Model& model) {
+SweepSpec parseSweepSpec(std::string_view text, const Model& model, const std::optional<OwnWeights>& weights) {
     try {
         const Json json = parseJson(text);
-        SweepSpec spec{.base = parseConfig(json.at("base").dump(), model).design,
+        SweepSpec spec{.base = parseConfig(json.at("base").dump(), model, weights).design,
                        .samples = json.at("samples"),
                        .seed = json.at("seed")};
         for (const Json& entry : json.at("axes")) {

@@ -28,9 +28,9 @@ void checkSweep(const SweepSpec& spec);
 std::vector<Design::Key> locksGivingWay(const SweepSpec& spec);
 std::int64_t pointCount(const SweepSpec& spec);
 
-/// JSON, from which parseSweepSpec gives the same sweep back.
+/// JSON, from which parseSweepSpec gives the same sweep back. It only names the weights of its base.
 std::string toText(const SweepSpec& spec);
-SweepSpec parseSweepSpec(std::string_view text, const Model& model);
+SweepSpec parseSweepSpec(std::string_view text, const Model& model, const std::optional<OwnWeights>& weights = {});
 
 /// The points of a sweep, the same on every machine. In a grid, points that share their numbers are neighbours.
 class SweepPoints {

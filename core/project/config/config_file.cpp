@@ -7,6 +7,7 @@
 #include "core/project/config/config_locks.hpp"
 #include "core/project/config/config_settled.hpp"
 #include "core/project/config/readers.hpp"
+#include "core/project/config/config_weights.hpp"
 
 namespace lutra {
 namespace {
@@ -32,22 +33,28 @@ ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
     return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
 }
 
-LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections) {
+LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections, const std::optional<OwnWeights>& named = {}) {
     ConfigTree file = parseConfigTree(text);
+    const std::optional<OwnWeights> weights = config::takeWeights(file, named);
+    if (weights) {
+        // That they belong to another model explains more than any layer that this one lacks.
+        weights->appliedTo(model);
+    }
     const Design settled = config::takeSettled(file, model);
     sections = config::readSections(file);
     LoadedConfig loaded{.notices = sections.notices};
     loaded.design = sections.isLutra ? config::readByLutrasRules(sections, model)
                                      : config::readByHls4mlsRules(sections, model, loaded.notices);
     loaded.design.settleLike(settled);
+    loaded.design.setWeights(weights);
     return loaded;
 }
 
 } // namespace
 
-LoadedConfig parseConfig(std::string_view text, const Model& model) {
+LoadedConfig parseConfig(std::string_view text, const Model& model, const std::optional<OwnWeights>& named) {
     config::Sections sections;
-    return designIn(text, model, sections);
+    return designIn(text, model, sections, named);
 }
 
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
@@ -73,7 +80,7 @@ ConfigSyntax syntaxOf(const std::filesystem::path& path) {
     return suffix == ".yml" || suffix == ".yaml" ? ConfigSyntax::Yaml : ConfigSyntax::Json;
 }
 
-std::string toConfigText(const Design& design, ConfigSyntax syntax) {
+std::string toConfigText(const Design& design, ConfigSyntax syntax, WeightsAs weights) {
     ConfigTree file;
     file[config::lutraMark].setSetting(config::lutraVersion);
     for (const auto& [key, value] : design.entries()) {
@@ -100,6 +107,9 @@ std::string toConfigText(const Design& design, ConfigSyntax syntax) {
     config::writeSettled(file, design);
     if (std::string fingerprints = config::fingerprintsOf(design); !fingerprints.empty()) {
         file[config::writtenKey].setText(std::move(fingerprints));
+    }
+    if (design.weights()) {
+        config::writeWeights(file, *design.weights(), weights);
     }
     return toText(file, syntax);
 }

@@ -14,7 +14,8 @@ struct LoadedConfig {
 
 /// Reads JSON or YAML in hls4ml's vocabulary: by Lutra's rules if it is marked "Lutra": 1, and else by hls4ml's.
 /// Throws an Error for a layer, key or value that neither tool knows, suggesting the nearest.
-LoadedConfig parseConfig(std::string_view text, const Model& model);
+/// `named` are the weights of a text that was written with WeightsAs::Name.
+LoadedConfig parseConfig(std::string_view text, const Model& model, const std::optional<OwnWeights>& named = {});
 /// The same for a file that the user gives: what was typed into it by hand is locked, and messages name the file.
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model);
 
@@ -22,11 +23,18 @@ enum class ConfigSyntax { Json, Yaml };
 /// Yaml for .yml and .yaml, and else Json.
 ConfigSyntax syntaxOf(const std::filesystem::path& path);
 
+/// A name is enough where many designs share weights that are kept beside them.
+enum class WeightsAs { Values, Name };
+
 /// Lutra's own file, from which parseConfig gives the same design back, with the locks that are saved (isLockable).
-std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json);
+std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json, WeightsAs weights = WeightsAs::Values);
+/// A config that holds nothing but these weights.
+std::string toText(const OwnWeights& weights);
+OwnWeights parseOwnWeights(std::string_view text);
 
 struct Hls4mlConfig {
     /// Part, ClockPeriod, IOType and Backend, with the layers under HLSConfig, as in hls4ml_config.yml.
+    /// Empty for a design with retrained weights, which no such config can describe; the warning then says so.
     std::string text;
     /// Where hls4ml will refuse the design or give other bits than Lutra.
     Notices warnings;

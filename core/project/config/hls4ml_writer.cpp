@@ -128,6 +128,11 @@ private:
 } // namespace
 
 Hls4mlConfig toHls4mlConfig(const Model& model, const Design& design, ConfigSyntax syntax) {
+    if (design.isRetrained()) {
+        return {.warnings = {"the design's weights were retrained, and no hls4ml config can hold them; write the "
+                             "design as QONNX, and give hls4ml that file"},
+                .isEmulable = false};
+    }
     Plan plan = compile(model, design);
     Hls4mlDifferences differences = hls4mlDifferences(model, design, plan);
     const Design nearest = inHls4mlsForms(model, design, plan);

@@ -1,6 +1,5 @@
 #include "core/project/store/project.hpp"
 
-#include "core/project/config/config_file.hpp"
 #include "core/project/store/connection.hpp"
 #include "core/project/store/embedded_files.hpp"
 #include "core/project/store/pending_file.hpp"
@@ -9,6 +8,7 @@
 #include "core/project/store/state_table.hpp"
 #include "core/project/store/upgrade.hpp"
 #include "core/run/metrics/label_matching.hpp"
+#include "core/project/store/weights_table.hpp"
 
 #include <unistd.h>
 #include <utility>
@@ -140,6 +140,7 @@ void Project::Connection::copyInto(Database& copy, const std::function<void()>& 
         requireIdentity(copy, identity, path);
         upgradeIfOld(copy, *model, path);
         change();
+        dropUnusedWeights(copy);
         copy.run("UPDATE file SET identity = hex(randomblob(16))");
     });
 }
@@ -155,7 +156,7 @@ Design Project::Connection::designAt(const std::string& key) {
     if (database->text("SELECT checksum FROM designs WHERE design = ?", {key}) != checksumOf(key + *config)) {
         database->failDamaged(fmt::format("its design {} has changed", key));
     }
-    return parseConfig(*config, *model).design;
+    return designOfStoredConfig(*database, *config, *model);
 }
 
 Project::Project(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
@@ -275,6 +276,7 @@ Notices Project::save(const ProjectState& state, Overwrite overwrite) {
         }
         notices = updateEmbeddedData(database, self.saved, state, self.path);
         writeState(database, state, self.path);
+        dropUnusedWeights(database);
         database.run("UPDATE file SET revision = revision + 1");
         revision = revisionOf(database);
     });

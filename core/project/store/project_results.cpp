@@ -5,6 +5,7 @@
 #include "core/project/store/schema.hpp"
 #include "core/project/store/upgrade.hpp"
 #include "core/run/metrics/metrics.hpp"
+#include "core/project/store/weights_table.hpp"
 
 #include <algorithm>
 #include <set>
@@ -26,6 +27,9 @@ std::vector<SweepRecord> readSweeps(Database& database, const Model& model) {
                                          parseHash(row.bytes(4)), row.integer(5), row.integer(6),
                                          static_cast<int>(row.integer(7))});
                    });
+    for (SweepRecord& sweep : sweeps) {
+        sweep.weights = weightsNamedIn(database, sweep.definition);
+    }
     return sweeps;
 }
 
@@ -80,8 +84,11 @@ std::string jsonOf(Database& database, const Coordinates& coordinates) {
     return *database.text(fmt::format("SELECT json_object({})", placeholders(values.size())), values);
 }
 
-RowId storeResult(Database& database, const FinishedPoint& point, const std::string& data, std::int64_t engine,
+RowId storeResult(Database& database, FinishedPoint point, const std::string& data, std::int64_t engine,
                   std::set<std::string>& existingColumns) {
+    if (point.design.isRetrained()) {
+        point.coordinates.push_back(retrainedCoordinate);
+    }
     SqlValues values{storeDesign(database, point.design), data, engine, jsonOf(database, point.coordinates)};
     if (const auto id = database.integer(
             "SELECT id FROM results WHERE design = ? AND data = ? AND engine = ? AND point = ?", values)) {
@@ -163,6 +170,9 @@ std::vector<SweepRecord> Project::sweeps() const {
 SweepRecord Project::addSweep(const SweepRecord& sweep) {
     SweepRecord stored;
     connection_->write([&](Database& database) {
+        if (sweep.weights) {
+            storeWeights(database, *sweep.weights);
+        }
         database.run(
             "INSERT INTO sweeps (kind, definition, data, engine, name, points) SELECT ?1, ?2, ?3, ?4, ?5, ?6 "
             "WHERE (?1, ?2, ?3, ?4) NOT IN (SELECT kind, definition, data, engine FROM sweeps)",
@@ -185,6 +195,7 @@ void Project::removeSweep(RowId sweep) {
                         "AND design NOT IN (SELECT design FROM marks);"
                         "DELETE FROM designs WHERE design NOT IN "
                         "(SELECT design FROM results UNION SELECT design FROM marks UNION SELECT design FROM reports)");
+        dropUnusedWeights(database);
     });
 }
 

@@ -21,6 +21,9 @@ Hash hashOf(const Design& design) {
         hasher.add(std::string_view("settled"));
         add(design.settled());
     }
+    if (design.weights()) {
+        hasher.add(std::string_view("weights")).add(design.weights()->hash());
+    }
     return hasher.value();
 }
 

@@ -45,6 +45,9 @@ struct Outcome {
 /// The knobs that a sweep varied, with their values at one point: {"bits", "8"}, {"fc1:reuse", "4"}.
 using Coordinates = std::vector<std::pair<std::string, std::string>>;
 
+/// The coordinate that a project adds to each result of a design with weights of its own.
+inline const Coordinates::value_type retrainedCoordinate{"weights", "retrained"};
+
 /// A point of a sweep, on its way into a project.
 struct FinishedPoint {
     /// Counts the sweep's points from 0.
@@ -76,7 +79,7 @@ struct Result {
 struct SweepRecord {
     RowId id = 0;
     std::string name;
-    /// "sweep", "search" or "kept".
+    /// "sweep", "search", "compression" or "kept".
     std::string kind;
     /// Text from which its points can be made again.
     std::string definition;
@@ -85,6 +88,8 @@ struct SweepRecord {
     std::int64_t points = 0;
     std::int64_t finished = 0;
     int engine = engineVersion;
+    /// The retrained weights that the definition names.
+    std::optional<OwnWeights> weights;
 
     bool operator==(const SweepRecord&) const = default;
 };

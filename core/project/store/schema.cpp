@@ -1,8 +1,8 @@
 #include "core/project/store/schema.hpp"
 
 #include "core/base/text.hpp"
-#include "core/project/config/config_file.hpp"
 #include "core/run/metrics/metrics.hpp"
+#include "core/project/store/weights_table.hpp"
 
 #include <charconv>
 
@@ -100,7 +100,7 @@ std::string checksumOf(std::string_view text) {
 }
 
 void insertDesign(Database& database, const std::string& key, const Design& design) {
-    const std::string config = toConfigText(design);
+    const std::string config = storedConfigOf(database, design);
     database.run("INSERT INTO designs VALUES (?, ?, ?)", {key, config, checksumOf(key + config)});
 }
 

@@ -1,10 +1,10 @@
 #include "core/project/store/state_table.hpp"
 
 #include "core/base/text.hpp"
-#include "core/project/config/config_file.hpp"
 #include "core/project/store/embedded_files.hpp"
 #include "core/project/store/schema.hpp"
 #include "core/project/store/upgrade.hpp"
+#include "core/project/store/weights_table.hpp"
 
 namespace lutra {
 namespace fs = std::filesystem;
@@ -77,7 +77,7 @@ DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
 }
 
 void writeState(Database& database, const ProjectState& state, const fs::path& project) {
-    const std::string design = toConfigText(state.design);
+    const std::string design = storedConfigOf(database, state.design);
     Fields fields{{"design", design},
                   {"design_checksum", checksumOf(design)},
                   {"budget", toString(state.budget)},
@@ -104,7 +104,7 @@ ProjectState readState(Database& database, const Model& model, const fs::path& p
     if (!isOld && checksumOf(design) != fields["design_checksum"]) {
         database.failDamaged("its design has changed");
     }
-    ProjectState state{.design = isOld ? format1Design(design, model) : parseConfig(design, model).design,
+    ProjectState state{.design = isOld ? format1Design(design, model) : designOfStoredConfig(database, design, model),
                        .budget = parseBudget(fields["budget"]),
                        .headlineMetric = fields["headline_metric"],
                        .dataHash = parseHash(fields["data_hash"]),
