@@ -59,10 +59,14 @@ void ConfigController::save(Reader reader) {
         if (reader == Reader::Lutra) {
             writeFileAtomically(file, toConfigText(document.design(), syntaxOf(file)));
         } else {
-            writeFileAtomically(file, toHls4mlConfig(document.model(), document.design(), syntaxOf(file)).text);
+            const Hls4mlConfig config = toHls4mlConfig(document.model(), document.design(), syntaxOf(file));
+            if (config.text.empty()) {
+                throw Error(config.warnings.front());
+            }
+            writeFileAtomically(file, config.text);
             comparing_.start(
                 [bench = document.bench()](const Job& job) { return hls4mlConfigOf(bench, ConfigSyntax::Json, job); },
-                [this](const Hls4mlConfig& config) { shell_.showNotices(config.warnings); });
+                [this](const Hls4mlConfig& compared) { shell_.showNotices(compared.warnings); });
         }
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));

@@ -1,5 +1,6 @@
 #include "core/project/exported_project.hpp"
 
+#include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/format_1.hpp"
@@ -22,6 +23,25 @@ Design asBuilt(Design design, const Plan& plan) {
     return design;
 }
 
+/// Says so below the README's title, and takes out what would build the original model in hls4ml.
+void markAsRetrained(FirmwareProject& project) {
+    constexpr std::string_view script = "run_hls4ml.py";
+    std::erase_if(project.files,
+                  [&](const ProjectFile& file) { return file.path == hls4mlConfigPath || file.path == script; });
+    std::string& readme = std::ranges::find(project.files, "README.md", &ProjectFile::path)->content;
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(readme, '\n')) {
+        if (!line.starts_with(fmt::format("| `python {}", script))) {
+            lines.emplace_back(line);
+        }
+    }
+    lines.insert(lines.begin() + 1,
+                 fmt::format("\n**The weights of this design were retrained.** They are not those of "
+                             "the model file, and `{}` holds them. Float is the original model.",
+                             designFilePath));
+    readme = join(lines, "\n");
+}
+
 } // namespace
 
 Design readExportedDesign(const std::filesystem::path& folder, const Model& model, const Design& current) {
@@ -35,6 +55,9 @@ Design readExportedDesign(const std::filesystem::path& folder, const Model& mode
 
 void addDesignFile(FirmwareProject& project, const Design& design, const Plan& plan) {
     project.files.push_back({designFilePath, toConfigText(asBuilt(design, plan))});
+    if (design.isRetrained()) {
+        markAsRetrained(project);
+    }
 }
 
 FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {

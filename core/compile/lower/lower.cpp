@@ -138,8 +138,13 @@ Program lowerExactly(const Model& model) {
 }
 
 Plan compile(const Model& model, const Design& design) {
-    constexpr auto fixed = ProgramBuilder::Mode::Fixed;
-    return design.weights() ? lower(design.weights()->appliedTo(model), design, fixed) : lower(model, design, fixed);
+    if (!design.weights()) {
+        return lower(model, design, ProgramBuilder::Mode::Fixed);
+    }
+    Plan plan = lower(design.weights()->appliedTo(model), design, ProgramBuilder::Mode::Fixed);
+    plan.weights = design.weights();
+    plan.notices.insert(plan.notices.begin(), "this design's weights were retrained; float is the original model");
+    return plan;
 }
 
 } // namespace lutra

@@ -28,7 +28,8 @@ void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const J
     for (const FinishedPoint& point : folder.readPoints(order, task, *model, offset)) {
         missing.erase(point.index);
     }
-    computePoints(evaluator, parseSweepSpec(order.sweep.definition, *model, order.sweep.weights), {missing.begin(), missing.end()},
+    computePoints(evaluator, parseSweepSpec(order.sweep.definition, *model, order.sweep.weights),
+                  {missing.begin(), missing.end()},
                   {.commit = [&](const auto& points) { folder.appendPoints(task, points); }}, job);
 }
 

@@ -80,7 +80,8 @@ auto readOrderFile(const fs::path& folder, const Read& read) {
 } // namespace
 
 Design JobOrder::designOf(std::string_view config, const Model& model) const {
-    return sweep.engine == format1Engine ? format1Design(config, model) : parseConfig(config, model, sweep.weights).design;
+    return sweep.engine == format1Engine ? format1Design(config, model)
+                                         : parseConfig(config, model, sweep.weights).design;
 }
 
 void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) const {
@@ -89,16 +90,17 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
         writeFileAtomically(path_ / fmt::format("model-{}", names.size()), file.bytes);
         names.push_back(file.name);
     }
-    writeFileAtomically(path_ / "job.json", lineOf({{"version", orderVersion},
-                                                    {"engine", order.sweep.engine},
-                                                    {"title", order.title},
-                                                    {"settings", order.settings},
-                                                    {"array_limit", order.arrayLimit},
-                                                    {"sweep", order.sweep},
-{"weights", order.sweep.weights ? toText(*order.sweep.weights) : ""},
-                                                    {"data", fieldsOf(order.data, path_)},
-                                                    {"tasks", order.tasks},
-                                                    {"model", names}}));
+    writeFileAtomically(path_ / "job.json",
+                        lineOf({{"version", orderVersion},
+                                {"engine", order.sweep.engine},
+                                {"title", order.title},
+                                {"settings", order.settings},
+                                {"array_limit", order.arrayLimit},
+                                {"sweep", order.sweep},
+                                {"weights", order.sweep.weights ? toText(*order.sweep.weights) : ""},
+                                {"data", fieldsOf(order.data, path_)},
+                                {"tasks", order.tasks},
+                                {"model", names}}));
 }
 
 JobOrder JobFolder::readOrder() const {

@@ -1,7 +1,8 @@
 #include "core/explore/diagnosis/trace_files.hpp"
 
 #include "core/base/text.hpp"
-#include "core/compile/lower/lower.hpp"
+#include "core/explore/diagnosis/reference_program.hpp"
+#include "core/model/model.hpp"
 #include "core/read/data/data_file.hpp"
 #include "core/read/data/npz_writer.hpp"
 #include "core/run/emulator/fixed_routine.hpp"
@@ -74,7 +75,7 @@ Array readReference(const DataFile& file, const std::filesystem::path& path, con
 
 void writeTraceArrays(const std::filesystem::path& path, const Model& model, const Plan& plan,
                       const std::vector<Array>& inputs, const Job& job) {
-    Program exact = lowerExactly(model);
+    Program exact = referenceProgram(model, plan);
     Plan exposed = plan;
     std::vector<NpzWriter::Entry> entries;
     exposeLayers(exact, model, floatPrefix, entries);

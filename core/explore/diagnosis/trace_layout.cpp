@@ -1,9 +1,10 @@
 #include "core/explore/diagnosis/trace_layout.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/compile/lower/lower.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/explore/diagnosis/output_checks.hpp"
+#include "core/explore/diagnosis/reference_program.hpp"
+#include "core/model/model.hpp"
 
 #include <set>
 
@@ -48,7 +49,8 @@ std::set<ValueId> exportedValues(const Program& program, const std::vector<int>&
 } // namespace
 
 TraceLayout::TraceLayout(const Model& model, const Plan& tracedPlan)
-    : plan(tracedPlan), exact(lowerExactly(model)), producers(producersOf(plan.program)), layers(model.layers.size()) {
+    : plan(tracedPlan), exact(referenceProgram(model, plan)), producers(producersOf(plan.program)),
+      layers(model.layers.size()) {
     const Program& program = plan.program;
     const std::set<ValueId> exported = exportedValues(program, producers);
     for (const Node* node : nodesWithBodies(program)) {

@@ -24,7 +24,7 @@ struct TraceLayout {
     TraceLayout(const Model& model, const Plan& tracedPlan);
 
     const Plan& plan;
-    /// The model as its framework computes it.
+    /// See referenceProgram.
     Program exact;
     std::vector<int> producers;
     std::vector<Layer> layers;

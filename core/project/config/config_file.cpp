@@ -6,8 +6,8 @@
 #include "core/model/design/effects.hpp"
 #include "core/project/config/config_locks.hpp"
 #include "core/project/config/config_settled.hpp"
-#include "core/project/config/readers.hpp"
 #include "core/project/config/config_weights.hpp"
+#include "core/project/config/readers.hpp"
 
 namespace lutra {
 namespace {
@@ -33,7 +33,8 @@ ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
     return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
 }
 
-LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections, const std::optional<OwnWeights>& named = {}) {
+LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections,
+                      const std::optional<OwnWeights>& named = {}) {
     ConfigTree file = parseConfigTree(text);
     const std::optional<OwnWeights> weights = config::takeWeights(file, named);
     if (weights) {

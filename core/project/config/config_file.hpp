@@ -27,7 +27,8 @@ ConfigSyntax syntaxOf(const std::filesystem::path& path);
 enum class WeightsAs { Values, Name };
 
 /// Lutra's own file, from which parseConfig gives the same design back, with the locks that are saved (isLockable).
-std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json, WeightsAs weights = WeightsAs::Values);
+std::string toConfigText(const Design& design, ConfigSyntax syntax = ConfigSyntax::Json,
+                         WeightsAs weights = WeightsAs::Values);
 /// A config that holds nothing but these weights.
 std::string toText(const OwnWeights& weights);
 OwnWeights parseOwnWeights(std::string_view text);

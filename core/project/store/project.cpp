@@ -7,8 +7,8 @@
 #include "core/project/store/state_folder.hpp"
 #include "core/project/store/state_table.hpp"
 #include "core/project/store/upgrade.hpp"
-#include "core/run/metrics/label_matching.hpp"
 #include "core/project/store/weights_table.hpp"
+#include "core/run/metrics/label_matching.hpp"
 
 #include <unistd.h>
 #include <utility>

@@ -4,8 +4,8 @@
 #include "core/project/store/connection.hpp"
 #include "core/project/store/schema.hpp"
 #include "core/project/store/upgrade.hpp"
-#include "core/run/metrics/metrics.hpp"
 #include "core/project/store/weights_table.hpp"
+#include "core/run/metrics/metrics.hpp"
 
 #include <algorithm>
 #include <set>

@@ -1,8 +1,8 @@
 #include "core/project/store/schema.hpp"
 
 #include "core/base/text.hpp"
-#include "core/run/metrics/metrics.hpp"
 #include "core/project/store/weights_table.hpp"
+#include "core/run/metrics/metrics.hpp"
 
 #include <charconv>
 
