@@ -10,7 +10,7 @@ namespace lutra {
 namespace fs = std::filesystem;
 namespace {
 
-void putArray(Fields& fields, const std::string& key, const ArraySource& array, const fs::path& folder) {
+void putArray(StateFields& fields, const std::string& key, const ArraySource& array, const fs::path& folder) {
     std::error_code ignored;
     const fs::path whole = fs::absolute(array.path, ignored);
     // Only the folder is resolved: a link beside the project moves with it.
@@ -21,7 +21,7 @@ void putArray(Fields& fields, const std::string& key, const ArraySource& array, 
 }
 
 /// The relative path finds data that moved with the project, and the absolute one data that stayed behind.
-std::optional<ArraySource> takeArray(Fields& fields, const std::string& key, const fs::path& folder) {
+std::optional<ArraySource> takeArray(StateFields& fields, const std::string& key, const fs::path& folder) {
     if (!fields.contains(key + ".path")) {
         return std::nullopt;
     }
@@ -36,8 +36,8 @@ std::optional<ArraySource> takeArray(Fields& fields, const std::string& key, con
 
 } // namespace
 
-Fields fieldsOf(const DataSource& data, const fs::path& folder) {
-    Fields fields;
+StateFields fieldsOf(const DataSource& data, const fs::path& folder) {
+    StateFields fields;
     for (std::size_t i = 0; i < data.inputs.size(); ++i) {
         putArray(fields, fmt::format("data.input.{}", i), data.inputs[i], folder);
     }
@@ -58,7 +58,7 @@ Fields fieldsOf(const DataSource& data, const fs::path& folder) {
     return fields;
 }
 
-DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
+DataSource dataSourceFrom(StateFields fields, const fs::path& folder) {
     const auto number = [&](const std::string& key) { return static_cast<int>(parseInteger(fields[key]).value_or(0)); };
     DataSource data;
     while (const auto input = takeArray(fields, fmt::format("data.input.{}", data.inputs.size()), folder)) {
@@ -78,12 +78,12 @@ DataSource dataSourceFrom(Fields fields, const fs::path& folder) {
 
 void writeState(Database& database, const ProjectState& state, const fs::path& project) {
     const std::string design = storedConfigOf(database, state.design);
-    Fields fields{{"design", design},
-                  {"design_checksum", checksumOf(design)},
-                  {"budget", toString(state.budget)},
-                  {"headline_metric", state.headlineMetric},
-                  {"data_hash", toHex(state.dataHash)},
-                  {"embed_data", state.embedData ? "1" : "0"}};
+    StateFields fields{{"design", design},
+                       {"design_checksum", checksumOf(design)},
+                       {"budget", toString(state.budget)},
+                       {"headline_metric", state.headlineMetric},
+                       {"data_hash", toHex(state.dataHash)},
+                       {"embed_data", state.embedData ? "1" : "0"}};
     const fs::path folder = project.parent_path();
     if (state.data) {
         fields.merge(fieldsOf(state.embedData ? gatheredIn(folder, *state.data) : *state.data, folder));
@@ -97,7 +97,7 @@ void writeState(Database& database, const ProjectState& state, const fs::path& p
 }
 
 ProjectState readState(Database& database, const Model& model, const fs::path& project) {
-    Fields fields;
+    StateFields fields;
     database.query("SELECT key, value FROM state", {}, [&](const SqlRow& row) { fields[row.text(0)] = row.text(1); });
     const std::string& design = fields["design"];
     const bool isOld = isFormat1(database);

@@ -5,11 +5,11 @@
 
 namespace lutra {
 
-using Fields = std::map<std::string, std::string>;
+using StateFields = std::map<std::string, std::string>;
 
 /// A data source as text by key, with its paths both relative to `folder` and absolute.
-Fields fieldsOf(const DataSource& data, const std::filesystem::path& folder);
-DataSource dataSourceFrom(Fields fields, const std::filesystem::path& folder);
+StateFields fieldsOf(const DataSource& data, const std::filesystem::path& folder);
+DataSource dataSourceFrom(StateFields fields, const std::filesystem::path& folder);
 
 /// Replaces the rows of the table `state`. Linked data files are stored relative to `project`, and embedded ones by
 /// their names alone: reading puts those into unpackingFolder().
