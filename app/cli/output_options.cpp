@@ -50,14 +50,7 @@ void checkOutputs(const Workbench& bench, const Arguments& arguments) {
     if (!arguments.has("--output")) {
         return;
     }
-    std::vector<FileInUse> inUse = filesInUse(bench);
-    if (!bench.project()) {
-        const std::filesystem::path folder = std::filesystem::path(arguments.text("SOURCE")).parent_path();
-        const ModelSource source = bench.modelSource();
-        for (const ModelSource::File& file : source.files) {
-            inUse.push_back({folder / file.name, "a file that SOURCE needs"});
-        }
-    }
+    const std::vector<FileInUse> inUse = filesInUse(bench);
     for (const std::string& output : arguments.all("--output")) {
         refuseReplacing(output, inUse);
     }

@@ -51,7 +51,19 @@ double evaluate(Function function, double x) {
         return std::erf(x);
     case Abs:
         return std::abs(x);
+    case LogSigmoid:
+        return -evaluate(Softplus, -x);
+    case Squareplus:
+        return (x + std::sqrt(x * x + 4)) / 2;
+    case SparsePlus:
+        return std::abs(x) < 1 ? (x + 1) * (x + 1) / 4 : std::max(x, 0.0);
+    case HardShrink:
+    case SoftShrink:
+        return evaluate(Activation::of(function), x);
+    case TanhShrink:
+        return x - std::tanh(x);
     case Prelu:
+    case Sparsemax:
     case Softmax:
     case LogSoftmax:
         break;
@@ -68,6 +80,10 @@ double evaluate(const Activation& activation, double x) {
     }
     if (activation.function == Function::Elu || activation.function == Function::Selu) {
         return activation.gain * (x >= 0 ? x : activation.alpha * std::expm1(x));
+    }
+    if (activation.function == Function::HardShrink || activation.function == Function::SoftShrink) {
+        const double cut = activation.function == Function::SoftShrink ? std::copysign(activation.threshold, x) : 0;
+        return std::abs(x) > activation.threshold ? x - cut : 0;
     }
     return activation.function == Function::Clamp ? bounded(activation.slope * x + activation.offset)
                                                   : evaluate(activation.function, x);

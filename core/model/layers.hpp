@@ -70,6 +70,8 @@ struct LayerNorm {
     std::optional<Weights> gamma;
     std::optional<Weights> beta;
     double epsilon = 1e-3;
+    /// Without it, the input is only divided by its root mean square.
+    bool subtractsMean = true;
 };
 
 /// Laid out as Convolution is. Padding never wins a maximum.
@@ -117,7 +119,8 @@ struct Interpolate {
 
 /// Combines two or more operands, any of which may be constants, with NumPy's broadcasting.
 struct Merge {
-    enum class Kind { Add, Subtract, Multiply, Divide, Average, Maximum, Minimum };
+    /// Select takes three, and gives the second where the first is not zero, and else the third.
+    enum class Kind { Add, Subtract, Multiply, Divide, Average, Maximum, Minimum, Select };
     Kind kind = Kind::Add;
 };
 

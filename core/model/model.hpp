@@ -61,6 +61,8 @@ struct Model {
     std::vector<Operand> outputs;
     /// Of the files that it was read from.
     Hash hash = 0;
+    /// Their paths, unless a project held them.
+    std::vector<std::string> sourcePaths;
     /// What the importer has to say.
     Notices notices;
 

@@ -7,6 +7,7 @@
 #include "core/read/onnx/onnx_import.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 namespace lutra {
@@ -30,6 +31,27 @@ auto naming(const std::string& file, const Action& action) {
              folder.string());
     }
     fail("{}: it is a folder; open the model file in it", folder.string());
+}
+
+constexpr std::array unzippedKerasFiles{"config.json", "model.weights.h5", "metadata.json"};
+
+bool isUnzippedKeras(const fs::path& folder) {
+    return std::ranges::all_of(unzippedKerasFiles, [&](const char* name) {
+        std::error_code ignored;
+        return fs::is_regular_file(folder / name, ignored);
+    });
+}
+
+ModelSource readUnzippedKeras(const fs::path& folder) {
+    ModelSource source;
+    for (const std::string_view name : unzippedKerasFiles) {
+        const fs::path path = folder / name;
+        source.files.push_back(
+            {std::string(name), readFile(path, name.ends_with(".json") ? maxJsonBytes : maxFileBytes), path});
+    }
+    // The first file's name is the model's, if that has none of its own.
+    source.files.front().name = fs::absolute(folder / "x").lexically_normal().parent_path().stem().string() + ".json";
+    return source;
 }
 
 /// JSON has a lower limit than other model files, and its first bytes show it.
@@ -76,12 +98,13 @@ void addCompanions(ModelSource& source, const fs::path& path, const fs::path& we
     const ModelFormat format = modelFormatOf(source.files.front().bytes);
     if (format == ModelFormat::KerasJson) {
         const fs::path found = weights.empty() ? weightsBeside(path, source.files.front().bytes) : weights;
-        source.files.push_back({found.filename().string(), readFile(found)});
+        source.files.push_back({found.filename().string(), readFile(found), found});
     } else if (!weights.empty()) {
         fail("it holds its own weights; a weights file goes only with a Keras model in JSON");
     } else if (format == ModelFormat::Onnx) {
         for (const std::string& name : onnxExternalFiles(source.files.front().bytes)) {
-            source.files.push_back({name, readFile(externalPath(path, name))});
+            const fs::path found = externalPath(path, name);
+            source.files.push_back({name, readFile(found), found});
         }
     }
 }
@@ -97,7 +120,7 @@ Model importFiles(const std::vector<ModelSource::File>& files) {
         if (files.size() < 2) {
             fail("its weights file is missing");
         }
-        return importKerasJson(bytes, files[1].bytes);
+        return importKerasJson(bytes, files[1].bytes, files.size() > 2 ? files[2].bytes : "{}");
     case ModelFormat::Onnx:
         break;
     }
@@ -121,11 +144,15 @@ bool isDefaultName(const std::string& name) {
 } // namespace
 
 ModelSource readModelSource(const fs::path& path, const fs::path& weights) {
+    const fs::path folder = path.filename() == "config.json" ? path.parent_path() : path;
+    if (weights.empty() && isUnzippedKeras(folder)) {
+        return readUnzippedKeras(folder);
+    }
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
         refuseFolder(path);
     }
     ModelSource source;
-    source.files.push_back({path.filename().string(), readFile(path, sizeLimitOf(path))});
+    source.files.push_back({path.filename().string(), readFile(path, sizeLimitOf(path)), path});
     naming(path.string(), [&] { addCompanions(source, path, weights); });
     return source;
 }
@@ -142,6 +169,9 @@ Model importModel(const ModelSource& source) {
     Hasher hasher;
     for (const ModelSource::File& file : source.files) {
         hasher.add(file.bytes);
+        if (!file.path.empty()) {
+            model.sourcePaths.push_back(fs::absolute(file.path).string());
+        }
     }
     model.hash = hasher.value();
     return model;

@@ -12,12 +12,15 @@ struct ModelSource {
         /// Relative to the model's folder.
         std::string name;
         std::string bytes;
+        /// Where it was read from; empty for one that a project held.
+        std::filesystem::path path;
     };
-    /// The model first; then the weights of a JSON model, or ONNX's external data.
+    /// The model first; then the weights of a JSON model and the metadata of a folder, or ONNX's external data.
     std::vector<File> files;
 };
 
 /// Reads a model file and those that belong to it. NAME.json takes `weights`, or else NAME_weights.h5 beside it.
+/// A Keras model that was saved unzipped is opened by its folder, or by the config.json in it.
 ModelSource readModelSource(const std::filesystem::path& path, const std::filesystem::path& weights = {});
 
 /// Tells the format by content and reads it. Nothing in the files is executed.

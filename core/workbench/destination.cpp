@@ -2,28 +2,34 @@
 
 #include "core/project/store/project.hpp"
 #include "core/workbench/outputs.hpp"
+#include "core/workbench/reports.hpp"
 
 #include <algorithm>
 
 namespace lutra {
+namespace {
+
+std::shared_ptr<Project> takingResults(std::shared_ptr<Project> project) {
+    if (project && project->isReadOnly()) {
+        fail("{}: the project is read-only, so it cannot take results; use a copy", project->path().string());
+    }
+    return project;
+}
+
+} // namespace
 
 Destination::Destination(Workbench bench)
-    : bench_(std::move(bench)), project_(bench_.project()), reports_(bench_.comparisons()) {
-    if (project_ && project_->isReadOnly()) {
-        fail("{}: the project is read-only, so it cannot take results; use a copy", project_->path().string());
-    }
-}
+    : bench_(std::move(bench)), project_(takingResults(bench_.project())), reports_(bench_.comparisons()) {}
 
 Destination::Destination(Workbench bench, const std::filesystem::path& file)
     : bench_(std::move(bench)), file_(file), reports_(bench_.comparisons()) {
     std::error_code ignored;
     if (bench_.project() && std::filesystem::equivalent(file, bench_.project()->path(), ignored)) {
-        project_ = Destination(bench_).project_;
+        project_ = takingResults(bench_.project());
     } else if (std::filesystem::exists(file, ignored)) {
-        const std::shared_ptr<Project> project = Project::open(file);
-        project_ = Destination(Workbench(project, {})).project_;
+        project_ = takingResults(Project::open(file));
         requireSameModel();
-        std::ranges::copy(Workbench::open(file).comparisons(), std::back_inserter(reports_));
+        std::ranges::copy(reportComparisons(Workbench(project_, project_->savedState())), std::back_inserter(reports_));
     } else {
         // Another job may make the project meanwhile, and open() will then find it.
         checkWritable(file);

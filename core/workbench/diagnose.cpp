@@ -23,11 +23,7 @@ std::string locksLeftByFit(const Design& design) {
             names.push_back(toString(key));
         }
     }
-    const std::size_t count = names.size();
-    names.resize(std::min(count, mostNamed));
-    return count == 0 ? ""
-                      : fmt::format("Locked, and left as they are: {}{}.", join(names, ", "),
-                                    count > mostNamed ? fmt::format(" and {} more", count - mostNamed) : "");
+    return names.empty() ? "" : fmt::format("Locked, and left as they are: {}.", firstFewOf(names, mostNamed));
 }
 
 } // namespace

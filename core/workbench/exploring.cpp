@@ -19,10 +19,10 @@ constexpr const char* searchBestKey = "search.best";
 std::string someOf(const std::vector<Design::Key>& keys) {
     constexpr std::size_t mostNamed = 4;
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < std::min(keys.size(), mostNamed); ++i) {
-        names.push_back(toString(keys[i]));
+    for (const Design::Key& key : keys) {
+        names.push_back(toString(key));
     }
-    return join(names, ", ") + (keys.size() > mostNamed ? fmt::format(" and {} more", keys.size() - mostNamed) : "");
+    return firstFewOf(names, mostNamed);
 }
 
 Notices locksLeftAlone(const Design& design, const std::vector<Design::Key>& except) {

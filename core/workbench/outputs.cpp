@@ -50,6 +50,9 @@ std::vector<FileInUse> filesInUse(const Project& project) {
 std::vector<FileInUse> filesInUse(const Workbench& bench) {
     std::vector<FileInUse> files = bench.project() ? filesInUse(*bench.project()) : std::vector<FileInUse>();
     addDataFiles(bench.state(), "the data in use", files);
+    for (const std::string& path : bench.model().sourcePaths) {
+        files.push_back({path, "a file of the model"});
+    }
     return files;
 }
 

@@ -19,7 +19,7 @@ struct FileInUse {
 
 /// The data files that a project was saved with.
 std::vector<FileInUse> filesInUse(const Project& project);
-/// Those, and the files of the data that is loaded.
+/// Those, and the files that the model and the loaded data were read from.
 std::vector<FileInUse> filesInUse(const Workbench& bench);
 
 /// Throws WouldReplace if the output is a project or a file in use, by whatever name or link it is reached.

@@ -68,6 +68,23 @@ public:
             return odd(TableFunction::Reciprocal, DBL_MIN);
         case Abs:
             return magnitude(result_);
+        case LogSigmoid:
+            return builder_.apply(
+                Op::Subtract,
+                {builder_.apply(Op::Minimum, {x_, zero()}), covering(TableFunction::SoftplusTail, x_, -8, 8, {})},
+                result_);
+        case Squareplus:
+            return squareplus();
+        case SparsePlus:
+            return sparsePlus();
+        case HardShrink:
+            return builder_.apply(Op::IfGreater, {magnitude({}), threshold(), x_, zero()}, result_);
+        case SoftShrink:
+            return builder_.apply(Op::Subtract, {x_, within(threshold())}, result_);
+        case TanhShrink:
+            return builder_.apply(Op::Subtract, {x_, covering(TableFunction::Tanh, x_, -4, 4, {})}, result_);
+        case Sparsemax:
+            return applySparsemax(context_, x_, softmaxAxes(), result_);
         case Softmax:
             return applySoftmax(context_, x_, softmaxAxes(), result_);
         case LogSoftmax:
@@ -112,14 +129,35 @@ private:
             return builder_.apply(Op::Maximum, {capped, zero()}, result_);
         }
         if (activation_.slope == 0) {
-            const ValueId threshold = parameter(activation_.threshold, "threshold", builder_.typeOf(x_));
-            return builder_.apply(Op::IfGreater, {x_, threshold, capped, zero()}, result_);
+            return builder_.apply(Op::IfGreater, {x_, threshold(), capped, zero()}, result_);
         }
-        const ValueId threshold = context_.number(activation_.threshold);
-        const ValueId below = activation_.threshold == 0 ? x_ : builder_.apply(Op::Subtract, {x_, threshold});
+        const ValueId knee = context_.number(activation_.threshold);
+        const ValueId below = activation_.threshold == 0 ? x_ : builder_.apply(Op::Subtract, {x_, knee});
         const ValueId slope = parameter(activation_.slope, "slope", growth::ofScalar(activation_.slope));
-        return builder_.apply(Op::IfGreater, {x_, threshold, capped, builder_.apply(Op::Multiply, {below, slope})},
-                              result_);
+        return builder_.apply(Op::IfGreater, {x_, knee, capped, builder_.apply(Op::Multiply, {below, slope})}, result_);
+    }
+
+    ValueId threshold() const { return parameter(activation_.threshold, "threshold", builder_.typeOf(x_)); }
+
+    /// x, clamped to both sides of zero.
+    ValueId within(ValueId bound) const {
+        return builder_.apply(Op::Maximum, {builder_.apply(Op::Minimum, {x_, bound}), negated(bound)});
+    }
+
+    /// relu(x) + 2 / (sqrt(x * x + 4) + |x|), in which nothing cancels.
+    ValueId squareplus() const {
+        const ValueId square = builder_.apply(Op::Add, {builder_.apply(Op::Multiply, {x_, x_}), context_.number(4)});
+        const ValueId sum = builder_.apply(Op::Add, {logarithmic(TableFunction::Sqrt, square, 4, {}), magnitude({})});
+        const ValueId tail =
+            builder_.apply(Op::Multiply, {logarithmic(TableFunction::Reciprocal, sum, 1, {}), context_.number(2)});
+        return builder_.apply(Op::Add, {builder_.apply(Op::Maximum, {x_, zero()}), tail}, result_);
+    }
+
+    ValueId sparsePlus() const {
+        const ValueId one = context_.number(1);
+        const ValueId half =
+            builder_.apply(Op::Multiply, {builder_.apply(Op::Add, {within(one), one}), context_.number(0.5)});
+        return builder_.apply(Op::Maximum, {builder_.apply(Op::Multiply, {half, half}), x_}, result_);
     }
 
     ValueId prelu() const {
@@ -269,6 +307,11 @@ Activation withParameterFor(Activation activation, const std::vector<int>& axes)
             *constant = *constant ? std::optional(arrangedFor(**constant, axes)) : std::nullopt;
         }
     }
+    if (auto* steps = activation.quantiser ? std::get_if<StepQuantiser>(&*activation.quantiser) : nullptr) {
+        for (StepQuantiser::Edge& edge : steps->edges) {
+            edge.each = edge.each ? std::optional(arrangedFor(*edge.each, axes)) : std::nullopt;
+        }
+    }
     if (activation.axes.empty() && !axes.empty()) {
         activation.axes = {sizeOf(axes) - 1};
     }
@@ -283,8 +326,10 @@ Activation withParameterFor(Activation activation, const std::vector<int>& axes)
 bool dependsOnPosition(const Activation& activation) {
     const GridQuantiser* grid = gridOf(activation);
     const auto hasAxes = [](const std::optional<Tensor>& constant) { return constant && constant->rank() > 0; };
-    return activation.function == Function::Softmax || activation.function == Function::LogSoftmax ||
-           activation.slopes || (grid != nullptr && (hasAxes(grid->scale) || hasAxes(grid->zeroPoint)));
+    const auto* steps = activation.quantiser ? std::get_if<StepQuantiser>(&*activation.quantiser) : nullptr;
+    return activation.spansAxes() || activation.slopes ||
+           (grid != nullptr && (hasAxes(grid->scale) || hasAxes(grid->zeroPoint))) ||
+           (steps != nullptr && std::ranges::any_of(steps->edges, hasAxes, &StepQuantiser::Edge::each));
 }
 
 ValueId applyActivation(const LayerContext& context, const Activation& activation, ValueId input) {

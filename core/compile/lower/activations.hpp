@@ -12,6 +12,7 @@ ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, 
 /// A trained quantiser with a type for each element, broadcast against the view.
 View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input);
 ValueId applySoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
+ValueId applySparsemax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 ValueId applyLogSoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 
 } // namespace lutra::lowering

@@ -54,6 +54,31 @@ Typing mergedTyping(const LayerContext& context, Op op, const std::vector<ValueI
     return context.grown(context.result(), type);
 }
 
+ValueId merged(const LayerContext& context, Kind kind, const std::vector<ValueId>& operands) {
+    ProgramBuilder& builder = context.builder();
+    const Op op = operationOf(kind);
+    const Typing result = mergedTyping(context, op, operands);
+    const bool finishes = kind != Kind::Average && operands.size() > 1;
+    ValueId value = operands.front();
+    for (int i = 1; i < sizeOf(operands); ++i) {
+        value = builder.apply(op, {value, operands[i]}, finishes && i + 1 == sizeOf(operands) ? result : Typing());
+    }
+    if (!finishes) {
+        value = builder.apply(Op::Multiply, {value, context.number(1.0 / sizeOf(operands))}, result);
+    }
+    return value;
+}
+
+ValueId selected(const LayerContext& context, const std::vector<ValueId>& operands) {
+    ProgramBuilder& builder = context.builder();
+    ValueId truth = operands.at(0);
+    if (builder.isExact() || builder.boundsOf(truth).codes.low < 0) {
+        truth = applyFunction(context, Activation::of(Function::Abs), truth, {});
+    }
+    return builder.apply(Op::IfGreater, {truth, context.number(0), operands.at(1), operands.at(2)},
+                         mergedTyping(context, Op::Maximum, {operands[1], operands[2]}));
+}
+
 } // namespace
 
 View lowerMerge(const LayerContext& context, const layers::Merge& merge, const std::vector<View>& inputs) {
@@ -72,16 +97,8 @@ View lowerMerge(const LayerContext& context, const layers::Merge& merge, const s
         operands.push_back(divides ? applyFunction(context, Activation::of(Function::Reciprocal), value, {}) : value);
     }
 
-    const Op op = operationOf(merge.kind);
-    const Typing result = mergedTyping(context, op, operands);
-    const bool finishes = merge.kind != Kind::Average && operands.size() > 1;
-    ValueId value = operands.front();
-    for (int i = 1; i < sizeOf(operands); ++i) {
-        value = builder.apply(op, {value, operands[i]}, finishes && i + 1 == sizeOf(operands) ? result : Typing());
-    }
-    if (!finishes) {
-        value = builder.apply(Op::Multiply, {value, context.number(1.0 / sizeOf(operands))}, result);
-    }
+    const ValueId value =
+        merge.kind == Kind::Select ? selected(context, operands) : merged(context, merge.kind, operands);
     return View::restored(builder, builder.reshape(value, permuted(context.layer().outputShapes.front(), axes)), axes);
 }
 

@@ -60,7 +60,7 @@ bool passesSignsOn(const Activation& activation) {
 }
 
 bool takesSign(const Quantiser& quantiser) {
-    const auto isAtZero = [](const StepQuantiser::Edge& edge) { return edge.at == 0; };
+    const auto isAtZero = [](const StepQuantiser::Edge& edge) { return edge.at == 0 && !edge.each; };
     return std::visit(
         Overloaded{[](const OneOf<GridQuantiser, ElementTypes> auto&) { return false; },
                    [&](const StepQuantiser& steps) { return std::ranges::all_of(steps.edges, isAtZero); }},

@@ -38,8 +38,11 @@ Typing normalisedTyping(int integerBits) {
 ValueId standardise(const LayerContext& context, const layers::LayerNorm& norm, ValueId x) {
     ProgramBuilder& builder = context.builder();
     const Typing accumulator = context.accumulator();
-    const ValueId mean = reduceAxes(builder, ReduceOp::Mean, x, norm.axes, accumulator, {.role = "mean"});
-    const ValueId deviation = builder.apply(Op::Subtract, {x, mean}, {.role = "deviation"});
+    ValueId deviation = x;
+    if (norm.subtractsMean) {
+        const ValueId mean = reduceAxes(builder, ReduceOp::Mean, x, norm.axes, accumulator, {.role = "mean"});
+        deviation = builder.apply(Op::Subtract, {x, mean}, {.role = "deviation"});
+    }
     const ValueId square = builder.apply(Op::Multiply, {deviation, deviation});
     const ValueId variance = reduceAxes(builder, ReduceOp::Mean, square, norm.axes, accumulator, {.role = "variance"});
     // No standardised value exceeds the root of their number.
@@ -73,9 +76,8 @@ ValueId standardiseAsHls4ml(const LayerContext& context, const layers::LayerNorm
 /// Takes out of a bias the entries that hide scores from a softmax, and returns them. They are so far below the
 /// scores that a type which held both would have no bits left for the scores.
 std::optional<Tensor> takeMask(const LayerContext& context, Weights& bias) {
-    constexpr double hidden = -1e4;
     if (context.builder().isExact() || bias.trained || context.layer().kind == "BatchNormalization" ||
-        std::ranges::min(bias.values.values()) > hidden) {
+        std::ranges::min(bias.values.values()) > maskedScore) {
         return std::nullopt;
     }
     const std::vector<LayerId>& readers = context.traits().consumersOf(context.id());
@@ -90,7 +92,7 @@ std::optional<Tensor> takeMask(const LayerContext& context, Weights& bias) {
     std::vector<double> mask;
     std::vector<double> rest;
     for (const double value : bias.values.values()) {
-        mask.push_back(value <= hidden ? std::round(value) : 0);
+        mask.push_back(value <= maskedScore ? std::round(value) : 0);
         rest.push_back(value - mask.back());
     }
     bias.values = Tensor(bias.values.shape(), std::move(rest));
@@ -178,7 +180,7 @@ View lowerAffine(const LayerContext& context, const layers::Affine& affine, cons
 View lowerLayerNorm(const LayerContext& context, const layers::LayerNorm& norm, const View& input) {
     ProgramBuilder& builder = context.builder();
     const ValueId x = input.stored(builder);
-    const bool asHls4ml = context.choice(knobs::tableForm, "covering") == "hls4ml";
+    const bool asHls4ml = norm.subtractsMean && context.choice(knobs::tableForm, "covering") == "hls4ml";
     const ValueId standard = asHls4ml ? standardiseAsHls4ml(context, norm, x) : standardise(context, norm, x);
     return {builder, scaleAndShift(context, standard, norm.gamma, norm.beta, asHls4ml ? x : noValue)};
 }

@@ -3,6 +3,7 @@
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace lutra::lowering {
@@ -57,7 +58,8 @@ ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueI
             result.grows() && context.hasOwnSetting(knobs::result)) {
             return builder.apply(Op::Cast, {value}, result.orElse(builder.typeOf(value)));
         }
-        return snap(builder, clampTo(context, grid, value), context.trained(knobs::result, "result", grid.type));
+        value = snap(builder, clampTo(context, grid, value), context.trained(knobs::result, "result", grid.type));
+        return grid.cap ? builder.apply(Op::Minimum, {value, context.number(*grid.cap, maxWidth - 1)}) : value;
     }
     if (grid.scale) {
         value = unscaled(context, grid, value);
@@ -78,12 +80,17 @@ ValueId applyGrid(const LayerContext& context, const GridQuantiser& grid, ValueI
 
 /// The edge moved onto the input's grid, to the side on which every comparison keeps its answer.
 ValueId edgeFor(const LayerContext& context, const StepQuantiser::Edge& edge, ValueId input) {
-    if (context.builder().isExact()) {
-        return context.number(edge.at);
+    const Tensor places = edge.each.value_or(Tensor::scalar(edge.at));
+    const FixedType type = context.builder().typeOf(input);
+    // Thresholds that are never reached may be huge, and would only widen the others' type.
+    const double reach = context.builder().isExact() || !edge.each ? FLT_MAX : 2 * (type.highest() - type.lowest());
+    std::vector<double> moved;
+    for (const double place : places.values()) {
+        const double steps = std::ldexp(std::clamp(place, -reach, reach), type.fraction());
+        const double whole = edge.inclusive ? std::ceil(steps) : std::floor(steps);
+        moved.push_back(std::ldexp(context.builder().isExact() ? steps : whole, -type.fraction()));
     }
-    const int fraction = context.builder().typeOf(input).fraction();
-    const double steps = std::ldexp(edge.at, fraction);
-    return context.number(std::ldexp(edge.inclusive ? std::ceil(steps) : std::floor(steps), -fraction), maxWidth - 1);
+    return context.fixedNumbers({places.shape(), std::move(moved)}, maxWidth - 1);
 }
 
 ValueId applySteps(const LayerContext& context, const StepQuantiser& steps, ValueId input) {

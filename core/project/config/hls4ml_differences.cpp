@@ -156,7 +156,8 @@ private:
     }
 
     void check(const LayerNorm& norm) {
-        refused(streams_ || layer().outputShapes.front().size() != 2 || norm.axes != std::vector{1});
+        refused(streams_ || layer().outputShapes.front().size() != 2 || norm.axes != std::vector{1} ||
+                !norm.subtractsMean);
     }
 
     void check(const Merge& merge) {

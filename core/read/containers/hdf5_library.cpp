@@ -7,6 +7,7 @@
 #include <hdf5.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <utility>
 
@@ -290,6 +291,22 @@ void countNumbers(std::size_t count) {
     }
 }
 
+/// The upper halves of float32 numbers.
+std::vector<double> readBfloat16(hid_t dataSet, const Hdf5DataSet& info) {
+    const Handle type(H5Dget_type(dataSet));
+    const std::size_t count = checkedCount(info.shape, info.path);
+    checkStorage(theFile, dataSet, info);
+    countNumbers(count);
+    std::vector<std::uint16_t> halves(count);
+    if (H5Tget_class(type) != H5T_OPAQUE || H5Tget_size(type) != sizeof(std::uint16_t) ||
+        H5Dread(dataSet, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, halves.data()) < 0) {
+        failDamaged(info.path);
+    }
+    std::vector<double> values(count);
+    std::ranges::transform(halves, values.begin(), [](std::uint32_t half) { return std::bit_cast<float>(half << 16); });
+    return values;
+}
+
 } // namespace
 
 bool open(const std::string& path, const std::string_view& image) {
@@ -336,6 +353,11 @@ Hdf5DataSet describe(const std::string& path) {
 std::vector<double> readNumbers(const std::string& path, const Hdf5Selection& selection) {
     const Handle dataSet = openObject(theFile, path, H5I_DATASET);
     const Hdf5DataSet info = describeOpened(dataSet, path);
+    // Keras stores bfloat16 as opaque bytes, and names the type beside them.
+    if (info.kind == Kind::Other && !selection.rows &&
+        textAttribute(path, "dtype") == std::vector<std::string>{"bfloat16"}) {
+        return readBfloat16(dataSet, info);
+    }
     const Handle type = numberType(info, selection.field);
     std::vector<std::int64_t> shape = info.shape;
     if (selection.rows && !shape.empty()) {

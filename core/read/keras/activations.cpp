@@ -25,6 +25,13 @@ std::optional<Function> plainFunction(const std::string& name) {
         {"gelu", Function::Gelu},
         {"mish", Function::Mish},
         {"exponential", Function::Exp},
+        {"log_sigmoid", Function::LogSigmoid},
+        {"squareplus", Function::Squareplus},
+        {"sparse_plus", Function::SparsePlus},
+        {"hard_shrink", Function::HardShrink},
+        {"soft_shrink", Function::SoftShrink},
+        {"tanh_shrink", Function::TanhShrink},
+        {"sparsemax", Function::Sparsemax},
         {"softmax", Function::Softmax},
         {"softmax_v2", Function::Softmax},
         {"log_softmax", Function::LogSoftmax},
@@ -61,6 +68,9 @@ Activation readActivation(const SavedLayer& layer, std::string_view key, Framewo
     if (auto known = name ? kerasFunction(*name, framework) : activationOfLayer(classNameOf(value), value["config"])) {
         return *known;
     }
+    if (!name && key == "activation" && !layer.inner.empty() && layer.inner.back().className == "PReLU") {
+        return preluOf(layer.inner.back());
+    }
     if (!name && classNameOf(value) == "Softmax" && value["config"]["axis"].integers() == std::vector{-1}) {
         return Activation::of(Function::Softmax);
     }
@@ -68,6 +78,18 @@ Activation readActivation(const SavedLayer& layer, std::string_view key, Framewo
         return activationOf(readQuantiser(value));
     }
     fail("the activation '{}' is not supported", name ? *name : classNameOf(value));
+}
+
+bool isGated(const SavedLayer& layer) {
+    return functionNameOf(layer.options["activation"]) == "glu";
+}
+
+Activation preluOf(const SavedLayer& layer) {
+    Activation activation = Activation::of(Function::Prelu);
+    if (layer.hasWeight("alpha")) {
+        activation.slopes = {layer.weight("alpha")};
+    }
+    return activation;
 }
 
 std::optional<Activation> kerasFunction(const std::string& name, Framework framework) {

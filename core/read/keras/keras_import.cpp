@@ -7,6 +7,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 namespace lutra {
 namespace {
 
@@ -32,8 +34,14 @@ Model importSaved(std::string_view architectureText, const std::string& fileVers
     Notices notices = keras::checkSupport(saved, framework);
     keras::loadWeights(saved, openWeights(), framework, version);
     Model model = keras::buildModel(saved, framework);
-    model.notices = std::move(notices);
+    std::erase_if(notices, [&](const std::string& notice) { return std::ranges::count(model.notices, notice) > 0; });
+    model.notices.insert(model.notices.begin(), notices.begin(), notices.end());
     return model;
+}
+
+std::string versionIn(std::string_view metadata) {
+    const Json json = parseJson(metadata);
+    return Value(json, "metadata")["keras_version"].text("");
 }
 
 std::string rootAttribute(const Hdf5File& file, const std::string& name) {
@@ -61,9 +69,8 @@ Model importKerasArchive(std::string_view bytes) {
     if (!archive.contains("config.json")) {
         fail("it is a zip archive, but not a Keras model: it has no config.json");
     }
-    const Json metadata =
-        archive.contains("metadata.json") ? parseJson(archive.read("metadata.json", maxJsonBytes)) : Json();
-    const std::string version = Value(metadata, "metadata")["keras_version"].text("");
+    const std::string version =
+        archive.contains("metadata.json") ? versionIn(archive.read("metadata.json", maxJsonBytes)) : "";
     return importSaved(archive.read("config.json", maxJsonBytes), version, [&] {
         if (!archive.contains("model.weights.h5")) {
             fail("the archive has no model.weights.h5; save the model again with model.save(\"model.keras\")");
@@ -72,8 +79,8 @@ Model importKerasArchive(std::string_view bytes) {
     });
 }
 
-Model importKerasJson(std::string_view architecture, std::string_view weights) {
-    return importSaved(architecture, "", [&] {
+Model importKerasJson(std::string_view architecture, std::string_view weights, std::string_view metadata) {
+    return importSaved(architecture, versionIn(metadata), [&] {
         try {
             Hdf5File file = Hdf5File::fromBytes(weights);
             if (!keras::holdsKerasWeights(file)) {

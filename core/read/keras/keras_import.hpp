@@ -10,7 +10,8 @@ namespace lutra {
 Model importKerasHdf5(std::string_view bytes);
 /// A .keras zip archive.
 Model importKerasArchive(std::string_view bytes);
-/// The text of `model.to_json()`, and the HDF5 file of `model.save_weights()` or `model.save()`.
-Model importKerasJson(std::string_view architecture, std::string_view weights);
+/// The text of `model.to_json()`, and the HDF5 file of `model.save_weights()` or `model.save()`. An unzipped
+/// archive also has its metadata.json.
+Model importKerasJson(std::string_view architecture, std::string_view weights, std::string_view metadata = "{}");
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #include "core/read/keras/support.hpp"
 
 #include "core/base/text.hpp"
+#include "core/read/half_precision.hpp"
 #include "core/read/keras/activations.hpp"
 #include "core/read/keras/layers/layer_kind.hpp"
 #include "core/read/keras/qkeras/quantiser_spec.hpp"
@@ -24,7 +25,8 @@ bool isInert(const std::string& key) {
 
 std::string refusalOfClass(const SavedLayer& layer) {
     if (layer.className == "Lambda") {
-        return "Lambda layers hold Python code, which Lutra never runs; use built-in layers instead";
+        return "Lambda layers hold Python code, which Lutra never runs; write it with built-in layers or operators, or "
+               "convert the model to ONNX";
     }
     if (layer.className == "Masking") {
         return "masking is not supported; train on sequences of one length";
@@ -33,7 +35,7 @@ std::string refusalOfClass(const SavedLayer& layer) {
     if (function.isText()) {
         return fmt::format("the function tf.{} is not supported", function.text());
     }
-    return "this kind of layer is not supported";
+    return "this kind of layer is not supported; if it is your own, convert the model to ONNX, which spells it out";
 }
 
 std::string refusalOfOption(const Value& option) {
@@ -81,13 +83,8 @@ public:
         std::vector<std::string> lines;
         for (const Refusal& refusal : refusals_) {
             constexpr std::size_t mostNames = 12;
-            std::vector<std::string> names = refusal.layers;
-            if (names.size() > mostNames) {
-                names.resize(mostNames);
-                names.push_back(fmt::format("and {} more", refusal.layers.size() - mostNames));
-            }
-            lines.push_back(fmt::format("{} {} ({}): {}", names.size() == 1 ? "layer" : "layers", join(names, ", "),
-                                        refusal.className, refusal.reason));
+            lines.push_back(fmt::format("{} {} ({}): {}", refusal.layers.size() == 1 ? "layer" : "layers",
+                                        firstFewOf(refusal.layers, mostNames), refusal.className, refusal.reason));
         }
         if (lines.size() == 1) {
             fail("{}", lines.front());
@@ -139,6 +136,9 @@ private:
         if (!listsWord(kind.options, key) && !(layer.isQuantised() && listsWord(kind.quantisers, key))) {
             fail("{}", refusalOfOption(option));
         }
+        if (key == "activation" && isGated(layer)) {
+            return;
+        }
         if (key.ends_with("activation")) {
             readActivation(layer, key, framework_);
         } else if (key.ends_with("_quantizer")) {
@@ -151,10 +151,13 @@ private:
         }
     }
 
-    static void checkPolicy(const Value& dataType) {
+    void checkPolicy(const Value& dataType) {
         const std::string policy = (dataType.isObject() ? dataType["config"]["name"] : dataType).text("");
-        if (policy.ends_with("float16") || policy.find("_from_") != std::string::npos) {
-            fail("the dtype policy '{}' is not supported; save the model with the policy 'float32'", policy);
+        if (policy.find("_from_") != std::string::npos) {
+            fail("the dtype policy '{}' is not supported; save the model before calling quantize()", policy);
+        }
+        if (policy.ends_with("float16") && std::ranges::count(notices_, halfPrecisionNotice) == 0) {
+            notices_.emplace_back(halfPrecisionNotice);
         }
     }
 

@@ -78,6 +78,16 @@ void Interpreter::runNode(const Node& node) {
     }
 }
 
+Value Interpreter::invoke(Node node, const Values& inputs) {
+    for (const Value& input : inputs) {
+        // No exporter starts a name with a line break.
+        node.inputs.push_back(fmt::format("\n{}", invokedInputs_++));
+        values_[node.inputs.back()] = input;
+    }
+    emitter_.setOrigin(node.name, node.op);
+    return findOperator(node)->convert({node, *this}).front();
+}
+
 const Value& Interpreter::valueOf(const std::string& tensor) const {
     const auto found = values_.find(tensor);
     if (found == values_.end()) {
@@ -147,6 +157,11 @@ std::optional<double> Call::number(int index, std::string_view what) const {
 std::optional<Call> Call::producer(int index, std::string_view op) const {
     const Node* found = has(index) ? interpreter.producerOf(node.inputs[index]) : nullptr;
     return found != nullptr && found->op == op ? std::optional(Call{*found, interpreter}) : std::nullopt;
+}
+
+Value Call::invoke(std::string_view op, const Values& operands, const Attributes& attributes) const {
+    const Node step{.name = node.name, .op = std::string(op), .outputs = {"\n"}, .attributes = attributes};
+    return interpreter.invoke(step, operands);
 }
 
 bool Call::isRead(int output) const {

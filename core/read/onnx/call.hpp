@@ -13,6 +13,8 @@ public:
 
     /// Gives the outputs of the model's graph or of a subgraph. Errors name the node.
     Values run(const Graph& graph, const Values& inputs);
+    /// Converts a node that is not in the file. Its inputs are named here.
+    Value invoke(Node node, const Values& inputs);
     const Value& valueOf(const std::string& tensor) const;
     /// The node that computed a tensor, if one did.
     const Node* producerOf(const std::string& tensor) const;
@@ -30,6 +32,7 @@ private:
     std::map<std::string, const Node*> producers_;
     std::map<std::string, std::set<std::string>> readers_;
     int steps_ = 0;
+    int invokedInputs_ = 0;
     long long foldedElements_ = 0;
 };
 
@@ -54,6 +57,8 @@ struct Call {
     std::optional<double> number(int index, std::string_view what) const;
     /// The call that computed an input, if its operator is `op`.
     std::optional<Call> producer(int index, std::string_view op) const;
+    /// The result of one of ONNX's own operators, as a step of this node.
+    Value invoke(std::string_view op, const Values& operands, const Attributes& attributes = {}) const;
     bool isRead(int output) const;
     /// Refuses an attribute unless it is absent or has this value.
     void require(std::string_view attribute, int value) const;

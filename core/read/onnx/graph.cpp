@@ -11,17 +11,19 @@
 namespace lutra::onnx {
 namespace {
 
-constexpr std::array<TypeTraits, 15> allTypes{{
+constexpr std::array<TypeTraits, 17> allTypes{{
     {DataType::Float, 32, false, true},
     {DataType::Float16, 16, false, true},
     {DataType::BFloat16, 16, false, true},
     {DataType::Double, 64, false, true},
     {DataType::Bool, 8, true, false},
+    {DataType::Int2, 2, true, true},
     {DataType::Int4, 4, true, true},
     {DataType::Int8, 8, true, true},
     {DataType::Int16, 16, true, true},
     {DataType::Int32, 32, true, true},
     {DataType::Int64, 64, true, true},
+    {DataType::UInt2, 2, true, false},
     {DataType::UInt4, 4, true, false},
     {DataType::UInt8, 8, true, false},
     {DataType::UInt16, 16, true, false},

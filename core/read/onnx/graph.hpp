@@ -27,7 +27,13 @@ enum class DataType {
     BFloat16 = 16,
     UInt4 = 21,
     Int4 = 22,
+    UInt2 = 25,
+    Int2 = 26,
 };
+
+inline bool isHalf(DataType type) {
+    return type == DataType::Float16 || type == DataType::BFloat16;
+}
 
 struct TypeTraits {
     DataType type = DataType::Float;
@@ -56,6 +62,8 @@ struct Attribute {
     std::shared_ptr<const Graph> graph;
 };
 
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
 struct Node {
     /// Never empty.
     std::string name;
@@ -65,7 +73,7 @@ struct Node {
     /// An empty name is an optional tensor that was left out.
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
-    std::map<std::string, Attribute, std::less<>> attributes;
+    Attributes attributes;
 
     bool has(std::string_view key) const { return attributes.contains(key); }
     /// Throws an Error if there is none.

@@ -1,6 +1,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/read/onnx/functions.hpp"
 #include "core/read/onnx/graph.hpp"
 
 #include <onnx/onnx_pb.h>
@@ -23,6 +24,7 @@ using ::onnx::TensorProto;
         !model.has_graph()) {
         fail("this is not an ONNX model, or it is truncated or damaged");
     }
+    inlineFunctions(model);
     return model;
 }
 
@@ -54,7 +56,7 @@ double decode(std::uint64_t bits, const TypeTraits& traits) {
     }
 }
 
-/// Little-endian elements; those of 4 bits come two to a byte, the low half first.
+/// Little-endian elements; those of fewer than 8 bits share bytes, the first in the low bits.
 std::vector<double> decodeRaw(std::string_view bytes, const TypeTraits& traits, std::size_t count) {
     const std::size_t needed = ceilDivide<std::size_t>(count * traits.bits, 8);
     if (bytes.size() != needed) {
@@ -73,7 +75,7 @@ std::vector<double> decodeRaw(std::string_view bytes, const TypeTraits& traits, 
 }
 
 std::vector<double> decodeFields(const TensorProto& tensor, const TypeTraits& traits, std::size_t count) {
-    if (traits.bits == 4) {
+    if (traits.bits < 8) {
         return decodeRaw(std::string(tensor.int32_data().begin(), tensor.int32_data().end()), traits, count);
     }
     std::vector<double> values(tensor.float_data().begin(), tensor.float_data().end());
@@ -244,7 +246,7 @@ Graph readGraph(std::string_view bytes, const std::function<std::string(const st
     const ::onnx::ModelProto model = parse(bytes);
     int opset = 0;
     for (const auto& entry : model.opset_import()) {
-        if (entry.domain().empty() || entry.domain() == "ai.onnx") {
+        if (opset == 0 && (entry.domain().empty() || entry.domain() == "ai.onnx")) {
             opset = toInteger(static_cast<double>(entry.version()));
         }
     }

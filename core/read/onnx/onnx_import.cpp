@@ -1,6 +1,7 @@
 #include "core/read/onnx/onnx_import.hpp"
 
 #include "core/base/text.hpp"
+#include "core/read/half_precision.hpp"
 #include "core/read/onnx/operators/operators.hpp"
 #include "core/read/onnx/rewrite/rewrite.hpp"
 
@@ -11,7 +12,7 @@ namespace onnx {
 namespace {
 
 constexpr int oldestOpset = 7;
-constexpr int newestOpset = 21;
+constexpr int newestOpset = 29;
 
 void checkInput(const Port& port) {
     if (!port.shape) {
@@ -50,6 +51,9 @@ Value addInput(Emitter& emitter, const Port& port, const Batch& batch) try {
     } else if (batch.size > 1) {
         fail("it has no axis for a batch of {}", batch.size);
     }
+    if (isHalf(traits.type)) {
+        emitter.builder().notice(halfPrecisionNotice);
+    }
     emitter.setOrigin(port.name, "Input");
     value.source = emitter.add(layers::Input{value.sampleShape(), traits.isWhole}, {});
     return value;
@@ -58,9 +62,6 @@ Value addInput(Emitter& emitter, const Port& port, const Batch& batch) try {
 }
 
 Operand addOutput(Emitter& emitter, const std::string& name, Value value, const Batch& batch) {
-    if (value.isConstant()) {
-        fail("the output '{}' does not depend on the model's inputs", name);
-    }
     // A batch of one may have been squeezed away on the way, and put back.
     if (batch.size == 1 && batch.axis != Batch::nowhere && value.rank() > 0 && value.shape.front() == 1) {
         value.batch.axis = 0;
@@ -78,7 +79,15 @@ Model convert(const Graph& graph, const Batch& batch) {
     const Values results = Interpreter(emitter, graph).run(graph, inputs);
     std::vector<Operand> outputs;
     for (int i = 0; i < sizeOf(results); ++i) {
-        outputs.push_back(addOutput(emitter, graph.outputs[i], results[i], batch));
+        if (results[i].isConstant()) {
+            // Brevitas returns a quantised tensor's scale, zero point and width beside it.
+            emitter.builder().notice(fmt::format("The output '{}' is a constant, and is left out.", graph.outputs[i]));
+        } else {
+            outputs.push_back(addOutput(emitter, graph.outputs[i], results[i], batch));
+        }
+    }
+    if (outputs.empty()) {
+        fail("the output '{}' does not depend on the model's inputs", graph.outputs.front());
     }
     return std::move(emitter.builder()).finish(std::move(outputs));
 }
@@ -124,6 +133,10 @@ Model convertFixedBatch(const Graph& graph) {
 }
 
 void check(const Graph& graph) {
+    // A model of trees has none of ONNX's own operators, and so no opset.
+    if (graph.opset == 0) {
+        requireSupported(graph);
+    }
     if (graph.opset < oldestOpset) {
         fail("the model uses ONNX opset {}; export it with an opset from {} to {}", graph.opset, oldestOpset,
              newestOpset);

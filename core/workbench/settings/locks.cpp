@@ -74,13 +74,8 @@ Notices overriddenLocks(const Model& model, const Design& design, const Design& 
         return {};
     }
     constexpr std::size_t mostNamed = 6;
-    std::vector<std::string> named(names.begin(), names.end());
-    if (named.size() > mostNamed) {
-        named.resize(mostNamed);
-        named.push_back(fmt::format("and {} more", names.size() - mostNamed));
-    }
     return {fmt::format("this design has other values for settings that you locked: {}. Undo brings yours back",
-                        join(named, ", "))};
+                        firstFewOf({names.begin(), names.end()}, mostNamed))};
 }
 
 } // namespace lutra

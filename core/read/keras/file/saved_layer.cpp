@@ -86,6 +86,9 @@ public:
             layer.inner.push_back(read(layer.options["backward_layer"].orElse(forward), "backward_layer"));
         } else if (layer.className == "RNN") {
             layer.inner.push_back(read(layer.options["cell"], ""));
+        } else if (const Value own = layer.options["activation"];
+                   own.isObject() && own["class_name"].text("") == "PReLU") {
+            layer.inner.push_back(read(own, "activation"));
         }
         return layer;
     }

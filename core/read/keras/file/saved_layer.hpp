@@ -33,7 +33,8 @@ struct SavedLayer {
     std::string className;
     std::string name;
     Value options;
-    /// The members of a model, the layer in a wrapper, the two halves of a Bidirectional, or the cell of an RNN.
+    /// The members of a model, the layer in a wrapper, the two halves of a Bidirectional, the cell of an RNN, or a
+    /// PReLU that is the layer's activation.
     std::vector<SavedLayer> inner;
     /// Where a .keras file keeps this layer's weights, relative to its parent's: "layers/dense_1", "forward_layer".
     std::string attribute;

@@ -13,9 +13,7 @@ Operands parametrised(LayerCall& call) {
 }
 
 Operands prelu(LayerCall& call) {
-    Activation activation = Activation::of(Function::Prelu);
-    activation.slopes = {call.layer().weight("alpha")};
-    return call.add(layers::Identity{}, std::move(activation));
+    return call.add(layers::Identity{}, preluOf(call.layer()));
 }
 
 template <Function function>
@@ -46,6 +44,7 @@ LayerKinds activationKinds() {
         {"PReLU", prelu, "shared_axes", [](const SavedLayer&) { return WeightRoles{{"alpha"}}; }},
         {"Softmax tf.nn.softmax", softmax<Function::Softmax>, "axis function"},
         {"LogSoftmax tf.nn.log_softmax", softmax<Function::LogSoftmax>, "axis function"},
+        {"Sparsemax", softmax<Function::Sparsemax>, "axis"},
         // These act only in training.
         {"Dropout SpatialDropout1D SpatialDropout2D SpatialDropout3D AlphaDropout GaussianDropout GaussianNoise "
          "ActivityRegularization RandomFlip RandomRotation RandomZoom RandomTranslation RandomContrast "

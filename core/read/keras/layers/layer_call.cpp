@@ -44,7 +44,7 @@ Value LayerCall::parameter(int position, std::string_view keyword) const {
 }
 
 Activation LayerCall::activation() const {
-    return readActivation(layer_, "activation", framework());
+    return isGated(layer_) ? Activation() : readActivation(layer_, "activation", framework());
 }
 
 const Operands& LayerCall::inputs() const {
@@ -127,10 +127,75 @@ Window LayerCall::window(const Shape& sizes, const Shape& strides, const Shape& 
     return result;
 }
 
+/// Without the batch axis, if it has one of length 1.
+Operand LayerCall::constantOperand(const Value& value, int rank) const {
+    Tensor tensor = value.tensor();
+    if (tensor.rank() > rank - repeats_) {
+        if (tensor.rank() > rank - repeats_ + 1 || tensor.shape().front() != 1) {
+            fail("its constant of shape {} reaches into the batch axis", toString(tensor.shape()));
+        }
+        tensor = tensor.reshaped({tensor.shape().begin() + 1, tensor.shape().end()});
+    }
+    return {.constant = Weights{tensor}};
+}
+
+Operands LayerCall::operands(const std::vector<std::string_view>& keywords) const {
+    std::set<int> ranks;
+    for (int position = 0; position < sizeOf(keywords); ++position) {
+        const Argument& given = argument(position, keywords[position]);
+        if (given.tensors.size() + (given.value.isNull() ? 0 : 1) != 1) {
+            fail("it needs {} operands", keywords.size());
+        }
+        if (!given.tensors.empty()) {
+            ranks.insert(sizeOf(shapeOf(given.tensors.front())));
+        }
+    }
+    if (ranks.size() != 1) {
+        fail("its operands differ in rank, so it would broadcast along the batch axis or the steps");
+    }
+    Operands result;
+    for (int position = 0; position < sizeOf(keywords); ++position) {
+        const Argument& given = argument(position, keywords[position]);
+        result.push_back(given.tensors.empty() ? constantOperand(given.value, *ranks.begin()) : given.tensors.front());
+    }
+    return result;
+}
+
 Operands LayerCall::add(Operation operation, Activation activation, Operands operands) {
+    operands = operands.empty() ? Operands{input()} : std::move(operands);
+    if (!isGated(layer_)) {
+        return addLayer(std::move(operation), std::move(activation), std::move(operands));
+    }
+    const Operand both = addStep("linear", std::move(operation), std::move(operands));
+    return addGated(both, axis(-1, sizeOf(shapeOf(both))));
+}
+
+Operand LayerCall::addPart(std::string_view step, const Operand& whole, int axis, int first, int end,
+                           Activation activation) {
+    layers::Reindex part{.positions = std::vector<std::vector<int>>(shapeOf(whole).size())};
+    for (int position = first; position < end; ++position) {
+        part.positions[axis].push_back(position);
+    }
+    if (first >= end) {
+        fail("one of its parts is empty");
+    }
+    return addStep(step, std::move(part), {whole}, std::move(activation));
+}
+
+Operands LayerCall::addGated(const Operand& both, int axis) {
+    const int length = shapeOf(both)[axis];
+    if (length % 2 != 0) {
+        fail("glu needs an axis of even length, not {}", length);
+    }
+    return addLayer(layers::Merge{layers::Merge::Kind::Multiply}, {},
+                    {addPart("value", both, axis, 0, length / 2),
+                     addPart("gate", both, axis, length / 2, length, Activation::of(Function::Sigmoid))});
+}
+
+Operands LayerCall::addLayer(Operation operation, Activation activation, Operands operands) {
     Layer layer = label_;
     layer.operation = std::move(operation);
-    layer.operands = operands.empty() ? Operands{input()} : std::move(operands);
+    layer.operands = std::move(operands);
     layer.activation = std::move(activation);
     const LayerId id = builder_.add(std::move(layer)).layer;
     Operands outputs;
@@ -140,11 +205,12 @@ Operands LayerCall::add(Operation operation, Activation activation, Operands ope
     return outputs;
 }
 
-Operand LayerCall::addStep(std::string_view step, Operation operation, Operands operands) {
+Operand LayerCall::addStep(std::string_view step, Operation operation, Operands operands, Activation activation) {
     return builder_.add({.name = fmt::format("{}/{}", label_.name, step),
                          .kind = std::holds_alternative<layers::Rearrange>(operation) ? "Reshape" : label_.kind,
                          .operation = std::move(operation),
                          .operands = std::move(operands),
+                         .activation = std::move(activation),
                          .note = fmt::format("A step of {}.", label_.name)});
 }
 

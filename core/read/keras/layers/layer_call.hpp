@@ -58,12 +58,23 @@ public:
     Window window(const Shape& sizes, const Shape& strides, const Shape& dilations) const;
 
     void note(std::string_view sentence) { appendNote(label_.note, sentence); }
+    void notice(std::string text) { builder_.notice(std::move(text)); }
     /// Adds the layer and returns its outputs. Without operands it takes the input.
     Operands add(Operation operation, Activation activation = {}, Operands operands = {});
     /// Adds a step ahead of a layer that takes several, under the name "LAYER/STEP".
-    Operand addStep(std::string_view step, Operation operation, Operands operands);
+    Operand addStep(std::string_view step, Operation operation, Operands operands, Activation activation = {});
+    /// Adds the layer as a gated linear unit: the first half of an axis times the sigmoid of the second.
+    Operands addGated(const Operand& both, int axis);
+    /// A step that picks positions along one axis.
+    Operand addPart(std::string_view step, const Operand& whole, int axis, int first, int end,
+                    Activation activation = {});
+    /// An operator's arguments, by position or keyword, which broadcast together. Any but one may be constants.
+    Operands operands(const std::vector<std::string_view>& keywords) const;
 
 private:
+    Operands addLayer(Operation operation, Activation activation, Operands operands);
+    Operand constantOperand(const Value& value, int rank) const;
+
     const SavedLayer& layer_;
     const std::vector<Argument>& arguments_;
     int repeats_;

@@ -41,11 +41,13 @@ bool listsWord(std::string_view list, std::string_view word);
 LayerKinds activationKinds();
 LayerKinds attentionKinds();
 LayerKinds linearKinds();
+LayerKinds logicKinds();
 LayerKinds mergingKinds();
 LayerKinds normalisationKinds();
 LayerKinds operatorKinds();
 LayerKinds poolingKinds();
 LayerKinds recurrentKinds();
 LayerKinds reshapingKinds();
+LayerKinds splittingKinds();
 
 } // namespace lutra::keras

@@ -8,44 +8,22 @@ namespace {
 
 using Kind = layers::Merge::Kind;
 
-/// A constant without the batch axis, if it has one of length 1.
-Operand constantOperand(const LayerCall& call, const Value& value, int rank) {
-    Tensor tensor = value.tensor();
-    if (tensor.rank() > rank - call.repeats()) {
-        if (tensor.rank() > rank - call.repeats() + 1 || tensor.shape().front() != 1) {
-            fail("its constant of shape {} reaches into the batch axis", toString(tensor.shape()));
-        }
-        tensor = tensor.reshaped({tensor.shape().begin() + 1, tensor.shape().end()});
-    }
-    return {.constant = Weights{tensor}};
-}
-
-bool haveOneRank(const LayerCall& call, const Operands& tensors) {
-    const auto rankOf = [&](const Operand& tensor) { return call.shapeOf(tensor).size(); };
-    return std::ranges::all_of(tensors, [&](const Operand& tensor) { return rankOf(tensor) == rankOf(tensors[0]); });
-}
-
 /// A merge layer takes a list of tensors. An operator takes two arguments, either of which may be a constant.
 template <Kind kind>
 Operands merge(LayerCall& call) {
-    const Argument& left = call.argument(0, "inputs");
-    const Argument& right = call.argument(1, "y");
-    Operands operands = left.tensors;
-    operands.insert(operands.end(), right.tensors.begin(), right.tensors.end());
-    if (operands.empty() ||
-        (operands.size() == 1 && left.value.isNull() && right.value.isNull() && kind != Kind::Add)) {
+    if (const Argument& right = call.argument(1, "y"); !right.tensors.empty() || !right.value.isNull()) {
+        return call.add(layers::Merge{kind}, {}, call.operands({"inputs", "y"}));
+    }
+    const Operands& operands = call.inputs();
+    if (operands.size() == 1 && kind != Kind::Add) {
         fail("it needs two operands or more");
     }
-    // Only merge layers line the batch axes up before they broadcast.
-    if ((!right.tensors.empty() || call.repeats() > 0) && !haveOneRank(call, operands)) {
-        fail("its operands differ in rank, so it would broadcast along the batch axis or the steps");
-    }
-    const int rank = sizeOf(call.shapeOf(operands.front()));
-    if (!left.value.isNull()) {
-        operands.insert(operands.begin(), constantOperand(call, left.value, rank));
-    }
-    if (!right.value.isNull()) {
-        operands.push_back(constantOperand(call, right.value, rank));
+    // Merge layers line the batch axes up before they broadcast, but not the steps.
+    const auto hasOtherRank = [&](const Operand& one) {
+        return call.shapeOf(one).size() != call.shapeOf(operands[0]).size();
+    };
+    if (call.repeats() > 0 && std::ranges::any_of(operands, hasOtherRank)) {
+        fail("its operands differ in rank, so it would broadcast along the steps");
     }
     return operands.size() == 1 ? call.add(layers::Identity{}) : call.add(layers::Merge{kind}, {}, operands);
 }
@@ -82,6 +60,27 @@ Operands dot(LayerCall& call) {
     return call.add(layers::Einsum{.equation = equation, .normalise = call.option("normalize").flag()}, {}, operands);
 }
 
+/// On the last two axes of a tensor that has them, or of a constant matrix.
+Operands matrixProduct(LayerCall& call) {
+    const Operand left = call.input();
+    const Argument& right = call.argument(1, "b");
+    const int rank = sizeOf(call.shapeOf(left));
+    const bool flipsLeft = call.parameter(2, "transpose_a").flag();
+    const bool flipsRight = call.parameter(3, "transpose_b").flag();
+    const int ownAxes = rank - call.repeats();
+    if (right.tensors.empty() && right.value.tensor().rank() == 2 && !flipsLeft && ownAxes >= 1) {
+        const Tensor matrix = right.value.tensor();
+        return call.add(layers::Dense{{flipsRight ? matrix.transposed({1, 0}) : matrix}});
+    }
+    if (right.tensors.size() != 1 || sizeOf(call.shapeOf(right.tensors[0])) != rank || ownAxes < 2) {
+        fail("it needs a constant matrix, or two tensors of one rank with two axes or more beside the batch axis");
+    }
+    const std::string outer = std::string("abcdefghijkl").substr(0, rank - 2);
+    const std::string equation =
+        fmt::format("{0}{1},{0}{2}->{0}xy", outer, flipsLeft ? "zx" : "xz", flipsRight ? "yz" : "zy");
+    return call.add(layers::Einsum{equation}, {}, {left, right.tensors[0]});
+}
+
 } // namespace
 
 LayerKinds mergingKinds() {
@@ -95,6 +94,7 @@ LayerKinds mergingKinds() {
         {"Minimum tf.math.minimum", merge<Kind::Minimum>, binary},
         {"Average", merge<Kind::Average>},
         {"Concatenate tf.concat", concatenate, "axis function"},
+        {"Matmul tf.linalg.matmul", matrixProduct, "b transpose_a transpose_b function"},
         {"Dot", dot, "axes normalize"},
     };
 }

@@ -66,6 +66,46 @@ Operands layerNormalisation(LayerCall& call) {
     return call.add(std::move(norm));
 }
 
+Operands rmsNormalisation(LayerCall& call) {
+    return call.add(layers::LayerNorm{.axes = call.axes(call.option("axis")),
+                                      .gamma = Weights{call.layer().weight("scale")},
+                                      .epsilon = call.option("epsilon").real(1e-6),
+                                      .subtractsMean = false});
+}
+
+/// A length of 1 is a mean square of 1 / count.
+Operands unitNormalisation(LayerCall& call) {
+    // Keras 2 has this as the least square of a length, and Keras 3 as the least length.
+    constexpr double least = 1e-12;
+    const std::vector<int> axes = call.axes(call.option("axis"));
+    const double count = elementCount(shapeOnAxes(call.inputShape(), axes));
+    return call.add(
+        layers::LayerNorm{.axes = axes,
+                          .gamma = Weights{Tensor::scalar(1 / std::sqrt(count))},
+                          .epsilon = (call.framework() == Framework::Keras2 ? least : least * least) / count,
+                          .subtractsMean = false});
+}
+
+Operands groupNormalisation(LayerCall& call) {
+    const Shape input = call.inputShape();
+    const int axis = call.axis(call.option("axis").integer(-1), sizeOf(input));
+    const int stated = call.option("groups").integer();
+    const int groups = stated == -1 ? input[axis] : stated;
+    if (groups < 1 || input[axis] % groups != 0 || !call.argument(1, "mask").tensors.empty()) {
+        fail("it needs groups that divide its {} channels, and no mask", input[axis]);
+    }
+    Shape grouped = input;
+    grouped[axis] /= groups;
+    grouped.insert(grouped.begin() + axis, groups);
+    layers::LayerNorm norm{.axes = countingTo(sizeOf(grouped)), .epsilon = call.option("epsilon").real(1e-3)};
+    std::erase_if(norm.axes, [&](int other) { return other < call.repeats() || other == axis; });
+    Operand x = call.addStep("groups", layers::Rearrange{.shape = grouped}, {call.input()});
+    x = call.addStep("standardise", std::move(norm), {x});
+    x = call.addStep("channels", layers::Rearrange{.shape = input}, {x});
+    const BatchNormWeights weights(call.layer(), "", shapeOnAxes(input, {axis}));
+    return call.add(layers::Affine{{weights.gamma}, {weights.beta}}, {}, {x});
+}
+
 /// Statistics that were given to the constructor are options; those found by adapt() are variables.
 WeightRoles adaptedRoles(const SavedLayer& layer) {
     return layer.options["mean"].isNull() ? WeightRoles{{"mean", false}, {"variance", false}, {"count", false}}
@@ -130,6 +170,11 @@ LayerKinds normalisationKinds() {
          "gamma_quantizer beta_quantizer mean_quantizer variance_quantizer inverse_quantizer"},
         {"LayerNormalization", layerNormalisation, "axis epsilon center scale",
          [](const SavedLayer& layer) { return gammaAndBeta(layer, ""); }},
+        {"GroupNormalization", groupNormalisation, "groups axis epsilon center scale",
+         [](const SavedLayer& layer) { return gammaAndBeta(layer, ""); }},
+        {"RMSNormalization", rmsNormalisation, "axis epsilon",
+         [](const SavedLayer&) { return WeightRoles{{"scale"}}; }},
+        {"UnitNormalization", unitNormalisation, "axis"},
         {"Normalization", normalisation, "axis mean variance invert", adaptedRoles},
         {"Rescaling", rescaling, "scale offset"},
     };

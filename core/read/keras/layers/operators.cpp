@@ -6,6 +6,7 @@
 #include "core/read/keras/layers/layer_call.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lutra::keras {
 namespace {
@@ -31,6 +32,59 @@ Operands negative(LayerCall& call) {
 
 Operands square(LayerCall& call) {
     return call.add(layers::Merge{layers::Merge::Kind::Multiply}, {}, {call.input(), call.input()});
+}
+
+Operands geluOperator(LayerCall& call) {
+    const bool approximates = call.parameter(1, "approximate").flag();
+    return call.add(layers::Identity{}, Activation::of(approximates ? Function::GeluTanh : Function::Gelu));
+}
+
+Operands eluOperator(LayerCall& call) {
+    return call.add(layers::Identity{}, *activationOfLayer("ELU", call.layer().options));
+}
+
+Operands hardSigmoid(LayerCall& call) {
+    return call.add(layers::Identity{}, *kerasFunction("hard_sigmoid", call.framework()));
+}
+
+template <Function function>
+Operands shrink(LayerCall& call) {
+    Activation activation = Activation::of(function);
+    activation.threshold = static_cast<float>(call.option("threshold").real(activation.threshold));
+    if (activation.threshold < 0) {
+        call.option("threshold").failExpecting("0 or more");
+    }
+    return call.add(layers::Identity{}, std::move(activation));
+}
+
+Operands squareplus(LayerCall& call) {
+    if (call.option("b").real(4) != 4) {
+        call.option("b").failExpecting("4");
+    }
+    return unary<Function::Squareplus>(call);
+}
+
+/// Factors of x and of its root, and then perhaps the reciprocal.
+Operands raisedTo(LayerCall& call, double exponent) {
+    constexpr int largest = 8;
+    const double size = std::abs(exponent);
+    if (size == 0 || size > largest || std::fmod(size, 0.5) != 0) {
+        fail("the exponent must be one multiple of 0.5, other than 0, from -{0} to {0}", largest);
+    }
+    if (exponent == 0.5) {
+        return unary<Function::Sqrt>(call);
+    }
+    Operands factors(static_cast<int>(size), call.input());
+    if (std::fmod(size, 1) != 0) {
+        factors.push_back(call.addStep("root", layers::Identity{}, {call.input()}, Activation::of(Function::Sqrt)));
+    }
+    return call.add(factors.size() == 1 ? Operation(layers::Identity{}) : layers::Merge{layers::Merge::Kind::Multiply},
+                    Activation::of(exponent < 0 ? Function::Reciprocal : Function::Linear), factors);
+}
+
+Operands power(LayerCall& call) {
+    const Tensor exponent = call.parameter(1, "y").tensor();
+    return raisedTo(call, exponent.size() == 1 ? exponent[0] : 0);
 }
 
 Operands clip(LayerCall& call) {
@@ -141,6 +195,22 @@ LayerKinds operatorKinds() {
         {"Tanh tf.math.tanh", unary<Function::Tanh>, plain},
         {"Softplus tf.math.softplus", unary<Function::Softplus>, plain},
         {"Silu tf.nn.silu", unary<Function::Swish>, plain},
+        {"Softsign tf.nn.softsign", unary<Function::Softsign>, plain},
+        {"Selu tf.nn.selu", unary<Function::Selu>, plain},
+        {"Elu tf.nn.elu", eluOperator, "alpha function"},
+        {"Gelu tf.nn.gelu", geluOperator, "approximate function"},
+        {"HardSigmoid", hardSigmoid},
+        {"HardSilu", unary<Function::HardSwish>},
+        {"LogSigmoid tf.math.log_sigmoid", unary<Function::LogSigmoid>, plain},
+        {"Squareplus", squareplus, "b"},
+        {"SparsePlus", unary<Function::SparsePlus>},
+        {"HardShrink", shrink<Function::HardShrink>, "threshold"},
+        {"SoftShrink", shrink<Function::SoftShrink>, "threshold"},
+        {"TanhShrink", unary<Function::TanhShrink>},
+        {"Erf tf.math.erf", unary<Function::Erf>, plain},
+        {"Reciprocal tf.math.reciprocal", unary<Function::Reciprocal>, plain},
+        {"Rsqrt tf.math.rsqrt", [](LayerCall& call) { return raisedTo(call, -0.5); }, plain},
+        {"Power tf.math.pow", power, "y function"},
         {"Exp tf.math.exp", unary<Function::Exp>, plain},
         {"Log tf.math.log", unary<Function::Log>, plain},
         {"Sqrt tf.math.sqrt", unary<Function::Sqrt>, plain},

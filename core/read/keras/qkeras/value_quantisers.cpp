@@ -120,6 +120,21 @@ Activation sigmoidStaircase(const QuantiserSpec& spec, int fraction, const std::
     });
 }
 
+/// quantized_relu with use_sigmoid rounds to twice its step, and ends one step below its range.
+Activation sigmoidRelu(const QuantiserSpec& spec) {
+    const double range = std::ldexp(1.0, spec.integerBits());
+    const double highest = 1 - std::ldexp(1.0, -spec.bits());
+    if (spec.bits() == 1) {
+        return stepped(spec.name, {{{range / 2, true}}, {0, range * highest}});
+    }
+    if (spec.bits() <= maxStaircaseBits) {
+        return sigmoidStaircase(spec, spec.bits(), [&](double r) { return std::clamp(r, 0.0, highest); });
+    }
+    GridQuantiser grid{saturating(spec.bits(), spec.integerBits() + 1, false)};
+    grid.cap = range * highest;
+    return {.function = Function::Relu, .ceiling = range, .quantiser = grid};
+}
+
 Activation quantisedRelu(const QuantiserSpec& spec) {
     const double slope = spec.number("negative_slope").value_or(0);
     const int sign = slope != 0 ? 1 : 0;
@@ -137,8 +152,7 @@ Activation quantisedRelu(const QuantiserSpec& spec) {
         }
     }
     if (spec.flag("use_sigmoid")) {
-        const double highest = 1 - std::ldexp(1.0, -spec.bits());
-        return sigmoidStaircase(spec, spec.bits(), [&](double r) { return std::clamp(r, 0.0, highest); });
+        return sigmoidRelu(spec);
     }
     return {.function = Function::Relu, .slope = slope, .quantiser = grid};
 }

@@ -50,6 +50,43 @@ Values convertCelu(const Call& call) {
     return {combined(call, Multiply, unit, alpha)};
 }
 
+/// x * sigmoid(alpha * x)
+Value swished(const Call& call, const Value& x) {
+    const Value alpha = Value::scalar(call.node.real("alpha", 1));
+    if (alpha.uniform() == 1.0) {
+        return applied(call, x, Activation::of(Function::Swish));
+    }
+    return combined(call, Multiply, x, applied(call, combined(call, Multiply, x, alpha), activationNamed("Sigmoid")));
+}
+
+Values convertSwish(const Call& call) {
+    return {swished(call, call.input(0))};
+}
+
+Values convertGated(const Call& call) {
+    const Value gate = call.node.op == "SwiGLU" ? swished(call, call.input(0)) : convertGelu(call).front();
+    return {combined(call, Multiply, gate, call.input(1))};
+}
+
+Values convertLog1p(const Call& call) {
+    const Value one = Value::scalar(1);
+    return {applied(call, combined(call, Add, call.input(0), one), activationNamed("Log"))};
+}
+
+Values convertExpm1(const Call& call) {
+    return {combined(call, Add, applied(call, call.input(0), activationNamed("Exp")), Value::scalar(-1))};
+}
+
+Values convertShrink(const Call& call) {
+    const double bias = call.node.real("bias", 0);
+    Activation activation = Activation::of(bias == 0 ? Function::HardShrink : Function::SoftShrink);
+    activation.threshold = call.node.real("lambd", 0.5);
+    if (activation.threshold < 0 || (bias != 0 && bias != activation.threshold)) {
+        fail("a negative lambd, or a bias other than 0 or lambd, is not supported");
+    }
+    return {applied(call, call.input(0), activation)};
+}
+
 Values convertClip(const Call& call) {
     return {clamped(call, call.input(0), call.number(1, "min"), call.number(2, "max"))};
 }
@@ -156,13 +193,19 @@ Operators activationOperators() {
         {"Celu", convertCelu, "alpha"},
         {"Clip", convertClip, "min max"},
         {"Elu", convertFunction, "alpha"},
+        {"Expm1", convertExpm1},
+        {"GeGLU", convertGated, "approximate"},
         {"Gelu", convertGelu, "approximate"},
         {"HardSigmoid", convertFunction, "alpha beta"},
         {"LeakyRelu", convertFunction, "alpha"},
+        {"Log1p", convertLog1p},
         {"LogSoftmax", convertSoftmax, "axis"},
         {"PRelu", convertPrelu},
         {"Selu", convertFunction, "alpha gamma"},
+        {"Shrink", convertShrink, "bias lambd"},
         {"Softmax", convertSoftmax, "axis"},
+        {"SwiGLU", convertGated, "alpha"},
+        {"Swish", convertSwish, "alpha"},
         {"ThresholdedRelu", convertFunction, "alpha"},
     };
     for (const auto& [name, function] : plainFunctions()) {

@@ -1,3 +1,4 @@
+#include "core/read/half_precision.hpp"
 #include "core/read/onnx/operators/operators.hpp"
 
 #include <algorithm>
@@ -115,6 +116,18 @@ Values convertRounding(const Call& call) {
     return {rounded(call, call.input(0), rounding)};
 }
 
+/// To the nearest number of a 16-bit float type.
+double halved(DataType type, double number) {
+    const bool isBrain = type == DataType::BFloat16;
+    if (number == 0 || !std::isfinite(number)) {
+        return number;
+    }
+    const int step = std::max(std::ilogb(number), isBrain ? -126 : -14) - (isBrain ? 7 : 10);
+    const double nearest = std::ldexp(std::nearbyint(std::ldexp(number, -step)), step);
+    constexpr double largestHalf = 65504;
+    return !isBrain && std::abs(nearest) > largestHalf ? std::copysign(HUGE_VAL, number) : nearest;
+}
+
 Value castTo(const Call& call, DataType type) {
     Value value = call.input(0);
     const TypeTraits from = traitsOf(value.type);
@@ -122,14 +135,13 @@ Value castTo(const Call& call, DataType type) {
     if (type == value.type) {
         return value;
     }
-    if (!to.isWhole && to.bits < 32) {
-        fail("a cast to 16-bit floats is not supported; export the model in float32");
-    }
     if (value.isConstant()) {
-        return mapped(value, type, [](double x) { return x; });
+        return mapped(value, type, [&](double x) { return isHalf(type) ? halved(type, x) : x; });
     }
-    if (type == DataType::Bool) {
-        value = applied(call, value, {.quantiser = StepQuantiser{{{0, true}, {0, false}}, {1, 0, 1}}});
+    if (isHalf(type)) {
+        call.emitter().builder().notice(halfPrecisionNotice);
+    } else if (type == DataType::Bool) {
+        value = applied(call, value, {.quantiser = StepQuantiser::around(0, 1, 0, 1)});
     } else if (to.isWhole && !from.isWhole) {
         value = rounded(call, value, Rounding::TrnZero);
     }
@@ -162,9 +174,11 @@ double evaluate(Kind kind, double a, double b) {
     case Maximum:
         return std::max(a, b);
     case Minimum:
+        return std::min(a, b);
+    case Select:
         break;
     }
-    return std::min(a, b);
+    return std::nan("");
 }
 
 Value combined(const Call& call, Kind kind, Value a, Value b) {
@@ -194,20 +208,18 @@ Value combined(const Call& call, Kind kind, Value a, Value b) {
 }
 
 Value withFiniteMask(const Call& call, const Value& value) {
-    // Far enough below any score for its exponential to be zero in float.
-    constexpr double masked = -1e4;
-    if (!value.isConstant() || value.isEmpty() || std::ranges::min(value.numbers().values()) >= masked ||
+    if (!value.isConstant() || value.isEmpty() || std::ranges::min(value.numbers().values()) >= maskedScore ||
         call.interpreter.readersOf(call.node.outputs.front()) != std::set<std::string>{"Softmax"}) {
         return value;
     }
-    return mapped(value, value.type, [&](double x) { return x < 1e4 * masked ? masked : x; });
+    return mapped(value, value.type, [&](double x) { return x < 1e4 * maskedScore ? maskedScore : x; });
 }
 
 Operators arithmeticOperators() {
     return {
         {"Add", convertAdd},
-        {"Cast", convertCast, "to saturate"},
-        {"CastLike", convertCastLike, "saturate"},
+        {"Cast", convertCast, "round_mode saturate to"},
+        {"CastLike", convertCastLike, "round_mode saturate"},
         {"Ceil", convertCeil},
         {"Div", convertMerge<Divide>},
         {"Floor", convertRounding<Rounding::Trn>},

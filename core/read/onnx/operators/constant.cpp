@@ -75,7 +75,7 @@ Operators constantOperators() {
         {"ConstantOfShape", convertConstantOfShape, "value"},
         {"Cos", convertWave},
         {"Mod", convertMod, "fmod"},
-        {"Range", convertRange},
+        {"Range", convertRange, "stash_type"},
         {"Shape", convertShape, "start end"},
         {"Sin", convertWave},
         {"Size", convertSize},

@@ -8,16 +8,8 @@ namespace {
 
 using enum layers::Merge::Kind;
 
-/// One of three levels, for a number that is below, at or above a pivot.
-Value stepped(const Call& call, const Value& value, double pivot, std::vector<double> levels) {
-    StepQuantiser step{{{pivot, true}, {pivot, false}}, std::move(levels)};
-    for (int edge = 1; edge >= 0; --edge) {
-        if (step.levels[edge] == step.levels[edge + 1]) {
-            step.edges.erase(step.edges.begin() + edge);
-            step.levels.erase(step.levels.begin() + edge);
-        }
-    }
-    return call.emitter().activated(value, {.quantiser = step});
+Value stepped(const Call& call, const Value& value, double pivot, double below, double at, double above) {
+    return call.emitter().activated(value, {.quantiser = StepQuantiser::around(pivot, below, at, above)});
 }
 
 template <bool less, bool equal, bool greater>
@@ -31,7 +23,7 @@ Values convertComparison(const Call& call) {
     }
     const bool hasPivot = b.isConstant() && elementCount(b.shape) == 1 && std::isfinite(b.numbers()[0]);
     Value result = stepped(call, hasPivot ? withRank(a, b.rank()) : combined(call, Subtract, a, b),
-                           hasPivot ? b.numbers()[0] : 0, {less, equal, greater});
+                           hasPivot ? b.numbers()[0] : 0, less, equal, greater);
     result.type = DataType::Bool;
     return {result};
 }
@@ -41,7 +33,7 @@ Values convertSign(const Call& call) {
     if (x.isConstant()) {
         return {mapped(x, x.type, [](double number) { return number == 0 ? 0 : std::copysign(1, number); })};
     }
-    return {stepped(call, x, 0, {-1, 0, 1})};
+    return {stepped(call, x, 0, -1, 0, 1)};
 }
 
 Value negation(const Call& call, const Value& truth) {
@@ -114,6 +106,7 @@ Operators logicOperators() {
         {"Sign", convertSign},
         {"Trilu", convertTrilu, "upper"},
         {"Where", convertWhere},
+        {"Xor", convertComparison<true, false, true>},
     };
 }
 

@@ -106,6 +106,13 @@ Value embedded(const Call& call, const Value& table, int axis) {
     return result;
 }
 
+int positionOf(int index, int length) {
+    if (index < -length || index >= length) {
+        fail("the index {} lies outside a length of {}", index, length);
+    }
+    return index < 0 ? index + length : index;
+}
+
 Values convertGather(const Call& call) {
     const Value& x = call.input(0);
     const int axis = x.axis(call.node.integer("axis", 0));
@@ -115,10 +122,7 @@ Values convertGather(const Call& call) {
     Shape shape = x.fullShape();
     std::vector<int> positions = call.integers(1, "indices");
     for (int& position : positions) {
-        if (position < -shape[axis] || position >= shape[axis]) {
-            fail("the index {} lies outside a length of {}", position, shape[axis]);
-        }
-        position += position < 0 ? shape[axis] : 0;
+        position = positionOf(position, shape[axis]);
     }
     const Value result = picked(call, x, axis, positions);
     const Shape& indices = call.input(1).shape;
@@ -127,6 +131,28 @@ Values convertGather(const Call& call) {
     }
     shape.insert(shape.erase(shape.begin() + axis), indices.begin(), indices.end());
     return {reshaped(result, shape)};
+}
+
+/// A Gather along the leading axes, joined into one.
+Values convertGatherNd(const Call& call) {
+    call.require("batch_dims", 0);
+    const Shape shape = call.input(0).fullShape();
+    const std::vector<int> indices = call.integers(1, "indices");
+    Shape result = call.input(1).shape;
+    const int depth = result[call.input(1).axis(-1)];
+    if (indices.empty() || depth > sizeOf(shape)) {
+        fail("indices of shape {} do not fit the shape {}", toString(result), toString(shape));
+    }
+    call.input(0).requireWithinSample(countingTo(depth));
+    std::vector<int> positions(indices.size() / depth);
+    for (int i = 0; i < sizeOf(indices); ++i) {
+        const int length = shape[i % depth];
+        positions[i / depth] = positions[i / depth] * length + positionOf(indices[i], length);
+    }
+    Shape joined{elementCount(shape, 0, depth)};
+    joined.insert(joined.end(), shape.begin() + depth, shape.end());
+    result.insert(result.erase(result.end() - 1), shape.begin() + depth, shape.end());
+    return {reshaped(picked(call, reshaped(call.input(0), joined), 0, positions), result)};
 }
 
 /// The position that a padded one, which may lie outside the axis, reads.
@@ -286,6 +312,7 @@ Operators moveOperators() {
         {"Concat", convertConcat, "axis"},
         {"Expand", convertExpand},
         {"Gather", convertGather, "axis"},
+        {"GatherND", convertGatherNd, "batch_dims"},
         {"Pad", convertPad, "mode pads value"},
         {"ReverseSequence", convertReverseSequence, "batch_axis time_axis"},
         {"Slice", convertSlice, "starts ends axes"},

@@ -39,13 +39,16 @@ Value standardisedBy(const Call& call, const Value& x, const Value& mean, const 
     return combined(call, Multiply, combined(call, Subtract, x, mean), inverseDeviation(call, variance));
 }
 
-/// To a mean of 0 and a variance of 1 over the axes.
-Value standardised(const Call& call, const Value& x, const std::vector<int>& axes) {
+/// To a mean square of 1 over the axes.
+Value standardised(const Call& call, const Value& x, const std::vector<int>& axes, bool subtractsMean = true) {
     if (x.isConstant()) {
-        return standardisedBy(call, x, meanOf(call, x, axes), varianceOf(call, x, axes));
+        const Value centred = subtractsMean ? combined(call, Subtract, x, meanOf(call, x, axes)) : x;
+        const Value squares = combined(call, Multiply, centred, centred);
+        return combined(call, Multiply, centred, inverseDeviation(call, meanOf(call, squares, axes)));
     }
     const Placed input = call.emitter().placed(x, axes);
-    const layers::LayerNorm layer{.axes = permuted(input.axes, axes), .epsilon = epsilonOf(call)};
+    const layers::LayerNorm layer{
+        .axes = permuted(input.axes, axes), .epsilon = epsilonOf(call), .subtractsMean = subtractsMean};
     return stored(call.emitter().add(layer, {input.operand}), x.shape, x);
 }
 
@@ -109,6 +112,12 @@ Values convertLayerNormalization(const Call& call) {
     return {y, meanOf(call, x, axes), inverseDeviation(call, varianceOf(call, x, axes))};
 }
 
+Values convertRmsNormalization(const Call& call) {
+    const Value& x = call.input(0);
+    const std::vector<int> axes = counting(x.axis(call.node.integer("axis", -1)), x.rank());
+    return {combined(call, Multiply, standardised(call, x, axes, false), call.input(1))};
+}
+
 Values convertInstanceNormalization(const Call& call) {
     const Value& x = call.input(0);
     const Value standard = standardised(call, x, counting(x.axis(2), x.rank()));
@@ -147,6 +156,7 @@ Operators normalisationOperators() {
         {"InstanceNormalization", convertInstanceNormalization, "epsilon"},
         {"LayerNormalization", convertLayerNormalization, "axis epsilon stash_type"},
         {"LpNormalization", convertLpNormalization, "axis p"},
+        {"RMSNormalization", convertRmsNormalization, "axis epsilon stash_type"},
     };
 }
 

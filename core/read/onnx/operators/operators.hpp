@@ -10,8 +10,10 @@ struct Operator {
     Values (*convert)(const Call&) = nullptr;
     /// Those that `convert` honours, refuses or knows not to matter, between blanks. Any other is refused.
     std::string_view attributes;
-    /// QONNX's operators are found under whichever domain the file puts them in.
-    bool isQonnx = false;
+    /// QONNX's operators are found under whichever domain the file puts them in, and its channels-last forms of
+    /// ONNX's own under any that ends in "channels_last".
+    enum class Domain { Onnx, Any, ChannelsLast };
+    Domain domain = Domain::Onnx;
 };
 
 using Operators = std::vector<Operator>;
@@ -19,8 +21,11 @@ using Operators = std::vector<Operator>;
 /// Each file of this folder has one family.
 Operators activationOperators();
 Operators arithmeticOperators();
+Operators attentionOperators();
+Operators channelsLastOperators();
 Operators constantOperators();
 Operators controlOperators();
+Operators finnOperators();
 Operators logicOperators();
 Operators moveOperators();
 Operators normalisationOperators();
@@ -57,6 +62,10 @@ Value squeezed(Value value, const std::vector<int>& axes);
 Value unsqueezed(Value value, const std::vector<int>& axes);
 /// A list with one entry for each position on an axis, shaped to be broadcast against a value of this rank.
 Value alongAxis(const Value& list, int axis, int rank);
+
+/// An image (batch, spatial..., channels) as (batch, channels, spatial...), and back.
+Value channelsFirst(const Call& call, const Value& image);
+Value channelsLast(const Call& call, const Value& image);
 
 /// A function of single elements under its ONNX name, with ONNX's defaults for absent parameters.
 Activation activationNamed(std::string_view op, std::optional<double> first = {}, std::optional<double> second = {});

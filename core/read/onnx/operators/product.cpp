@@ -167,8 +167,11 @@ Values convertMatMul(const Call& call) {
 
 Values convertGemm(const Call& call) {
     const auto matrix = [&](int index, std::string_view flag) {
-        const bool flips = call.node.integer(flag, 0) != 0;
-        return call.emitter().transposed(call.input(index), flips ? std::vector{1, 0} : std::vector{0, 1});
+        std::vector<int> axes = countingTo(call.input(index).rank());
+        if (call.node.integer(flag, 0) != 0 && axes.size() >= 2) {
+            std::swap(axes.back(), axes[axes.size() - 2]);
+        }
+        return call.emitter().transposed(call.input(index), axes);
     };
     const auto times = [&](const Value& value, std::string_view factor) {
         const double number = call.node.real(factor, 1);

@@ -124,14 +124,36 @@ Value quantised(const Call& call, Value value, const Grid& grid) {
 
 // QONNX
 
-/// Rounds as the node's rounding_mode says. No type rounds up, but that is rounding down on the mirrored grid.
+/// No type rounds up, but that is rounding down on the mirrored grid.
+Grid roundingUp(const Call& call, const Grid& grid) {
+    return {negated(call, grid.scale), negated(call, grid.zeroPoint), -grid.high, -grid.low, Rounding::Trn};
+}
+
+/// The code is the sum of one that is rounded up and not below zero, and one that is rounded down and not above it.
+Value quantisedAwayFromZero(const Call& call, const Value& value, const Grid& grid) {
+    const Grid above = roundingUp(call, {grid.scale, grid.zeroPoint, 0, grid.high});
+    const Grid below{grid.scale, grid.zeroPoint, grid.low, 0, Rounding::Trn};
+    if (value.isConstant()) {
+        return decoded(combined(call, Subtract, encoded(call, value, below), encoded(call, value, above)), grid);
+    }
+    if (grid.low == 0) {
+        return quantised(call, value, above);
+    }
+    const Value sum = combined(call, Add, quantised(call, value, above), quantised(call, value, below));
+    return combined(call, Add, sum, combined(call, Multiply, grid.zeroPoint, grid.scale));
+}
+
+/// Rounds as the node's rounding_mode says.
 Value quantisedByMode(const Call& call, const Value& value, Grid grid, std::string_view usualMode) {
     static const std::map<std::string, Rounding> modes{{"round", Rounding::RndConv},  {"half_even", Rounding::RndConv},
                                                        {"floor", Rounding::Trn},      {"down", Rounding::TrnZero},
                                                        {"half_up", Rounding::RndInf}, {"half_down", Rounding::RndZero}};
     const std::string mode = call.node.text("rounding_mode", usualMode);
+    if (lowered(mode) == "up") {
+        return quantisedAwayFromZero(call, value, grid);
+    }
     if (lowered(mode) == "ceil") {
-        grid = {negated(call, grid.scale), negated(call, grid.zeroPoint), -grid.high, -grid.low, Rounding::Trn};
+        grid = roundingUp(call, grid);
     } else if (modes.contains(lowered(mode))) {
         grid.rounding = modes.at(lowered(mode));
     } else {
@@ -221,6 +243,9 @@ Grid linearGrid(const Call& call, DataType codeType) {
 }
 
 Values convertQuantizeLinear(const Call& call) {
+    if (call.node.integer("precision", 0) != static_cast<int>(DataType::Float)) {
+        call.require("precision", 0);
+    }
     const int declared = call.node.integer("output_dtype", 0);
     const DataType unstated = declared != 0 ? traitsOf(declared).type : DataType::UInt8;
     const DataType type = call.has(2) ? call.input(2).type : unstated;
@@ -271,13 +296,14 @@ Value rounded(const Call& call, const Value& value, Rounding rounding) {
 }
 
 Operators quantiserOperators() {
+    constexpr Operator::Domain any = Operator::Domain::Any;
     return {
-        {"BipolarQuant", convertBipolarQuant, "", true},
-        {"DequantizeLinear", convertDequantizeLinear, "axis block_size"},
-        {"IntQuant", convertQuant, "narrow rounding_mode signed", true},
-        {"Quant", convertQuant, "narrow rounding_mode signed", true},
-        {"QuantizeLinear", convertQuantizeLinear, "axis block_size output_dtype saturate"},
-        {"Trunc", convertTrunc, "narrow rounding_mode signed", true},
+        {"BipolarQuant", convertBipolarQuant, "", any},
+        {"DequantizeLinear", convertDequantizeLinear, "axis block_size output_dtype"},
+        {"IntQuant", convertQuant, "narrow rounding_mode signed", any},
+        {"Quant", convertQuant, "narrow rounding_mode signed", any},
+        {"QuantizeLinear", convertQuantizeLinear, "axis block_size output_dtype precision saturate"},
+        {"Trunc", convertTrunc, "narrow rounding_mode signed", any},
     };
 }
 

@@ -63,6 +63,41 @@ Values convertReduce(const Call& call) {
     return {call.node.integer("keepdims", 1) != 0 ? result : call.emitter().settled(squeezed(result, axes))};
 }
 
+/// The extreme along an axis and its position, with the axis kept. Of equal values the first wins, or else the last.
+Values extremeAndPosition(const Call& call, int axis, bool isLargest, bool lastWins) {
+    Value x = call.input(0);
+    x.type = DataType::Float;
+    const Value extreme = reduced(call, isLargest ? Reducer::Max : Reducer::Min, x, {axis});
+    Value matches = call.invoke("Equal", {x, extreme});
+    matches.type = DataType::Float;
+    // Counted from the end, the positions are negative, so the least is the first that matches.
+    const int length = x.fullShape()[axis];
+    const int origin = lastWins ? 0 : length;
+    const std::vector<int> counts = counting(-origin, length - origin);
+    const Value ranks = alongAxis(Value::list({counts.begin(), counts.end()}, DataType::Float), axis, x.rank());
+    const Value ranked = call.invoke("Mul", {matches, ranks});
+    call.emitter().setOrigin(call.node.name, call.node.op);
+    const Value best = reduced(call, lastWins ? Reducer::Max : Reducer::Min, ranked, {axis});
+    Value position = combined(call, Step::Add, best, Value::scalar(origin));
+    position.type = DataType::Int64;
+    return {extreme, position};
+}
+
+Values convertArgExtreme(const Call& call) {
+    const int axis = call.input(0).axis(call.node.integer("axis", 0));
+    const bool lastWins = call.node.integer("select_last_index", 0) != 0;
+    const Value position = extremeAndPosition(call, axis, call.node.op == "ArgMax", lastWins).back();
+    return {call.node.integer("keepdims", 1) != 0 ? position : call.emitter().settled(squeezed(position, {axis}))};
+}
+
+Values convertTopK(const Call& call) {
+    if (call.number(1, "k") != 1.0) {
+        fail("only k=1 is supported");
+    }
+    const int axis = call.input(0).axis(call.node.integer("axis", -1));
+    return extremeAndPosition(call, axis, call.node.integer("largest", 1) != 0, false);
+}
+
 template <Reducer kind>
 Values convertGlobalPool(const Call& call) {
     return {reduced(call, kind, call.input(0), counting(2, call.input(0).rank()))};
@@ -95,6 +130,9 @@ Value reduced(const Call& call, Reducer kind, const Value& value, const std::vec
 
 Operators reductionOperators() {
     Operators operators{
+        {"ArgMax", convertArgExtreme, "axis keepdims select_last_index"},
+        {"ArgMin", convertArgExtreme, "axis keepdims select_last_index"},
+        {"TopK", convertTopK, "axis k largest sorted"},
         {"GlobalAveragePool", convertGlobalPool<Reducer::Mean>},
         {"GlobalMaxPool", convertGlobalPool<Reducer::Max>},
     };

@@ -88,7 +88,9 @@ Values convertDepthToSpace(const Call& call) {
 Values convertSpaceToDepth(const Call& call) {
     const auto [shape, block] = imageAndBlock(call);
     const Value split = reshaped(call.input(0), {shape[0], shape[1], shape[2] / block, block, shape[3] / block, block});
-    return {reshaped(call.emitter().transposed(split, {0, 3, 5, 1, 2, 4}),
+    const bool isChannelMajor = call.node.text("mode", "DCR") == "CRD";
+    const std::vector<int> axes = isChannelMajor ? std::vector{0, 1, 3, 5, 2, 4} : std::vector{0, 3, 5, 1, 2, 4};
+    return {reshaped(call.emitter().transposed(split, axes),
                      {shape[0], shape[1] * block * block, shape[2] / block, shape[3] / block})};
 }
 
@@ -137,7 +139,7 @@ Operators shapeOperators() {
         {"Flatten", convertFlatten, "axis"},
         {"Identity", convertIdentity},
         {"Reshape", convertReshape, "allowzero"},
-        {"SpaceToDepth", convertSpaceToDepth, "blocksize"},
+        {"SpaceToDepth", convertSpaceToDepth, "blocksize mode"},
         {"Squeeze", convertSqueeze, "axes"},
         {"Transpose", convertTranspose, "perm"},
         {"Unsqueeze", convertUnsqueeze, "axes"},

@@ -129,13 +129,12 @@ struct Scaling {
 
 /// Both tensors are (heads, queries, keys).
 std::optional<Scaling> scalingOf(const Tensor& scale, const Tensor& bias) {
-    constexpr double masked = -1e4;
     const int keys = scale.shape().back();
     const int queries = scale.shape()[scale.rank() - 2];
-    const Scaling scaling{scale[0], bias[1] <= masked};
+    const Scaling scaling{scale[0], bias[1] <= maskedScore};
     for (int i = 0; i < scale.size(); ++i) {
         const bool isMasked = scaling.causal && i % keys > i / keys % queries;
-        if (isMasked ? bias[i] > masked : scale[i] != scaling.factor || bias[i] != 0) {
+        if (isMasked ? bias[i] > maskedScore : scale[i] != scaling.factor || bias[i] != 0) {
             return std::nullopt;
         }
     }

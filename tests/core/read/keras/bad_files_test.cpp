@@ -53,11 +53,10 @@ TEST(Unsupported, AllLayersAndOptionsComeInOneMessage) {
                 AllOf(StartsWith("file.bin: "), HasSubstr("'masked' (Embedding): masking"),
                       HasSubstr("'remembering' (LSTM): stateful"), HasSubstr("'code' (Lambda): Lambda layers hold"),
                       HasSubstr("'local' (LocallyConnected1D)"), HasSubstr("(Dropout): calling it with the argument"),
-                      HasSubstr("'by_batch' (QActivation): quantized_bits with alpha='auto'"),
-                      HasSubstr("'half' (Dense): the dtype policy 'mixed_float16'")));
-    EXPECT_THAT(refusalOf(fixtureBytes("keras3/refused_keras/model.keras")),
-                AllOf(HasSubstr("'masking' (Masking): masking"), HasSubstr("the activation 'sparsemax'"),
-                      HasSubstr("(Cumsum)")));
+                      HasSubstr("'by_batch' (QActivation): quantized_bits with alpha='auto'")));
+    EXPECT_THAT(
+        refusalOf(fixtureBytes("keras3/refused_keras/model.keras")),
+        AllOf(HasSubstr("'masking' (Masking): masking"), HasSubstr("the activation 'sin'"), HasSubstr("(Cumsum)")));
 }
 
 TEST(Unsupported, AnUnknownOptionIsRefusedOnlyIfItIsSet) {

@@ -36,8 +36,12 @@ std::vector<std::string> answeredCases() {
 
 Model importCase(const std::string& name) {
     const fs::path folder = folderOf(name);
-    const char* file = fs::exists(folder / "model.h5") ? "model.h5" : "model.keras";
-    return importModel(readModelSource(folder / (fs::exists(folder / file) ? file : "model.json")));
+    for (const char* file : {"model.h5", "model.keras", "model.json"}) {
+        if (fs::exists(folder / file)) {
+            return importModel(readModelSource(folder / file));
+        }
+    }
+    return importModel(readModelSource(folder));
 }
 
 /// The inputs ("x") or outputs ("y") of a case.
@@ -85,9 +89,29 @@ INSTANTIATE_TEST_SUITE_P(Fixtures, SavedByKeras, ::testing::ValuesIn(answeredCas
 });
 
 TEST(KerasFixedPoint, AQuantisedModelGivesQKerassBitsWithNoSettings) {
-    const std::string name = "keras2/qkeras_network_h5";
-    const Model model = importCase(name);
-    expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), 0);
+    for (const char* name : {"keras2/qkeras_network_h5", "keras2_13/relu_with_sigmoid_h5", "qkeras3/network_keras"}) {
+        const Model model = importCase(name);
+        expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), 0);
+    }
+}
+
+TEST(KerasFixedPoint, ComposedLayersAndFunctionsStayNearKerasWithNoSettings) {
+    for (const char* name : {"keras3/logic_keras", "keras3/own_activations_keras", "keras3/normalisations_keras",
+                             "keras3/plain_attention_keras"}) {
+        const Model model = importCase(name);
+        expectClose(model, emulate(compile(model, {}), arraysOf(name, "x")), arraysOf(name, "y"), 0.03);
+    }
+}
+
+TEST(KerasFolders, OpenByTheirConfigTooAndGiveTheModelTheirName) {
+    const fs::path folder = folderOf("keras3/normalisations_folder");
+    const Model model = importModel(readModelSource(folder / "config.json"));
+    EXPECT_EQ(model.hash, importModel(readModelSource(folder / "")).hash);
+    EXPECT_EQ(model.name, "normalisations_folder");
+}
+
+TEST(KerasHalfPrecision, IsReadWithOneNotice) {
+    EXPECT_THAT(importCase("keras3/half_precision_keras").notices, ElementsAre(HasSubstr("16-bit floats")));
 }
 
 TEST(KerasFixedPoint, EveryQuantisedFamilyStaysNearQKerasWithNoSettings) {

@@ -7,6 +7,7 @@
 #include "core/read/data/array_files.hpp"
 #include "core/read/model_source.hpp"
 #include "core/read/onnx/operators/operators.hpp"
+#include "core/run/emulator/emulator.hpp"
 #include "core/run/reference/reference.hpp"
 #include "tests/support/files.hpp"
 
@@ -72,6 +73,16 @@ TEST(Exports, FloatEqualsTheRuntime) {
     for (const std::string& name : allCases()) {
         SCOPED_TRACE(name);
         EXPECT_NO_THROW(expectRuntimesAnswers(name));
+    }
+}
+
+TEST(Exports, ThresholdsAndRoundingAwayFromZeroAreExactInFixedPointWithNoSettings) {
+    for (const std::string name : {"graph-finn-thresholds", "graph-qonnx-up"}) {
+        const std::vector<Array> outputs = emulate(compile(load(name), {}), std::vector{arrayOf(name, 'x', 0)});
+        for (int i = 0; i < sizeOf(outputs); ++i) {
+            SCOPED_TRACE(fmt::format("{}, output {}", name, i));
+            expectClose(outputs[i], arrayOf(name, 'y', i));
+        }
     }
 }
 

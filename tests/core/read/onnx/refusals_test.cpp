@@ -54,9 +54,9 @@ private:
 
 TEST(Refusals, ListAllUnsupportedOperatorsAndAttributesAtOnce) {
     Sketch sketch({1, 4});
-    sketch.node("TopK", {"x"}, "a").node("TopK", {"a"}, "b").node("Tan", {"b"}, "c").node("Det", {"x"}, "unused");
+    sketch.node("Sinh", {"x"}, "a").node("Sinh", {"a"}, "b").node("Tan", {"b"}, "c").node("Det", {"x"}, "unused");
     EXPECT_THAT(sketch.node("Relu", {"c"}).with("leak", {1}).error(),
-                AllOf(HasSubstr("TopK (node 'TopK_0' and 1 more)"), HasSubstr("Tan (node 'Tan_0')"),
+                AllOf(HasSubstr("Sinh (node 'Sinh_0' and 1 more)"), HasSubstr("Tan (node 'Tan_0')"),
                       HasSubstr("Relu with the attribute leak"), Not(HasSubstr("Det"))));
 }
 
@@ -64,6 +64,31 @@ TEST(Refusals, AnOperatorOfAnotherDomainIsNotOnnxsOwn) {
     Sketch sketch({1, 4});
     addNode(sketch.graph(), "Gelu", {"x"}, "y").set_domain("com.example");
     EXPECT_THAT(sketch.error(), HasSubstr("com.example.Gelu"));
+}
+
+TEST(Refusals, SayTheWayRound) {
+    Sketch trees({1, 4}, 0);
+    addNode(trees.graph(), "TreeEnsembleRegressor", {"x"}, "y").set_domain("ai.onnx.ml");
+    EXPECT_THAT(trees.error(), AllOf(HasSubstr("TreeEnsembleRegressor"), HasSubstr("conifer")));
+    Sketch hardware({1, 4});
+    addNode(hardware.graph(), "MVAU_hls", {"x"}, "y").set_domain("finn.custom_op.fpgadataflow.hls");
+    EXPECT_THAT(hardware.error(), HasSubstr("before FINN converted"));
+}
+
+TEST(Outputs, ThatAreConstantAreLeftOutUnlessNoneRemains) {
+    Sketch sketch({1, 4});
+    sketch.constant("scale", {2}).node("Relu", {"x"}).graph().add_output()->set_name("scale");
+    EXPECT_THAT(sketch.model().outputShapes(), ElementsAre(Shape{4}));
+    EXPECT_THAT(sketch.model().notices, ElementsAre(HasSubstr("'scale' is a constant")));
+    EXPECT_THAT(Sketch({1, 4}).constant("y", {1}).error(), HasSubstr("does not depend"));
+}
+
+TEST(BadFiles, AFunctionThatCallsItselfIsRefused) {
+    ::onnx::ModelProto proto;
+    addNode(*proto.mutable_graph(), "Again", {"x"}, "y");
+    proto.add_functions()->set_name("Again");
+    *proto.mutable_functions(0)->add_node() = proto.graph().node(0);
+    EXPECT_THAT(errorOf([&] { importProto(proto); }), HasSubstr("without end"));
 }
 
 TEST(Refusals, NameTheNodeAndTheOption) {
