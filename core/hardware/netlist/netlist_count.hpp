@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/hardware/netlist/netlist.hpp"
-#include "core/hardware/schedule/parts.hpp"
 
 #include <map>
 
@@ -33,6 +32,6 @@ struct NetlistCount {
     std::map<LayerId, LayerCount> layers;
 };
 
-NetlistCount countNetlist(const Netlist& netlist, DspFamily family);
+NetlistCount countNetlist(const Netlist& netlist);
 
 } // namespace lutra

@@ -1,0 +1,346 @@
+#include "core/hardware/netlist/netlist_count.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/hardware/netlist/cell_builder.hpp"
+#include "core/hardware/netlist/gate_cover.hpp"
+#include "core/hardware/netlist/table_cost.hpp"
+#include "core/hardware/schedule/schedule.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace lutra {
+namespace {
+
+using namespace netlisting;
+
+/// Shorter sums and comparisons are built from gates.
+constexpr int leastCarryChain = 3;
+/// Shorter products are built from LUTs.
+constexpr int leastDspProduct = 9;
+/// So many flip-flops in a row become one LUT.
+constexpr int leastShiftRegister = 3;
+
+/// The first net of each cell, and then the number of nets.
+std::vector<int> firstNetsOf(const Netlist& netlist) {
+    std::vector<int> first{0};
+    for (const NetCell& cell : netlist.cells) {
+        first.push_back(first.back() + cell.width);
+    }
+    return first;
+}
+
+class CellCounter {
+public:
+    explicit CellCounter(const Netlist& netlist)
+        : netlist_(netlist), firstNets_(firstNetsOf(netlist)), cover_(firstNets_.back()), reads_(firstNets_.back()),
+          shifts_(firstNets_.back()) {}
+
+    std::map<LayerId, CellCount> run() {
+        for (const NetCell& cell : netlist_.cells) {
+            std::ranges::for_each(cell.operands, [&](const NetRow& row) { noteReads(row); });
+        }
+        for (const NetPort& port : netlist_.outputs) {
+            std::ranges::for_each(port.elements, [&](const NetRow& row) { noteReads(row); });
+        }
+        for (int index = 0; index < sizeOf(netlist_.cells); ++index) {
+            layer_ = netlist_.cells[index].source.layer;
+            count(netlist_.cells[index], firstNets_[index]);
+        }
+        for (const NetPort& port : netlist_.outputs) {
+            std::ranges::for_each(port.elements, [&](const NetRow& row) { keep(row); });
+        }
+        countFlipFlops();
+        for (const auto& [layer, luts] : cover_.lutsByLayer()) {
+            counts_[layer].lut += luts;
+        }
+        return counts_;
+    }
+
+private:
+    int netOf(NetBit bit) const { return firstNets_[bit.cell] + bit.index; }
+
+    std::vector<int> netsOf(const NetRow& row) const {
+        std::vector<int> nets;
+        for (const NetBit bit : row) {
+            if (!bit.isConstant()) {
+                nets.push_back(netOf(bit));
+            }
+        }
+        return nets;
+    }
+
+    void noteReads(const NetRow& row) {
+        for (const NetBit bit : row) {
+            if (!bit.isConstant()) {
+                ++reads_[netOf(bit)];
+            }
+        }
+    }
+
+    /// A LUT reads the bit, and has no room for the gates behind it.
+    void keepPlain(NetBit bit) {
+        if (!bit.isConstant()) {
+            cover_.keep(netOf(bit));
+        }
+    }
+
+    /// Something other than a LUT reads the bit, so an inversion takes a gate.
+    void keep(NetBit bit) {
+        if (!bit.isConstant() && bit.inverted) {
+            if (invertedNets_.insert(netOf(bit)).second) {
+                cover_.keep(gateOf({netOf(bit)}, netlist_.cells[bit.cell].source.layer));
+            }
+        } else {
+            keepPlain(bit);
+        }
+    }
+
+    void keep(const NetRow& row) {
+        std::ranges::for_each(row, [&](NetBit bit) { keep(bit); });
+    }
+
+    int gateOf(std::vector<int> inputs, LayerId layer) {
+        const int net = cover_.addNet();
+        cover_.addGate(net, std::move(inputs), layer);
+        return net;
+    }
+
+    void count(const NetCell& cell, int net) {
+        const std::vector<NetRow>& rows = cell.operands;
+        switch (cell.kind) {
+            using enum NetCell::Kind;
+        case Input:
+            break;
+        case Add:
+            countSum(cell, net);
+            break;
+        case Multiply:
+            countProduct(cell);
+            break;
+        case Less:
+            countComparison(rows[0], rows[1], net);
+            break;
+        case All:
+            cover_.addGate(net, netsOf(rows[0]), layer_);
+            break;
+        case Select:
+            for (int i = 0; i < cell.width; ++i) {
+                cover_.addGate(net + i, netsOf({rows[0][0], rows[1][i], rows[2][i]}), layer_);
+            }
+            break;
+        case Lookup:
+            countTable(cell, net);
+            break;
+        case Memory:
+            keep(rows[0]);
+            counts_[layer_].bram18 += blockRamsOf(netlist_.tables[cell.table], cell.width);
+            break;
+        case Register:
+            for (int i = 0; i < cell.width; ++i) {
+                noteFlipFlop(rows[0][i], net + i);
+            }
+            break;
+        }
+    }
+
+    void countSum(const NetCell& cell, int net) {
+        const std::span rows(cell.operands.begin(), cell.operands.end() - 1);
+        const NetBit carry = cell.operands.back()[0];
+        CellCount& count = counts_[layer_];
+        count.adders += std::max<std::int64_t>(sizeOf(rows) - std::ranges::count_if(rows, isConstant) - 1, 0);
+        if (cell.width < leastCarryChain) {
+            NetRow inputs{carry};
+            for (int i = 0; i < cell.width; ++i) {
+                std::ranges::for_each(rows, [&](const NetRow& row) { inputs.push_back(row[i]); });
+                cover_.addGate(net + i, netsOf(inputs), layer_);
+            }
+        } else if (rows.size() == 2) {
+            keep(carry);
+            for (int i = 0; i < cell.width; ++i) {
+                countColumn(rows[0][i], rows[1][i], i + 1 == cell.width);
+            }
+        } else {
+            keepPlain(carry);
+            bool carries = !carry.isConstant();
+            for (int i = 0; i < cell.width; ++i) {
+                const auto varies = [&](const NetRow& row) { return !row[i].isConstant(); };
+                count.lut += carries || std::ranges::any_of(rows, varies) ? 1 : 0;
+                const auto zeros = std::ranges::count_if(rows, [&](const NetRow& row) { return row[i] == zeroBit; });
+                const auto ones = std::ranges::count_if(rows, [&](const NetRow& row) { return row[i] == oneBit; });
+                carries = zeros < 2 && ones < 2;
+                std::ranges::for_each(rows, [&](const NetRow& row) { keepPlain(row[i]); });
+            }
+        }
+    }
+
+    /// The chain reads the first bit itself, besides the LUT's sum of both.
+    void countColumn(NetBit a, NetBit b, bool isLast) {
+        const auto isGate = [&](NetBit bit) { return !bit.isConstant() && cover_.isGate(netOf(bit)); };
+        if (!isLast) {
+            keep(a);
+        }
+        if (a.plain() == b.plain()) {
+            return;
+        }
+        if (isGate(a) || isGate(b)) {
+            // If the first comes from gates too, then their LUT has room for this one.
+            cover_.addCarryGate(netsOf({a, b}), layer_);
+        } else {
+            ++counts_[layer_].lut;
+        }
+    }
+
+    void countProduct(const NetCell& cell) {
+        std::ranges::for_each(cell.operands, [&](const NetRow& row) { keep(row); });
+        if (cell.width >= leastDspProduct) {
+            ++counts_[layer_].dsp;
+        } else {
+            counts_[layer_].lut += cell.width * cell.width / 2;
+        }
+    }
+
+    /// The columns are compared in pieces that fill a LUT, each for "less" and for "equal".
+    void countComparison(const NetRow& a, const NetRow& b, int net) {
+        std::vector<std::vector<int>> pieces(1);
+        for (int i = sizeOf(a) - 1; i >= 0; --i) {
+            const std::vector<int> column = netsOf({a[i], b[i]});
+            if (sizeOf(pieces.back()) + sizeOf(column) > GateCover::lutInputs) {
+                pieces.emplace_back();
+            }
+            pieces.back().insert(pieces.back().end(), column.begin(), column.end());
+        }
+        if (sizeOf(pieces) >= leastCarryChain) {
+            for (const std::vector<int>& piece : pieces) {
+                cover_.addCarryGate(piece, layer_);
+                cover_.keep(gateOf(piece, layer_));
+            }
+        } else if (pieces.size() == 1) {
+            cover_.addGate(net, pieces[0], layer_);
+        } else {
+            cover_.addGate(net, {gateOf(pieces[0], layer_), gateOf(pieces[0], layer_), gateOf(pieces[1], layer_)},
+                           layer_);
+        }
+    }
+
+    void countTable(const NetCell& cell, int net) {
+        const auto [found, isNew] = tables_.try_emplace({cell.table, cell.width});
+        TableLogic& logic = found->second;
+        if (isNew) {
+            for (int column = 0; column < cell.width; ++column) {
+                logic.supports.push_back(supportOf(netlist_.tables[cell.table], column));
+            }
+            logic.wideLuts = lutsOfWideColumns(netlist_.tables[cell.table], cell.width);
+        }
+        counts_[layer_].lut += logic.wideLuts;
+        for (int column = 0; column < cell.width; ++column) {
+            NetRow address;
+            for (const int bit : logic.supports[column]) {
+                address.push_back(cell.operands[0][bit]);
+            }
+            if (sizeOf(address) <= GateCover::lutInputs) {
+                cover_.addGate(net + column, netsOf(address), layer_);
+            } else {
+                std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
+            }
+        }
+    }
+
+    void noteFlipFlop(NetBit input, int net) {
+        const NetCell& driver = netlist_.cells[input.cell];
+        const bool isOnlyReader = reads_[netOf(input)] == 1;
+        shifts_[net] = 1;
+        if (isOnlyReader && driver.kind == NetCell::Kind::Register) {
+            shifts_[net] += std::exchange(shifts_[netOf(input)], 0);
+            return;
+        }
+        if (isOnlyReader && driver.kind == NetCell::Kind::Select) {
+            // A choice between a signal and a constant is the flip-flop's own set or reset.
+            const NetBit condition = driver.operands[0][0];
+            const NetBit a = driver.operands[1][input.index];
+            const NetBit b = driver.operands[2][input.index];
+            if (a.isConstant() || b.isConstant()) {
+                keep(a.isConstant() ? condition : ~condition);
+                keep(a.isConstant() ? b : a);
+                shifts_[net] = 0;
+                ++counts_[layer_].ff;
+                return;
+            }
+        }
+        keep(input);
+    }
+
+    void countFlipFlops() {
+        for (int index = 0; index < sizeOf(netlist_.cells); ++index) {
+            for (int net = firstNets_[index]; net < firstNets_[index + 1]; ++net) {
+                if (const int length = shifts_[net]; length >= leastShiftRegister) {
+                    counts_[netlist_.cells[index].source.layer].lut += ceilDivide(length, shiftRegisterWords);
+                } else if (length > 0) {
+                    counts_[netlist_.cells[index].source.layer].ff += length;
+                }
+            }
+        }
+    }
+
+    struct TableLogic {
+        std::vector<std::vector<int>> supports;
+        int wideLuts = 0;
+    };
+
+    const Netlist& netlist_;
+    std::vector<int> firstNets_;
+    GateCover cover_;
+    /// By net: its readers, and the plain flip-flops in a row that end in it.
+    std::vector<int> reads_;
+    std::vector<int> shifts_;
+    std::set<int> invertedNets_;
+    std::map<std::pair<int, int>, TableLogic> tables_;
+    LayerId layer_ = noLayer;
+    std::map<LayerId, CellCount> counts_;
+};
+
+/// For each layer with cells, the stage of its last result less that of the last result that it reads.
+std::map<LayerId, int> latenciesOf(const Netlist& netlist) {
+    std::map<LayerId, int> ends;
+    std::map<LayerId, std::set<LayerId>> sources;
+    for (const NetCell& cell : netlist.cells) {
+        if (cell.kind != NetCell::Kind::Register || cell.stage == netlist.latency) {
+            ends[cell.source.layer] = std::max(ends[cell.source.layer], cell.stage);
+        }
+        for (const NetRow& row : cell.operands) {
+            for (const NetBit bit : row) {
+                if (!bit.isConstant() && netlist.cells[bit.cell].source.layer != cell.source.layer) {
+                    sources[cell.source.layer].insert(netlist.cells[bit.cell].source.layer);
+                }
+            }
+        }
+    }
+    std::map<LayerId, int> latencies = ends;
+    for (auto& [layer, latency] : latencies) {
+        for (const LayerId source : sources[layer]) {
+            latency = std::clamp(ends[layer] - ends[source], 0, latency);
+        }
+    }
+    return latencies;
+}
+
+} // namespace
+
+NetlistCount countNetlist(const Netlist& netlist) {
+    NetlistCount count{.total = {.ff = netlist.latency}};
+    std::map<LayerId, int> latencies = latenciesOf(netlist);
+    for (const auto& [layer, cells] : CellCounter(netlist).run()) {
+        if (cells != CellCount()) {
+            count.layers[layer] = {cells, latencies[layer]};
+        }
+        count.total.lut += cells.lut;
+        count.total.ff += cells.ff;
+        count.total.dsp += cells.dsp;
+        count.total.bram18 += cells.bram18;
+        count.total.adders += cells.adders;
+    }
+    return count;
+}
+
+} // namespace lutra
