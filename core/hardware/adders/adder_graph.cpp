@@ -31,7 +31,7 @@ AdderGraph makeAdderGraph(const AdderProblem& problem, AdderEffort effort, const
     adders::WordAdders words = adders::cutIntoAdders(list, job);
     AdderGraph graph{.nodes = std::move(words.nodes),
                      .outputs = std::move(words.outputs),
-                     .chains = adders::layOutChains(list, words.ranges, limit.floor + limit.levels, job)};
+                     .chains = adders::layOutChains(list, words.ranges, job)};
     graph.price = priceOfGraph(graph);
     return graph;
 }

@@ -15,6 +15,9 @@ using ChainColumn = std::array<Bit, 3>;
 /// How many bits of a column are looked at for one that suits better than the first.
 constexpr int bitsLookedAt = 48;
 
+constexpr int anyDepth = std::numeric_limits<int>::max();
+constexpr Bit constantOne{.inverted = true};
+
 bool isZero(const Bit& bit) {
     return bit.isConstant() && !bit.inverted;
 }
@@ -104,7 +107,9 @@ BitRow rowOf(std::span<const Bit> bits) {
 }
 
 void BitHeap::add(int column, const Bit& bit) {
-    if (column < sizeOf(columns_) && !isZero(bit)) {
+    if (column < sizeOf(columns_) && bit.isConstant()) {
+        ones_ += UnsignedWide{bit.inverted} << column;
+    } else if (column < sizeOf(columns_)) {
         std::deque<Bit>& bits = columns_[column];
         bits.insert(std::ranges::upper_bound(bits, bit.depth, {}, &Bit::depth), bit);
     }
@@ -114,73 +119,84 @@ int BitHeap::heightAt(int column) const {
     return column < sizeOf(columns_) ? sizeOf(columns_[column]) : 0;
 }
 
-/// Below the first chain, b + 1 is only wires: the inverse of b, and b in the column above.
-void BitHeap::foldLowOnes() {
-    for (int column = 0; column < sizeOf(columns_) && heightAt(column) <= 2; ++column) {
-        std::deque<Bit>& bits = columns_[column];
-        if (bits.size() == 2) {
-            if (!bits[0].isConstant() && !bits[1].isConstant()) {
-                return;
-            }
-            const Bit other = bits[bits[0].isConstant() ? 1 : 0];
-            bits.clear();
-            add(column, ~other);
-            add(column + 1, other);
+bool BitHeap::hasOne(int column) const {
+    return (ones_ >> column & 1) != 0;
+}
+
+bool BitHeap::takeOne(int column) {
+    const bool one = hasOne(column);
+    ones_ &= ~(UnsignedWide{1} << column);
+    return one;
+}
+
+/// Moves the lowest one for which no chain has room, if any: b + 1 is the inverse of b, with b in the column above.
+bool BitHeap::moveCrowdedOne() {
+    ChainTally tally;
+    for (int column = 0; column < sizeOf(columns_); ++column) {
+        tally.step(heightAt(column), heightAt(column + 1));
+        if (tally.room == 0 && heightAt(column) > 0 && takeOne(column)) {
+            Bit& bit = columns_[column].front();
+            add(column + 1, bit);
+            bit = ~bit;
+            return true;
         }
     }
+    return false;
 }
 
 /// The innermost chain of the cheapest plan. Short chains go first, so that the long ones can take their results.
-std::optional<BitHeap::Stretch> BitHeap::nextStretch(Pace pace) const {
+std::optional<BitHeap::Stretch> BitHeap::nextStretch() const {
     ChainTally tally;
     Stretch stretch;
     int mostRunning = 0;
     for (; stretch.to < sizeOf(columns_); ++stretch.to) {
         tally.step(heightAt(stretch.to), heightAt(stretch.to + 1));
         mostRunning = std::max(mostRunning, tally.running);
-        stretch.from = tally.started > 0 ? stretch.to : stretch.from;
         if (tally.ended > 0) {
             break;
+        }
+        if (tally.started > 0) {
+            stretch.from = stretch.to;
+            stretch.depth = 0;
+        }
+        // The chain waits only for the bits that later chains have no room for.
+        const int needed = std::min(heightAt(stretch.to), (tally.started > 0 ? 4 : 3) - tally.room);
+        if (needed > 0) {
+            stretch.depth = std::max(stretch.depth, columns_[stretch.to][needed - 1].depth);
         }
     }
     if (mostRunning == 0) {
         return std::nullopt;
     }
     if (mostRunning == 1) {
-        stretch.depth = std::numeric_limits<int>::max();
-        return stretch;
+        stretch.depth = anyDepth;
     }
-    for (int column = stretch.from; column < stretch.to; ++column) {
-        if (heightAt(column) > 0) {
-            stretch.depth = std::max(stretch.depth, columns_[column][std::min(2, heightAt(column) - 1)].depth);
-        }
-    }
-    return pace == Pace::Early ? earliestPart(stretch) : stretch;
+    return stretch;
 }
 
-/// The columns around the one that first has three bits, as far as they have two by then.
-BitHeap::Stretch BitHeap::earliestPart(const Stretch& stretch) const {
-    Stretch part = stretch;
-    for (int column = stretch.from; column < stretch.to; ++column) {
-        if (heightAt(column) >= 3 && columns_[column][2].depth < part.depth) {
-            part = {column, column + 1, columns_[column][2].depth};
-        }
+/// Shortens the last chain to the columns that need it, unless its loose carry would make the sum a bit longer.
+bool BitHeap::stopShort(Stretch& stretch) const {
+    int busy = 0;
+    int top = 0;
+    bool twoRows = true;
+    for (int column = stretch.from; column < sizeOf(columns_); ++column) {
+        busy = heightAt(column) > 1 ? column + 1 : busy;
+        top = heightAt(column) > 0 ? column + 1 : top;
+        twoRows = twoRows && heightAt(column) <= (column == stretch.from ? 3 : 2);
     }
-    const auto hasTwo = [&](int column) { return heightAt(column) >= 2 && columns_[column][1].depth <= part.depth; };
-    while (part.from > stretch.from && hasTwo(part.from - 1)) {
-        --part.from;
+    if (stretch.depth != anyDepth || busy > stretch.to || top == sizeOf(columns_) || busy + (twoRows ? 0 : 1) >= top) {
+        return false;
     }
-    while (part.to < stretch.to && hasTwo(part.to)) {
-        ++part.to;
-    }
-    return part;
+    stretch.to = busy;
+    stretch.takesLast = !twoRows;
+    return true;
 }
 
 /// A fourth bit of the first column. It passes through no LUT, so a plain one is best.
-std::optional<Bit> BitHeap::takeCarry(const Stretch& stretch) {
+Bit BitHeap::takeCarry(const Stretch& stretch) {
     std::deque<Bit>& bits = columns_[stretch.from];
     if (bits.size() < 4 || bits[3].depth > stretch.depth) {
-        return std::nullopt;
+        return takeOne(stretch.from) ? constantOne : Bit{};
     }
     const auto end = bits.begin() + std::min(sizeOf(bits), bitsLookedAt);
     const auto best = std::min_element(bits.begin(), end, [&](const Bit& left, const Bit& right) {
@@ -213,36 +229,54 @@ BitHeap::Slots BitHeap::takeSlots(int column, int count, int depth, const Slots&
         *slot = *chosen;
         bits.erase(chosen);
     }
+    if (count > 0 && takeOne(column)) {
+        *std::ranges::find_if(slots, isZero) = constantOne;
+    }
     return slots;
 }
 
 CarryChain BitHeap::takeChain(const Stretch& stretch) {
-    const Bit carry = takeCarry(stretch).value_or(Bit{});
+    const Bit carry = takeCarry(stretch);
     std::vector<Slots> taken;
     Slots below;
     for (int column = stretch.from; column <= stretch.to && column < sizeOf(columns_); ++column) {
         const bool last = column == stretch.to && column + 1 < sizeOf(columns_);
-        below = takeSlots(column, last ? 1 : 3, stretch.depth, below);
+        below = takeSlots(column, last ? (stretch.takesLast ? 1 : 0) : 3, stretch.depth, below);
         taken.push_back(below);
+    }
+    // Nothing is carried out of the top column, so a one there is free.
+    if (stretch.to + 2 == sizeOf(columns_) && takeOne(stretch.to + 1)) {
+        taken.push_back({constantOne});
     }
     return chainOf(std::move(taken), carry, sizeOf(columns_) - stretch.from);
 }
 
-BitHeap::Sum BitHeap::reduce(int firstWord, Pace pace) && {
+BitHeap::Sum BitHeap::reduce(int firstWord, Finish finish) && {
     Sum sum;
-    foldLowOnes();
-    while (const std::optional<Stretch> stretch = nextStretch(pace)) {
+    for (bool stopped = false; !stopped;) {
+        if (moveCrowdedOne()) {
+            continue;
+        }
+        std::optional<Stretch> stretch = nextStretch();
+        if (!stretch) {
+            break;
+        }
+        stopped = finish == Finish::LooseCarry && stopShort(*stretch);
         const int word = firstWord + sizeOf(sum.chains);
         const CarryChain& chain = sum.chains.emplace_back(takeChain(*stretch));
         for (int index = 0; index < chain.width; ++index) {
             add(stretch->from + index, {word, index, false, chain.depth});
         }
-        sum.luts += chain.luts;
-        foldLowOnes();
     }
     for (const std::deque<Bit>& bits : columns_) {
-        sum.bits.push_back(bits.empty() ? Bit{} : bits.front());
-        sum.depth = std::max(sum.depth, sum.bits.back().depth);
+        if (bits.size() > 1) {
+            sum.looseCarry = bits.back();
+            sum.looseColumn = sizeOf(sum.bits);
+        }
+        sum.bits.push_back(bits.empty() ? Bit{.inverted = hasOne(sizeOf(sum.bits))} : bits.front());
+    }
+    while (sum.looseColumn > 0 && isZero(sum.bits.back())) {
+        sum.bits.pop_back();
     }
     return sum;
 }

@@ -26,19 +26,20 @@ class BitHeap {
 public:
     struct Sum {
         std::vector<Bit> bits;
+        /// One more bit, if its column is not 0.
+        Bit looseCarry;
+        int looseColumn = 0;
         std::vector<CarryChain> chains;
-        int luts = 0;
-        int depth = 0;
     };
-    /// Whether a chain waits for late bits to fill its inputs, or starts with those that are there.
-    enum class Pace { Full, Early };
+    /// Whether the last chain may stop where only single bits are left above it, and hand on its carry.
+    enum class Finish { Word, LooseCarry };
 
-    explicit BitHeap(int width) : columns_(width) {}
+    BitHeap(int width, UnsignedWide constant) : columns_(width), ones_(constant) {}
 
-    /// Ignores zeros, and columns beyond the width.
+    /// Ignores columns beyond the width.
     void add(int column, const Bit& bit);
     /// Adds the heap up with chains, whose words are numbered from `firstWord`.
-    Sum reduce(int firstWord, Pace pace) &&;
+    Sum reduce(int firstWord, Finish finish) &&;
 
 private:
     /// A chain takes three bits in each column from `from`, and one in column `to`.
@@ -47,19 +48,25 @@ private:
         int to = 0;
         /// It takes no bit that is deeper.
         int depth = 0;
+        /// A chain of two rows can leave column `to` to its carry.
+        bool takesLast = true;
     };
     using Slots = std::array<Bit, 3>;
 
     int heightAt(int column) const;
-    void foldLowOnes();
-    std::optional<Stretch> nextStretch(Pace pace) const;
-    Stretch earliestPart(const Stretch& stretch) const;
-    std::optional<Bit> takeCarry(const Stretch& stretch);
+    bool hasOne(int column) const;
+    bool takeOne(int column);
+    bool moveCrowdedOne();
+    std::optional<Stretch> nextStretch() const;
+    bool stopShort(Stretch& stretch) const;
+    Bit takeCarry(const Stretch& stretch);
     Slots takeSlots(int column, int count, int depth, const Slots& below);
     CarryChain takeChain(const Stretch& stretch);
 
     /// Each in order of depth.
     std::vector<std::deque<Bit>> columns_;
+    /// The bits of the constant that no chain has taken yet.
+    UnsignedWide ones_;
 };
 
 } // namespace lutra::adders

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/hardware/adders/bit_heap.hpp"
+#include "core/hardware/adders/offset_code.hpp"
 
 #include <algorithm>
 
@@ -9,24 +10,21 @@ namespace lutra::adders {
 
 namespace {
 
-/// A value as unsigned bits plus a known offset. Such words add up with no sign to extend, and are negated by
-/// inverting them. All their offsets meet in one constant for each output. Offsets count modulo 2^128.
 struct OffsetWord {
     std::vector<Bit> bits;
-    UnsignedWide offset = 0;
+    OffsetCode code;
+    Bit looseCarry;
 };
 
-/// The word of a value whose low bits are those of its two's complement.
+/// The word of a value whose low bits are those of its two's complement. High bits that nothing needs may be missing.
 OffsetWord offsetWordOf(std::vector<Bit> bits, const CodeRange& range) {
-    const int width = varyingBits(range);
-    if (range.low < 0 && range.high >= 0) {
-        if (sizeOf(bits) == width) {
-            bits.back() = ~bits.back();
-            return {std::move(bits), static_cast<UnsignedWide>(shiftLeft(-1, width - 1))};
-        }
-        return {std::move(bits), 0};
+    OffsetCode code = offsetCodeOf(range);
+    if (sizeOf(bits) < code.width) {
+        code = {sizeOf(bits), 0};
+    } else if (range.low < 0 && range.high >= 0) {
+        bits.back() = ~bits.back();
     }
-    return {std::move(bits), static_cast<UnsignedWide>(shiftLeft(range.low >> width, width))};
+    return {std::move(bits), code};
 }
 
 class ChainLayout {
@@ -37,7 +35,7 @@ public:
         findNeededBits();
     }
 
-    CarryChains run(int mostDepth, const Job& job) && {
+    CarryChains run(const Job& job) && {
         for (const AdderProblem::Input& input : list_.inputs) {
             std::vector<Bit> bits;
             for (int index = 0; index < varyingBits(input.range); ++index) {
@@ -52,8 +50,8 @@ public:
         for (const SumList::Output& output : list_.outputs) {
             job.throwIfStopped();
             const int width = std::max(1, wordWidth(output.range));
-            const std::vector<Bit> bits =
-                addUp(output.terms, offsetOf(output.terms) + output.constant, width, mostDepth);
+            const UnsignedWide constant = offsetOf(output.terms) + output.constant;
+            const std::vector<Bit> bits = addUp(output.terms, constant, width, BitHeap::Finish::Word).bits;
             result_.outputs.push_back({rowOf(bits), output.range});
         }
         return std::move(result_);
@@ -68,7 +66,7 @@ private:
         };
         for (const SumList::Output& output : list_.outputs) {
             need(output.terms, wordWidth(output.range));
-            if (output.terms.size() == 1 && !output.terms[0].negative && output.constant == 0) {
+            if (output.isOneTerm()) {
                 isOutput_[output.terms[0].node] = true;
             }
         }
@@ -81,9 +79,7 @@ private:
     UnsignedWide offsetOf(const Terms& terms) const {
         UnsignedWide offset = 0;
         for (const AdderTerm& term : terms) {
-            const OffsetWord& word = words_[term.node];
-            const UnsignedWide ones = (UnsignedWide{1} << word.bits.size()) - 1;
-            offset += (term.negative ? -(word.offset + ones) : word.offset) << term.shift;
+            offset += words_[term.node].code.offsetAs(term);
         }
         return offset;
     }
@@ -92,41 +88,36 @@ private:
         const CodeRange& range = ranges_[node];
         const UnsignedWide offset = offsetOf(terms);
         const bool exactTerms = std::ranges::all_of(terms, [&](const AdderTerm& term) { return !isCut_[term.node]; });
-        const CodeRange sum{static_cast<Wide>(range.low - offset), static_cast<Wide>(range.high - offset)};
+        const CodeRange sum = rangeWithout(range, offset);
         // Terms that lack their high bits say nothing of the range that their bits add up to.
         const bool twosComplement = isOutput_[node] || !exactTerms;
         const int width = varyingBits(twosComplement ? range : sum);
         isCut_[node] = needed_[node] < width;
-        std::vector<Bit> bits = addUp(terms, twosComplement ? offset : 0, std::min(width, needed_[node]), 0);
-        OffsetWord word = offsetWordOf(std::move(bits), twosComplement ? range : sum);
-        word.offset += twosComplement ? 0 : offset;
+        const bool loose = !twosComplement && !isCut_[node] && offsetCodeOf(sum).offset == 0;
+        BitHeap::Sum result = addUp(terms, twosComplement ? offset : 0, std::min(width, needed_[node]),
+                                    loose ? BitHeap::Finish::LooseCarry : BitHeap::Finish::Word);
+        if (result.looseColumn > 0) {
+            return {result.bits, {sizeOf(result.bits), offset, result.looseColumn}, result.looseCarry};
+        }
+        OffsetWord word = offsetWordOf(std::move(result.bits), twosComplement ? range : sum);
+        word.code.offset += twosComplement ? 0 : offset;
         return word;
     }
 
-    std::vector<Bit> addUp(const Terms& terms, UnsignedWide constant, int width, int mostDepth) {
-        BitHeap heap(width);
-        for (int column = 0; column < width; ++column) {
-            heap.add(column, {.inverted = (constant >> column & 1) != 0});
-        }
+    BitHeap::Sum addUp(const Terms& terms, UnsignedWide constant, int width, BitHeap::Finish finish) {
+        BitHeap heap(width, constant);
         for (const AdderTerm& term : terms) {
-            int column = term.shift;
-            for (const Bit& bit : words_[term.node].bits) {
+            const auto& [bits, code, looseCarry] = words_[term.node];
+            for (int column = term.shift; const Bit& bit : bits) {
                 heap.add(column++, term.negative ? ~bit : bit);
             }
-        }
-        const int firstWord = result_.inputs + sizeOf(result_.chains);
-        BitHeap::Sum sum = BitHeap(heap).reduce(firstWord, BitHeap::Pace::Full);
-        if (sum.chains.size() > 1) {
-            BitHeap::Sum early = std::move(heap).reduce(firstWord, BitHeap::Pace::Early);
-            const auto rank = [&](const BitHeap::Sum& way) {
-                return std::tuple(std::max(way.depth, mostDepth), way.luts, way.depth);
-            };
-            if (rank(early) < rank(sum)) {
-                sum = std::move(early);
+            if (code.looseCarry > 0) {
+                heap.add(term.shift + code.looseCarry, term.negative ? ~looseCarry : looseCarry);
             }
         }
+        BitHeap::Sum sum = std::move(heap).reduce(result_.inputs + sizeOf(result_.chains), finish);
         std::ranges::move(sum.chains, std::back_inserter(result_.chains));
-        return std::move(sum.bits);
+        return sum;
     }
 
     const SumList& list_;
@@ -141,8 +132,8 @@ private:
 
 } // namespace
 
-CarryChains layOutChains(const SumList& list, std::span<const CodeRange> ranges, int mostDepth, const Job& job) {
-    return ChainLayout(list, ranges).run(mostDepth, job);
+CarryChains layOutChains(const SumList& list, std::span<const CodeRange> ranges, const Job& job) {
+    return ChainLayout(list, ranges).run(job);
 }
 
 } // namespace lutra::adders

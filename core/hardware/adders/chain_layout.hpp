@@ -4,7 +4,7 @@
 
 namespace lutra::adders {
 
-/// Builds every sum from carry chains, if it can within `mostDepth`. `ranges` has the exact range of each node.
-CarryChains layOutChains(const SumList& list, std::span<const CodeRange> ranges, int mostDepth, const Job& job);
+/// Builds every sum from carry chains. `ranges` has the exact range of each node.
+CarryChains layOutChains(const SumList& list, std::span<const CodeRange> ranges, const Job& job);
 
 } // namespace lutra::adders

@@ -12,6 +12,8 @@ struct ChainTally {
     int started = 0;
     int ended = 0;
     int luts = 0;
+    /// How many more bits the column could have had for nothing.
+    int room = 0;
 
     /// Moves on to a column of `height` bits, below one of `nextHeight`.
     void step(int height, int nextHeight) {
@@ -24,6 +26,7 @@ struct ChainTally {
         }
         luts += running + started;
         running += started - ended;
+        room = 2 * running + started - excess;
     }
 };
 

@@ -3,6 +3,7 @@
 #include "core/base/utility.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <queue>
 #include <utility>
@@ -82,14 +83,14 @@ private:
             }
         }
         TermPair best;
-        const int width = network_[node].width;
+        const int width = network_.bitsOf(node);
         for (const int key : counted_) {
             const int count = std::exchange(counts_[key], 0);
             if (count > 1) {
                 const AdderTerm partner{key / placings, key % placings / 2 - reach, key % 2 != 0};
-                const int partnerWidth = network_[partner.node].width;
+                const int partnerWidth = network_.bitsOf(partner.node);
                 const int overlap = std::min(width, partner.shift + partnerWidth) - std::max(0, partner.shift);
-                const int saving = count * termCost(overlap - 1) - std::max(width, partnerWidth) * 10;
+                const int saving = count * termCost(overlap - 1) - overlap * lutCost;
                 if (overlap > 0 && saving > best.saving) {
                     best = {node, partner, saving};
                 }
@@ -101,26 +102,26 @@ private:
 
     std::optional<int> share(const TermPair& pair) {
         const Terms terms = pair.terms();
-        const int sum = network_.share(terms).node;
+        const AdderTerm whole = network_.share(terms);
+        const int sum = whole.node;
         for (const AdderTerm& use : Terms(network_[pair.node].uses)) {
             const SumNetwork::Node& reader = network_[use.node];
             const auto has = [&](const AdderTerm& term) { return std::ranges::count(reader.terms, term) > 0; };
             const AdderTerm own{pair.node, use.shift, use.negative};
-            const AdderTerm partner{pair.partner.node, use.shift + pair.partner.shift,
-                                    use.negative != pair.partner.negative};
+            const AdderTerm partner = placed(pair.partner, use);
             if (network_.isOutput(use.node) && has(partner) && has(own) &&
                 network_.loadOf(reader.terms) + extraLoad(own.node, partner.node) <= reader.capacity) {
                 network_.remove(use.node, own);
                 network_.remove(use.node, partner);
-                network_.add(use.node, {sum, use.shift - terms[0].shift, use.negative});
+                network_.add(use.node, {sum, use.shift - terms[0].shift, use.negative != whole.negative});
             }
         }
-        if (network_[sum].uses.size() < 2 || !network_.settle()) {
-            network_.rollBack();
+        if (network_[sum].uses.size() < 2) {
+            network_.undo();
             return std::nullopt;
         }
-        network_.commit();
-        return sum;
+        // A pair that does not pay yet may grow into a sum that does.
+        return network_.keepIfCostsAtMost(std::numeric_limits<int>::max()) ? std::optional(sum) : std::nullopt;
     }
 
     SumNetwork& network_;
@@ -136,11 +137,7 @@ void shareCommonPairs(SumNetwork& network, const Job& job) {
         if (network.isShared(sum) && !network[sum].terms.empty()) {
             const int before = network.cost();
             network.dissolve(sum);
-            if (network.settle() && network.cost() < before) {
-                network.commit();
-            } else {
-                network.rollBack();
-            }
+            network.keepIfCostsAtMost(before - 1);
         }
     }
 }

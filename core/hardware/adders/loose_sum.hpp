@@ -37,7 +37,6 @@ public:
     /// Those that have had a term.
     const std::vector<int>& nodes() const { return nodes_; }
     const DigitSet& digitsOf(int node) const { return entries_[node].digits; }
-    int termsOf(int node) const { return signedDigitCount(entries_[node].factor); }
 
     /// Whether the sum is a term shorter without this one.
     bool has(const AdderTerm& term) const {
@@ -46,17 +45,22 @@ public:
                ((term.negative ? digits.minus : digits.plus) >> term.shift & 1) != 0;
     }
 
+    /// -1, 0 or 1.
+    int termsAddedBySubtracting(const AdderTerm& term) const {
+        const std::int64_t factor = entries_[term.node].factor;
+        return signedDigitCount(factor - digitOf(term)) - signedDigitCount(factor);
+    }
+
     void add(const AdderTerm& term) {
         Entry& entry = entries_[term.node];
         if (!entry.listed) {
             entry.listed = true;
             nodes_.push_back(term.node);
         }
-        const std::uint64_t digit = std::uint64_t{1} << term.shift;
         const bool first = entry.factor == 0;
-        entry.factor += static_cast<std::int64_t>(term.negative ? -digit : digit);
+        entry.factor += digitOf(term);
         if (first) {
-            (term.negative ? entry.digits.minus : entry.digits.plus) = digit;
+            (term.negative ? entry.digits.minus : entry.digits.plus) = std::uint64_t{1} << term.shift;
         } else {
             entry.digits = entry.factor == 0 ? DigitSet{} : shortestDigitsOf(entry.factor);
         }
@@ -70,6 +74,8 @@ private:
         DigitSet digits;
         bool listed = false;
     };
+
+    static std::int64_t digitOf(const AdderTerm& term) { return std::int64_t{term.negative ? -1 : 1} << term.shift; }
 
     std::vector<Entry> entries_;
     std::vector<int> nodes_;

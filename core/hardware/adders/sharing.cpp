@@ -3,141 +3,94 @@
 #include "core/base/utility.hpp"
 #include "core/hardware/adders/annealing.hpp"
 #include "core/hardware/adders/common_pairs.hpp"
+#include "core/hardware/adders/digit_blocks.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
-#include <ranges>
+#include <tuple>
 
 namespace lutra::adders {
 
 namespace {
 
-/// The work of a move grows with the digits of an input and of an output, so blocks bound them.
-constexpr int mostBlockDigits = 16000;
-constexpr int mostLineDigits = 600;
-/// Digits that are shifted further go to another block.
-constexpr int blockShifts = 32;
-
-struct Digit {
-    int input = 0;
-    int output = 0;
-    int shift = 0;
-    bool negative = false;
-};
-using Digits = std::vector<Digit>;
-/// Inputs or outputs.
-using Side = int Digit::*;
-
-/// How many digits each input or output has.
-std::map<int, int> linesOf(const Digits& digits, Side side) {
-    std::map<int, int> lines;
-    for (const Digit& digit : digits) {
-        ++lines[digit.*side];
-    }
-    return lines;
-}
-
-int longestOf(const std::map<int, int>& lines) {
-    return std::ranges::max(lines | std::views::values);
-}
-
-struct Halves {
-    std::array<Digits, 2> digits;
-    /// The lines of the other side that have digits in both.
-    int linesCut = 0;
-};
-
-Halves halve(const Digits& digits, const std::map<int, int>& lines, Side side, Side other, int otherLines) {
-    const int middle = std::next(lines.begin(), sizeOf(lines) / 2)->first;
-    Halves halves;
-    for (const Digit& digit : digits) {
-        halves.digits[digit.*side < middle ? 0 : 1].push_back(digit);
-    }
-    halves.linesCut = sizeOf(linesOf(halves.digits[0], other)) + sizeOf(linesOf(halves.digits[1], other)) - otherLines;
-    return halves;
-}
-
-void cutIntoBlocks(Digits digits, std::vector<Digits>& blocks, const Job& job) {
-    job.throwIfStopped();
-    const std::map<int, int> inputs = linesOf(digits, &Digit::input);
-    const std::map<int, int> outputs = linesOf(digits, &Digit::output);
-    const bool longInput = longestOf(inputs) > mostLineDigits;
-    const bool longOutput = longestOf(outputs) > mostLineDigits;
-    if (!longInput && !longOutput && sizeOf(digits) <= mostBlockDigits) {
-        blocks.push_back(std::move(digits));
-        return;
-    }
-    Halves byInputs = halve(digits, inputs, &Digit::input, &Digit::output, sizeOf(outputs));
-    Halves byOutputs = halve(digits, outputs, &Digit::output, &Digit::input, sizeOf(inputs));
-    digits = {};
-    const bool cutInputs = inputs.size() > 1 && (outputs.size() == 1 || byInputs.linesCut <= byOutputs.linesCut);
-    for (Digits& half : (cutInputs ? byInputs : byOutputs).digits) {
-        cutIntoBlocks(std::move(half), blocks, job);
-    }
-}
-
-std::vector<Digits> blocksOf(const SumList& list, const Job& job) {
-    std::map<int, Digits> byShift;
-    for (int output = 0; output < sizeOf(list.outputs); ++output) {
-        for (const AdderTerm& term : list.outputs[output].terms) {
-            byShift[term.shift / blockShifts].push_back({term.node, output, term.shift, term.negative});
-        }
-    }
-    std::vector<Digits> blocks;
-    for (auto& [window, digits] : byShift) {
-        cutIntoBlocks(std::move(digits), blocks, job);
-    }
-    return blocks;
-}
-
-/// A block's network, and where its inputs and outputs belong.
-struct Block {
-    SumNetwork network;
-    std::vector<int> inputs;
-    std::vector<int> outputs;
-    int shift = 0;
-};
-
-Block blockOf(const Digits& digits, const SumList& list, std::span<const Load> loads, const DepthLimit& limit) {
-    Block block{.shift = digits[0].shift / blockShifts * blockShifts};
-    std::map<int, int> nodes = linesOf(digits, &Digit::input);
-    for (auto& [input, node] : nodes) {
-        node = sizeOf(block.inputs);
-        block.inputs.push_back(input);
-        block.network.addInput(list.inputs[input].range, limit.depthAbove(list.inputs[input]));
-    }
-    std::map<int, Terms> sums;
-    for (const Digit& digit : digits) {
-        sums[digit.output].push_back({nodes[digit.input], digit.shift - block.shift, digit.negative});
-    }
-    for (const auto& [output, terms] : sums) {
-        // The blocks of an output divide its depth in proportion to their loads.
-        const Load constant = list.outputs[output].constant != 0 ? 1 : 0;
-        const Wide capacity =
-            Wide{loadOf(limit.levels) - constant} * block.network.loadOf(terms) / (loads[output] - constant);
-        block.outputs.push_back(output);
-        block.network.addOutput(terms, std::max(0, wordWidth(list.outputs[output].range) - block.shift),
-                                static_cast<Load>(capacity));
-    }
-    return block;
-}
-
-/// Small problems need few moves for each digit, and large ones cannot have many.
-std::int64_t movesPerDigit(std::int64_t digits, AdderEffort effort) {
-    if (effort == AdderEffort::Greedy) {
-        return 2;
-    }
-    constexpr std::int64_t mostMoves = 4'000'000;
-    return std::clamp<std::int64_t>(std::min(2 * digits, mostMoves / digits), 8, 300);
-}
-
+/// The sums of a block, and where its inputs and outputs belong.
 struct BlockSums {
     std::vector<int> inputs;
     std::vector<int> outputs;
     int shift = 0;
     std::vector<Terms> shared;
     std::vector<Terms> outputTerms;
+};
+
+class BlockSearch {
+public:
+    BlockSearch(const SumList& list, const DepthLimit& limit, AdderEffort effort)
+        : list_(list), limit_(limit), effort_(effort) {
+        for (const SumList::Output& output : list.outputs) {
+            loads_.push_back(loadOf(list, output, limit));
+            digits_ += sizeOf(output.terms);
+        }
+    }
+
+    BlockSums run(const Digits& digits, const Job& job) const {
+        BlockSums block{.shift = digits[0].shift / blockShifts * blockShifts};
+        SumNetwork network = networkOf(digits, block);
+        if (block.inputs.size() < digits.size()) {
+            shareCommonPairs(network, job);
+            anneal(network, movesPerDigit() * sizeOf(digits), temperatureOf(digits), job);
+        }
+        std::tie(block.shared, block.outputTerms) = network.sums();
+        return block;
+    }
+
+private:
+    SumNetwork networkOf(const Digits& digits, BlockSums& block) const {
+        SumNetwork network;
+        std::map<int, int> nodes;
+        std::map<int, Terms> sums;
+        for (const Digit& digit : digits) {
+            const auto [node, isNew] = nodes.try_emplace(digit.input, network.size());
+            if (isNew) {
+                block.inputs.push_back(digit.input);
+                network.addInput(list_.inputs[digit.input].range, limit_.depthAbove(list_.inputs[digit.input]));
+            }
+            sums[digit.output].push_back({node->second, digit.shift - block.shift, digit.negative});
+        }
+        for (const auto& [output, terms] : sums) {
+            const SumList::Output& sum = list_.outputs[output];
+            const OffsetCode code{std::max(0, wordWidth(sum.range) - block.shift),
+                                  static_cast<UnsignedWide>(sum.constant >> block.shift)};
+            // The blocks of an output divide its depth in proportion to their loads.
+            const Load constant = sum.constant != 0 ? 1 : 0;
+            const Wide room = Wide{loadOf(limit_.levels) - constant} * network.loadOf(terms);
+            block.outputs.push_back(output);
+            network.addOutput(terms, code, static_cast<Load>(room / (loads_[output] - constant)));
+        }
+        return network;
+    }
+
+    /// Small problems need few moves for each digit, and large ones cannot have many.
+    std::int64_t movesPerDigit() const {
+        if (effort_ == AdderEffort::Greedy) {
+            return 2;
+        }
+        return std::min({2 * digits_, std::int64_t{300}, 100 + 400'000 / digits_, 4 + 1'500'000 / digits_});
+    }
+
+    /// Every move costs more with wider inputs. For those of 8 bits it is 1.25 LUTs.
+    int temperatureOf(const Digits& digits) const {
+        int bits = 0;
+        for (const Digit& digit : digits) {
+            bits += varyingBits(list_.inputs[digit.input].range);
+        }
+        return effort_ == AdderEffort::Greedy ? 0 : lutCost * 3 / 4 + bits / sizeOf(digits);
+    }
+
+    const SumList& list_;
+    DepthLimit limit_;
+    AdderEffort effort_;
+    std::vector<Load> loads_;
+    std::int64_t digits_ = 0;
 };
 
 void appendBlock(BlockSums block, SumList& list) {
@@ -152,37 +105,49 @@ void appendBlock(BlockSums block, SumList& list) {
         list.shared.push_back(std::move(terms));
     }
     for (int output = 0; output < sizeOf(block.outputs); ++output) {
+        Terms& terms = list.outputs[block.outputs[output]].terms;
         for (const AdderTerm& term : block.outputTerms[output]) {
-            list.outputs[block.outputs[output]].terms.push_back(
-                {nodeOf(term.node), term.shift + block.shift, term.negative});
+            terms.push_back({nodeOf(term.node), term.shift + block.shift, term.negative});
         }
     }
 }
 
-/// Negates shared sums where that spares inverters: one that is an output gets its sign, and the others add their
-/// lowest term, whose low bits are then plain wires.
-void chooseSigns(SumList& list) {
-    const int inputs = sizeOf(list.inputs);
-    std::map<int, bool> outputSigns;
+/// Gives each shared sum the sign of the first output that is only that sum, which then needs no chain of its own.
+void takeSignsOfOutputs(SumList& list) {
+    std::map<int, bool> signs;
     for (const SumList::Output& output : list.outputs) {
-        if (output.terms.size() == 1) {
-            outputSigns.emplace(output.terms[0].node, output.terms[0].negative);
+        if (output.isOneTerm()) {
+            signs.emplace(output.terms[0].node, output.terms[0].negative);
         }
     }
-    std::vector<bool> negated(inputs);
+    std::vector<bool> negated(list.inputs.size());
     const auto follow = [&](Terms& terms, bool negate) {
         for (AdderTerm& term : terms) {
             term.negative = term.negative != (negated[term.node] != negate);
         }
     };
     for (Terms& terms : list.shared) {
-        const AdderTerm lowest = std::ranges::min(terms, {}, &AdderTerm::shift);
-        const auto wanted = outputSigns.find(sizeOf(negated));
-        negated.push_back(wanted != outputSigns.end() ? wanted->second : lowest.negative != negated[lowest.node]);
+        const auto sign = signs.find(sizeOf(negated));
+        negated.push_back(sign != signs.end() && sign->second);
         follow(terms, negated.back());
     }
     for (SumList::Output& output : list.outputs) {
         follow(output.terms, false);
+    }
+}
+
+/// The outputs that are only the negative of a node share one negation.
+void shareNegations(SumList& list) {
+    std::map<int, int> negations;
+    for (SumList::Output& output : list.outputs) {
+        if (output.isOneTerm() && output.terms[0].negative) {
+            AdderTerm& term = output.terms[0];
+            const auto [negation, isNew] = negations.try_emplace(term.node, sizeOf(list.inputs) + sizeOf(list.shared));
+            if (isNew) {
+                list.shared.push_back({{term.node, 0, true}});
+            }
+            term = {negation->second, term.shift};
+        }
     }
 }
 
@@ -193,33 +158,22 @@ SumList shareSums(SumList list, const DepthLimit& limit, AdderEffort effort, con
         return list;
     }
     const std::vector<Digits> blocks = blocksOf(list, job);
-    std::vector<Load> loads;
-    std::int64_t digits = 0;
-    for (SumList::Output& output : list.outputs) {
-        loads.push_back(loadOf(list, output, limit));
-        digits += sizeOf(output.terms);
-        output.terms.clear();
-    }
+    const BlockSearch search(list, limit, effort);
     std::vector<BlockSums> results(blocks.size());
-    const auto search = [&](std::size_t index, const Job& blockJob) {
-        Block block = blockOf(blocks[index], list, loads, limit);
-        if (block.inputs.size() < blocks[index].size()) {
-            shareCommonPairs(block.network, blockJob);
-            anneal(block.network, movesPerDigit(digits, effort) * sizeOf(blocks[index]),
-                   effort == AdderEffort::Searched ? 20 : 0, blockJob);
-        }
-        auto [shared, outputs] = block.network.sums();
-        results[index] = {block.inputs, block.outputs, block.shift, std::move(shared), std::move(outputs)};
-    };
     if (blocks.size() == 1) {
-        search(0, job);
+        results[0] = search.run(blocks[0], job);
     } else {
-        parallelFor(blocks.size(), job, [&](std::size_t index, int) { search(index, job.quiet()); });
+        parallelFor(blocks.size(), job,
+                    [&](std::size_t index, int) { results[index] = search.run(blocks[index], job.quiet()); });
+    }
+    for (SumList::Output& output : list.outputs) {
+        output.terms.clear();
     }
     for (BlockSums& result : results) {
         appendBlock(std::move(result), list);
     }
-    chooseSigns(list);
+    takeSignsOfOutputs(list);
+    shareNegations(list);
     return list;
 }
 

@@ -59,9 +59,7 @@ void appendDigits(int input, Wide weight, Terms& terms) {
 SumList::Output digitsOf(const AdderProblem& problem, const AdderProblem::Output& output) {
     SumList::Output sum{.constant = output.constant, .range = {output.constant, output.constant}};
     for (const auto& [input, weight] : output.products) {
-        const CodeRange& range = problem.inputs[input].range;
-        sum.range.low += std::min(weight * range.low, weight * range.high);
-        sum.range.high += std::max(weight * range.low, weight * range.high);
+        addProduct(sum.range, problem.inputs[input].range, weight);
     }
     const bool wraps = output.bits > 0 && output.bits < wordWidth(sum.range);
     for (const auto& [input, weight] : output.products) {

@@ -6,6 +6,11 @@ namespace lutra::adders {
 
 using Terms = std::vector<AdderTerm>;
 
+/// A term of a sum, as it stands where that sum is shifted and signed like `place`.
+constexpr AdderTerm placed(const AdderTerm& term, const AdderTerm& place) {
+    return {term.node, term.shift + place.shift, term.negative != place.negative};
+}
+
 /// Which sums are shared, before any of them is cut into adders. Nodes are the inputs, then the shared sums.
 struct SumList {
     struct Output {
@@ -13,6 +18,8 @@ struct SumList {
         Wide constant = 0;
         /// The exact range, or every signed code of the bits of a sum that wraps.
         CodeRange range;
+
+        bool isOneTerm() const { return terms.size() == 1 && constant == 0; }
     };
 
     std::vector<AdderProblem::Input> inputs;
@@ -34,6 +41,12 @@ constexpr int wordWidth(const CodeRange& range) {
 /// The low bits in which the codes of a range differ.
 constexpr int varyingBits(const CodeRange& range) {
     return range.low < 0 && range.high >= 0 ? range.signedWidth() : bitLength(range.low ^ range.high);
+}
+
+/// Widens the range of a sum by a product that is independent of it.
+constexpr void addProduct(CodeRange& sum, const CodeRange& factor, Wide weight) {
+    sum.low += weight * (weight < 0 ? factor.high : factor.low);
+    sum.high += weight * (weight < 0 ? factor.low : factor.high);
 }
 
 /// A term of depth d takes up 3^d of a tree of three-input adders, and a tree of depth d holds as much.

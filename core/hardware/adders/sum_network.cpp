@@ -1,7 +1,6 @@
 #include "core/hardware/adders/sum_network.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/hardware/adders/chain_tally.hpp"
 
 #include <algorithm>
 #include <array>
@@ -14,36 +13,35 @@ namespace lutra::adders {
 
 namespace {
 
-/// Beyond any sum that the search is given, and short of overflowing a Wide.
-constexpr int mostTop = 116;
-
-int widthOfSpan(double span) {
-    return span < 1 ? 1 : static_cast<int>(std::bit_cast<std::uint64_t>(span) >> 52) - 1022;
-}
-
 void eraseTerm(Terms& terms, const AdderTerm& term) {
     *std::find(terms.rbegin(), terms.rend(), term) = terms.back();
     terms.pop_back();
 }
 
-int lowestShiftOf(const Terms& terms) {
-    return std::ranges::min(terms, {}, &AdderTerm::shift).shift;
+AdderTerm lowestOf(const Terms& terms) {
+    return std::ranges::min(terms, {}, &AdderTerm::shift);
 }
 
 } // namespace
 
 void SumNetwork::addInput(const CodeRange& range, int depth) {
-    const int width = varyingBits(range);
-    nodes_.push_back({.span = static_cast<double>((Wide{1} << width) - 1),
-                      .inputs = std::uint64_t{1} << (inputs_++ % 64),
-                      .width = width,
-                      .depth = depth});
+    nodes_.push_back(
+        {.range = range, .code = offsetCodeOf(range), .inputs = std::uint64_t{1} << (inputs_++ % 64), .depth = depth});
+    weights_.emplace_back();
 }
 
-void SumNetwork::addOutput(const Terms& terms, int bits, Load capacity) {
+void SumNetwork::countChainsOfOutputs() {
+    countsChains_ = true;
+    for (int output = inputs_; output < inputs_ + outputs_; ++output) {
+        refresh(output);
+    }
+    commit();
+}
+
+void SumNetwork::addOutput(const Terms& terms, const OffsetCode& code, Load capacity) {
     const int output = inputs_ + outputs_++;
     mostCapacity_ = std::max(mostCapacity_, capacity);
-    nodes_.push_back({.width = std::min(bits, mostTop), .capacity = capacity});
+    nodes_.push_back({.code = code, .capacity = capacity});
     for (const AdderTerm& term : terms) {
         link(output, term);
     }
@@ -64,43 +62,69 @@ Load SumNetwork::loadOf(const Terms& terms) const {
     return load;
 }
 
-double SumNetwork::spanOf(const Terms& terms, int lowestShift) const {
-    double span = 0;
+UnsignedWide SumNetwork::offsetOf(const Terms& terms) const {
+    UnsignedWide offset = 0;
     for (const AdderTerm& term : terms) {
-        span += nodes_[term.node].span * static_cast<double>(std::int64_t{1} << (term.shift - lowestShift));
+        offset += nodes_[term.node].code.offsetAs(term);
     }
-    return span;
+    return offset;
 }
 
-/// Of the columns below `top`.
-int SumNetwork::costOf(const Terms& terms, int top) const {
-    if (terms.size() < 2) {
-        return 0;
+void SumNetwork::spread(int node, Wide factor) {
+    if (node < inputs_) {
+        weights_[node] += factor;
+        weighted_.push_back(node);
     }
-    const auto topOf = [&](const AdderTerm& term) { return std::min(top, term.shift + nodes_[term.node].width); };
-    if (terms.size() == 2) {
-        const int from = std::max(terms[0].shift, terms[1].shift);
-        const auto [lower, higher] = std::minmax({topOf(terms[0]), topOf(terms[1])});
-        return lower > from ? (higher - from) * lutCost : 0;
+    for (const AdderTerm& term : nodes_[node].terms) {
+        spread(term.node, shiftLeft(term.negative ? -factor : factor, term.shift));
     }
-    std::array<int, mostTop + 2> rises;
-    top = std::min(top, mostTop);
-    std::fill_n(rises.begin(), top + 2, 0);
-    for (const AdderTerm& term : terms) {
-        ++rises[std::min(term.shift, top)];
-        --rises[topOf(term)];
-    }
-    ChainTally tally;
-    for (int column = 0, height = rises[0]; column < top; height += rises[++column]) {
-        tally.step(height, height + rises[column + 1]);
-    }
-    return tally.luts * lutCost;
 }
 
-std::pair<int, int> SumNetwork::widthAndCostOf(const Terms& terms) const {
-    const int lowest = lowestShiftOf(terms);
-    const int width = widthOfSpan(spanOf(terms, lowest));
-    return {width, costOf(terms, lowest + width)};
+CodeRange SumNetwork::rangeOf(const Terms& terms) {
+    for (const AdderTerm& term : terms) {
+        spread(term.node, shiftLeft(term.negative ? -1 : 1, term.shift));
+    }
+    CodeRange range;
+    for (const int input : weighted_) {
+        addProduct(range, nodes_[input].range, std::exchange(weights_[input], 0));
+    }
+    weighted_.clear();
+    return range;
+}
+
+ColumnHeights SumNetwork::heightsOf(const Terms& terms, int top) const {
+    ColumnHeights heights(top);
+    for (const AdderTerm& term : terms) {
+        heights.add(term.shift, nodes_[term.node].code);
+    }
+    return heights;
+}
+
+int SumNetwork::costOfOutput(const Node& output) const {
+    if (countsChains_ || sizeOf(output.terms) < manyTerms) {
+        // A shared sum that is an output is built in two's complement, and with the output's sign.
+        if (output.terms.size() == 1 && output.code.offset == 0) {
+            return 0;
+        }
+        const UnsignedWide constant = countsChains_ ? output.code.offset + offsetOf(output.terms) : 0;
+        return heightsOf(output.terms, output.code.width).lutsWith(constant) * lutCost;
+    }
+    int cost = -termCost(output.code.width);
+    for (const AdderTerm& term : output.terms) {
+        cost += termCost(std::clamp(output.code.width - term.shift, 0, bitsOf(term.node)));
+    }
+    return cost;
+}
+
+std::pair<int, int> SumNetwork::bitsAndCostOf(const Terms& terms) const {
+    const int lowest = lowestOf(terms).shift;
+    Wide span = 0;
+    for (const AdderTerm& term : terms) {
+        const CodeRange& range = nodes_[term.node].range;
+        span += (range.high - range.low) << (term.shift - lowest);
+    }
+    const auto [luts, code] = heightsOf(terms, lowest + bitLength(span)).sum(/*mayLeaveCarry=*/true);
+    return {code.bits() - lowest, luts * lutCost};
 }
 
 void SumNetwork::link(int sum, const AdderTerm& term) {
@@ -141,18 +165,29 @@ AdderTerm SumNetwork::share(const Terms& terms) {
     }
     const int sum = created_.emplace_back(vacant_.back());
     vacant_.pop_back();
-    const int lowest = lowestShiftOf(terms);
+    // With its lowest term added, the low bits of a sum are plain wires.
+    const auto [lowestNode, lowest, negative] = lowestOf(terms);
     Node& node = nodes_[sum];
-    node.span = spanOf(terms, lowest);
-    node.width = widthOfSpan(node.span);
-    node.depth = depthOf(std::min(loadOf(terms), mostCapacity_));
-    node.capacity = mostCapacity_;
     node.inputs = 0;
     for (const AdderTerm& term : terms) {
         node.inputs |= nodes_[term.node].inputs;
-        add(sum, {term.node, term.shift - lowest, term.negative});
+        add(sum, {term.node, term.shift - lowest, term.negative != negative});
     }
-    return {sum, lowest};
+    oldFigures_.push_back({sum, node.depth, node.cost, node.code});
+    node.range = rangeOf(node.terms);
+    encode(node);
+    cost_ += node.cost;
+    node.depth = depthOf(std::min(loadOf(terms), mostCapacity_));
+    node.capacity = mostCapacity_;
+    return {sum, lowest, negative};
+}
+
+void SumNetwork::encode(Node& shared) const {
+    const UnsignedWide offset = offsetOf(shared.terms);
+    const OffsetCode word = offsetCodeOf(rangeWithout(shared.range, offset));
+    const auto [luts, code] = heightsOf(shared.terms, word.width).sum(word.offset == 0);
+    shared.code = {code.width, word.offset + offset, code.looseCarry};
+    shared.cost = luts * lutCost;
 }
 
 void SumNetwork::dissolve(int sum) {
@@ -162,7 +197,7 @@ void SumNetwork::dissolve(int sum) {
         const AdderTerm use = node.uses.back();
         remove(use.node, {sum, use.shift, use.negative});
         for (const AdderTerm& term : node.terms) {
-            add(use.node, {term.node, term.shift + use.shift, term.negative != use.negative});
+            add(use.node, placed(term, use));
         }
     }
     while (!node.terms.empty()) {
@@ -176,12 +211,17 @@ bool SumNetwork::refresh(int sum) {
     if (load > node.capacity) {
         return false;
     }
-    oldFigures_.push_back({sum, node.depth, node.cost});
-    cost_ -= node.cost;
-    node.cost = costOf(node.terms, node.width);
-    cost_ += node.cost;
-    const int depth = depthOf(load);
-    return std::exchange(node.depth, depth) == depth ||
+    const Figures old = oldFigures_.emplace_back(Figures{sum, node.depth, node.cost, node.code});
+    node.depth = depthOf(load);
+    if (isOutput(sum)) {
+        node.cost = costOfOutput(node);
+    } else if (node.terms.empty()) {
+        node.cost = 0;
+    } else {
+        encode(node);
+    }
+    cost_ += node.cost - old.cost;
+    return (node.depth == old.depth && node.code == old.code) ||
            std::ranges::all_of(node.uses, [&](const AdderTerm& use) { return refresh(use.node); });
 }
 
@@ -190,7 +230,7 @@ bool SumNetwork::settle() {
     // Dissolving makes more edits.
     for (std::size_t next = 0; next < edits_.size();) {
         const Edit edit = edits_[next++];
-        if (edit.term.shift > mostShift || edit.term.shift + nodes_[edit.term.node].width > mostTop) {
+        if (edit.term.shift > mostShift || edit.term.shift + bitsOf(edit.term.node) > ColumnHeights::mostColumns) {
             return false;
         }
         for (const int sum : {edit.sum, edit.term.node}) {
@@ -217,7 +257,16 @@ void SumNetwork::commit() {
     dissolved_.clear();
 }
 
-void SumNetwork::rollBack() {
+bool SumNetwork::keepIfCostsAtMost(int mostCost) {
+    if (!settle() || cost_ > mostCost) {
+        undo();
+        return false;
+    }
+    commit();
+    return true;
+}
+
+void SumNetwork::undo() {
     for (const Edit& edit : edits_ | std::views::reverse) {
         if (edit.added) {
             unlink(edit.sum, edit.term);
@@ -230,6 +279,7 @@ void SumNetwork::rollBack() {
         cost_ += old.cost - node.cost;
         node.cost = old.cost;
         node.depth = old.depth;
+        node.code = old.code;
     }
     dissolved_.swap(created_);
     commit();

@@ -75,9 +75,7 @@ private:
     CodeRange rangeOf(const LinearForm& form) const {
         CodeRange range{form.constant, form.constant};
         for (const auto& [input, weight] : form.products) {
-            const CodeRange& codes = list_.inputs[input].range;
-            range.low += std::min(weight * codes.low, weight * codes.high);
-            range.high += std::max(weight * codes.low, weight * codes.high);
+            addProduct(range, list_.inputs[input].range, weight);
         }
         return range;
     }

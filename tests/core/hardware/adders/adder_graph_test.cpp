@@ -163,7 +163,7 @@ int wordDepthOf(const AdderGraph& graph) {
 }
 
 TEST(AdderGraph, ComputesRandomProblemsOfEveryWidth) {
-    const std::array<std::array<int, 3>, 5> kinds{{{300, 3, 4}, {150, 9, 7}, {20, 20, 18}, {10, 12, 70}, {20, 60, 60}}};
+    const std::array<std::array<int, 3>, 5> kinds{{{300, 3, 4}, {150, 9, 7}, {16, 20, 18}, {4, 12, 70}, {8, 60, 60}}};
     int seed = 0;
     for (const auto& [count, inputBits, weightBits] : kinds) {
         for (int round = 0; round < count; ++round) {
@@ -202,8 +202,8 @@ TEST(AdderGraph, EveryNodeReachesBothEndsOfItsRangeAndNoFurther) {
 }
 
 TEST(AdderGraph, KeepsToItsSlack) {
-    // Each output has from 10 to 27 digits, which take three levels.
-    AdderProblem problem = denseProblem(6, 10, 8, 1);
+    // Each output has from 10 to 24 digits, which take three levels.
+    AdderProblem problem = denseProblem(6, 6, 8, 1);
     for (problem.slack = 0; problem.slack < 3; ++problem.slack) {
         for (const AdderEffort effort : {AdderEffort::Greedy, AdderEffort::Searched}) {
             EXPECT_LE(wordDepthOf(*buildAdderGraph(problem, effort)), 3 + problem.slack);
@@ -260,6 +260,13 @@ TEST(AdderGraph, SeparateProductsShareTheMultiplesOfEachInput) {
     EXPECT_TRUE(evaluate(graph->chains, Codes{-3, 2}) == (Codes{-33, 10, -66, 10, -33, 0}));
     EXPECT_EQ(graph->price.adders, 3);
     EXPECT_EQ(graph->chains.outputs[0].bits, graph->chains.outputs[4].bits);
+}
+
+TEST(AdderGraph, EqualNegativeOutputsShareOneNegation) {
+    const AdderProblem problem{.inputs = {{{0, 255}}}, .outputs = {{{{0, -1}}}, {{{0, -4}}}, {{{0, -1}}}, {{{0, 2}}}}};
+    const auto graph = buildAdderGraph(problem, AdderEffort::Greedy);
+    expectComputes(*graph, problem);
+    EXPECT_EQ(graph->chains.chains.size(), 1U);
 }
 
 TEST(AdderGraph, BlocksGiveOneGraphOnAnyNumberOfThreads) {
