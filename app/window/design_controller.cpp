@@ -190,7 +190,7 @@ void DesignController::showDesign() {
 }
 
 void DesignController::showIn(Inspector& editor) const {
-    editor.setEstimate(document_.evaluation().estimate, document_.freshness() != Document::Freshness::Stale);
+    editor.setEstimate(document_.evaluation().estimate, document_.isEstimateCurrent());
 }
 
 void DesignController::showScores() {
@@ -201,15 +201,21 @@ void DesignController::showScores() {
     QString problem;
     if (!document_.evaluationError().isEmpty()) {
         problem = tr("This design cannot be evaluated: %1").arg(document_.evaluationError());
-    } else if (!isCurrent && !document_.evaluationRunner().isBusy()) {
+    } else if (!document_.refusal().isEmpty()) {
+        problem = tr("This design cannot be built: %1").arg(document_.refusal());
+    } else if (!document_.evaluationRunner().isBusy() &&
+               (!isCurrent || (!document_.isEstimateCurrent() && !document_.estimateRunner().isBusy()))) {
         problem = tr("The evaluation was cancelled, so not all figures are of this design.");
+    } else if (const auto& estimate = document_.evaluation().estimate;
+               document_.isEstimateCurrent() && estimate->isQuick && !document_.estimateRunner().isBusy()) {
+        problem = tr("The search for smaller adder graphs was stopped, so the figures are quick ones.");
     }
     scoreboard_->setState({.model = document_.model(),
                            .evaluation = document_.evaluation(),
                            .budget = document_.state().budget,
                            .data = document_.hasData() ? &*document_.evaluator()->data() : nullptr,
                            .headline = document_.headlineMetric(),
-                           .isEstimateCurrent = document_.freshness() != Document::Freshness::Stale,
+                           .isEstimateCurrent = document_.isEstimateCurrent(),
                            .areScoresCurrent = isCurrent,
                            .problem = problem});
 }

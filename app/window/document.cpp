@@ -11,6 +11,17 @@
 #include <algorithm>
 
 namespace lutra {
+namespace {
+
+void takeNewNotices(Notices& notices, const Notices& more) {
+    for (const std::string& notice : more) {
+        if (std::ranges::count(notices, notice) == 0) {
+            notices.push_back(notice);
+        }
+    }
+}
+
+} // namespace
 
 /// Undo and redo are the same swap.
 class Document::Edit : public QUndoCommand {
@@ -42,7 +53,7 @@ private:
 
 Document::Document(QObject* parent)
     : QObject(parent), undoStack_(new QUndoStack(this)), keepTimer_(new QTimer(this)),
-      runner_(std::make_unique<JobRunner>()) {
+      runner_(std::make_unique<JobRunner>()), estimator_(std::make_unique<JobRunner>(JobRunner::Priority::Background)) {
     constexpr int keepDelayMilliseconds = 400;
     keepTimer_->setSingleShot(true);
     keepTimer_->setInterval(keepDelayMilliseconds);
@@ -55,6 +66,12 @@ Document::Document(QObject* parent)
         evaluationError_ = message;
         emit evaluated();
     });
+    connect(estimator_.get(), &JobRunner::cancelled, this, &Document::evaluated);
+    connect(estimator_.get(), &JobRunner::failed, this, [this](const QString& message) {
+        refusal_ = message;
+        isEstimateCurrent_ = false;
+        takeEstimate(nullptr);
+    });
 }
 
 Document::~Document() {
@@ -64,6 +81,7 @@ Document::~Document() {
 
 void Document::open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data) {
     runner_->cancel();
+    estimator_->cancel();
     ++openings_;
     keepTimer_->stop();
     undoStack_->clear();
@@ -77,6 +95,8 @@ void Document::open(std::shared_ptr<Project> project, const ProjectState& state,
     uncorrected_.reset();
     freshness_ = Freshness::Stale;
     evaluationError_.clear();
+    isEstimateCurrent_ = false;
+    refusal_.clear();
     emit changed({true, true, true, true, true, true});
     emit selectionChanged();
     emit reportsChanged();
@@ -149,18 +169,19 @@ void Document::select(std::vector<LayerId> layers) {
 void Document::evaluateAgain() {
     freshness_ = Freshness::Stale;
     evaluationError_.clear();
-    const auto score = [this](Evaluation hardware) {
-        if (hasData()) {
-            scoreOrSettle();
-        }
-        accept(std::move(hardware), hasData() ? Freshness::Hardware : Freshness::Current);
-    };
-    // The estimate is shown first, since emulating a large data set takes far longer.
+    isEstimateCurrent_ = false;
+    refusal_.clear();
+    // An HLS estimate is shown first, since emulating a large data set takes far longer. A netlist may take longer
+    // still.
     if (isOpen()) {
         runner_->start(
-            [evaluator = evaluator(), design = design()](const Job&) { return evaluator->estimateOnly(design); },
-            score);
+            [evaluator = evaluator(), design = design()](const Job& job) {
+                return targetOf(design).isVerilog() ? evaluator->outlined(design)
+                                                    : evaluator->estimateOnly(design, job, GraphEffort::Quick);
+            },
+            [this](Evaluation hardware) { acceptHardware(std::move(hardware)); });
     }
+    estimator_->cancel();
     emit evaluated();
 }
 
@@ -171,11 +192,11 @@ void Document::scoreOrSettle() {
         if (bench.design() != unsettled.design()) {
             return Evaluation{.design = bench.design(), .notices = notices};
         }
-        return bench.evaluator()->evaluate(bench.design(), job, {.intervals = true});
+        return bench.evaluator()->scoreOnly(bench.design(), job, {.intervals = true});
     };
     runner_->start(work, [this](Evaluation result) {
         if (result.plan) {
-            accept(std::move(result), Freshness::Current);
+            acceptScores(std::move(result));
         } else {
             takeSettled(result.design, result.notices);
         }
@@ -204,15 +225,9 @@ std::vector<Comparison> Document::comparisons() const {
 void Document::setComparisons(std::vector<Comparison> comparisons) {
     if (isOpen()) {
         bench_->setComparisons(std::move(comparisons));
-        showCorrected();
-    }
-}
-
-void Document::showCorrected() {
-    if (uncorrected_) {
-        evaluation_.estimate = uncorrected_;
-        evaluation_ = bench().withReports(std::move(evaluation_));
-        emit evaluated();
+        if (uncorrected_) {
+            takeEstimate(uncorrected_);
+        }
     }
 }
 
@@ -249,16 +264,50 @@ void Document::swap(Workbench& other) {
     emit changed(change);
 }
 
-void Document::accept(Evaluation evaluation, Freshness freshness) {
-    if (freshness == Freshness::Hardware) {
-        evaluation.floatScores = std::move(evaluation_.floatScores);
-        evaluation.fixedScores = std::move(evaluation_.fixedScores);
-        evaluation.losses = std::move(evaluation_.losses);
+// The scores of the design before stay in view until their successors come, and so does its estimate.
+void Document::acceptHardware(Evaluation hardware) {
+    if (hasData()) {
+        scoreOrSettle();
+        hardware.floatScores = std::move(evaluation_.floatScores);
+        hardware.fixedScores = std::move(evaluation_.fixedScores);
+        hardware.losses = std::move(evaluation_.losses);
     }
-    evaluation_ = std::move(evaluation);
-    freshness_ = freshness;
-    uncorrected_ = evaluation_.estimate;
-    showCorrected();
+    freshness_ = hasData() ? Freshness::Hardware : Freshness::Current;
+    isEstimateCurrent_ = hardware.estimate != nullptr;
+    if (!hardware.estimate || hardware.estimate->isQuick) {
+        estimateFurther(hardware.estimate ? GraphEffort::Full : GraphEffort::Quick);
+    }
+    evaluation_ = std::move(hardware);
+    takeEstimate(isEstimateCurrent_ ? evaluation_.estimate : uncorrected_);
+}
+
+void Document::acceptScores(Evaluation scores) {
+    evaluation_.floatScores = std::move(scores.floatScores);
+    evaluation_.fixedScores = std::move(scores.fixedScores);
+    evaluation_.losses = std::move(scores.losses);
+    takeNewNotices(evaluation_.notices, scores.notices);
+    freshness_ = Freshness::Current;
+    emit evaluated();
+}
+
+void Document::estimateFurther(GraphEffort effort) {
+    estimator_->start([evaluator = evaluator(), design = design(),
+                       effort](const Job& job) { return evaluator->estimateOnly(design, job, effort); },
+                      [this](const Evaluation& hardware) {
+                          if (hardware.estimate->isQuick) {
+                              estimateFurther(GraphEffort::Full);
+                          }
+                          takeNewNotices(evaluation_.notices, hardware.notices);
+                          isEstimateCurrent_ = true;
+                          takeEstimate(hardware.estimate);
+                      });
+}
+
+void Document::takeEstimate(std::shared_ptr<const Estimate> estimate) {
+    uncorrected_ = std::move(estimate);
+    evaluation_.estimate = uncorrected_;
+    evaluation_ = bench().withReports(std::move(evaluation_));
+    emit evaluated();
 }
 
 } // namespace lutra

@@ -32,7 +32,8 @@ public:
         /// The design changed only because its default types were settled on the data.
         bool settled = false;
     };
-    /// How much of evaluation() is of the current design and data.
+    /// How much of evaluation() is of the current design and data. Its estimate may come later: see
+    /// isEstimateCurrent().
     enum class Freshness { Stale, Hardware, Current };
 
     explicit Document(QObject* parent = nullptr);
@@ -95,6 +96,11 @@ public:
     /// Why the current design could not be evaluated, or nothing.
     const QString& evaluationError() const { return evaluationError_; }
     JobRunner& evaluationRunner() const { return *runner_; }
+    /// A netlist is counted, and adder graphs are searched, beside the scoring. A quick estimate counts as current.
+    bool isEstimateCurrent() const { return isEstimateCurrent_; }
+    /// Why the back end gives no figures for the current design, or nothing.
+    const QString& refusal() const { return refusal_; }
+    JobRunner& estimateRunner() const { return *estimator_; }
     void evaluateAgain();
 
     /// The imported reports that correct the estimates.
@@ -120,8 +126,10 @@ private:
     void scoreOrSettle();
     void takeSettled(const Design& design, const Notices& notices);
     void keepEdits();
-    void showCorrected();
-    void accept(Evaluation evaluation, Freshness freshness);
+    void acceptHardware(Evaluation hardware);
+    void acceptScores(Evaluation scores);
+    void estimateFurther(GraphEffort effort);
+    void takeEstimate(std::shared_ptr<const Estimate> estimate);
 
     /// First, so that it is there to close the project.
     StoreQueue storeQueue_;
@@ -135,9 +143,12 @@ private:
     std::shared_ptr<const Estimate> uncorrected_;
     Freshness freshness_ = Freshness::Stale;
     QString evaluationError_;
+    bool isEstimateCurrent_ = false;
+    QString refusal_;
     QUndoStack* undoStack_;
     QTimer* keepTimer_;
     std::unique_ptr<JobRunner> runner_;
+    std::unique_ptr<JobRunner> estimator_;
 };
 
 } // namespace lutra

@@ -56,7 +56,7 @@ void EstimateController::showEstimate() {
     panel_->setEnabled(document_.isOpen());
     panel_->setEstimate(document_.isOpen() ? document_.evaluator()->sharedModel() : nullptr,
                         document_.evaluation().estimate);
-    panel_->setStale(document_.freshness() == Document::Freshness::Stale);
+    panel_->setStale(!document_.isEstimateCurrent());
 }
 
 void EstimateController::loadReports() {

@@ -51,12 +51,15 @@ ExploreController::ExploreController(Shell& shell)
     shell.addTab(Shell::Tab::Explore, view_);
     shell.watch(comparer_, tr("Comparing"));
     shell.watch(designKeeper_, tr("Keeping the design"));
+    shell.watch(pinSearcher_, tr("Searching the adder graphs of pinned designs"));
     shell.watch(fileWriter_, tr("Saving the table"));
-    for (JobRunner* runner : {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &fileWriter_}) {
+    for (JobRunner* runner :
+         {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &pinSearcher_, &fileWriter_}) {
         connect(runner, &JobRunner::failed, &shell, &Shell::showError);
     }
     connect(&feed_, &ResultFeed::failed, &shell, &Shell::showError);
     connect(&feed_, &ResultFeed::updated, this, &ExploreController::showResults);
+    connect(&feed_, &ResultFeed::updated, this, &ExploreController::searchPinned);
     connect(&document_, &Document::changed, this, &ExploreController::follow);
     connect(&document_, &Document::evaluated, this, &ExploreController::showGuides);
     connect(view_, &ExploreView::settingsEdited, this, &ExploreController::layOut);
@@ -97,9 +100,11 @@ void ExploreController::connectCommands() {
 
 void ExploreController::follow(const Document::Change& change) {
     if (change.project) {
-        for (JobRunner* runner : {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_}) {
+        for (JobRunner* runner :
+             {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &pinSearcher_}) {
             runner->cancel();
         }
+        searchedPins_.clear();
         takeSettings({});
         view_->selectDesign(std::nullopt);
         view_->setView(std::make_shared<const ResultView>());
@@ -135,7 +140,7 @@ void ExploreController::showGuides() {
         return;
     }
     const Evaluation& evaluation = document_.evaluation();
-    const bool isCurrent = document_.freshness() == Document::Freshness::Current;
+    const bool isCurrent = document_.freshness() == Document::Freshness::Current && document_.isEstimateCurrent();
     view_->setGuides({document_.state().budget, evaluation.estimate->target,
                       isCurrent ? std::optional(outcomeOf(evaluation)) : std::nullopt});
 }
@@ -190,6 +195,20 @@ void ExploreController::mark(Marking marking) {
     feed_.edit([marking = std::move(marking)](Project& project, ResultTable::Rows rows) {
         return applyMarking(project, std::move(rows), marking);
     });
+}
+
+void ExploreController::searchPinned() {
+    std::set<Hash> quick = quickPins(feed_.results()->table.rows());
+    // Work that the user has stopped, or that has failed, starts again only when the pins change.
+    if (std::exchange(searchedPins_, quick) == quick || quick.empty()) {
+        return;
+    }
+    pinSearcher_.start(
+        [project = document_.project(), evaluator = document_.evaluator(), quick](const Job& job) {
+            searchGraphsOf(*project, *evaluator, quick, job);
+            return true;
+        },
+        [this](bool) { feed_.reload(); });
 }
 
 std::vector<Hash> ExploreController::selectedDesigns() const {

@@ -27,6 +27,8 @@ private:
     /// Reads the designs of some rows from the project, each under its row's title.
     void withDesigns(const std::vector<int>& rows, std::function<void(const std::vector<MarkedDesign>&)> use);
     void askName(const QString& title, const QString& name, std::function<void(const std::string&)> use);
+    /// Gives pinned results with quick figures those of their exports.
+    void searchPinned();
     void mark(Marking marking);
     std::vector<Hash> selectedDesigns() const;
     void adopt(int row);
@@ -54,6 +56,8 @@ private:
     JobRunner settingsKeeper_;
     JobRunner designReader_;
     JobRunner comparer_;
+    std::set<Hash> searchedPins_;
+    JobRunner pinSearcher_{JobRunner::Priority::Background};
     JobRunner designKeeper_;
     JobRunner fileWriter_;
 };

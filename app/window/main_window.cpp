@@ -59,6 +59,7 @@ MainWindow::MainWindow(Prompts& prompts)
         }
     });
     watch(document_->evaluationRunner(), tr("Evaluating"));
+    watch(document_->estimateRunner(), tr("Building adder graphs"));
     connect(&document_->storeQueue(), &StoreQueue::failed, this, &Shell::showError);
     addUndoCommands();
     fillHelpMenu(bars_->helpMenu(), *this);

@@ -205,7 +205,7 @@ std::vector<int> chosenRows(const ResultTable& table, const ResultQuery& query, 
         for (const std::string& id : query.front) {
             objectives.push_back({table.column(id).values, table.column(id).higherIsBetter});
         }
-        rows = paretoFront(objectives, table.comparable(rows));
+        rows = table.frontOf(objectives, table.comparable(rows));
     }
     if (!query.sortBy.empty() && !rows.empty()) {
         const Column& column = table.column(query.sortBy);

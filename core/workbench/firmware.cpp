@@ -144,7 +144,9 @@ Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const J
 
 FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job& job) {
     const Model& model = bench.model();
-    const Evaluation hardware = bench.evaluator()->estimateOnly(bench.design(), job, effort);
+    // A quick Schedule has no adder graphs to print.
+    const Evaluation hardware = bench.evaluator()->estimateOnly(
+        bench.design(), job, targetOf(bench.design()).isVerilog() ? effort : GraphEffort::Full);
     job.throwIfStopped();
     FirmwareListing listing =
         targetOf(bench.design()).isVerilog()

@@ -97,7 +97,9 @@ std::vector<EffectiveSetting> Workbench::settings(Notices& notices) const {
 }
 
 Evaluation Workbench::withReports(Evaluation evaluation) const {
-    evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, comparisons_));
+    if (evaluation.estimate) {
+        evaluation.estimate = std::make_shared<const Estimate>(corrected(*evaluation.estimate, comparisons_));
+    }
     return evaluation;
 }
 
@@ -111,7 +113,7 @@ Evaluation Workbench::score(const ScoreOptions& options, const Job& job) const {
 }
 
 Evaluation Workbench::evaluate(const ScoreOptions& options, const Job& job) const {
-    return withReports(evaluator_->evaluate(design(), job, options));
+    return withReports(evaluator_->glance(design(), job, options));
 }
 
 std::vector<Array> Workbench::predict(Notices& notices, const Job& job) const {

@@ -59,7 +59,7 @@ public:
     Evaluation estimate(const Job& job = {}) const;
     /// Plan, scores and losses; nothing is estimated.
     Evaluation score(const ScoreOptions& options = {}, const Job& job = {}) const;
-    /// Both of the above.
+    /// Both of the above, at quick effort. There is no estimate if the back end refuses the design.
     Evaluation evaluate(const ScoreOptions& options = {}, const Job& job = {}) const;
     /// One array an output. All that need data throw an Error without it.
     std::vector<Array> predict(Notices& notices, const Job& job = {}) const;

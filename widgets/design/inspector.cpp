@@ -77,7 +77,6 @@ Inspector::Inspector(QWidget* parent)
     // If it grew and shrank with its figures, the fields below would jump while they are being stepped.
     figures_->setMinimumHeight(2 * fontMetrics().lineSpacing());
     figures_->setAlignment(Qt::AlignTop);
-    figures_->setToolTip(plainToolTip(toQString(estimateBasis())));
     for (QLabel* label : {title_, subtitle_, figures_}) {
         label->setMinimumWidth(1);
     }
@@ -245,7 +244,11 @@ void Inspector::showEstimate() {
     }
     // A line breaks between figures, never within one.
     parts.replaceInStrings(" ", QString(QChar::Nbsp));
-    figures_->setText(parts.isEmpty() ? tr("Takes no hardware") : tr("Estimated: %1").arg(parts.join(", ")));
+    QString basis = toQString(nameOf(estimate_->basis()));
+    basis.front() = basis.front().toUpper();
+    figures_->setText(parts.isEmpty() ? tr("Takes no hardware")
+                                      : QStringLiteral("%1: %2").arg(basis, parts.join(", ")));
+    figures_->setToolTip(plainToolTip(toQString(estimateBasis(estimate_->target))));
     figures_->setEnabled(isEstimateCurrent_);
 }
 

@@ -136,11 +136,13 @@ QString figureToolTip(const FigureSummary& summary, const Estimate& estimate, co
         add(QObject::tr("Set by"), model.layers[estimate.limitingLayer].name);
     }
     const std::string_view name = summary.figure == Figure::Ii ? "Initiation interval" : labelOf(summary.figure);
+    const std::string extras = describeExtras(estimate);
     const std::string firstLine =
         fmt::format("{}: {}{}{}", name, summary.value, summary.verdict.empty() ? "" : "; ", summary.verdict);
     return paragraph("<b>" + escaped(firstLine) + "</b><br>" +
                      escaped(fmt::format("{} for {}", describeStage(estimate, false), describe(estimate.target)))) +
-           table(rows) + paragraph(escaped(estimateBasis()));
+           table(rows) + (extras.empty() ? QString() : paragraph(escaped(extras))) +
+           paragraph(escaped(estimateBasis(estimate.target)));
 }
 
 } // namespace
@@ -187,7 +189,10 @@ PerFigure<Reading> figureReadings(const Estimate* estimate, const Budget& budget
                         : figure == Figure::Ii    ? QString::number(stage.total.ii)
                                                   : count(stage.total[figure]);
         reading.aside = toQString(summary.shareOfPart);
-        if (!summary.range.empty()) {
+        if (estimate->basis() != CostBasis{}) {
+            const bool isExact = estimate->basis() == CostBasis{.isCounted = true} && figure <= Figure::Ii;
+            reading.detail = isExact ? QObject::tr("exact") : toQString(nameOf(estimate->basis()));
+        } else if (!summary.range.empty()) {
             reading.detail = QObject::tr("est. %1 to %2").arg(count(stage.low[figure]), count(stage.high[figure]));
         }
         reading.tone = summary.fit == FigureSummary::Fit::Fits    ? Reading::Tone::Plain

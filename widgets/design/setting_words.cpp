@@ -56,7 +56,7 @@ QString sourceHelp(const SettingSummary& summary, const Subject& subject) {
 } // namespace
 
 bool isPicked(std::string_view knob) {
-    return isReuse(knob) || knobOf(knob).form == Knob::Form::Choice;
+    return movesToLegalValue(knob) || knobOf(knob).form == Knob::Form::Choice;
 }
 
 std::vector<SettingChoice> choicesOf(const SettingSummary& summary) {

@@ -64,7 +64,8 @@ QList<Outcome> outcomesOf(const FitProposal& proposal) {
                             toQString(percentText(proposal.preview.errorAfter))});
     for (const Figure figure : {Figure::Latency, Figure::Lut, Figure::Ff, Figure::Dsp, Figure::Bram18}) {
         const auto textIn = [&](const Evaluation& evaluation) {
-            return compactNumber(static_cast<double>(evaluation.estimate->hls.total[figure]));
+            return evaluation.estimate ? compactNumber(static_cast<double>(evaluation.estimate->hls.total[figure]))
+                                       : FitDialog::tr("none");
         };
         outcomes.append(Outcome{toQString(labelOf(figure)), textIn(proposal.before), textIn(proposal.after)});
     }

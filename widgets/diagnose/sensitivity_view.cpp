@@ -24,8 +24,9 @@ QList<LayerRows::Column> columns() {
         {SensitivityView::tr("One bit less")},
         {SensitivityView::tr("Cost"), SensitivityView::tr("How much worse the metric gets, emulated")}};
     for (const Figure figure : resourceFigures) {
-        columns.append({SensitivityView::tr("%1 saved").arg(toQString(labelOf(figure))),
-                        SensitivityView::tr("Estimated, as the HLS report would give it")});
+        columns.append(
+            {SensitivityView::tr("%1 saved").arg(toQString(labelOf(figure))),
+             SensitivityView::tr("Estimated as the HLS report would give it, or under Verilog a quick count")});
     }
     return columns;
 }

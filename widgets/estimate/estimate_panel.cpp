@@ -25,6 +25,7 @@ namespace lutra {
 namespace {
 
 constexpr int layerRole = Qt::UserRole;
+constexpr int addersColumn = 1 + sizeOf(allFigures);
 /// How much of the accent colour lies behind a layer that takes the whole of a total.
 constexpr double strongestTint = 0.45;
 
@@ -49,6 +50,7 @@ QStringList layerHeadings() {
     for (const Figure figure : allFigures) {
         headings.append(toQString(labelOf(figure)));
     }
+    headings.append(QObject::tr("Adders"));
     return headings;
 }
 
@@ -71,7 +73,6 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     notes_->setObjectName("notes");
     notes_->setWordWrap(true);
 
-    totals_->setToolTip(plainToolTip(toQString(estimateBasis())));
     totals_->setSelectionMode(QAbstractItemView::NoSelection);
     totals_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     totals_->horizontalHeader()->setStretchLastSection(true);
@@ -83,7 +84,6 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     layers_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
     layers_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
     layers_->horizontalHeader()->setSortIndicatorClearable(true);
-    layers_->setToolTip(tr("As the HLS report would give them, with the FIFOs that each layer reads"));
     connect(layers_, &QTableWidget::itemSelectionChanged, this, &EstimatePanel::readSelection);
 
     // The panel is a low strip at first: the totals fill it, and what explains them scrolls into view.
@@ -122,7 +122,6 @@ QLayout* EstimatePanel::makeToolRow() {
     stage_->setObjectName("stage");
     stage_->setAccessibleName(tr("Stage"));
     stage_->addItems({tr("HLS report"), tr("After synthesis")});
-    stage_->setToolTip(tr("HLS reports usually give about twice the LUTs that remain after logic synthesis"));
     connect(stage_, &QComboBox::currentIndexChanged, this, &EstimatePanel::showTotals);
     auto* budget = new QPushButton(tr("Budget…"));
     budget->setObjectName("budget");
@@ -193,7 +192,26 @@ void EstimatePanel::changeEvent(QEvent* event) {
     QWidget::changeEvent(event);
 }
 
+void EstimatePanel::showBasis() {
+    const Target target = estimate_ ? estimate_->target : Target();
+    const bool isCount = target.isVerilog() && (stage_->currentIndex() == 0 || estimate_->synthesis.reports == 0);
+    const bool isQuick = estimate_ && estimate_->isQuick;
+    totals_->horizontalHeaderItem(1)->setText(isCount ? (isQuick ? tr("Quick count") : tr("Count"))
+                                                      : (isQuick ? tr("Quick estimate") : tr("Estimate")));
+    totals_->setColumnHidden(2, target.isVerilog());
+    totals_->setToolTip(plainToolTip(toQString(estimateBasis(target))));
+    layers_->setColumnHidden(addersColumn, !estimate_ || estimate_->adders == 0);
+    layers_->setToolTip(target.isVerilog()
+                            ? tr("As counted in the netlist")
+                            : tr("As the HLS report would give them, with the FIFOs that each layer reads"));
+    stage_->setItemText(0, target.isVerilog() ? tr("Netlist") : tr("HLS report"));
+    stage_->setToolTip(target.isVerilog()
+                           ? tr("The count, or the count as your synthesis reports correct it")
+                           : tr("HLS reports usually give about twice the LUTs that remain after logic synthesis"));
+}
+
 void EstimatePanel::showTotals() {
+    showBasis();
     totals_->setRowCount(estimate_ ? sizeOf(allFigures) : 0);
     notes_->setText(estimate_ ? toQString(join(estimate_->notes, "\n")) : QString());
     notes_->setHidden(notes_->text().isEmpty());
@@ -205,8 +223,9 @@ void EstimatePanel::showTotals() {
         return;
     }
     const bool afterSynthesis = stage_->currentIndex() == 1;
-    heading_->setText(
-        toQString(fmt::format("{}: {}", describeStage(*estimate_, afterSynthesis), describe(estimate_->target))));
+    const std::string extras = describeExtras(*estimate_);
+    heading_->setText(toQString(fmt::format("{}: {}{}{}", describeStage(*estimate_, afterSynthesis),
+                                            describe(estimate_->target), extras.empty() ? "" : ". ", extras)));
     int row = 0;
     for (const FigureSummary& summary :
          summarise(afterSynthesis ? estimate_->synthesis : estimate_->hls, estimate_->target, budget_)) {
@@ -243,6 +262,7 @@ void EstimatePanel::showLayers() {
             }
             item->setBackground(theme::blend(palette().base().color(), theme::accent(), strongestTint * share));
         }
+        putCell(layers_, row, addersColumn, qlonglong{layer.adders});
     }
     layers_->setSortingEnabled(true);
     showSelection();

@@ -38,6 +38,7 @@ protected:
 
 private:
     QLayout* makeToolRow();
+    void showBasis();
     void showTotals();
     void showLayers();
     void showSelection();

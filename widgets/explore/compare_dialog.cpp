@@ -127,8 +127,26 @@ void CompareDialog::addLine(const QString& label, const QStringList& cells, cons
 }
 
 void CompareDialog::addFigures() {
+    QStringList bases;
+    std::size_t counted = 0;
+    bool isAnyQuick = false;
+    for (const int row : rows_) {
+        const CostBasis basis = view_->table().row(row).outcome.basis;
+        bases.append(toQString(nameOf(basis)));
+        counted += basis.isCounted ? 1 : 0;
+        isAnyQuick = isAnyQuick || basis.isQuick;
+    }
     for (const Column::Kind kind : {Column::Kind::Metric, Column::Kind::Cost}) {
-        addHeading(kind == Column::Kind::Metric ? tr("Emulated") : tr("Estimated"));
+        const bool isCost = kind == Column::Kind::Cost;
+        // A count and an estimate of the HLS report measure different things, so neither beats the other.
+        const bool isRanked = !isCost || counted == 0 || counted == rows_.size();
+        addHeading(!isCost        ? tr("Emulated")
+                   : counted == 0 ? tr("Estimated")
+                   : isRanked     ? tr("Counted")
+                                  : tr("Estimated and counted"));
+        if (isCost && (!isRanked || isAnyQuick)) {
+            addLine(tr("Basis"), bases);
+        }
         for (const Column* column : view_->columns) {
             if (column->kind != kind) {
                 continue;
@@ -140,7 +158,7 @@ void CompareDialog::addFigures() {
             QList<bool> isBest;
             for (const int row : rows_) {
                 cells.append(valueText(*column, column->values[row]));
-                isBest.append(column->values[row] == best && column->values[ranked.back()] != best);
+                isBest.append(isRanked && column->values[row] == best && column->values[ranked.back()] != best);
             }
             addLine(toQString(column->label), cells, isBest);
         }

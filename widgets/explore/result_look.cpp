@@ -44,7 +44,7 @@ QString columnTitle(const Column& column) {
         label = QObject::tr("Area: LUT share + DSP share");
     }
     return column.kind == Column::Kind::Metric ? QObject::tr("%1 (emulated)").arg(label)
-           : column.kind == Column::Kind::Cost ? QObject::tr("%1 (estimated)").arg(label)
+           : column.kind == Column::Kind::Cost ? QStringLiteral("%1 (%2)").arg(label, toQString(column.basis))
                                                : label;
 }
 

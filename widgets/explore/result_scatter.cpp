@@ -129,7 +129,12 @@ PlotData resultScatter(const std::shared_ptr<const ResultView>& view, const std:
             plot.series.append({.name = name, .style = style, .color = colour, .points = points, .interactive = false});
         }
     };
-    add(QObject::tr("Pareto front"), Style::Steps, theme::text(), pointsOf(*view, view->front, mostSteps));
+    const auto firstCounted =
+        std::ranges::find_if(view->front, [&](int row) { return view->table().row(row).outcome.basis.isCounted; });
+    add(QObject::tr("Pareto front"), Style::Steps, theme::text(),
+        pointsOf(*view, {view->front.begin(), firstCounted}, mostSteps));
+    add(QObject::tr("Pareto front of Verilog"), Style::Steps, theme::mutedText(),
+        pointsOf(*view, {firstCounted, view->front.end()}, mostSteps));
     if (xRule) {
         add(xRule->name, Style::DashedLine, xRule->colour, {{xRule->level, *plot.y.low}, {xRule->level, *plot.y.high}});
     }

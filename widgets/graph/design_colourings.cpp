@@ -67,11 +67,12 @@ std::vector<NamedColouring> designColourings(const Evaluation& evaluation) {
                                           QObject::tr("The width of the values that each layer passes on"))},
         {QObject::tr("Weight bits"), colouringOf(plan != nullptr ? weightBits(*plan) : Amounts(), QObject::tr("bits"),
                                                  QObject::tr("The width of each layer's widest kernel"))}};
+    const QString basis = toQString(nameOf(evaluation.estimate ? evaluation.estimate->basis() : CostBasis{}));
     for (const Figure figure : allFigures) {
         const QString name = toQString(labelOf(figure));
         const bool isTime = figure == Figure::Latency || figure == Figure::Ii;
         all.push_back({name, colouringOf(figuresOf(evaluation, figure), isTime ? QObject::tr("cycles") : name,
-                                         QObject::tr("%1 of each layer, estimated").arg(name))});
+                                         QObject::tr("%1 of each layer, %2").arg(name, basis))});
     }
     return all;
 }

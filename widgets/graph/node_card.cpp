@@ -152,8 +152,17 @@ std::vector<Field> typeFields(const Settings& settings, const CardSetting* outpu
 NodeCard::Row hardwareFields(const Settings& settings) {
     const CardSetting* reuse = findIn(settings, knobs::reuse);
     const CardSetting* strategy = findIn(settings, knobs::strategy);
-    if (reuse == nullptr || strategy == nullptr) {
+    if (strategy == nullptr) {
         return {};
+    }
+    QString name = toQString(toString(strategy->value));
+    name.front() = name.front().toUpper();
+    if (reuse == nullptr) {
+        const CardSetting* parallel = findIn(settings, knobs::parallel);
+        return parallel == nullptr
+                   ? NodeCard::Row{fieldOf({}, name, strategy)}
+                   : NodeCard::Row{fieldOf(QStringLiteral("×"), toQString(toString(parallel->value)), parallel),
+                                   fieldOf({}, name, strategy)};
     }
     Field factor = fieldOf(QObject::tr("reuse"), toQString(toString(reuse->value)), reuse);
     if (const CardSetting* recurrent = findIn(settings, knobs::recurrentReuse)) {
@@ -161,8 +170,11 @@ NodeCard::Row hardwareFields(const Settings& settings) {
         factor.mark = std::max(factor.mark, markOf(recurrent));
         factor.lock = factor.lock ? factor.lock : recurrent->lock;
     }
-    const bool isResource = toString(strategy->value) == "resource";
-    return {factor, fieldOf({}, isResource ? QObject::tr("Resource") : QObject::tr("Latency"), strategy)};
+    if (const CardSetting* parallel = findIn(settings, knobs::parallel);
+        parallel != nullptr && parallel->value != Setting(1)) {
+        factor.value += " ×" + toQString(toString(parallel->value));
+    }
+    return {factor, fieldOf({}, name, strategy)};
 }
 
 QString originText(const CardSetting& setting) {

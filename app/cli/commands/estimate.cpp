@@ -24,7 +24,9 @@ Budget budgetOf(const Arguments& arguments, const Workbench& bench) {
 
 void printTotals(const Estimate& result, bool afterSynthesis, const Budget& budget, Console& console) {
     console.print("\n{}", describeStage(result, afterSynthesis));
-    Rows rows{{"", "Estimate", "Likely range", "Of part", budget == Budget{} ? "" : "Of budget"}};
+    const bool isCount = result.target.isVerilog() && !afterSynthesis;
+    Rows rows{{"", isCount ? "Count" : "Estimate", isCount ? "" : "Likely range", "Of part",
+               budget == Budget{} ? "" : "Of budget"}};
     for (const FigureSummary& line : summarise(afterSynthesis ? result.synthesis : result.hls, result.target, budget)) {
         rows.push_back({std::string(labelOf(line.figure)), line.value, line.range, line.shareOfPart, line.shareOfBudget,
                         line.verdict});
@@ -37,24 +39,36 @@ void printLayers(const Model& model, const Estimate& result, Console& console) {
     for (const Figure figure : allFigures) {
         rows.back().emplace_back(labelOf(figure));
     }
+    if (result.adders > 0) {
+        rows.back().emplace_back("Adders");
+    }
+    const std::string alignment = 'l' + std::string(rows.back().size() - 1, 'r') + 'l';
     for (const LayerEstimate& layer : result.layers) {
         rows.push_back({model.layers[layer.layer].name});
         for (const Figure figure : allFigures) {
             rows.back().push_back(std::to_string(layer.figures[figure]));
         }
+        if (result.adders > 0) {
+            rows.back().push_back(std::to_string(layer.adders));
+        }
         if (layer.layer == result.limitingLayer) {
             rows.back().emplace_back("sets the II");
         }
     }
-    console.printTable("lrrrrrrl", rows);
+    console.printTable(alignment, rows);
 }
 
 void printEstimate(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
     console.print("{} on {}\n", model.name, describe(result.target));
     printLayers(model, result, console);
     printTotals(result, false, budget, console);
-    printTotals(result, true, budget, console);
-    console.print("\n{}", estimateBasis());
+    if (!result.target.isVerilog() || result.synthesis.reports > 0) {
+        printTotals(result, true, budget, console);
+    }
+    if (const std::string extras = describeExtras(result); !extras.empty()) {
+        console.print("\n{}", extras);
+    }
+    console.print("\n{}", estimateBasis(result.target));
 }
 
 void printEstimateJson(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
@@ -83,7 +97,7 @@ void runEstimate(const Arguments& arguments, Console& console) {
     const Budget budget = budgetOf(arguments, bench);
     loadDataIfAsked(arguments, bench, console);
     const Model& model = bench.model();
-    const Evaluation evaluation = bench.estimate();
+    const Evaluation evaluation = bench.estimate(console.job("Estimating"));
     const Estimate& result = *evaluation.estimate;
     console.notices(evaluation.notices);
     console.notices(result.notes);

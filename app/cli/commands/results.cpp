@@ -60,7 +60,13 @@ void printResultTable(const ResultTable& table, const std::vector<int>& rows, Co
         }
     }
     console.printTable(alignment, lines);
-    console.print("\nMetrics are emulated. Latency and resources are estimates of the HLS report.");
+    std::vector<CostBasis> bases;
+    for (const int row : rows) {
+        if (const Outcome& outcome = table.row(row).outcome; !outcome.failed()) {
+            bases.push_back(outcome.basis);
+        }
+    }
+    console.print("\nMetrics are emulated. {}", describeCosts(bases));
 }
 
 void printResults(const ResultTable& table, const std::vector<int>& rows, const Arguments& arguments,

@@ -62,6 +62,7 @@ OrderedJson jsonOf(const Pick& pick) {
         json[name] = loss.value;
         json[name + "_margin"] = loss.margin ? OrderedJson(*loss.margin) : OrderedJson();
     }
+    json["basis"] = nameOf(pick.outcome.basis);
     json["design"] = toHex(hashOf(pick.design));
     return json;
 }
@@ -90,7 +91,9 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
     for (const Figure figure : allFigures) {
         rows[0].emplace_back(nameOf(figure));
     }
+    std::vector<CostBasis> bases;
     const auto addRow = [&](const std::string& name, const Pick& pick) {
+        bases.push_back(pick.outcome.basis);
         rows.push_back({name, fmt::format("{:.5g}", findValue(pick.outcome.metrics, report.metric).value_or(0)),
                         fmt::format("{:.3g}", pick.loss.value), fmt::format("{:.3g}", pick.heldOutLoss.value),
                         fmt::format("{:.3g}", pick.outcome.area)});
@@ -105,8 +108,7 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
         addRow(fmt::format("uniform, {} bits", report.uniformBits), *report.uniform);
     }
     console.printTable("l" + std::string(rows[0].size() - 1, 'r'), rows);
-    console.print("\n{}\nMetrics are emulated. Latency and resources are estimates of the HLS report.",
-                  describe(report, goal));
+    console.print("\n{}\nMetrics are emulated. {}", describe(report, goal), describeCosts(bases));
 }
 
 void searchAndPrint(const Arguments& arguments, Console& console) {

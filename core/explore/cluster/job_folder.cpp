@@ -43,9 +43,10 @@ Json toJson(const FinishedPoint& point) {
         coordinates.push_back(Json::array({knob, value}));
     }
     const std::string design = toConfigText(point.design, ConfigSyntax::Json, WeightsAs::Name);
-    return {{"index", point.index},   {"coordinates", coordinates}, {"design", design},
-            {"error", outcome.error}, {"metrics", metrics},         {"figures", outcome.figures},
-            {"area", outcome.area},   {"part", outcome.part},       {"clock_ns", outcome.clockNs}};
+    return {{"index", point.index},          {"coordinates", coordinates}, {"design", design},
+            {"error", outcome.error},        {"metrics", metrics},         {"figures", outcome.figures},
+            {"area", outcome.area},          {"part", outcome.part},       {"clock_ns", outcome.clockNs},
+            {"basis", nameOf(outcome.basis)}};
 }
 
 FinishedPoint pointFrom(const Json& json, const JobOrder& order, const Model& model) {
@@ -56,7 +57,8 @@ FinishedPoint pointFrom(const Json& json, const JobOrder& order, const Model& mo
                                     .figures = json.at("figures"),
                                     .area = json.at("area"),
                                     .part = json.at("part"),
-                                    .clockNs = json.at("clock_ns")}};
+                                    .clockNs = json.at("clock_ns"),
+                                    .basis = costBasisNamed(json.value("basis", ""))}};
     for (const auto& [id, value] : json.at("metrics").items()) {
         point.outcome.metrics.emplace_back(id, parseReal(value.get<std::string>()).value_or(0));
     }

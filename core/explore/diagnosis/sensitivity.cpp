@@ -31,17 +31,19 @@ Sensitivity measureSensitivity(const Evaluator& evaluator, const Design& design,
     const DataSet& data = *evaluator.data();
     const Metric& metric = metricId.empty() ? *metricsFor(data).front() : requireMetric(metricId, data);
     const ScoreOptions options{.metrics = {metric.id}};
-    const Evaluation base = evaluator.evaluate(design, job.quiet(), options);
+    const Evaluation base = evaluator.glance(design, job.quiet(), options);
     const Score& score = base.fixedScores.at(metric.id);
     Sensitivity sensitivity{metric.id, score.value, narrowableTypes(*base.plan)};
     parallelFor(sensitivity.types.size(), job, [&](std::size_t index, int /*worker*/) {
         TypeSensitivity& type = sensitivity.types[index];
         Design narrowed = design;
         narrowed.set(Scope::layer(evaluator.model().layers[type.key.layer].name), type.key.knob, type.narrower);
-        const Evaluation evaluation = evaluator.evaluate(narrowed, job.quiet(), options);
+        const Evaluation evaluation = evaluator.glance(narrowed, job.quiet(), options);
         type.cost = lossOf(metric, score, evaluation.fixedScores.at(metric.id)).value;
         for (const Figure figure : allFigures) {
-            type.saved[figure] = base.estimate->hls.total[figure] - evaluation.estimate->hls.total[figure];
+            type.saved[figure] = base.estimate && evaluation.estimate
+                                     ? base.estimate->hls.total[figure] - evaluation.estimate->hls.total[figure]
+                                     : 0;
         }
     });
     for (const TypeSensitivity& type : sensitivity.types) {

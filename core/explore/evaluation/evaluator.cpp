@@ -3,6 +3,8 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/settle.hpp"
 #include "core/explore/evaluation/memo.hpp"
+#include "core/hardware/netlist/build_netlist.hpp"
+#include "core/project/store/records.hpp"
 #include "core/run/emulator/caching_emulator.hpp"
 #include "core/run/reference/reference.hpp"
 
@@ -16,6 +18,7 @@ namespace {
 /// Plans and outputs are large and soon made again; scores are small.
 constexpr std::size_t plansKept = 16;
 constexpr std::size_t outputsKept = 3;
+constexpr std::size_t netlistsKept = 4;
 constexpr std::size_t floatScoresKept = 4;
 constexpr std::size_t comparisonsKept = 4096;
 
@@ -23,6 +26,11 @@ struct Comparisons {
     Scores floatScores;
     Scores fixedScores;
     std::map<std::string, Loss, std::less<>> losses;
+};
+
+struct CountedNetlist {
+    std::shared_ptr<const Netlist> netlist;
+    Estimate estimate;
 };
 
 Hash hashOf(const ScoreOptions& options) {
@@ -79,6 +87,7 @@ struct Evaluator::Caches {
     Memo<Notices> floatNotices{1};
     Memo<Scores> floatScores{floatScoresKept};
     Memo<std::shared_ptr<const Plan>> plans{plansKept};
+    Memo<CountedNetlist> netlists{netlistsKept};
     Memo<std::vector<Array>> fixedOutputs{outputsKept};
     Memo<CountedRun> countedRuns{1};
     Memo<Design> movedDefaults{1};
@@ -108,8 +117,37 @@ Evaluation Evaluator::evaluate(const Design& design, const Job& job, const Score
 Evaluation Evaluator::estimateOnly(const Design& design, const Job& job, GraphEffort effort) const {
     Evaluation evaluation = planned(design);
     evaluation.schedule = std::make_shared<const Schedule>(schedule(*model_, *evaluation.plan, design, effort, job));
-    evaluation.estimate = std::make_shared<const Estimate>(estimate(*model_, *evaluation.plan, *evaluation.schedule));
     append(evaluation.notices, evaluation.schedule->notices);
+    const Target& target = evaluation.schedule->target;
+    if (!target.isVerilog()) {
+        evaluation.estimate =
+            std::make_shared<const Estimate>(estimate(*model_, *evaluation.plan, *evaluation.schedule));
+        return evaluation;
+    }
+    // The parts file may have changed since, so the part's size is taken anew, and its family is in the key.
+    Hasher key;
+    key.add(hashOf(design)).add(static_cast<std::uint64_t>(effort)).add(static_cast<std::uint64_t>(target.part.family));
+    CountedNetlist counted = caches_->netlists.get(key.value(), job, [&] {
+        const auto netlist =
+            std::make_shared<const Netlist>(buildNetlist(*model_, *evaluation.plan, *evaluation.schedule, effort, job));
+        return CountedNetlist{netlist, countedEstimate(*netlist, target, effort)};
+    });
+    counted.estimate.target = target;
+    evaluation.netlist = std::move(counted.netlist);
+    evaluation.estimate = std::make_shared<const Estimate>(std::move(counted.estimate));
+    return evaluation;
+}
+
+Evaluation Evaluator::glance(const Design& design, const Job& job, const ScoreOptions& options) const {
+    Evaluation evaluation;
+    try {
+        evaluation = estimateOnly(design, job.quiet(), GraphEffort::Quick);
+    } catch (const Error& refusal) {
+        // What is wrong with the design itself is thrown again here.
+        evaluation = outlined(design);
+        evaluation.notices.emplace_back(refusal.what());
+    }
+    addScores(evaluation, job, options);
     return evaluation;
 }
 

@@ -46,6 +46,8 @@ public:
                         GraphEffort effort = GraphEffort::Full) const;
     /// Plan, Schedule and Estimate; nothing is emulated. Throws an Error if the back end refuses the design.
     Evaluation estimateOnly(const Design& design, const Job& job = {}, GraphEffort effort = GraphEffort::Full) const;
+    /// As evaluate, at quick effort. If the back end refuses the design, there is a notice in place of the Estimate.
+    Evaluation glance(const Design& design, const Job& job = {}, const ScoreOptions& options = {}) const;
     /// Plan and the outline of the Schedule, which no back end refuses.
     Evaluation outlined(const Design& design) const;
     /// Plan, scores and losses; nothing is scheduled or estimated.

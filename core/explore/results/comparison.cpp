@@ -32,7 +32,7 @@ std::vector<SettingDifference> differencesOf(const Evaluator& evaluator, const s
                 note(wholeModel, knob.name, designs[i].resolve(knob.name).value, false);
             }
         }
-        const Evaluation evaluation = evaluator.estimateOnly(designs[i]);
+        const Evaluation evaluation = evaluator.outlined(designs[i]);
         for (const auto* list : {&evaluation.plan->settings, &evaluation.schedule->settings}) {
             for (const EffectiveSetting& setting : *list) {
                 if (!setting.dormant) {

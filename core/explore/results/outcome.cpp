@@ -20,11 +20,12 @@ Outcome outcomeOf(const Evaluation& evaluation) {
             .figures = estimate.hls.total,
             .area = areaOf(estimate.hls.total, estimate.target.part),
             .part = estimate.target.part.name,
-            .clockNs = estimate.target.clockNs};
+            .clockNs = estimate.target.clockNs,
+            .basis = estimate.basis()};
 }
 
 Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>& reports) {
-    if (!reports.empty()) {
+    if (!reports.empty() && !outcome.basis.isCounted) {
         // A streamed design's HLS report has a latency of its own, so a design's report is told by the other figures.
         Figures figures = outcome.figures;
         for (const Comparison& report : reports) {
@@ -69,6 +70,22 @@ SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord 
 std::int64_t pointOf(const Design& design, std::int64_t turn) {
     constexpr int hashBits = 43;
     return turn << hashBits | static_cast<std::int64_t>(hashOf(design) >> (64 - hashBits));
+}
+
+std::set<Hash> quickPins(const std::vector<std::shared_ptr<const Result>>& rows) {
+    std::set<Hash> designs;
+    for (const auto& row : rows) {
+        if (row->pinned && row->outcome.basis.isQuick && row->engine == engineVersion) {
+            designs.insert(row->design);
+        }
+    }
+    return designs;
+}
+
+void searchGraphsOf(Project& project, const Evaluator& evaluator, const std::set<Hash>& designs, const Job& job) {
+    for (const Hash design : designs) {
+        project.replaceQuickCosts(design, outcomeOf(evaluator.estimateOnly(project.design(design), job)));
+    }
 }
 
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job) {

@@ -26,6 +26,11 @@ SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord 
 /// `turn`.
 std::int64_t pointOf(const Design& design, std::int64_t turn = 0);
 
+/// The pinned designs that have quick figures in some of these rows.
+std::set<Hash> quickPins(const std::vector<std::shared_ptr<const Result>>& rows);
+/// Gives the stored results of these designs the figures of their exports.
+void searchGraphsOf(Project& project, const Evaluator& evaluator, const std::set<Hash>& designs, const Job& job = {});
+
 /// Evaluates one design, and stores it named or pinned among the project's results.
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job = {});
 

@@ -30,7 +30,8 @@ ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data,
         if (isNew) {
             part->second = findPart(row.outcome.part).value_or(Part());
         }
-        return priced({.figures = row.outcome.figures, .clockNs = row.outcome.clockNs}, part->second,
+        return priced({.figures = row.outcome.figures, .clockNs = row.outcome.clockNs, .basis = row.outcome.basis},
+                      part->second,
                       // A report corrects this engine's estimate, and says nothing of another's.
                       row.engine == engineVersion ? reports : noReports);
     };

@@ -111,7 +111,17 @@ void addCostColumns(std::vector<Column>& columns, const ResultTable::Rows& rows,
         }
         put(static_cast<double>(outcome.figures.latency) * outcome.clockNs);
     }
+    const Column basis = wordColumn({"basis", "Basis", Knob}, rows, [](const Result& row) {
+        return std::string(row.outcome.failed() ? "" : nameOf(row.outcome.basis));
+    });
+    for (Column& cost : costs) {
+        cost.basis = basis.words.empty() ? std::string(nameOf(CostBasis{})) : join(basis.words, " or ");
+    }
+    const bool areAllEstimated = costs.front().basis == nameOf(CostBasis{});
     std::ranges::move(costs, std::back_inserter(columns));
+    if (!areAllEstimated) {
+        columns.push_back(basis);
+    }
     columns.push_back(wordColumn({"part", "Part", Knob}, rows, [](const Result& row) { return row.outcome.part; }));
 }
 
@@ -295,6 +305,16 @@ std::vector<int> ResultTable::comparable(std::vector<int> rows) const {
     return rows;
 }
 
+std::vector<int> ResultTable::frontOf(const std::vector<Objective>& objectives, const std::vector<int>& rows) const {
+    std::vector<int> front;
+    for (const bool isCounted : {false, true}) {
+        std::vector<int> alike = rows;
+        std::erase_if(alike, [&](int index) { return row(index).outcome.basis.isCounted != isCounted; });
+        std::ranges::copy(paretoFront(objectives, std::move(alike)), std::back_inserter(front));
+    }
+    return front;
+}
+
 std::string ResultTable::titleOf(int index) const {
     const Result& result = row(index);
     std::vector<std::string> parts;
@@ -304,6 +324,17 @@ std::string ResultTable::titleOf(int index) const {
         }
     }
     return !result.name.empty() ? result.name : parts.empty() ? "design " + toHex(result.design) : join(parts, ", ");
+}
+
+std::string describeCosts(const std::vector<CostBasis>& bases) {
+    std::vector<std::string> kinds;
+    for (const CostBasis basis : bases) {
+        if (std::ranges::count(kinds, describe(basis)) == 0) {
+            kinds.emplace_back(describe(basis));
+        }
+    }
+    return fmt::format("Latency and resources are {}.",
+                       kinds.empty() ? std::string(describe(CostBasis{})) : join(kinds, ", or "));
 }
 
 ResultTable::Rows shareRows(std::vector<Result> results) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/results/pareto.hpp"
 #include "core/project/store/records.hpp"
 
 #include <functional>
@@ -14,13 +15,15 @@ inline constexpr const char* heldOutLossId = "held_out_loss";
 
 /// One quantity of every row of a ResultTable.
 struct Column {
-    /// Text is not plotted. Metrics are emulated, and costs are estimates of the HLS report.
+    /// Text is not plotted. Metrics are emulated, and the basis of a row says what its costs are.
     enum class Kind { Text, Knob, Metric, Cost };
 
     std::string id;
     std::string label;
     Kind kind = Kind::Text;
     bool higherIsBetter = false;
+    /// Of a cost: "estimated", "counted", or what else holds for all its rows.
+    std::string basis;
     /// If there are any, each value is an index into them. They are in the order in which they sort.
     std::vector<std::string> words;
     /// NaN where a row has none.
@@ -86,6 +89,8 @@ public:
     std::vector<int> filtered(const RowFilter& filter = {}) const;
     /// Those of `rows` that may share a Pareto front: not stale, and by one engine, which is this one if any are.
     std::vector<int> comparable(std::vector<int> rows) const;
+    /// The Pareto front of comparable rows. Estimates of the HLS report have their own, and that of counts follows it.
+    std::vector<int> frontOf(const std::vector<Objective>& objectives, const std::vector<int>& rows) const;
     /// The name of a row's design, or else its coordinates.
     std::string titleOf(int row) const;
 
@@ -94,6 +99,9 @@ private:
     Hash currentData_ = 0;
     std::vector<Column> columns_;
 };
+
+/// A sentence on what the latency and resources of these outcomes are.
+std::string describeCosts(const std::vector<CostBasis>& bases);
 
 ResultTable::Rows shareRows(std::vector<Result> results);
 /// `rows` with the given results put in the place of those of the same id, or else appended.

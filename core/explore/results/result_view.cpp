@@ -168,7 +168,7 @@ void findFront(ResultView& view) {
     const Column& x = *view.x.column;
     const Column& y = *view.y.column;
     if (x.kind != Knob && y.kind != Knob) {
-        view.front = paretoFront({{x.values, x.higherIsBetter}, {y.values, y.higherIsBetter}}, view.bright);
+        view.front = view.table().frontOf({{x.values, x.higherIsBetter}, {y.values, y.higherIsBetter}}, view.bright);
     }
     for (const int row : view.front) {
         view.isOnFront[row] = true;

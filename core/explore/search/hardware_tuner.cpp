@@ -14,8 +14,10 @@ constexpr std::size_t reuseSteps = 24;
 constexpr int mostHardwareDials = 16;
 constexpr int mostTuningPasses = 4;
 
-bool isReuse(std::string_view knob) {
-    return knobOf(knob).name == knobs::reuse || knobOf(knob).name == knobs::recurrentReuse;
+/// Whether the knob trades cycles against size.
+bool setsPace(std::string_view knob) {
+    const std::string& name = knobOf(knob).name;
+    return name == knobs::reuse || name == knobs::recurrentReuse || name == knobs::parallel;
 }
 
 /// At most about reuseSteps of the legal values, with both ends and the largest that the budget's II allows.
@@ -33,12 +35,12 @@ std::set<int> reuseLadder(const std::vector<int>& legal, std::optional<std::int6
 
 Design withReuseOf(Design design, const Design& other) {
     for (const auto& [key, value] : std::map(design.entries())) {
-        if (isReuse(key.knob) && other.find(key.scope, key.knob) == nullptr) {
+        if (setsPace(key.knob) && other.find(key.scope, key.knob) == nullptr) {
             design.erase(key.scope, key.knob);
         }
     }
     for (const auto& [key, value] : other.entries()) {
-        if (isReuse(key.knob)) {
+        if (setsPace(key.knob)) {
             design.set(key.scope, key.knob, value);
         }
     }
@@ -47,7 +49,28 @@ Design withReuseOf(Design design, const Design& other) {
 
 } // namespace
 
+std::shared_ptr<const Schedule> HardwareTuner::outlineOf(const Design& design) const {
+    return judge_.searched().outlined(design).schedule;
+}
+
+/// No published design calibrates the HLS estimate of adder graphs, so there they are tried only for a reason.
+std::vector<std::string> HardwareTuner::strategies() const {
+    if (judge_.target().isVerilog()) {
+        return {"distributed", "latency"};
+    }
+    const bool usesGraphs = std::ranges::any_of(goal_.base.entries(), [](const auto& entry) {
+        return entry.first.knob == knobs::strategy && entry.second == Setting("distributed");
+    });
+    if (usesGraphs || goal_.budget.dsp || std::ranges::count(goal_.objectives, nameOf(Figure::Dsp)) > 0) {
+        return {"latency", "resource", "distributed"};
+    }
+    return {"latency", "resource"};
+}
+
 Design HardwareTuner::tuned(Design design) const {
+    if (judge_.target().isVerilog()) {
+        return tuned(design, false);
+    }
     if (goal_.holdsInterval()) {
         design = tuned(withReuseOf(std::move(design), goal_.base), false);
         if (standingOf(design).overshoot == 0) {
@@ -71,9 +94,13 @@ Design HardwareTuner::tuned(const Design& design, bool variesReuse) const {
         return improves;
     };
     takeBest(uniformVariants(design, variesReuse));
-    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(best).schedule;
+    const std::shared_ptr<const Schedule> schedule = outlineOf(best);
     std::vector<EffectiveSetting> factors = schedule->settings;
-    std::erase_if(factors, [](const EffectiveSetting& setting) { return !isReuse(setting.knob); });
+    // The dial of a reuse factor turns the strategy too, so only a layer without one needs a dial for that.
+    std::erase_if(factors, [&](const EffectiveSetting& setting) {
+        return setting.knob == knobs::strategy ? schedule->findSetting(setting.layer, knobs::reuse) != nullptr
+                                               : !setsPace(setting.knob);
+    });
     bool improved = true;
     for (int pass = 0; pass < mostTuningPasses && std::exchange(improved, false); ++pass) {
         for (const Dial& dial : dialsOf(factors, mostHardwareDials)) {
@@ -96,9 +123,18 @@ Standing HardwareTuner::standingOf(const Design& design) const {
 std::vector<Design> HardwareTuner::uniformVariants(const Design& design, bool variesReuse) const {
     std::vector<Design> ladder{design};
     int largest = 0;
-    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(design).schedule;
-    for (const ProductSchedule& product : schedule->products) {
-        largest = variesReuse ? std::max(largest, product.inputs * product.outputs) : 0;
+    int positions = 0;
+    const std::shared_ptr<const Schedule> schedule = outlineOf(design);
+    if (variesReuse && !judge_.target().isVerilog()) {
+        for (const ProductSchedule& product : schedule->products) {
+            largest = std::max(largest, product.inputs * product.outputs);
+            if (schedule->findSetting(product.layer, knobs::parallel) != nullptr) {
+                positions = std::max(positions, product.positions);
+            }
+        }
+    }
+    for (int parallel = 1; parallel < 2 * positions; parallel *= 2) {
+        ladder.emplace_back(design).setEverywhere(knobs::parallel, parallel);
     }
     // 1, 2, 3, 4, 6, 8, 12, 16 and so on.
     for (int factor = 1; factor <= largest; factor += static_cast<int>(std::bit_floor(factor / 2U | 1U))) {
@@ -106,7 +142,7 @@ std::vector<Design> HardwareTuner::uniformVariants(const Design& design, bool va
     }
     std::vector<Design> designs;
     for (Design& variant : ladder) {
-        for (const char* strategy : {"latency", "resource"}) {
+        for (const std::string& strategy : strategies()) {
             variant.setEverywhere(knobs::strategy, strategy);
             Design allowed = variant.withLocksOf(goal_.base, model());
             if (allowed != design && std::ranges::count(designs, allowed) == 0) {
@@ -136,7 +172,7 @@ std::vector<Design> HardwareTuner::dialVariants(const Design& design, const Sche
     };
     const std::set<int> ladder = reuseLadder(schedule.findSetting(dial.layers.front(), dial.knob)->legalValues,
                                              allowanceOf(goal_.budget, Figure::Ii, judge_.target()));
-    for (const char* strategy : {"latency", "resource"}) {
+    for (const std::string& strategy : strategies()) {
         const Design variant = with(design, knobs::strategy, strategy);
         add(variant);
         for (const int factor : variesReuse ? ladder : std::set<int>()) {
@@ -146,14 +182,18 @@ std::vector<Design> HardwareTuner::dialVariants(const Design& design, const Sche
     return designs;
 }
 
-/// Writes down the reuse factors that the schedule came to, so that the design raises no notice about moving them.
+/// Writes down the factors that the schedule came to, so that the design raises no notice about moving them.
 Design HardwareTuner::withLegalReuse(Design design) const {
-    const std::shared_ptr<const Schedule> schedule = judge_.searched().estimateOnly(design).schedule;
+    const std::shared_ptr<const Schedule> schedule = outlineOf(design);
     for (const EffectiveSetting& setting : schedule->settings) {
         const Layer& layer = model().layers[setting.layer];
-        if (isReuse(setting.knob) && !setting.automatic && !design.isLocked(layer, setting.knob) &&
+        if (setsPace(setting.knob) && !setting.automatic && !design.isLocked(layer, setting.knob) &&
             design.resolve(layer, setting.knob).value != setting.value) {
             design.set(Scope::layer(layer.name), setting.knob, setting.value);
+        }
+        if (setting.value == Setting("distributed") && schedule->findSetting(setting.layer, knobs::reuse) == nullptr &&
+            !design.isLocked(layer, knobs::reuse) && design.resolve(layer, knobs::reuse).value != Setting(1)) {
+            design.set(Scope::layer(layer.name), knobs::reuse, 1);
         }
     }
     return design;

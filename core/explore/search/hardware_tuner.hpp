@@ -4,7 +4,7 @@
 
 namespace lutra {
 
-/// Chooses reuse factors and strategies, as far as they are not locked. It asks the estimator only.
+/// Chooses reuse factors, strategies and parallel positions, as far as they are not locked. It asks the estimator only.
 class HardwareTuner {
 public:
     HardwareTuner(const SearchJudge& judge, const SearchGoal& goal) : judge_(judge), goal_(goal) {}
@@ -12,13 +12,16 @@ public:
     /// The design with the hardware of the best Standing that can be found. If the goal holds the interval, the reuse
     /// factors are the base's, unless the design is then over budget.
     Design tuned(Design design) const;
-    /// The design with each strategy and each of a ladder of reuse factors, for all layers alike.
+    /// The design with each strategy and each of a ladder of reuse factors and of parallel positions, for all layers
+    /// alike.
     std::vector<Design> uniformVariants(const Design& design, bool variesReuse) const;
 
 private:
     Design tuned(const Design& design, bool variesReuse) const;
     std::vector<Design> dialVariants(const Design& design, const Schedule& schedule, const Dial& dial,
                                      bool variesReuse) const;
+    std::vector<std::string> strategies() const;
+    std::shared_ptr<const Schedule> outlineOf(const Design& design) const;
     Design withLegalReuse(Design design) const;
     Standing standingOf(const Design& design) const;
     const Model& model() const { return judge_.searched().model(); }

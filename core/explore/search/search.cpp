@@ -36,6 +36,7 @@ public:
     SearchReport run() {
         try {
             walk(goal_.maxLoss ? startingPoint() : fitted(frontStartBits));
+            searchGraphsOfOffers();
             job_.report(1);
         } catch (const Cancelled&) {
             report_.stopped = true;
@@ -177,7 +178,7 @@ private:
     bool meetsLoss(const Pick& pick) const { return !goal_.maxLoss || worstLossOf(pick) <= limit_; }
     bool isAdmissible(const Pick& pick) const { return meetsLoss(pick) && judge_.overBudget(pick).empty(); }
 
-    std::vector<Pick> admissibleFront() const {
+    std::vector<int> admissibleFront() const {
         std::vector<std::vector<double>> values(goal_.objectives.size() + 1);
         std::vector<int> rows;
         for (int row = 0; row < sizeOf(picks_); ++row) {
@@ -193,11 +194,34 @@ private:
         for (const std::vector<double>& column : values) {
             objectives.push_back({column});
         }
-        std::vector<Pick> front;
-        for (const int row : paretoFront(objectives, rows)) {
-            front.push_back(picks_[row]);
+        return paretoFront(objectives, rows);
+    }
+
+    const Pick* bestPick() const {
+        return cheapestThat([&](const Pick& pick) { return isAdmissible(pick); });
+    }
+
+    /// A pick that is on offer and still has quick figures.
+    std::optional<int> quickOffer() const {
+        std::vector<int> offers = goal_.wholeFront ? admissibleFront() : std::vector<int>();
+        if (const Pick* best = bestPick()) {
+            offers.push_back(static_cast<int>(best - picks_.data()));
         }
-        return front;
+        const auto quick = std::ranges::find_if(offers, [&](int row) { return picks_[row].outcome.basis.isQuick; });
+        return quick == offers.end() ? std::nullopt : std::optional(*quick);
+    }
+
+    /// The full figures may break the budget or change the order, and then another pick is on offer.
+    void searchGraphsOfOffers() {
+        while (const std::optional<int> row = quickOffer()) {
+            picks_[*row] = judge_.withSearchedGraphs(picks_[*row]);
+            if (onPick_ && isAdmissible(picks_[*row])) {
+                onPick_(picks_[*row]);
+            }
+        }
+        if (report_.uniform && report_.uniform->outcome.basis.isQuick) {
+            report_.uniform = judge_.withSearchedGraphs(*report_.uniform);
+        }
     }
 
     const Pick* cheapestThat(const std::function<bool(const Pick&)>& holds) const {
@@ -260,8 +284,10 @@ private:
         report_.evaluations = judge_.evaluations();
         report_.searchedRows = judge_.searched().data()->samples();
         report_.heldOutRows = judge_.heldOutRows();
-        report_.front = admissibleFront();
-        if (const Pick* best = cheapestThat([&](const Pick& pick) { return isAdmissible(pick); })) {
+        for (const int row : admissibleFront()) {
+            report_.front.push_back(picks_[row]);
+        }
+        if (const Pick* best = bestPick()) {
             report_.best = *best;
             noteHardwareOf(*best);
         } else {
@@ -351,9 +377,9 @@ std::string describe(const SearchReport& report, const SearchGoal& goal) {
                         worstCaseOf(best.heldOutLoss), report.heldOutRows);
     const std::string& objective = goal.objectives.front();
     if (report.uniform && objectiveOf(report.uniform->outcome, objective) > 0) {
-        text += fmt::format(" Its estimated {} is {:.2f} times that of the narrowest uniform design that keeps the "
+        text += fmt::format(" Its {} {} is {:.2f} times that of the narrowest uniform design that keeps the "
                             "limit, which has {} bits.",
-                            objective,
+                            best.outcome.basis.isCounted ? "counted" : "estimated", objective,
                             objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective),
                             report.uniformBits);
     }

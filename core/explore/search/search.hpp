@@ -81,9 +81,9 @@ struct SearchReport {
     Notices notices;
 };
 
-/// Varies widths, integer bits, rounding, tables, reuse and strategy, layer by layer. The same goal gives the same
-/// report on any number of threads. `onPick` gets the designs that meet the goal, on the calling thread. A stopped job
-/// returns. Throws an Error for a goal that makes no sense, or without data.
+/// Varies widths, integer bits, rounding, tables, reuse, strategy and parallel positions, layer by layer. The same goal
+/// gives the same report on any number of threads. `onPick` gets the designs that meet the goal, on the calling thread.
+/// A stopped job returns. Throws an Error for a goal that makes no sense, or without data.
 SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job = {},
                     const std::function<void(const Pick&)>& onPick = {});
 

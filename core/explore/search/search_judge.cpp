@@ -102,7 +102,7 @@ Costing SearchJudge::costingOf(Evaluation evaluation) const {
 std::optional<Costing> SearchJudge::estimateOf(const Design& design) const {
     throwIfOver();
     try {
-        return costingOf(searched().estimateOnly(design));
+        return costingOf(searched().estimateOnly(design, job_, GraphEffort::Quick));
     } catch (const Error&) {
         return std::nullopt;
     }
@@ -118,7 +118,8 @@ double SearchJudge::costOf(const Design& design) const {
 
 void SearchJudge::holdIntervalOf(const Design& design) {
     if (goal_.holdsInterval()) {
-        heldInterval_ = searched().estimateOnly(design).estimate->hls.total.ii;
+        heldInterval_ =
+            searched().estimateOnly(design, {.threads = job_.threads}, GraphEffort::Quick).estimate->hls.total.ii;
     }
 }
 
@@ -182,8 +183,8 @@ double SearchJudge::heldOutWorstCase(const Design& design) const {
 }
 
 Pick SearchJudge::confirm(const Design& design) const {
-    const Evaluation evaluation =
-        basis_.all.evaluate(withoutIdleDefaults(design, searched().model()), job_, {.intervals = true});
+    const Evaluation evaluation = basis_.all.evaluate(withoutIdleDefaults(design, searched().model()), job_,
+                                                      {.intervals = true}, GraphEffort::Quick);
     Pick pick{costingOf(evaluation), evaluation.design};
     pick.loss = evaluation.losses.at(metric().id);
     pick.searchedLoss = searched_->lossOf(design, job_);
@@ -191,6 +192,14 @@ Pick SearchJudge::confirm(const Design& design) const {
     if (!basis_.chanceModels.empty()) {
         pick.heldOutLoss = reconciled(metric(), pick.heldOutLoss, pick.loss);
     }
+    return pick;
+}
+
+Pick SearchJudge::withSearchedGraphs(Pick pick) const {
+    throwIfOver();
+    const Costing full = costingOf(basis_.all.evaluate(pick.design, job_, {.intervals = true}));
+    pick.estimated = full.estimated;
+    pick.outcome = full.outcome;
     return pick;
 }
 

@@ -61,6 +61,8 @@ public:
     /// The most that the held-out rows let one expect the design to lose; infinite if it cannot be built.
     double heldOutWorstCase(const Design& design) const;
     Pick confirm(const Design& design) const;
+    /// All the above go by quick figures. This gives a pick those of its export.
+    Pick withSearchedGraphs(Pick pick) const;
 
     /// From now on, an interval longer than this design's counts against a design, unless the goal frees it.
     void holdIntervalOf(const Design& design);

@@ -96,7 +96,7 @@ Design PointDesigns::designAt(const SweepPoints::Choice& choice, const Job& job)
 Notices PointDesigns::idleAxes() const {
     Evaluation base;
     try {
-        base = evaluator_.estimateOnly(spec_.base);
+        base = evaluator_.outlined(spec_.base);
     } catch (const Error&) {
         // The points may mend what is wrong with the base, and if not they will tell.
         return {};

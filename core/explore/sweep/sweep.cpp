@@ -127,7 +127,7 @@ Notices computePoints(const Evaluator& evaluator, const SweepSpec& spec, const s
             return;
         } else if (!point.outcome.failed()) {
             attempt([&] {
-                Evaluation evaluation = evaluator.evaluate(point.design, inner);
+                Evaluation evaluation = evaluator.evaluate(point.design, inner, {}, GraphEffort::Quick);
                 point.outcome = outcomeOf(evaluation);
                 notices = std::move(evaluation.notices);
             });
@@ -197,7 +197,8 @@ Pace measurePace(const Evaluator& evaluator, const Design& design, const Job& jo
     const double compiling = secondsOf([&] { trial.plan(design); });
     const double scoring = secondsOf([&] { trial.scoreOnly(design, single); });
     const double rows = static_cast<double>(data.samples()) / static_cast<double>(trial.data()->samples());
-    return {compiling + scoring * rows, secondsOf([&] { trial.estimateOnly(design); })};
+    // The scores are cached by now, and points may well mend what the back end refuses in this design.
+    return {compiling + scoring * rows, secondsOf([&] { trial.glance(design, single); })};
 }
 
 double expectedSeconds(const SweepSpec& spec, const Pace& pace, int threads) {

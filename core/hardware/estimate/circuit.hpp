@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hardware/adders/adder_graph.hpp"
 #include "core/hardware/estimate/weight_statistics.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 
@@ -31,6 +32,9 @@ struct Product {
     int multipliers = 1;
     /// Given if the weights are constants in the logic.
     std::optional<WeightStatistics> constants;
+    /// Given if it is distributed, with the terms that are rounded one by one.
+    std::optional<AdderPrice> adders;
+    double roundedTerms = 0;
     Storage storage = Storage::Logic;
     /// Matrices that work side by side.
     int copies = 1;

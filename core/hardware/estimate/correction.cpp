@@ -100,16 +100,31 @@ Figures expectedReportOf(const Estimate& estimate) {
     return figures;
 }
 
+/// A count is corrected only in what synthesis makes of it, and its cycles are exact.
+std::vector<Comparison> bearingOn(const Target& target, std::vector<Comparison> comparisons) {
+    std::erase_if(comparisons, [&](const Comparison& comparison) {
+        return comparison.isOfVerilog != target.isVerilog() || (target.isVerilog() && isHls(comparison.stage));
+    });
+    for (Comparison& comparison : comparisons) {
+        if (comparison.isOfVerilog) {
+            comparison.reported.latency = comparison.reported.ii = std::nullopt;
+        }
+    }
+    return comparisons;
+}
+
 } // namespace
 
 Comparison compare(std::string label, const Estimate& estimate, const Report& report) {
     return {.label = std::move(label),
             .stage = report.stage,
             .estimated = isHls(report.stage) ? expectedReportOf(estimate) : estimate.synthesis.total,
-            .reported = report.total.figures};
+            .reported = report.total.figures,
+            .isOfVerilog = estimate.target.isVerilog()};
 }
 
-Estimate corrected(Estimate estimate, const std::vector<Comparison>& comparisons) {
+Estimate corrected(Estimate estimate, const std::vector<Comparison>& all) {
+    const std::vector<Comparison> comparisons = bearingOn(estimate.target, all);
     const Figures hls = expectedReportOf(estimate);
     const Figures synthesis = estimate.synthesis.total;
     for (const Figure figure : allFigures) {

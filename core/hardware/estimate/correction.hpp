@@ -20,7 +20,8 @@ struct Comparison {
 Comparison compare(std::string label, const Estimate& estimate, const Report& report);
 
 /// Scales an uncorrected estimate by how far the reports lay from theirs. Reports of similar designs count most, and a
-/// design that has a report of its own gets that report's figures. Of equal ones, the last counts.
-Estimate corrected(Estimate estimate, const std::vector<Comparison>& comparisons);
+/// design that has a report of its own gets that report's figures. Of equal ones, the last counts. Only reports of
+/// the same kind of back end are heeded.
+Estimate corrected(Estimate estimate, const std::vector<Comparison>& all);
 
 } // namespace lutra

@@ -3,6 +3,7 @@
 #include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/estimate/calibration.hpp"
+#include "core/hardware/schedule/product_graphs.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -119,6 +120,25 @@ void noteUnseenLayers(const Model& model, Notices& notes) {
     }
 }
 
+void countGraphAdders(const Schedule& schedule, Estimate& result) {
+    bool hasGraphs = false;
+    for (LayerEstimate& layer : result.layers) {
+        for (const ProductSchedule& product : schedule.productsOf(layer.layer)) {
+            if (product.graphs) {
+                hasGraphs = true;
+                // Where each position has a matrix of its own, the price is of all of them.
+                layer.adders +=
+                    product.graphs->price.adders * product.graphs->uses * product.parallel / product.positions;
+            }
+        }
+        result.adders += layer.adders;
+    }
+    result.isQuick = schedule.isQuick;
+    if (hasGraphs) {
+        result.notes.emplace_back("The calibration has no distributed design; its adders are priced as those of a sum");
+    }
+}
+
 } // namespace
 
 const Figures* Estimate::findLayer(LayerId layer) const {
@@ -156,11 +176,16 @@ Estimate estimate(const Circuit& circuit, const Calibration& calibration) {
 
 Estimate estimate(const Model& model, const Plan& plan, const Schedule& schedule) {
     Estimate result = estimate(circuitOf(plan, schedule), builtInCalibration());
+    countGraphAdders(schedule, result);
     noteUnseenLayers(model, result.notes);
     return result;
 }
 
-std::string_view estimateBasis() {
+std::string_view estimateBasis(const Target& target) {
+    if (target.isVerilog()) {
+        return "Latency and II are exact. Resources are counted in the netlist that is exported, not synthesised. The "
+               "delay of a stage is an estimate that allows for routing; nothing has been through Vivado.";
+    }
     return "Estimated, not synthesised. The model is calibrated on published results for hls4ml's kernels, whose "
            "structure Lutra's follow; Lutra's own have not been through Vitis. In cross-validation, four in five "
            "reported figures lay within the range.";

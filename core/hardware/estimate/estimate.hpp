@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hardware/estimate/cost_basis.hpp"
 #include "core/hardware/reports/report.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 
@@ -48,17 +49,18 @@ struct Estimate {
     /// It rests on adder graphs that a search may yet make smaller.
     bool isQuick = false;
 
+    CostBasis basis() const { return {target.isVerilog(), isQuick}; }
     /// Null for a layer that takes no hardware.
     const Figures* findLayer(LayerId layer) const;
 };
 
 /// What an HLS tool makes of the Schedule.
 Estimate estimate(const Model& model, const Plan& plan, const Schedule& schedule);
-/// What the pipelined netlist of the Schedule holds.
-Estimate countedEstimate(const Schedule& schedule, const Netlist& netlist);
+/// What a pipelined netlist holds.
+Estimate countedEstimate(const Netlist& netlist, const Target& target, GraphEffort effort);
 
 /// What estimates rest on, for tooltips and printouts.
-std::string_view estimateBasis();
+std::string_view estimateBasis(const Target& target = {});
 
 /// What a part holds of a resource; 0 for latency and II.
 std::int64_t capacityOf(const Part& part, Figure figure);

@@ -28,6 +28,9 @@ Object toJson(const StageEstimate& stage, double clockNs) {
 
 Object toJson(const Estimate& estimate, const std::vector<std::string>& layerNames) {
     Object object = toJson(estimate.hls, estimate.target.clockNs);
+    object["basis"] = nameOf(estimate.basis());
+    object["adders"] = estimate.adders;
+    object["delay_ns"] = estimate.delayNs ? Object(*estimate.delayNs) : Object();
     object["report_latency"] = estimate.reportLatency.value_or(estimate.hls.total.latency);
     object["synthesis"] = toJson(estimate.synthesis, estimate.target.clockNs);
     object["limiting_layer"] =
@@ -36,6 +39,7 @@ Object toJson(const Estimate& estimate, const std::vector<std::string>& layerNam
     for (const LayerEstimate& layer : estimate.layers) {
         Object entry{{"name", layerNames[layer.layer]}};
         addFigures(layer.figures, entry);
+        entry["adders"] = layer.adders;
         object["layers"].push_back(std::move(entry));
     }
     object["notes"] = estimate.notes;

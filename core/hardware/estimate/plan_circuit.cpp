@@ -1,8 +1,12 @@
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/hardware/estimate/circuit.hpp"
+#include "core/hardware/estimate/live_wires.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace lutra {
 namespace {
@@ -12,8 +16,9 @@ using namespace circuit;
 /// Turns one step of a stage, or of a Scan inside it, into units.
 class UnitBuilder {
 public:
-    UnitBuilder(const Plan& plan, const Schedule& schedule, const Stage& stage, int trips)
-        : plan_(plan), program_(plan.program), schedule_(schedule), stage_(stage), trips_(trips) {}
+    /// `bounds` is null unless elements have types of their own.
+    UnitBuilder(const Plan& plan, const Schedule& schedule, const ElementBounds* bounds, const Stage& stage, int trips)
+        : plan_(plan), program_(plan.program), schedule_(schedule), bounds_(bounds), stage_(stage), trips_(trips) {}
 
     std::vector<Unit> unitsOf(std::span<const Node> nodes, int wordsRead, int wordsWritten) const {
         std::vector<Unit> units{transferOf(wordsRead)};
@@ -30,6 +35,9 @@ public:
             units.push_back(
                 std::visit([&](const auto& primitive) { return unitOf(primitive, node.output); }, node.primitive));
             units.back().after = std::move(after);
+            if (bounds_ != nullptr) {
+                keepLiveParts(node, units.back());
+            }
             if (divides(node)) {
                 units.push_back(divisionOf(std::get<primitives::Reduce>(node.primitive), units));
             }
@@ -47,7 +55,42 @@ private:
         return {.work = Map{}, .passes = words, .loop = InnerLoop{.passes = words, .interval = 1}, .resultBits = 0};
     }
 
-    int bitsOf(ValueId value) const { return plan_.typeOf(value).width; }
+    LiveWires wiresOf(ValueId value) const {
+        const auto loop = stage_.loops.find(value);
+        return liveWiresOf(program_, *bounds_, value,
+                           trips_ > 1 || (loop != stage_.loops.end() && loop->second.passes > 1));
+    }
+
+    int bitsOf(ValueId value) const {
+        return bounds_ != nullptr && !program_.isConstant(value) ? wiresOf(value).bits : plan_.typeOf(value).width;
+    }
+
+    /// Takes out the lanes and the weights that no output depends on, and the entries that no index reaches.
+    void keepLiveParts(const Node& node, Unit& unit) const {
+        if (std::holds_alternative<Loop>(unit.work)) {
+            return;
+        }
+        const double share = wiresOf(node.output).share;
+        unit.lanes = static_cast<int>(std::ceil(unit.lanes * share));
+        if (auto* map = std::get_if<Map>(&unit.work); map != nullptr && map->constants) {
+            map->constants = map->constants->scaled(share);
+        } else if (auto* lookup = std::get_if<Lookup>(&unit.work)) {
+            lookup->entries =
+                static_cast<int>(std::min<double>(lookup->entries, wiresOf(inputsOf(node).front()).mostCodes));
+        } else if (auto* product = std::get_if<Product>(&unit.work); product != nullptr && product->constants) {
+            product->constants = statisticsOf(node, ConstantMatrices(plan_, *bounds_, node).liveCodes());
+        }
+        if (const ElementTypes* types = elementTypesOf(node)) {
+            const int fraction = plan_.typeOf(inputsOf(node).front()).fraction();
+            for (int index = 0; index < types->size(); ++index) {
+                const FixedType& type = (*types)[index];
+                unit.rounds =
+                    unit.rounds || (type.width > 0 && type.rounding != Rounding::Trn && type.fraction() < fraction);
+                unit.saturates = unit.saturates || (type.width > 0 && type.overflow != Overflow::Wrap);
+            }
+        }
+    }
+
     double sizeInBits(ValueId value) const { return static_cast<double>(program_.sizeOf(value)) * bitsOf(value); }
     bool isHead(ValueId output, Stage::Kind kind) const {
         return stage_.kind == kind && program_.nodes[stage_.head].output == output;
@@ -106,7 +149,8 @@ private:
             map.op = Map::Op::Add;
             break;
         case Multiply:
-            map = multiplyOf(elementwise.operands[0], elementwise.operands[1], unit.lanes);
+            map = multiplyOf(elementwise.operands[0], elementwise.operands[1], unit.lanes,
+                             schedule_.distributedScalings.contains(output));
             break;
         case Maximum:
         case Minimum:
@@ -117,20 +161,34 @@ private:
         return unit;
     }
 
-    Map multiplyOf(ValueId value, ValueId factor, int lanes) const {
+    Map multiplyOf(ValueId value, ValueId factor, int lanes, bool isDistributed) const {
         if (program_.isConstant(value)) {
             std::swap(value, factor);
         }
         Map map{.op = Map::Op::Multiply, .bits = bitsOf(value), .factorBits = bitsOf(factor)};
-        if (program_.isConstant(factor) && program_.sizeOf(factor) <= lanes) {
-            const double repeats = static_cast<double>(lanes) / program_.sizeOf(factor);
+        const double repeats = static_cast<double>(lanes) / program_.sizeOf(factor);
+        if (isDistributed) {
+            map.constants = shiftAddStatistics(plan_.codesOf(factor)).scaled(repeats);
+        } else if (program_.isConstant(factor) && program_.sizeOf(factor) <= lanes) {
             map.constants = weightStatistics(plan_.codesOf(factor), 1).scaled(repeats);
         }
         return map;
     }
 
-    /// `perInput` is the number of weights that multiply one input, or 0 if they change from position to position.
-    Unit productUnit(ValueId input, ValueId weights, ValueId accumulator, ValueId output, int perInput) const {
+    /// Of one position, for a product whose constant has these codes.
+    WeightStatistics statisticsOf(const Node& node, std::span<const Wide> codes) const {
+        const ProductSchedule& product = schedule_.productOf(node.output);
+        const auto* contract = std::get_if<primitives::Contract>(&node.primitive);
+        if (contract == nullptr && !program_.isConstant(factorsOf(program_, node)->right)) {
+            return weightStatistics(codes, 1).scaled(1.0 * product.outputs / product.positions);
+        }
+        return weightStatistics(codes, product.outputs / (contract != nullptr ? contract->groups : 1))
+            .scaled(1.0 * product.inputs * product.outputs / sizeOf(codes));
+    }
+
+    Unit productUnit(ValueId input, ValueId weights, const Node& node) const {
+        const ValueId output = node.output;
+        const ValueId accumulator = accumulatorOf(node);
         const ProductSchedule& scheduled = schedule_.productOf(output);
         const FixedType& sum = plan_.typeOf(accumulator);
         Product product{.inputs = scheduled.inputs,
@@ -142,11 +200,20 @@ private:
                         .reuse = scheduled.reuse,
                         .multipliers = scheduled.multipliers,
                         .storage = scheduled.storage,
+                        .copies = scheduled.parallel,
                         .roundsTerms =
                             sum.rounding != Rounding::Trn &&
                             sum.fraction() < plan_.typeOf(input).fraction() + plan_.typeOf(weights).fraction()};
-        if (program_.isConstant(weights) && perInput > 0 && !product.isRolled()) {
-            product.constants = weightStatistics(plan_.codesOf(weights), perInput);
+        // Weights that change from position to position are constants only if each position has its own logic.
+        const bool weightsStay =
+            hasOneMatrix(program_, node) || (scheduled.parallel > 1 && scheduled.parallel == scheduled.positions);
+        if (const auto& graphs = scheduled.graphs) {
+            product.adders = graphs->price;
+            product.roundedTerms = static_cast<double>(graphs->roundedTerms);
+            product.roundsTerms = product.roundsTerms && graphs->roundedTerms > 0;
+            product.copies = hasOneMatrix(program_, node) ? scheduled.parallel : graphs->uses;
+        } else if (program_.isConstant(weights) && weightsStay && !product.isRolled()) {
+            product.constants = statisticsOf(node, plan_.codesOf(weights));
         }
         Unit unit = unitFor(output, std::move(product));
         unit.saturates = unit.saturates || saturates(accumulator);
@@ -154,8 +221,7 @@ private:
     }
 
     Unit unitOf(const primitives::Contract& contract, ValueId output) const {
-        const int perInput = program_.shapeOf(contract.weights).back() / contract.groups;
-        Unit unit = productUnit(contract.input, contract.weights, contract.accumulator, output, perInput);
+        Unit unit = productUnit(contract.input, contract.weights, {contract, output});
         Product& product = std::get<Product>(unit.work);
         product.window = lineBufferOf(output, contract.input, contract.window);
         product.readsMemory = stage_.memories.contains(contract.input);
@@ -163,11 +229,8 @@ private:
     }
 
     Unit unitOf(const primitives::MatMul& matMul, ValueId output) const {
-        const Shape& right = program_.shapeOf(matMul.right);
-        Unit unit = program_.isConstant(matMul.left)
-                        ? productUnit(matMul.right, matMul.left, matMul.accumulator, output, 0)
-                        : productUnit(matMul.left, matMul.right, matMul.accumulator, output,
-                                      right.front() == 1 ? right.back() : 0);
+        Unit unit = program_.isConstant(matMul.left) ? productUnit(matMul.right, matMul.left, {matMul, output})
+                                                     : productUnit(matMul.left, matMul.right, {matMul, output});
         std::get<Product>(unit.work).readsMemory = stage_.memories.contains(matMul.left);
         return unit;
     }
@@ -223,7 +286,7 @@ private:
     Unit unitOf(const primitives::Concat& /*concat*/, ValueId output) const { return unitFor(output, Map{}); }
 
     Unit unitOf(const primitives::Scan& scan, ValueId output) const {
-        Loop loop{.body = UnitBuilder(plan_, schedule_, stage_, 1).unitsOf(scan.body, 1, 1)};
+        Loop loop{.body = UnitBuilder(plan_, schedule_, bounds_, stage_, 1).unitsOf(scan.body, 1, 1)};
         for (const auto& state : scan.states) {
             loop.stateBits += sizeInBits(state.current);
         }
@@ -240,16 +303,18 @@ private:
     const Plan& plan_;
     const Program& program_;
     const Schedule& schedule_;
+    const ElementBounds* bounds_;
     const Stage& stage_;
     int trips_;
 };
 
-CircuitStage circuitStageOf(const Plan& plan, const Schedule& schedule, const Stage& stage) {
+CircuitStage circuitStageOf(const Plan& plan, const Schedule& schedule, const ElementBounds* bounds,
+                            const Stage& stage) {
     const Program& program = plan.program;
     // A Fold reads in its own loop.
     const int wordsRead = stage.kind == Stage::Kind::Fold ? 1 : stage.wordsRead;
     CircuitStage result{.layer = stage.layer,
-                        .units = UnitBuilder(plan, schedule, stage, stage.trips)
+                        .units = UnitBuilder(plan, schedule, bounds, stage, stage.trips)
                                      .unitsOf(stage.nodesIn(program), wordsRead, stage.wordsWritten),
                         .inputs = stage.inputs,
                         .steps = stage.steps,
@@ -278,16 +343,19 @@ CircuitStage circuitStageOf(const Plan& plan, const Schedule& schedule, const St
 
 Circuit circuitOf(const Plan& plan, const Schedule& schedule) {
     Circuit result{.target = schedule.target, .flow = schedule.flow, .isScheduled = true};
+    const ElementBounds* bounds = hasElementTypes(plan.program) ? schedule.bounds.get() : nullptr;
     for (const Stage& stage : schedule.stages) {
-        result.stages.push_back(circuitStageOf(plan, schedule, stage));
+        result.stages.push_back(circuitStageOf(plan, schedule, bounds, stage));
     }
     for (const Link& link : schedule.links) {
         // An array between stages becomes a FIFO for each element.
         const int fifos = schedule.flow == Flow::Stream ? 1 : link.lanes;
+        const LiveWires wires = bounds != nullptr ? liveWiresOf(plan.program, *bounds, link.value, link.words > 1)
+                                                  : LiveWires{.bits = plan.typeOf(link.value).width};
         result.links.push_back({.from = link.from,
                                 .to = link.to,
                                 .fifos = fifos,
-                                .bits = 1.0 * plan.typeOf(link.value).width * link.lanes / fifos,
+                                .bits = wires.share * wires.bits * link.lanes / fifos,
                                 .words = link.words,
                                 .depth = link.depth,
                                 .storage = link.storage});

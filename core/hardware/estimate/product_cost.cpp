@@ -31,6 +31,26 @@ Cost termCasts(const Product& product, double terms, const Fabric& fabric) {
     return product.roundsTerms ? Cost{.depth = fabric.logicCycles(c.castDelay), .lut = terms * c.roundLut} : Cost{};
 }
 
+/// The share of a tree's adder bits that are registered. Logic that fits into one cycle has no registers inside it.
+double registeredShare(double depth, const Cost& adder, const CostConstants& c) {
+    return std::clamp(2 * depth - 1, 0.0, 1.0) / (1 + std::pow(c.treeFfKnee / adder.depth, c.treeFfExponent));
+}
+
+/// A tool's report counts adders of two inputs, so a carry chain of three is priced as two of its width.
+Cost distributedCost(const Product& product, const Fabric& fabric) {
+    const CostConstants& c = fabric.constants();
+    const AdderPrice& graph = *product.adders;
+    const auto adders = static_cast<double>(graph.adders);
+    const double bits =
+        std::min<double>(2.0 * static_cast<double>(graph.luts) / std::max(adders, 1.0), product.accumulatorBits);
+    const Cost adder = fabric.adder(bits);
+    Cost cost = termCasts(product, product.roundedTerms, fabric);
+    cost.addResources(adder, adders);
+    cost.depth += adder.depth * graph.depth * std::log2(3.0);
+    cost.ff += c.treeFfPerBit * adders * bits * registeredShare(cost.depth, adder, c);
+    return cost;
+}
+
 /// Every term has its own adder, and only multipliers are shared.
 Cost unrolledCost(const Product& product, const Fabric& fabric) {
     const CostConstants& c = fabric.constants();
@@ -49,9 +69,7 @@ Cost unrolledCost(const Product& product, const Fabric& fabric) {
     // Saturating additions cannot be reordered into a tree.
     cost.depth +=
         product.saturatesTerms ? casts.depth * longestSum : casts.depth + adder.depth * std::log2(longestSum + 1);
-    // Logic that fits into one cycle has no registers inside it.
-    const double pipelined =
-        std::clamp(2 * cost.depth - 1, 0.0, 1.0) / (1 + std::pow(c.treeFfKnee / adder.depth, c.treeFfExponent));
+    const double pipelined = registeredShare(cost.depth, adder, c);
     const double adderBits =
         terms * termBits(product) + (product.constants ? product.constants->shiftAdds * product.inputBits : 0);
     cost.ff += c.treeFfPerBit * adderBits * pipelined * (product.reuse > 1 ? c.sharedTreeFf : 1);
@@ -116,7 +134,9 @@ double paceOf(const Product& product, const circuit::Unit& unit, const Cost& mat
 Cost productCost(const Product& product, const circuit::Unit& unit, const Fabric& fabric) {
     const int passes = unit.passes;
     const CostConstants& c = fabric.constants();
-    const Cost matrix = product.isRolled() ? rolledCost(product, fabric) : unrolledCost(product, fabric);
+    const Cost matrix = product.adders       ? distributedCost(product, fabric)
+                        : product.isRolled() ? rolledCost(product, fabric)
+                                             : unrolledCost(product, fabric);
     const double pace = paceOf(product, unit, matrix, fabric);
 
     Cost cost{.depth = matrix.depth, .interval = pace * passes, .span = pace * (passes - 1)};

@@ -1,5 +1,7 @@
 #include "core/hardware/estimate/summary.hpp"
 
+#include "core/base/text.hpp"
+
 namespace lutra {
 namespace {
 
@@ -58,14 +60,35 @@ std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& t
 }
 
 std::string describe(const Target& target) {
+    if (target.isVerilog()) {
+        return fmt::format("{} at {:g} ns, Verilog", target.part.name, target.clockNs);
+    }
     return fmt::format("{} at {:g} ns, {} HLS, io_{}", target.part.name, target.clockNs,
                        target.backend == Backend::Vitis ? "Vitis" : "Vivado",
                        target.io == IoType::Stream ? "stream" : "parallel");
 }
 
+std::string describeExtras(const Estimate& estimate) {
+    std::vector<std::string> parts;
+    if (estimate.adders > 0) {
+        parts.push_back(fmt::format("{} adder{}.", estimate.adders, estimate.adders == 1 ? "" : "s"));
+    }
+    if (estimate.delayNs) {
+        parts.push_back(fmt::format("The slowest stage takes an estimated {:.1f} ns.", *estimate.delayNs));
+    }
+    if (estimate.isQuick) {
+        parts.emplace_back("The search for smaller adder graphs has not finished, so the figures will still change.");
+    }
+    return join(parts, " ");
+}
+
 std::string describeStage(const Estimate& estimate, bool afterSynthesis) {
     const int reports = (afterSynthesis ? estimate.synthesis : estimate.hls).reports;
-    const std::string stage = afterSynthesis ? "Estimate after logic synthesis" : "Estimate of the HLS report";
+    std::string stage = estimate.isQuick ? "Quick estimate" : "Estimate";
+    if (estimate.target.isVerilog() && reports == 0) {
+        return estimate.isQuick ? "Quick count of the netlist" : "Count of the netlist";
+    }
+    stage += afterSynthesis ? " after logic synthesis" : " of the HLS report";
     return reports == 0 ? stage : fmt::format("{}, corrected by {} report{}", stage, reports, reports == 1 ? "" : "s");
 }
 

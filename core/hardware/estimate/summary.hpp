@@ -26,6 +26,8 @@ std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& t
 
 /// "xcvu13p-flga2577-2-e at 5 ns, Vitis HLS, io_parallel".
 std::string describe(const Target& target);
+/// Sentences on the adders, the timing and a search that is still to come; empty if there is nothing to say.
+std::string describeExtras(const Estimate& estimate);
 /// "Estimate of the HLS report, corrected by 2 reports".
 std::string describeStage(const Estimate& estimate, bool afterSynthesis);
 

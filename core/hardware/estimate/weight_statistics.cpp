@@ -90,4 +90,15 @@ WeightStatistics weightStatistics(std::span<const Wide> codes, int perInput) {
     return statistics;
 }
 
+WeightStatistics shiftAddStatistics(std::span<const Wide> codes) {
+    WeightStatistics statistics;
+    for (const Wide code : codes) {
+        if (const int digits = signedDigits(code); digits > 0) {
+            ++statistics.nonZero;
+            statistics.shiftAdds += digits - 1;
+        }
+    }
+    return statistics;
+}
+
 } // namespace lutra

@@ -24,5 +24,7 @@ int signedDigits(Wide code);
 
 /// Each run of `perInput` codes multiplies one input.
 WeightStatistics weightStatistics(std::span<const Wide> codes, int perInput);
+/// For constants that are built of shifts and adds alone, each multiplying an input of its own.
+WeightStatistics shiftAddStatistics(std::span<const Wide> codes);
 
 } // namespace lutra

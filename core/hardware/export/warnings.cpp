@@ -15,8 +15,10 @@ constexpr int mostReuseTried = 1 << 20;
 
 using Change = Remedy::Change;
 
-int unrolledMultipliesOf(const ProductSchedule& product) {
-    return product.strategy == Strategy::Latency ? product.inputs * product.outputs : product.multipliers;
+std::int64_t unrolledMultipliesOf(const ProductSchedule& product) {
+    const std::int64_t each =
+        product.strategy == Strategy::Resource ? product.multipliers : product.inputs * product.outputs;
+    return each * product.parallel;
 }
 
 int leastReuseThatUnrollsLittle(const ProductSchedule& product) {
@@ -38,8 +40,10 @@ int reuseFor(const std::vector<ProductSchedule>& products) {
 
 std::optional<ExportWarning> unrolledLayerWarning(const Model& model, const Schedule& schedule, LayerId layer) {
     std::array<std::vector<ProductSchedule>, 2> byKnob;
-    int largest = 0;
+    std::int64_t largest = 0;
+    bool isParallel = false;
     for (const ProductSchedule& product : schedule.productsOf(layer)) {
+        isParallel = isParallel || product.parallel > 1;
         byKnob[product.recurrent ? 1 : 0].push_back(product);
         largest = std::max(largest, unrolledMultipliesOf(product));
     }
@@ -55,6 +59,10 @@ std::optional<ExportWarning> unrolledLayerWarning(const Model& model, const Sche
     if (!byKnob[1].empty()) {
         remedy.changes.push_back({Scope::layer(name), knobs::recurrentReuse, reuseFor(byKnob[1])});
         remedy.label += fmt::format(", recurrent reuse {}", reuseFor(byKnob[1]));
+    }
+    if (isParallel) {
+        remedy.changes.push_back({Scope::layer(name), knobs::parallel, 1});
+        remedy.label += ", one position at a time";
     }
     return ExportWarning{layer,
                          fmt::format("{}: {} multiplies are unrolled at once; above {}, synthesis takes hours and "
@@ -117,6 +125,10 @@ std::optional<Remedy> remedyThatFits(const Model& model, const Plan& plan, const
             if (std::any_of(scheduled.products.begin(), scheduled.products.end(),
                             [](auto& p) { return p.recurrent; })) {
                 remedy.changes.push_back({Scope::model(), knobs::recurrentReuse, reuse});
+            }
+            if (std::ranges::any_of(scheduled.products, [](const auto& product) { return product.parallel > 1; })) {
+                remedy.changes.push_back({Scope::model(), knobs::parallel, 1});
+                remedy.label += ", one position at a time";
             }
             if (addsStreams) {
                 remedy.changes.push_back(streaming());

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 #include "core/hardware/schedule/products.hpp"
 
 #include <algorithm>
@@ -17,11 +18,6 @@ struct ProductInStep {
     /// Its positions have different graphs, so none can take turns.
     bool needsAll = false;
 };
-
-bool hasOneMatrix(const Program& program, const Node& node) {
-    const auto* matMul = std::get_if<primitives::MatMul>(&node.primitive);
-    return matMul == nullptr || (program.isConstant(matMul->right) && program.shapeOf(matMul->right).front() == 1);
-}
 
 std::map<LayerId, std::vector<ProductInStep>> productsByLayer(const Program& program, Schedule& schedule) {
     std::map<LayerId, std::vector<ProductInStep>> layers;
@@ -76,7 +72,7 @@ void addParallelPositions(const Model& model, const Plan& plan, const Design& de
              .origin = resolved.origin,
              .legalValues = most.needsAll ? std::vector{most.positions} : divisorsOf(most.positions)});
     }
-    addMoves(std::move(moves), "numbers of parallel positions", schedule.notices);
+    addFirstNotices(std::move(moves), "numbers of parallel positions moved", schedule.notices);
     if (!streamed.empty()) {
         schedule.notices.push_back(
             fmt::format("Under io_stream, pixels arrive one at a time, so parallel positions have no effect on {}",

@@ -31,6 +31,7 @@ struct GraphStrides {
 /// item of its batch, which is used for each row of the left factor, or for each column of the right if the left is
 /// constant.
 struct ProductGraphs {
+    /// None if the effort is quick, and under the Verilog back end, whose netlist has graphs of its own.
     std::vector<MatrixGraph> matrices;
     /// The factor that the graphs read.
     ValueId input = noValue;
@@ -46,10 +47,10 @@ struct ProductGraphs {
     /// The bits of a product below the accumulator's step.
     int droppedBits = 0;
 
-    /// Of one use of every matrix; the depth is the greatest.
-    AdderPrice price() const;
+    /// Of one use of every matrix, with the greatest depth. Without graphs it is a guess.
+    AdderPrice price;
     /// The products that are rounded one by one in one use of every matrix.
-    std::int64_t roundedTerms() const;
+    std::int64_t roundedTerms = 0;
 };
 
 /// Gives each distributed product of the schedule its graphs. Throws an Error that names a layer that is too large.

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 namespace lutra {
 namespace {
 
-constexpr int mostMoveNotices = 6;
+constexpr int mostNoticesOfAKind = 6;
 
 void sortUnique(std::vector<int>& values) {
     std::sort(values.begin(), values.end());
@@ -24,7 +25,7 @@ std::optional<ProductSchedule> productIn(const Program& program, const Node& nod
         return std::nullopt;
     }
     const int outputs = program.shapeOf(factors->right).back();
-    const bool hasConstant = program.isConstant(factors->left) || program.isConstant(factors->right);
+    const bool hasConstant = hasConstantFactor(program, node);
     return ProductSchedule{.output = node.output,
                            .layer = node.layer,
                            .strategy = strategy == Strategy::Distributed && !hasConstant ? Strategy::Latency : strategy,
@@ -211,13 +212,13 @@ int nearestOf(const std::vector<int>& legal, int wanted) {
     return std::ranges::min(legal, {}, [&](int value) { return std::abs(value - wanted); });
 }
 
-void addMoves(Notices moves, std::string_view what, Notices& notices) {
-    if (sizeOf(moves) > mostMoveNotices) {
-        const int others = sizeOf(moves) - (mostMoveNotices - 1);
-        moves.resize(mostMoveNotices - 1);
-        moves.push_back(fmt::format("{} more {} moved to the nearest legal one", others, what));
+void addFirstNotices(Notices added, std::string_view what, Notices& notices) {
+    if (sizeOf(added) > mostNoticesOfAKind) {
+        const int others = sizeOf(added) - (mostNoticesOfAKind - 1);
+        added.resize(mostNoticesOfAKind - 1);
+        added.push_back(fmt::format("{} more {}", others, what));
     }
-    notices.insert(notices.end(), moves.begin(), moves.end());
+    notices.insert(notices.end(), added.begin(), added.end());
 }
 
 std::vector<int> legalReuseFactors(int inputs, int outputs) {
@@ -237,7 +238,7 @@ void addProducts(const Model& model, const Plan& plan, const Design& design, Sch
         addProductsOfLayer(model.layers[ofLayer.front().layer], program, ofLayer, design, schedule, remarks);
         nodes = nodes.subspan(ofLayer.size());
     }
-    addMoves(std::move(remarks.moves), "reuse factors", schedule.notices);
+    addFirstNotices(std::move(remarks.moves), "reuse factors moved to the nearest legal one", schedule.notices);
     if (!remarks.distributed.empty()) {
         schedule.notices.push_back(fmt::format("The distributed strategy has no multipliers to reuse, so the reuse "
                                                "factor has no effect on {}",

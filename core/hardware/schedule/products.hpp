@@ -11,7 +11,7 @@ void addProducts(const Model& model, const Plan& plan, const Design& design, Sch
 std::vector<int> divisorsOf(int number);
 /// Of two that are as near, the first.
 int nearestOf(const std::vector<int>& legal, int wanted);
-/// Adds the first few notices of settings that had to move, and counts the rest. `what` is in the plural.
-void addMoves(Notices moves, std::string_view what, Notices& notices);
+/// Adds the first few of some notices of one kind, and for the rest "N more `what`".
+void addFirstNotices(Notices added, std::string_view what, Notices& notices);
 
 } // namespace lutra

@@ -1,9 +1,12 @@
 #include "core/hardware/schedule/schedule.hpp"
 
+#include "core/compile/program/element_bounds.hpp"
 #include "core/hardware/schedule/fifo_depths.hpp"
 #include "core/hardware/schedule/loops.hpp"
 #include "core/hardware/schedule/positions.hpp"
+#include "core/hardware/schedule/product_graphs.hpp"
 #include "core/hardware/schedule/products.hpp"
+#include "core/hardware/schedule/slices.hpp"
 #include "core/hardware/schedule/stages.hpp"
 
 #include <algorithm>
@@ -115,9 +118,14 @@ Schedule outlineSchedule(const Model& model, const Plan& plan, const Design& des
     return result;
 }
 
-Schedule schedule(const Model& model, const Plan& plan, const Design& design, GraphEffort /*effort*/,
-                  const Job& /*job*/) {
-    return outlineSchedule(model, plan, design);
+Schedule schedule(const Model& model, const Plan& plan, const Design& design, GraphEffort effort, const Job& job) {
+    Schedule result = outlineSchedule(model, plan, design);
+    if (hasElementTypes(plan.program) ||
+        std::ranges::count(result.products, Strategy::Distributed, &ProductSchedule::strategy) > 0) {
+        result.bounds = std::make_shared<const ElementBounds>(plan);
+        addGraphs(model, plan, effort, job, result);
+    }
+    return result;
 }
 
 } // namespace lutra

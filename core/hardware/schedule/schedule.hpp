@@ -219,7 +219,8 @@ struct Schedule {
     const EffectiveSetting* findSetting(int layer, std::string_view knob) const;
 };
 
-/// Quick takes the greedy adder graphs. Full goes on to search for smaller ones, as every export does.
+/// Full searches for small adder graphs, as every export does. Quick only guesses their price for HLS, so that no code
+/// can be written from it, and takes the greedy ones for a netlist.
 enum class GraphEffort { Quick, Full };
 
 /// Adder graphs are built side by side. Throws an Error if a layer is too large for them.

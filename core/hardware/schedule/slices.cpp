@@ -2,6 +2,7 @@
 
 #include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -120,6 +121,11 @@ bool divides(const Node& node) {
     const auto* reduce = std::get_if<Reduce>(&node.primitive);
     return reduce != nullptr && reduce->op == Reduce::Op::Mean &&
            (isPadded(reduce->window) || !std::has_single_bit(static_cast<unsigned>(cellCount(reduce->window))));
+}
+
+bool hasElementTypes(const Program& program) {
+    return std::ranges::any_of(nodesWithBodies(program),
+                               [](const Node* node) { return elementTypesOf(*node) != nullptr; });
 }
 
 int pixelSizeOf(const Program& program, ValueId value) {

@@ -27,6 +27,9 @@ inline int dividerCycles(int dividendBits) {
     return dividendBits + 4;
 }
 
+/// Whether some cast gives elements types of their own.
+bool hasElementTypes(const Program& program);
+
 /// The extent of a value's last axis.
 int pixelSizeOf(const Program& program, ValueId value);
 /// Whether each output pixel lies over the input pixel at the same place, and over no other.

@@ -106,6 +106,8 @@ public:
     std::vector<std::int64_t> finishedPoints(RowId sweep) const;
     /// Commits points and returns their rows. A point that the sweep has already is left as it is.
     std::vector<Result> addPoints(RowId sweep, const std::vector<FinishedPoint>& points);
+    /// Gives the design's quick rows the costs of a full search. Adding a point that has them does so too.
+    void replaceQuickCosts(Hash design, const Outcome& full);
     /// By sweep and point, whenever each was computed.
     std::vector<Result> results() const;
     /// What this design came to on this data, if this engine has evaluated it without an error.

@@ -70,6 +70,9 @@ Columns columnsOf(const FinishedPoint& point) {
     for (const Figure figure : allFigures) {
         columns.emplace_back(nameOf(figure), outcome.figures[figure]);
     }
+    if (outcome.basis != CostBasis{}) {
+        columns.emplace_back("basis", std::string(nameOf(outcome.basis)));
+    }
     for (const auto& [metric, value] : outcome.metrics) {
         columns.emplace_back(metricOf(metric).id, value);
     }
@@ -106,6 +109,18 @@ RowId storeResult(Database& database, FinishedPoint point, const std::string& da
         fmt::format("INSERT INTO results ({}) VALUES ({}) RETURNING id", names, placeholders(values.size())), values);
 }
 
+void updateQuickRows(Database& database, Hash design, const Outcome& full) {
+    SqlValues values{full.area, std::string(nameOf(full.basis))};
+    for (const Figure figure : allFigures) {
+        values.emplace_back(full.figures[figure]);
+    }
+    values.insert(values.end(), {toHex(design), std::int64_t{engineVersion}});
+    database.run(fmt::format("UPDATE results SET area = ?, basis = ?, {} "
+                             "WHERE design = ? AND engine = ? AND basis LIKE 'quick%'",
+                             figureColumns("", " = ?")),
+                 values);
+}
+
 /// `results` is sorted by id.
 std::size_t indexOf(const std::vector<Result>& results, RowId id) {
     const auto isBefore = [&](const Result& result) { return result.id < id; };
@@ -116,7 +131,8 @@ std::size_t indexOf(const std::vector<Result>& results, RowId id) {
 std::vector<Result> readResults(Database& database, std::string_view condition, const SqlValues& values) {
     std::vector<std::string> metrics;
     std::string metricColumns;
-    for (const std::string& name : resultColumns(database)) {
+    const std::set<std::string> columns = resultColumns(database);
+    for (const std::string& name : columns) {
         if (findMetric(name) != nullptr) {
             metrics.push_back(name);
             metricColumns += fmt::format(", \"{}\"", name);
@@ -132,7 +148,8 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
                    .name = row.text(7),
                    .pinned = row.integer(8) != 0,
                    .engine = static_cast<int>(row.integer(9))});
-        int column = 10;
+        result.outcome.basis = costBasisNamed(row.text(10));
+        int column = 11;
         for (const Figure figure : allFigures) {
             result.outcome.figures[figure] = row.integer(column++);
         }
@@ -143,9 +160,10 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
             ++column;
         }
     };
-    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}, {}{} "
+    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}, {}, {}{} "
                                "FROM results LEFT JOIN marks USING (design) WHERE {} ORDER BY id",
-                               engineColumn(database), figureColumns(), metricColumns, condition),
+                               engineColumn(database), columns.contains("basis") ? "basis" : "NULL", figureColumns(),
+                               metricColumns, condition),
                    values, readRow);
 
     const auto resultOf = [&](const SqlRow& row) -> Result& { return results.at(indexOf(results, row.integer(0))); };
@@ -225,11 +243,22 @@ std::vector<Result> Project::addPoints(RowId sweep, const std::vector<FinishedPo
                 id = storeResult(database, point, *data, engine, columns);
                 database.run("INSERT INTO sweep_points VALUES (?, ?, ?)", {sweep, point.index, *id});
             }
+            if (columns.contains("basis") && !point.outcome.failed() && !point.outcome.basis.isQuick) {
+                updateQuickRows(database, hashOf(point.design), point.outcome);
+            }
             ids.push_back(std::to_string(*id));
         }
         results = readResults(database, "results.id IN (SELECT value FROM json_each(?))", {"[" + join(ids, ",") + "]"});
     });
     return results;
+}
+
+void Project::replaceQuickCosts(Hash design, const Outcome& full) {
+    connection_->write([&](Database& database) {
+        if (resultColumns(database).contains("basis")) {
+            updateQuickRows(database, design, full);
+        }
+    });
 }
 
 std::vector<Result> Project::results() const {

@@ -28,7 +28,7 @@ struct MarkedDesign {
 using MetricValues = std::vector<std::pair<std::string, double>>;
 std::optional<double> findValue(const MetricValues& values, std::string_view metric);
 
-/// What a design came to. Metrics are emulated; the other figures are estimates of the HLS report.
+/// What a design came to. Metrics are emulated; `basis` says what the other figures are.
 struct Outcome {
     /// Why the design could not be evaluated; the figures then mean nothing.
     std::string error;
@@ -37,6 +37,7 @@ struct Outcome {
     double area = 0;
     std::string part;
     double clockNs = 0;
+    CostBasis basis;
 
     bool failed() const { return !error.empty(); }
     bool operator==(const Outcome&) const = default;

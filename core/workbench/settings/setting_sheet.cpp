@@ -78,8 +78,8 @@ Subject Subject::of(std::vector<LayerId> layers) {
     return {.level = level, .layers = std::move(layers)};
 }
 
-bool isReuse(std::string_view knob) {
-    return knob == knobs::reuse || knob == knobs::recurrentReuse;
+bool movesToLegalValue(std::string_view knob) {
+    return knob == knobs::reuse || knob == knobs::recurrentReuse || knob == knobs::parallel;
 }
 
 SettingSheet::SettingSheet(std::shared_ptr<const Model> model, Design design, const Evaluation& evaluation)
@@ -194,7 +194,8 @@ std::vector<std::string> SettingSheet::knobsOf(const Subject& subject) const {
         std::sort(ids.begin(), ids.end(), [](const auto& a, const auto& b) { return findKnob(a) < findKnob(b); });
     }
     for (const Knob& knob : allKnobs()) {
-        if ((isModel && knob.modelWide) || (grows && knob.name == maximumKnob)) {
+        const bool isIdle = knob.name == knobs::cycles && design_.resolve(knobs::backend).value != Setting("verilog");
+        if ((isModel && knob.modelWide && !isIdle) || (grows && knob.name == maximumKnob)) {
             addOnce(ids, knob.name);
         }
     }
@@ -332,12 +333,14 @@ SettingSummary SettingSheet::summarise(const Subject& subject, const std::string
         if (isException || actsThroughOthers(knob)) {
             continue;
         }
-        const bool moved = isReuse(knob) && member->mode == SettingMode::Explicit && member->value != member->asked;
+        const bool asksForAll = member->asked == Setting("all");
+        const bool moved = movesToLegalValue(knob) && member->mode == SettingMode::Explicit &&
+                           member->value != member->asked && !asksForAll;
         summary.moved += moved ? 1 : 0;
         summary.outdated = summary.outdated || member->outdated;
         summary.settled = member->settled && (summary.settled || summary.values.empty());
         const bool speaksForAll = own != nullptr && !subject.isOneLayer();
-        merge(summary, speaksForAll && moved ? *own : member->value, member->mode,
+        merge(summary, asksForAll || (speaksForAll && moved) ? member->asked : member->value, member->mode,
               speaksForAll && member->source ? originOf(subject.level) : member->origin,
               member->source && member->source->knob == knobs::precision);
     }

@@ -110,6 +110,6 @@ private:
     std::vector<std::vector<LayerSetting>> layers_;
 };
 
-bool isReuse(std::string_view knob);
+bool movesToLegalValue(std::string_view knob);
 
 } // namespace lutra

@@ -18,6 +18,33 @@ std::string exampleModel() {
     return (testing::sourceFolder() / "resources/examples/digits-dense/model.keras").string();
 }
 
+TEST(EstimateCommand, UnderVerilogCountsAndHasTheCyclesAskedFor) {
+    const auto estimateWith = [](std::vector<std::string> options) {
+        options.insert(options.begin(), {"estimate", exampleModel(), "--backend", "verilog", "--precision", "<5,3>"});
+        return runCli(options);
+    };
+    const CliResult result = estimateWith({"--set", "cycles=2", "--json"});
+    ASSERT_EQ(result.exitCode, 0) << result.err;
+    const Json json = parseJson(result.out);
+    EXPECT_EQ(json["basis"], "counted");
+    EXPECT_EQ(json["latency"], 2);
+    EXPECT_EQ(json["ii"], 1);
+    EXPECT_GT(json["adders"], 0);
+    for (const char* figure : {"lut", "adders"}) {
+        int sum = 0;
+        for (const Json& layer : json["layers"]) {
+            sum += layer[figure].get<int>();
+        }
+        EXPECT_EQ(json[figure], sum);
+    }
+    EXPECT_THAT(result.err, HasSubstr("raise cycles"));
+    EXPECT_THAT(estimateWith({}).out, HasSubstr("Count of the netlist"));
+
+    const CliResult refused = estimateWith({"--io", "stream"});
+    EXPECT_NE(refused.exitCode, 0);
+    EXPECT_THAT(refused.err, HasSubstr("parallel"));
+}
+
 TEST(EstimateCommand, GivesTotalsThatItsLayersAddUpTo) {
     const CliResult result = runCli({"estimate", exampleModel(), "--json", "--strategy", "resource", "--reuse", "8"});
     ASSERT_EQ(result.exitCode, 0) << result.err;

@@ -63,6 +63,27 @@ TEST_F(Estimating, ThePanelFollowsEditsAndNamesTheLayerThatSetsTheIi) {
               table("layers").item(1, 0)->text().toStdString());
 }
 
+TEST_F(Estimating, UnderVerilogAQuickCountComesFirstAndARefusalKeepsTheSettings) {
+    set(knobs::precision, "<5,3>");
+    settle();
+    QStringList headings;
+    QObject listener;
+    QObject::connect(&document(), &Document::evaluated, &listener,
+                     [&] { headings += table("totals").horizontalHeaderItem(Value)->text(); });
+    set(knobs::backend, "verilog");
+    settle();
+    headings.removeDuplicates();
+    EXPECT_EQ(headings.join(", ").toStdString(), "Estimate, Quick count, Count");
+    EXPECT_EQ(cell(Figure::Lut, Value), std::to_string(document().bench().estimate().estimate->hls.total.lut));
+
+    set(knobs::ioType, "stream");
+    settle();
+    EXPECT_EQ(table("totals").rowCount(), 0);
+    EXPECT_THAT(find<QLabel>("problem").text().toStdString(), HasSubstr("cannot be built"));
+    EXPECT_EQ(document().freshness(), Document::Freshness::Current);
+    EXPECT_EQ(document().evaluation().schedule->target.io, IoType::Stream);
+}
+
 TEST_F(Estimating, AllTotalsAreInViewInASmallWindow) {
     settle();
     EXPECT_EQ(table("totals").visibleRegion().boundingRect(), table("totals").rect());

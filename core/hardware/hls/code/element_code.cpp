@@ -157,6 +157,11 @@ private:
         case Subtract:
             return x[0] + " - " + x[1];
         case Multiply:
+            if (symbols_.schedule().distributedScalings.contains(node.output)) {
+                symbols_.include("product.h");
+                symbols_.include("adders.h");
+                return fmt::format("lutra::scale<{}>({}, {})", type, x[0], x[1]);
+            }
             return x[0] + " * " + x[1];
         case Maximum:
             return fmt::format("lutra::maximum<{}>({}, {})", type, x[0], x[1]);

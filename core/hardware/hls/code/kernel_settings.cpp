@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
@@ -75,6 +76,18 @@ FixedType wholeTypeOf(const TableIndex& index) {
     return {width, width, linear, index.rounding, Overflow::Sat};
 }
 
+/// The types that every kind of product has after those of its factors. `bias` may be noValue.
+void addSumTypes(Settings& settings, Symbols& symbols, const Node& node, ValueId bias) {
+    settings.type("bias_t", bias != noValue ? bias : accumulatorOf(node));
+    settings.type("sum_t", sumTypeOf(symbols, accumulatorOf(node)));
+    settings.type("accum_t", accumulatorOf(node));
+    settings.type("result_t", node.output);
+}
+
+std::string stridesType(const GraphStrides& strides) {
+    return fmt::format("lutra::strides<{}, {}, {}>", strides.matrix, strides.use, strides.item);
+}
+
 } // namespace
 
 std::string declareProduct(Symbols& symbols, const Node& node) {
@@ -86,10 +99,7 @@ std::string declareProduct(Symbols& symbols, const Node& node) {
     Settings settings(symbols, symbols.claimFor(node.output, "product"));
     settings.type("input_t", operands.left);
     settings.type("weight_t", operands.right);
-    settings.type("bias_t", hasBias ? operands.bias : accumulatorOf(node));
-    settings.type("sum_t", sumTypeOf(symbols, accumulatorOf(node)));
-    settings.type("accum_t", accumulatorOf(node));
-    settings.type("result_t", node.output);
+    addSumTypes(settings, symbols, node, operands.bias);
     settings.constant("terms", product.inputs);
     settings.constant("outputs", product.outputs);
     settings.constant("groups", contract != nullptr ? contract->groups : 1);
@@ -100,6 +110,36 @@ std::string declareProduct(Symbols& symbols, const Node& node) {
         settings.constant("banks", product.banks);
         settings.constant("lanes", product.bankLanes);
     }
+    return settings.declare();
+}
+
+std::string declareAdders(Symbols& symbols, const Node& node, const AdderTable& table) {
+    const ProductGraphs& graphs = *symbols.schedule().productOf(node.output).graphs;
+    const ValueId bias = graphs.holdsBias ? noValue : factorsOf(symbols.program(), node).value().bias;
+    const int dropped = table.endRounded > table.firstRounded ? graphs.droppedBits : 0;
+    const Rounding rounding = symbols.plan().typeOf(accumulatorOf(node)).rounding;
+    symbols.include("product.h");
+    symbols.include("adders.h");
+    Settings settings(symbols, symbols.claimFor(node.output, "product"));
+    settings.type("input_t", graphs.input);
+    addSumTypes(settings, symbols, node, bias);
+    settings.type("word_t", fmt::format("lutra::code<{}>", table.wordBits));
+    settings.type("product_t", toString(FixedType{table.wordBits, table.wordBits - dropped}));
+    settings.type("rounded_t", toString(FixedType{table.wordBits, table.wordBits, true, rounding}));
+    if (!hasOneMatrix(symbols.program(), node)) {
+        settings.type("from", stridesType(graphs.inputStrides));
+        settings.type("to", stridesType(graphs.outputStrides));
+        settings.constant("uses", graphs.uses);
+    }
+    settings.constant("terms", graphs.terms);
+    settings.constant("outputs", sizeOf(graphs.matrices) * graphs.outputs);
+    settings.constant("groups", sizeOf(graphs.matrices));
+    settings.constant("biases", bias != noValue ? symbols.program().sizeOf(bias) : 1);
+    settings.constant("word_bits", table.wordBits);
+    settings.constant("constants", sizeOf(table.constants));
+    settings.constant("rows", table.rows());
+    settings.constant("first_rounded", table.firstRounded);
+    settings.constant("end_rounded", table.endRounded);
     return settings.declare();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hardware/hls/code/adder_table.hpp"
 #include "core/hardware/hls/code/symbols.hpp"
 
 /// Declares the structs and types that specialise the kernels in resources/hls/kernels. Each returns the new name.
@@ -7,6 +8,9 @@ namespace lutra::hls {
 
 /// For a Contract or a MatMul.
 std::string declareProduct(Symbols& symbols, const Node& node);
+
+/// The same for one that is distributed.
+std::string declareAdders(Symbols& symbols, const Node& node, const AdderTable& table);
 
 std::string declareReduction(Symbols& symbols, const Node& node);
 

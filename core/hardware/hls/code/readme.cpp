@@ -37,10 +37,13 @@ std::string layerTable(const Model& model, const Schedule& schedule, const Estim
             const EffectiveSetting* found = schedule.findSetting(code.layer, knob);
             return found != nullptr ? toString(found->value) : "";
         };
+        const std::string parallel = setting(knobs::parallel);
         const Figures* figures = estimated.findLayer(code.layer);
-        rows.push_back(withFigures({markdownText(model.layers[code.layer].name), markdownCode(code.function),
-                                    setting(knobs::strategy), setting(knobs::reuse)},
-                                   figures != nullptr ? *figures : Figures{}));
+        rows.push_back(withFigures(
+            {markdownText(model.layers[code.layer].name), markdownCode(code.function),
+             setting(knobs::strategy) + (parallel.empty() || parallel == "1" ? "" : ", " + parallel + " at once"),
+             setting(knobs::reuse)},
+            figures != nullptr ? *figures : Figures{}));
     }
     return markdownTable(withFigureLabels({"Layer", "Function", "Strategy", "Reuse"}), rows);
 }

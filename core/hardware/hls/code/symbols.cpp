@@ -2,6 +2,11 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
+#include "core/hardware/hls/code/adder_table.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -48,6 +53,25 @@ Symbols::Symbols(const Model& model, const Plan& plan, const Schedule& schedule)
     for (const Port& port : plan.program.inputs) {
         isPort_[port.value] = true;
     }
+    if (schedule.bounds) {
+        findLiveWeights();
+    }
+}
+
+void Symbols::findLiveWeights() {
+    for (const Node* node : nodesWithBodies(program())) {
+        if (hasConstantFactor(program(), *node) && !schedule_.productOf(node->output).graphs) {
+            const ConstantMatrices matrices(plan_, *schedule_.bounds, *node);
+            if (usesOf(matrices.constant()) == 1) {
+                liveWeights_[matrices.constant()] = matrices.liveCodes();
+            }
+        }
+    }
+}
+
+const std::vector<Wide>& Symbols::codesOf(ValueId constant) const {
+    const auto live = liveWeights_.find(constant);
+    return live != liveWeights_.end() ? live->second : plan_.codesOf(constant);
 }
 
 void Symbols::survey(const std::vector<Node>& nodes) {
@@ -132,7 +156,7 @@ void Symbols::describeConstant(ValueId constant, std::string_view layout) {
 const std::string& Symbols::codes(ValueId constant) {
     const std::string& array = name(constant, "codes");
     if (declared_.insert(array).second) {
-        const std::vector<Wide>& codes = plan_.codesOf(constant);
+        const std::vector<Wide>& codes = codesOf(constant);
         describeConstant(constant, "shape " + toString(program().shapeOf(constant)));
         constants_.open("static const lutra::code<{}> {}[{}] =", codeWidthOf(codes), array, codes.size());
         constants_.list(codeLiterals(codes));
@@ -151,6 +175,25 @@ std::string Symbols::codeMatrix(ValueId constant, std::span<const Wide> codes, i
     }
     constants_.close(";");
     return array;
+}
+
+std::string Symbols::adderTables(ValueId output, const AdderTable& table) {
+    const std::string rows = claimFor(output, "adders");
+    const std::string constants = claimFor(output, "constants");
+    constants_.blank();
+    constants_.line("// {}: its weights as shifts and adds; lutra/adders.h explains the rows",
+                    quotedName(model_.layers[program().values[output].layer].name));
+    constants_.open("static const int {}[{}][{}] =", rows, table.rows(), AdderTable::columns);
+    for (int row = 0; row < table.rows(); ++row) {
+        constants_.line(
+            "{{{}}},", fmt::join(std::span(table.cells).subspan(row * AdderTable::columns, AdderTable::columns), ", "));
+    }
+    constants_.close(";");
+    constants_.open("static const lutra::code<{}> {}[{}] =", codeWidthOf(table.constants), constants,
+                    table.constants.size());
+    constants_.list(codeLiterals(table.constants));
+    constants_.close(";");
+    return rows + ", " + constants;
 }
 
 std::string Symbols::literal(ValueId typed, Wide code) {

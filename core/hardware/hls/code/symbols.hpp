@@ -10,6 +10,8 @@
 
 namespace lutra::hls {
 
+struct AdderTable;
+
 /// Names the values of a Plan, and declares each type and constant where it is first asked for.
 ///
 /// Every name holds an underscore, so the counters and scratch arrays of generated loops, which have none, never clash.
@@ -40,10 +42,14 @@ public:
     /// The type of a stream of the value.
     std::string streamType(ValueId value, int lanes);
 
+    /// A constant's codes as they are built: a weight that can change no output is zero.
+    const std::vector<Wide>& codesOf(ValueId constant) const;
     /// The name of the array of a constant's codes.
     const std::string& codes(ValueId constant);
     /// Declares codes of a constant as a matrix of this width, and returns its name.
     std::string codeMatrix(ValueId constant, std::span<const Wide> codes, int width, std::string_view layout);
+    /// Declares the rows and the constants of the adders that compute a value, and returns both names as arguments.
+    std::string adderTables(ValueId output, const AdderTable& table);
     /// The expression for one value of a type.
     std::string literal(ValueId typed, Wide code);
     /// Notes that a kernel header is needed: "product.h".
@@ -57,6 +63,7 @@ public:
 
 private:
     void survey(const std::vector<Node>& nodes);
+    void findLiveWeights();
     void describeConstant(ValueId constant, std::string_view layout);
 
     const Model& model_;
@@ -66,6 +73,7 @@ private:
     std::vector<bool> isPort_;
     /// By value, the one whose type it copies, or noValue.
     std::vector<ValueId> originals_;
+    std::map<ValueId, std::vector<Wide>> liveWeights_;
     NameTable names_;
     std::vector<std::string> layerNames_;
     /// By value and suffix.

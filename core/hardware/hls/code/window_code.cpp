@@ -2,6 +2,7 @@
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/hls/code/kernel_settings.hpp"
 #include "core/hardware/hls/code/node_code.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 namespace lutra::hls {
@@ -25,7 +26,7 @@ MatrixLayout layoutOf(const ProductSchedule& product) {
 std::string declareWeights(SliceCode& slice, const Node& node, ValueId weights) {
     Symbols& symbols = slice.symbols();
     const ProductSchedule& product = symbols.schedule().productOf(node.output);
-    const std::vector<Wide>& codes = symbols.plan().codesOf(weights);
+    const std::vector<Wide>& codes = symbols.codesOf(weights);
     std::vector<Wide> byOutput;
     byOutput.reserve(codes.size());
     for (const int source : transposeSources({product.inputs, product.outputs}, {1, 0})) {
@@ -45,18 +46,69 @@ std::string declareWeights(SliceCode& slice, const Node& node, ValueId weights) 
     return name;
 }
 
+std::string biasArray(Symbols& symbols, ValueId bias) {
+    return bias == noValue ? "lutra::no_bias" : symbols.codes(bias);
+}
+
+/// The index in the bias at which the sums of a pixel start.
+std::string firstBiasOf(SliceCode& slice, const Node& node, ValueId bias, const std::string& pixel) {
+    const int outputs = slice.symbols().schedule().productOf(node.output).outputs;
+    if (bias == noValue || outputs % slice.program().sizeOf(bias) == 0) {
+        return "0";
+    }
+    return sumOf({slice.offsetOf(node.output), times(pixel, outputs)});
+}
+
+/// The name of a distributed product's settings, and the arguments that give its tables and what is left of its bias.
+struct AdderCall {
+    std::string settings;
+    std::string tables;
+    ValueId bias = noValue;
+};
+
+AdderCall declareAdderCall(Symbols& symbols, const Node& node) {
+    const ProductGraphs& graphs = *symbols.schedule().productOf(node.output).graphs;
+    const AdderTable table = adderTableOf(graphs);
+    const ValueId bias = graphs.holdsBias ? noValue : factorsOf(symbols.program(), node).value().bias;
+    const std::string tables = symbols.adderTables(node.output, table);
+    return {declareAdders(symbols, node, table), tables + ", " + biasArray(symbols, bias), bias};
+}
+
+void writeAdderCall(SliceCode& slice, const Node& node, const Patch& patch, const std::string& result) {
+    const AdderCall call = declareAdderCall(slice.symbols(), node);
+    slice.code().line("lutra::product_distributed<{}>({}, {}, {}, {});", call.settings, patch.cells, call.tables,
+                      firstBiasOf(slice, node, call.bias, patch.pixel), result);
+}
+
 void writeProductCall(SliceCode& slice, const Node& node, const Patch& patch, const std::string& matrix, ValueId bias,
                       const std::string& result) {
     Symbols& symbols = slice.symbols();
     const ProductSchedule& product = symbols.schedule().productOf(node.output);
-    std::string firstBias = "0";
-    if (bias != noValue && product.outputs % slice.program().sizeOf(bias) != 0) {
-        firstBias = sumOf({slice.offsetOf(node.output), times(patch.pixel, product.outputs)});
-    }
+    const std::string firstBias = firstBiasOf(slice, node, bias, patch.pixel);
     const std::string settings = declareProduct(symbols, node);
     slice.code().line("lutra::product_{}<{}>({}, {}, {}, {}, {});", product.isRolled() ? "resource" : "latency",
-                      settings, patch.cells, matrix, bias == noValue ? "lutra::no_bias" : symbols.codes(bias),
-                      firstBias, result);
+                      settings, patch.cells, matrix, biasArray(symbols, bias), firstBias, result);
+}
+
+/// Opens the loops over the pixels of a slice, and returns how many they are. The counter of the pixels is `pixel`.
+int openPixelLoops(SliceCode& slice, const Node& node, int pixels) {
+    const int parallel =
+        factorsOf(slice.program(), node) ? slice.symbols().schedule().productOf(node.output).parallel : 1;
+    CodeText& code = slice.code();
+    if (parallel == pixels) {
+        code.openLoop("pixel", pixels);
+        code.pragma("unroll");
+        return 1;
+    }
+    code.openLoop(parallel == 1 ? "pixel" : "turn", pixels / parallel);
+    slice.writeLoopPragma(node.output);
+    if (parallel == 1) {
+        return 1;
+    }
+    code.openLoop("copy", parallel);
+    code.pragma("unroll");
+    code.line("const int pixel = turn * {} + copy;", parallel);
+    return 2;
 }
 
 /// Runs `body(pixel, array)` for each output pixel, which it is to write to the array.
@@ -69,12 +121,13 @@ void forEachPixel(SliceCode& slice, const Node& node, const Body& body) {
         body("0", output);
         return;
     }
-    slice.code().openLoop("pixel", pixels);
-    slice.writeLoopPragma(node.output);
+    const int loops = openPixelLoops(slice, node, pixels);
     slice.declareRegisters(node.output, "results", channels);
     body("pixel", "results");
     slice.code().line("lutra::put_row<{}>(results, pixel, {});", channels, output);
-    slice.code().close();
+    for (int loop = 0; loop < loops; ++loop) {
+        slice.code().close();
+    }
 }
 
 std::string patchNameOf(SliceCode& slice, const Node& node, const std::string& pixel) {
@@ -90,6 +143,21 @@ std::string takeRow(SliceCode& slice, const Node& node, ValueId value, int size,
     slice.declareRegisters(value, row, size);
     slice.code().line("lutra::take_row<{}>({}, {}, {});", size, slice.source(value), pixel, row);
     return row;
+}
+
+void writeDistributedMatMul(SliceCode& slice, const Node& node) {
+    const ProductGraphs& graphs = *slice.symbols().schedule().productOf(node.output).graphs;
+    const std::string input = slice.source(graphs.input);
+    if (hasOneMatrix(slice.program(), node)) {
+        forEachPixel(slice, node, [&](const std::string& pixel, const std::string& result) {
+            const std::string row = takeRow(slice, node, graphs.input, graphs.terms, pixel);
+            writeAdderCall(slice, node, {.cells = row, .pixel = pixel}, result);
+        });
+        return;
+    }
+    const std::string output = slice.destination(node.output);
+    const AdderCall call = declareAdderCall(slice.symbols(), node);
+    slice.code().line("lutra::matrices_distributed<{}>({}, {}, {});", call.settings, input, call.tables, output);
 }
 
 } // namespace
@@ -109,7 +177,12 @@ std::string paddingOf(Symbols& symbols, const Node& node) {
 
 void writePatchKernel(SliceCode& slice, const Node& node, const Patch& patch, const std::string& result) {
     if (const auto* contract = std::get_if<Contract>(&node.primitive)) {
-        writeProductCall(slice, node, patch, declareWeights(slice, node, contract->weights), contract->bias, result);
+        if (slice.symbols().schedule().productOf(node.output).graphs) {
+            writeAdderCall(slice, node, patch, result);
+        } else {
+            writeProductCall(slice, node, patch, declareWeights(slice, node, contract->weights), contract->bias,
+                             result);
+        }
         return;
     }
     const bool inOrder = needsCellOrder(slice.symbols().plan(), std::get<Reduce>(node.primitive));
@@ -153,6 +226,10 @@ void writeMatMul(SliceCode& slice, const Node& node) {
     Symbols& symbols = slice.symbols();
     const auto& matMul = std::get<MatMul>(node.primitive);
     const ProductSchedule& product = symbols.schedule().productOf(node.output);
+    if (product.graphs) {
+        writeDistributedMatMul(slice, node);
+        return;
+    }
     const MatrixLayout layout = layoutOf(product);
     const bool oneMatrix = slice.sizeOf(matMul.right) == product.inputs * product.outputs;
     const int rows = slice.program().shapeOf(matMul.left)[1];

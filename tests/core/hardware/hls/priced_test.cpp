@@ -51,6 +51,9 @@ private:
             if (has(" multipliers =")) {
                 pieces.insert(fmt::format("product of {} x {}, reuse {}, {} multipliers", constants_["terms"],
                                           constants_["outputs"], constants_["reuse"], constants_["multipliers"]));
+            } else if (has(" end_rounded =")) {
+                pieces.insert(
+                    fmt::format("adders that round {} terms", constants_["end_rounded"] - constants_["first_rounded"]));
             }
         } else if (has("#pragma HLS stream")) {
             pieces.insert(fmt::format("FIFO of {}", numberAfter(line, "depth=")));
@@ -87,6 +90,7 @@ private:
             stage_->interval = interval;
             stage_->hasPragma = true;
         } else if (previous_.find("for (int pixel") != std::string_view::npos ||
+                   previous_.find("for (int turn") != std::string_view::npos ||
                    previous_.find("for (int cell") != std::string_view::npos) {
             pieces.insert(fmt::format("loop of {} at {}", numberAfter(previous_, "< "), interval));
         }
@@ -106,7 +110,9 @@ private:
 void addPieces(const circuit::Unit& unit, Pieces& pieces) {
     const auto* product = std::get_if<circuit::Product>(&unit.work);
     const auto* tree = std::get_if<circuit::Tree>(&unit.work);
-    if (product != nullptr) {
+    if (product != nullptr && product->adders) {
+        pieces.insert(fmt::format("adders that round {} terms", product->roundedTerms));
+    } else if (product != nullptr) {
         pieces.insert(fmt::format("product of {} x {}, reuse {}, {} multipliers", product->inputs, product->outputs,
                                   product->reuse, product->multipliers));
         if (product->isRolled()) {
@@ -176,6 +182,17 @@ TEST(PricedAsPrinted, OnRandomModelsAndHardware) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
         const Model model = seed % 5 == 0 ? randomImageModel(seed, true) : randomModel(seed);
         expectPricedAsPrinted(model, withRandomHardware(randomDesign(model, seed), model, seed));
+    }
+}
+
+TEST(PricedAsPrinted, WithAdderGraphsAndParallelPositions) {
+    for (const unsigned seed : seedsOr(0, randomLayerKinds)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const Model model = randomModel(seed, 1);
+        Design design = withRandomUnrolling(randomDesign(model, seed, 6), model, seed);
+        // The time of a search grows with the digits of the weights.
+        design.set(Scope::model(), knobs::weight, FixedType{.width = 4, .integer = 1});
+        expectPricedAsPrinted(model, design);
     }
 }
 

@@ -179,6 +179,19 @@ Design withRandomHardware(Design design, const Model& model, unsigned seed) {
     return design;
 }
 
+Design withRandomUnrolling(Design design, const Model& model, unsigned seed) {
+    design = withRandomHardware(std::move(design), model, seed);
+    Dice dice(seed + 1);
+    design.set(Scope::model(), knobs::ioType, dice.pick({"parallel", "parallel", "stream"}));
+    for (const Layer& layer : model.layers) {
+        design.set(Scope::layer(layer.name), knobs::parallel, dice.pick<Setting>({1, 2, 3, 8, "all"}));
+        if (!dice.oneIn(3)) {
+            design.set(Scope::layer(layer.name), knobs::strategy, "distributed");
+        }
+    }
+    return design;
+}
+
 std::vector<unsigned> seedsOr(unsigned first, unsigned end) {
     if (const char* wanted = std::getenv("LUTRA_HLS_SEEDS")) {
         const std::vector<std::string_view> range = split(wanted, ':');

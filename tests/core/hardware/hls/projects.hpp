@@ -21,6 +21,8 @@ Model randomImageModel(unsigned seed, bool branches);
 
 /// Any I/O type, clock and part, and for each layer any strategy and reuse factors.
 Design withRandomHardware(Design design, const Model& model, unsigned seed);
+/// The same, with any number of parallel positions too, and adder graphs in most layers.
+Design withRandomUnrolling(Design design, const Model& model, unsigned seed);
 /// The seeds from `first` up to but without `end`, or those that LUTRA_HLS_SEEDS=FIRST:END names.
 std::vector<unsigned> seedsOr(unsigned first, unsigned end);
 

@@ -41,6 +41,27 @@ Notices noticesOf(const std::string& name, const std::string& granularity) {
     return readConfig(fixture("hls4ml/" + name + '/' + granularity + ".yml"), model).notices;
 }
 
+TEST(Hls4mlHardware, AdderGraphsAndParallelPositionsTravelBothWays) {
+    const Model model = Chain({6, 6, 2}).convolution("conv", 3).finish();
+    const Layer& conv = model.layers[1];
+    const LoadedConfig read = parseConfig(
+        R"({"Model": {"Strategy": "distributed_arithmetic"}, "LayerName": {"conv": {"ParallelizationFactor": 4}}})",
+        model);
+    EXPECT_THAT(read.notices, IsEmpty());
+    for (const Design& design : {read.design, parseConfig(toConfigText(read.design), model).design,
+                                 parseConfig(toHls4mlConfig(model, read.design).text, model).design}) {
+        EXPECT_EQ(design.resolve(conv, knobs::strategy).value, Setting("distributed"));
+        EXPECT_EQ(design.resolve(conv, knobs::parallel).value, Setting(4));
+    }
+
+    const Design verilog = parseConfig(R"({"Lutra": 1, "Backend": "Verilog", "Cycles": 2})", model).design;
+    EXPECT_EQ(parseConfig(toConfigText(verilog), model).design, verilog);
+    const Hls4mlConfig written = toHls4mlConfig(model, verilog);
+    EXPECT_THAT(written.text, ::testing::AllOf(HasSubstr(R"("Backend": "Vitis")"), HasSubstr("distributed_arithmetic"),
+                                               HasSubstr(R"("ParallelizationFactor": 16)")));
+    EXPECT_THAT(written.warnings, Contains(HasSubstr("no Verilog back end")));
+}
+
 TEST(StockConfigs, GiveHls4mlsBitsAlsoAfterBeingExported) {
     for (const std::string name : {"quantised", "mixed"}) {
         const std::filesystem::path folder = fixture("hls4ml/" + name);
