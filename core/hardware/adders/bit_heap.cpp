@@ -10,8 +10,6 @@ namespace lutra::adders {
 
 namespace {
 
-using ChainColumn = std::array<Bit, 3>;
-
 /// How many bits of a column are looked at for one that suits better than the first.
 constexpr int bitsLookedAt = 48;
 
@@ -209,9 +207,9 @@ Bit BitHeap::takeCarry(const Stretch& stretch) {
 }
 
 /// The earliest bits of a column. Each row goes on with the word that it had below, to keep wires side by side.
-BitHeap::Slots BitHeap::takeSlots(int column, int count, int depth, const Slots& below) {
+ChainColumn BitHeap::takeSlots(int column, int count, int depth, const ChainColumn& below) {
     std::deque<Bit>& bits = columns_[column];
-    Slots slots;
+    ChainColumn slots;
     for (; count > 0 && !bits.empty() && bits.front().depth <= depth; --count) {
         auto chosen = bits.begin();
         auto slot = std::ranges::find_if(slots, isZero);
@@ -237,8 +235,8 @@ BitHeap::Slots BitHeap::takeSlots(int column, int count, int depth, const Slots&
 
 CarryChain BitHeap::takeChain(const Stretch& stretch) {
     const Bit carry = takeCarry(stretch);
-    std::vector<Slots> taken;
-    Slots below;
+    std::vector<ChainColumn> taken;
+    ChainColumn below;
     for (int column = stretch.from; column <= stretch.to && column < sizeOf(columns_); ++column) {
         const bool last = column == stretch.to && column + 1 < sizeOf(columns_);
         below = takeSlots(column, last ? (stretch.takesLast ? 1 : 0) : 3, stretch.depth, below);

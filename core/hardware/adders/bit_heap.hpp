@@ -19,6 +19,9 @@ struct Bit {
     Bit operator~() const { return {word, index, !inverted, depth}; }
 };
 
+/// The bit of each row.
+using ChainColumn = std::array<Bit, 3>;
+
 BitRow rowOf(std::span<const Bit> bits);
 
 /// A sum modulo 2^width, as columns of bits of equal weight.
@@ -51,7 +54,6 @@ private:
         /// A chain of two rows can leave column `to` to its carry.
         bool takesLast = true;
     };
-    using Slots = std::array<Bit, 3>;
 
     int heightAt(int column) const;
     bool hasOne(int column) const;
@@ -60,7 +62,7 @@ private:
     std::optional<Stretch> nextStretch() const;
     bool stopShort(Stretch& stretch) const;
     Bit takeCarry(const Stretch& stretch);
-    Slots takeSlots(int column, int count, int depth, const Slots& below);
+    ChainColumn takeSlots(int column, int count, int depth, const ChainColumn& below);
     CarryChain takeChain(const Stretch& stretch);
 
     /// Each in order of depth.

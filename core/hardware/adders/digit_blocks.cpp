@@ -12,7 +12,7 @@ namespace lutra::adders {
 namespace {
 
 /// The work of a move grows with the digits of an input and of an output, so blocks bound them.
-constexpr int mostBlockDigits = 16000;
+constexpr int mostBlockDigits = 48000;
 constexpr int mostLineDigits = 600;
 
 /// Inputs or outputs.

@@ -47,7 +47,7 @@ public:
             const auto lowest = static_cast<Wide>(shifts & -shifts);
             places += shifts == 0 ? 0 : outputs_ * (bitLength(static_cast<Wide>(shifts)) - bitLength(lowest) + 1);
         }
-        constexpr double digitsOfABlock = 12000;
+        constexpr double digitsOfABlock = 40000;
         const double meetings = std::min(digits_, digitsOfABlock) * std::pow(digits_ / places, 3);
         const double width = inputBits_ / digits_;
         const double worth = width / (width + 3);

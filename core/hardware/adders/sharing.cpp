@@ -74,16 +74,21 @@ private:
         if (effort_ == AdderEffort::Greedy) {
             return 2;
         }
-        return std::min({2 * digits_, std::int64_t{300}, 100 + 400'000 / digits_, 4 + 1'500'000 / digits_});
+        return std::min({2 * digits_, std::int64_t{300}, 100 + 400'000 / digits_, 4 + 1'200'000 / digits_});
     }
 
-    /// Every move costs more with wider inputs. For those of 8 bits it is 1.25 LUTs.
+    /// Every move costs more with wider inputs: for those of 8 bits this is 1.25 LUTs. A short search starts cooler,
+    /// as it could not rebuild what it melts.
     int temperatureOf(const Digits& digits) const {
+        if (effort_ == AdderEffort::Greedy) {
+            return 0;
+        }
         int bits = 0;
         for (const Digit& digit : digits) {
             bits += varyingBits(list_.inputs[digit.input].range);
         }
-        return effort_ == AdderEffort::Greedy ? 0 : lutCost * 3 / 4 + bits / sizeOf(digits);
+        const int temperature = lutCost * 3 / 4 + bits / sizeOf(digits);
+        return std::min(temperature, temperature * (200 + static_cast<int>(movesPerDigit())) / 450);
     }
 
     const SumList& list_;
