@@ -2,6 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/explore/diagnosis/element_traces.hpp"
+#include "core/model/design/effects.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +14,7 @@ namespace {
 std::string typeNameIn(const Model& model, const EffectiveSetting& setting) {
     const auto* type = std::get_if<FixedType>(&setting.value);
     return fmt::format("{}:{} {}", model.layers[setting.layer].name, setting.knob,
-                       type != nullptr ? toShortString(*type) : toString(setting.value));
+                       type != nullptr ? toShortString(*type) : briefText(setting.value));
 }
 
 Notices settledLine(const Workbench& bench) {
@@ -33,6 +35,9 @@ Notices settledLine(const Workbench& bench) {
 
 /// Rounding, by way of decimal text too, moves a weight by less than two steps.
 bool weightsOverflow(const Plan& plan, ValueId id) {
+    if (const ElementTraces listed = traceListedConstant(plan, id); !listed.elements.empty()) {
+        return std::ranges::any_of(listed.elements, &ElementTrace::overflowed);
+    }
     const Tensor& wanted = plan.program.values[id].constant.value();
     const double step = plan.typeOf(id).step();
     for (int i = 0; i < wanted.size(); ++i) {
@@ -41,6 +46,13 @@ bool weightsOverflow(const Plan& plan, ValueId id) {
         }
     }
     return false;
+}
+
+/// Whether a value's type wraps, or else any of its elements' types.
+bool wrapsAnywhere(const Plan& plan, ValueId id) {
+    const auto wraps = [](const FixedType& type) { return type != noBits && type.overflow == Overflow::Wrap; };
+    const auto* list = std::get_if<ElementTypes>(&plan.settingOf(id)->value);
+    return list != nullptr ? std::ranges::any_of(list->types(), wraps) : wraps(plan.typeOf(id));
 }
 
 /// The values whose overflow is no one's wish: it wraps, or nobody chose the type.
@@ -56,8 +68,7 @@ std::vector<ValueId> valuesAtRisk(const Plan& plan) {
             continue;
         }
         const bool isWeight = plan.program.isConstant(id) && knobOf(setting->knob).holds == Knob::Holds::Weights;
-        if ((isWeight || isInput[id] || plan.values[id].mayOverflow) &&
-            (setting->open || plan.typeOf(id).overflow == Overflow::Wrap)) {
+        if ((isWeight || isInput[id] || plan.values[id].mayOverflow) && (setting->open || wrapsAnywhere(plan, id))) {
             values.push_back(id);
         }
     }
@@ -111,7 +122,7 @@ Notices wrapNotices(const Workbench& bench, const Job& job) {
         const EffectiveSetting* setting = plan->settingOf(id);
         if ((plan->program.isConstant(id) ? weightsOverflow(*plan, id) : overflows[id] > 0) &&
             named.insert(setting).second) {
-            const bool wraps = plan->typeOf(id).overflow == Overflow::Wrap;
+            const bool wraps = wrapsAnywhere(*plan, id);
             (wraps ? wrapping : saturating).push_back(typeNameIn(bench.model(), *setting));
             outgrown = outgrown || (wraps && setting->open);
         }

@@ -1,5 +1,6 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/workbench/settings/type_lists.hpp"
 #include "tests/support/random_models.hpp"
 
 #include <algorithm>
@@ -56,7 +57,8 @@ std::optional<Setting> settingInStyle(Dice& dice, const Knob& knob, Style style,
 Design randomDesign(const Model& model, unsigned seed, int mostWidth) {
     Dice dice(seed);
     const auto style = static_cast<Style>(dice.between(0, static_cast<int>(Style::Any)));
-    const std::vector<EffectiveSetting> settings = compile(model, {}).settings;
+    std::vector<EffectiveSetting> settings = compile(model, {}).settings;
+    std::erase_if(settings, [](const EffectiveSetting& setting) { return setting.knob == "port"; });
     constexpr int attempts = 8;
     for (int attempt = 1;; ++attempt) {
         Design design;
@@ -69,11 +71,37 @@ Design randomDesign(const Model& model, unsigned seed, int mostWidth) {
         }
         try {
             compile(model, design);
-            return design;
+            return seed % 3 == 2 ? withRandomLists(design, model, seed, mostWidth) : design;
         } catch (const Error&) {
             continue;
         }
     }
+}
+
+Design withRandomLists(Design design, const Model& model, unsigned seed, int mostWidth) {
+    Dice dice(seed);
+    const int width = std::min(dice.pick({4, 8, 12, 30, 50}), mostWidth);
+    const Plan plan = compile(model, design);
+    for (const EffectiveSetting& setting : plan.settings) {
+        const Layer& layer = model.layers[setting.layer];
+        const int channels = channelCountOf(plan, setting.layer, setting.knob);
+        if ((channels == 0 && setting.knob != "port") || dice.oneIn(2)) {
+            continue;
+        }
+        const bool eachElement = knobOf(setting.knob).name == knobs::result && dice.oneIn(2);
+        Design listed = design;
+        listed.set(Scope::layer(layer.name), setting.knob,
+                   channels == 0 ? Setting(dice.type(1, width))
+                                 : dice.types(eachElement ? layer.outputShapes.front() : Shape{channels}, width));
+        try {
+            compile(model, listed);
+            design = std::move(listed);
+        } catch (const Error&) {
+            // Exact products of these types are too wide, or this result is not the layer's output.
+            continue;
+        }
+    }
+    return design;
 }
 
 } // namespace lutra::testing

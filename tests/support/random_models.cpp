@@ -308,7 +308,38 @@ FixedType Dice::type(int leastWidth, int mostWidth) {
 }
 
 Model randomModel(unsigned seed, int layers) {
-    return GraphMaker(seed).make(seed, layers);
+    const Model model = GraphMaker(seed).make(seed, layers);
+    return seed % 5 == 4 ? withElementQuantisers(model, seed) : model;
+}
+
+ElementTypes Dice::types(const Shape& shape, int mostWidth) {
+    const FixedType modes = type(1, 1);
+    const bool sharesModes = oneIn(2);
+    std::vector<FixedType> all(elementCount(shape));
+    for (FixedType& element : all) {
+        element = type(1, mostWidth);
+        element.rounding = sharesModes ? modes.rounding : element.rounding;
+        element.overflow = sharesModes ? modes.overflow : element.overflow;
+        element.width = oneIn(5) ? 0 : element.width;
+    }
+    return {shape, std::move(all)};
+}
+
+Model withElementQuantisers(const Model& model, unsigned seed) {
+    Dice dice(seed);
+    ModelBuilder builder(model.name, model.framework);
+    for (Layer layer : model.layers) {
+        if (!layer.operands.empty() && !dice.oneIn(3)) {
+            Shape shape = layer.outputShapes.front();
+            for (int& extent : shape) {
+                extent = dice.oneIn(3) ? 1 : extent;
+            }
+            layer.activation.quantiser = dice.types(shape, 9);
+        }
+        layer.outputShapes.clear();
+        builder.add(std::move(layer));
+    }
+    return std::move(builder).finish(model.outputs);
 }
 
 std::vector<Array> randomInputs(const Model& model, unsigned seed, std::size_t samples) {

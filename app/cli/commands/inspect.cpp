@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/model/design/effects.hpp"
+#include "core/workbench/widths.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -75,7 +76,20 @@ Json toJson(const Workbench& bench, const Layer& layer, const std::vector<Effect
             {"settings", knobs}};
 }
 
-Json toJson(const Workbench& bench, const LayerSettings& settings) {
+Json toJson(const std::vector<WidthMap>& maps) {
+    Json list = Json::array();
+    for (const WidthMap& map : maps) {
+        list.push_back({{"of", lowered(map.label)},
+                        {"shape", map.port.shape},
+                        {"most", map.mostBits},
+                        {"mean", map.meanBits},
+                        {"zeros", map.zeroShare},
+                        {"bits", map.bits}});
+    }
+    return list;
+}
+
+Json toJson(const Workbench& bench, const LayerSettings& settings, const std::optional<PlanWidths>& widths) {
     const Model& model = bench.model();
     Json result{{"name", model.name}, {"inputs", Json::array()}, {"outputs", Json::array()}};
     for (const LayerId input : model.inputs) {
@@ -92,6 +106,9 @@ Json toJson(const Workbench& bench, const LayerSettings& settings) {
     }
     for (std::size_t id = 0; id < model.layers.size(); ++id) {
         result["layers"].push_back(toJson(bench, model.layers[id], settings[id]));
+        if (widths) {
+            result["layers"].back()["widths"] = toJson(widths->mapsOf(static_cast<int>(id)));
+        }
     }
     return result;
 }
@@ -107,7 +124,22 @@ std::string headingOf(const Model& model, const Layer& layer) {
                        inputs.empty() ? "" : " from ", inputs);
 }
 
-void printText(const Workbench& bench, const LayerSettings& settings, Console& console) {
+/// One character an element, with a row for each run of the last axis.
+void printMap(const WidthMap& map, Console& console) {
+    constexpr std::string_view symbols = ".123456789abcdefghijklmnopqrstuvwxyz+";
+    constexpr std::size_t mostDrawn = 1 << 14;
+    console.print("  {} {}: {}", map.label, toString(map.port.shape), map.summary());
+    for (std::size_t first = 0; first < map.bits.size() && map.bits.size() <= mostDrawn; first += map.columns()) {
+        std::string row;
+        for (const std::size_t bits : std::span(map.bits).subspan(first, map.columns())) {
+            row += symbols[std::min(bits, symbols.size() - 1)];
+        }
+        console.print("    {}", row);
+    }
+}
+
+void printText(const Workbench& bench, const LayerSettings& settings, const std::optional<PlanWidths>& widths,
+               Console& console) {
     const Model& model = bench.model();
     console.print("{}: {} layers, giving {}", model.name, model.layers.size(),
                   join(layersRead(model, model.outputs), ", "));
@@ -126,9 +158,12 @@ void printText(const Workbench& bench, const LayerSettings& settings, Console& c
         }
         rows.clear();
         for (const EffectiveSetting& setting : settings[id]) {
-            rows.push_back({"", setting.knob, toString(setting.value), remarksOn(bench, setting)});
+            rows.push_back({"", setting.knob, briefText(setting.value), remarksOn(bench, setting)});
         }
         console.printTable("llll", rows);
+        for (const WidthMap& map : widths ? widths->mapsOf(static_cast<int>(id)) : std::vector<WidthMap>()) {
+            printMap(map, console);
+        }
     }
 }
 
@@ -136,10 +171,14 @@ void inspect(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
     loadDataIfAsked(arguments, bench, console);
     const LayerSettings settings = settingsByLayer(bench, console);
+    std::optional<PlanWidths> widths;
+    if (arguments.has("--widths")) {
+        widths.emplace(bench.evaluator()->plan(bench.design()));
+    }
     if (arguments.has("--json")) {
-        console.printJson(toJson(bench, settings));
+        console.printJson(toJson(bench, settings, widths));
     } else {
-        printText(bench, settings, console);
+        printText(bench, settings, widths, console);
     }
 }
 
@@ -149,7 +188,9 @@ Command inspectCommand() {
     return {.name = "inspect",
             .summary = "List the layers, their shapes and their effective settings",
             .example = "lutra-cli inspect model.h5 --config design.json",
-            .options = sourceOptions() + inputOptions(),
+            .options =
+                Options{{"--widths", "", "Also map the bits of each weight and value, with the share that have none"}} +
+                sourceOptions() + inputOptions(),
             .run = inspect};
 }
 

@@ -2,10 +2,10 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/inputs.hpp"
 #include "core/compile/lower/merges.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
-#include "core/compile/lower/ports.hpp"
 #include "core/compile/lower/products.hpp"
 #include "core/compile/lower/recurrent.hpp"
 #include "core/compile/lower/reductions.hpp"
@@ -15,23 +15,6 @@ namespace {
 
 using namespace lowering;
 using Views = std::vector<View>;
-
-View lowerInput(const LayerContext& context, const layers::Input& input) {
-    Typing typing = context.typing(knobs::result, "input");
-    if (typing.each() != nullptr) {
-        typing = Typing::given("input", portTypeFor({typing.each(), 1}));
-    } else if (const std::optional<FixedType> dictated = context.traits().dictatedType(context.id())) {
-        typing = context.trained(knobs::result, "input", *dictated);
-    } else {
-        const bool whole = input.integral && typing.setting.origin == Origin::Default;
-        typing = context.orDefault(typing, whole ? std::optional(FixedType{16, 16}) : std::nullopt);
-        typing.keepsModes = true;
-    }
-    const std::vector<int> axes = context.traits().portAxes(context.id());
-    const Hash identity = Hasher().add(context.model().hash).add(context.id()).add(toString(axes)).value();
-    const ValueId value = context.builder().input(permuted(input.shape, axes), typing, identity);
-    return View::restored(context.builder(), value, axes);
-}
 
 /// Sends each kind of layer to its lowering.
 struct OperationLowering {
@@ -98,6 +81,7 @@ Plan lower(const Model& model, const Design& design, ProgramBuilder::Mode mode) 
     ProgramBuilder builder(mode);
     const ModelTraits traits(model);
     Program& program = builder.plan().program;
+    program.inputs.resize(model.inputs.size());
     program.layerOutputs.resize(model.layers.size());
     std::vector<Views> views;
     for (LayerId id = 0; id < sizeOf(model.layers); ++id) {
@@ -121,9 +105,6 @@ Plan lower(const Model& model, const Design& design, ProgramBuilder::Mode mode) 
                 program.layerOutputs[id].push_back(view.port());
             }
         }
-    }
-    for (const LayerId input : model.inputs) {
-        program.inputs.push_back(views[input].front().port());
     }
     for (const Operand& output : model.outputs) {
         program.outputs.push_back(views[output.layer][output.output].port());

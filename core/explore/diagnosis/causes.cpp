@@ -35,7 +35,8 @@ public:
             const EffectiveSetting* setting = settingOf(type);
             if (setting != nullptr && setting->origin != Origin::Trained && !holdsEntries(type)) {
                 types_.push_back(&type);
-                squares += std::pow(type.error.rounding, 2) + std::pow(type.error.overflow, 2);
+                squares += std::pow(type.error.rounding, 2) + std::pow(type.error.overflow, 2) +
+                           std::pow(type.pruningError, 2);
             }
         }
         for (const TableTrace& table : trace.tablesOf(layer)) {
@@ -49,8 +50,13 @@ public:
 
     std::vector<Finding> findings() {
         for (const TypeTrace* type : types_) {
-            checkRange(*type);
-            checkResolution(*type);
+            if (type->listed.elements.empty()) {
+                checkRange(*type);
+                checkResolution(*type);
+            } else {
+                checkListedRanges(*type);
+                checkListedResolution(*type);
+            }
         }
         for (const TableTrace& table : trace_.tablesOf(layer_)) {
             checkTable(table);
@@ -115,6 +121,46 @@ private:
         }
         add(flushed ? Kind::WeightsFlushed : Kind::CoarseType, type.key.knob, harm, std::move(message),
             resolutionFix(model_, type, harm));
+    }
+
+    void checkListedRanges(const TypeTrace& type) {
+        const std::vector<ElementTrace>& elements = type.listed.elements;
+        const auto wraps = [](const ElementTrace& element) {
+            return element.overflowed > 0 && element.type.overflow == Overflow::Wrap;
+        };
+        const auto worst = std::ranges::max_element(
+            elements, {}, [&](const ElementTrace& element) { return std::pair(wraps(element), element.overflow); });
+        const double harm = harmPerError_ * type.error.overflow;
+        const bool harmless = harm < warningHarm && !wraps(*worst);
+        const double excess = std::max(worst->high - worst->type.highest(), worst->type.lowest() - worst->low);
+        if (type.counts.overflowed == 0 || (harmless && excess <= 2 * worst->type.step())) {
+            return;
+        }
+        const Kind kind = holdsWeights(type) ? Kind::WeightsClipped : harmless ? Kind::Saturation : Kind::Overflow;
+        Finding& finding = add(
+            kind, type.key.knob, harm,
+            fmt::format("{}: {} of the values overflow their own types. Those of element {} {}: they span {:.4g} to "
+                        "{:.4g}, and {} holds {:.4g} to {:.4g}.",
+                        subjectOf(type), percentText(type.overflowShare()), worst - elements.begin(),
+                        verbOf(worst->type.overflow), worst->low, worst->high, toShortString(worst->type),
+                        worst->type.lowest(), worst->type.highest()),
+            listRangeFix(model_, trace_, type));
+        finding.severity = std::max(finding.severity, harmless ? Severity::Note : Severity::Warning);
+    }
+
+    void checkListedResolution(const TypeTrace& type) {
+        const double harm = harmPerError_ * type.error.rounding;
+        if (harm < notableHarm) {
+            return;
+        }
+        const auto worst = std::ranges::max_element(type.listed.elements, {}, &ElementTrace::rounding);
+        add(Kind::CoarseType, type.key.knob, harm,
+            fmt::format(
+                "{}: the steps are too coarse, above all at element {}, where {} has a step of {:.3g} for values "
+                "from {:.4g} to {:.4g}.",
+                subjectOf(type), worst - type.listed.elements.begin(), toShortString(worst->type), worst->type.step(),
+                worst->low, worst->high),
+            listResolutionFix(model_, trace_, type, harm));
     }
 
     void checkTable(const TableTrace& table) {

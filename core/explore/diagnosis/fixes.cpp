@@ -57,6 +57,28 @@ int integerBitsUsed(const TypeTrace& type) {
     return typeCovering(low, high, widestFix, type.type.isSigned).integer;
 }
 
+/// Sets the list that `change` makes of each element's trace.
+template <typename Change>
+std::optional<Fix> listFix(const Model& model, const Trace& trace, const TypeTrace& type, const Change& change) {
+    const auto& list = std::get<ElementTypes>(trace.plan->findSetting(type.key.layer, type.key.knob)->value);
+    std::vector<FixedType> types;
+    int changed = 0;
+    for (const ElementTrace& element : type.listed.elements) {
+        types.push_back(element.type == noBits ? noBits : change(element));
+        changed += types.back() != element.type ? 1 : 0;
+    }
+    if (!type.listed.followList || changed == 0) {
+        return std::nullopt;
+    }
+    try {
+        return Fix{fmt::format("Widen {} of the types", changed),
+                   {{model.layers[type.key.layer].name, type.key.knob, ElementTypes(list.shape(), types)}}};
+    } catch (const Error&) {
+        // Together they would pass the widest type.
+        return std::nullopt;
+    }
+}
+
 } // namespace
 
 Design Fix::appliedTo(Design design) const {
@@ -76,7 +98,7 @@ Fix rangeFix(const Model& model, const Trace& trace, const TypeTrace& type) {
     Fix fix = typeFix(model, type.key, widened(type));
     for (const TypeTrace& other : trace.typesOf(type.key.layer)) {
         // A wrap hides from the types after it what they will have to hold.
-        if (other.key == type.key || other.type.overflow != Overflow::Wrap ||
+        if (other.key == type.key || !other.listed.elements.empty() || other.type.overflow != Overflow::Wrap ||
             trace.plan->program.isConstant(other.value) || trace.plan->program.isConstant(type.value)) {
             continue;
         }
@@ -104,9 +126,32 @@ Fix resolutionFix(const Model& model, const TypeTrace& type, double harm) {
     return typeFix(model, type.key, finer);
 }
 
+std::optional<Fix> listRangeFix(const Model& model, const Trace& trace, const TypeTrace& type) {
+    return listFix(model, trace, type,
+                   [](const ElementTrace& element) { return widenedFor(element.type, element.low, element.high); });
+}
+
+std::optional<Fix> listResolutionFix(const Model& model, const Trace& trace, const TypeTrace& type, double harm) {
+    double squares = 0;
+    for (const ElementTrace& element : type.listed.elements) {
+        squares += element.rounding;
+    }
+    const double share = std::min(negligibleHarm / harm, 0.5);
+    const double allowed = squares * share * share / static_cast<double>(type.listed.elements.size());
+    return listFix(model, trace, type, [&](const ElementTrace& element) {
+        FixedType finer = element.type;
+        // Each further bit halves the error.
+        for (double left = element.rounding; left > allowed && finer.width < widestFix; left /= 4) {
+            ++finer.width;
+        }
+        return finer;
+    });
+}
+
 std::optional<FixedType> withoutUnusedBits(const TypeTrace& type) {
     const int unused = type.type.integer - integerBitsUsed(type) - spareBits;
-    if (unused < fewestUnusedBits || type.type.width - unused < 2 || type.values.largestMagnitude() == 0) {
+    if (!type.listed.elements.empty() || unused < fewestUnusedBits || type.type.width - unused < 2 ||
+        type.values.largestMagnitude() == 0) {
         return std::nullopt;
     }
     FixedType narrower = type.type;

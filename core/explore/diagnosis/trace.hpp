@@ -3,6 +3,7 @@
 #include "core/base/job.hpp"
 #include "core/explore/diagnosis/difference.hpp"
 #include "core/explore/diagnosis/distribution.hpp"
+#include "core/explore/diagnosis/element_traces.hpp"
 #include "core/explore/diagnosis/type_key.hpp"
 #include "core/run/emulator/fixed_trace.hpp"
 
@@ -27,6 +28,10 @@ struct TypeTrace {
     CastError error;
     /// It types an input whose data overflows it and is all whole numbers.
     bool overflowsWithWholeNumbers = false;
+    /// If the design sets a list of types, what each of them met. `type` is then their container.
+    ElementTraces listed;
+    /// What the list's elements without bits lose, in the measure of `error`.
+    double pruningError = 0;
 
     double overflowShare() const;
     double vanishedShare() const;

@@ -2,6 +2,7 @@
 
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
 #include "core/explore/diagnosis/output_checks.hpp"
 #include "core/run/block/routine.hpp"
 
@@ -76,6 +77,7 @@ void add(Tally::Value& tally, const BlockValues& values, const CastCounts& count
 void add(Tally::Value& tally, const Tally::Value& other) {
     tally.values.merge(other.values);
     tally.counts += other.counts;
+    tally.elements += other.elements;
 }
 
 } // namespace
@@ -114,7 +116,15 @@ Tracer::Tracer(const TraceLayout& layout, const std::vector<Array>& inputs, cons
     : layout_(layout), inputs_(inputs), options_(options),
       lanes_(lanesFor(layout.plan.program, inputs.front().samples())),
       exact_(layout.exact, layerOutputsOf(layout.exact), lanes_), lossless_(layout.plan.program, lanes_),
-      fixed_(layout.plan, lanes_), tally_(layout) {}
+      fixed_(layout.plan, lanes_), tally_(layout) {
+    for (const Node* node : nodesWithBodies(layout.plan.program)) {
+        ElementTraces traces = elementTracesFor(layout.plan, *node);
+        if (!traces.elements.empty() && !layout.plan.program.isConstant(inputsOf(*node).front())) {
+            tally_.values[node->output].elements = std::move(traces);
+            listedCasts_.push_back(node);
+        }
+    }
+}
 
 std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
     followed_.reset();
@@ -122,6 +132,7 @@ std::vector<std::vector<Pair>> Tracer::trace(std::size_t block, int pairsEach) {
     exact_.run(inputs_, block);
     std::vector<Difference> own(layout_.layers.size());
     traceInputs(own);
+    traceListedCasts();
     std::vector<std::vector<Pair>> pairs;
     for (int layer = 0; layer < sizeOf(own); ++layer) {
         own[layer] += traceOwnError(layer);
@@ -147,6 +158,12 @@ void Tracer::traceInputs(std::vector<Difference>& own) {
         add(tally_.values[port.value], data, fixed_.countsOf(port.value));
         own[layout_.producers[port.value]] +=
             differenceOf({fixed_.valueOf(port.value), &port}, {data, &exact}, options_.threshold);
+    }
+}
+
+void Tracer::traceListedCasts() {
+    for (const Node* node : listedCasts_) {
+        tally_.values[node->output].elements.add(fixed_.valueOf(inputsOf(*node).front()), fixed_.valueOf(node->output));
     }
 }
 

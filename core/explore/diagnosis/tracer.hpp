@@ -11,6 +11,7 @@ struct Tally {
     struct Value {
         Distribution values;
         CastCounts counts;
+        ElementTraces elements;
     };
     /// The block in which a layer's errors were largest.
     struct Worst {
@@ -74,6 +75,7 @@ private:
 
     void traceInputs(std::vector<Difference>& own);
     Difference traceOwnError(int layer);
+    void traceListedCasts();
     std::vector<LayerTrace::Pair> compareOutputs(int layer, std::size_t block, int pairs);
     PortValues referenceOf(int layer, int output, std::size_t block);
     /// The model's outputs if the layers before `first` run in fixed point and the rest in float.
@@ -88,6 +90,8 @@ private:
     FloatTrace lossless_;
     FixedTrace fixed_;
     Tally tally_;
+    /// The casts to lists of types that the design sets.
+    std::vector<const Node*> listedCasts_;
     std::vector<double> givenLanes_;
     std::optional<Followed> followed_;
 };

@@ -43,6 +43,18 @@ double shareOf(double error, double signal) {
     return signal > 0 ? error / signal : 0;
 }
 
+/// Puts the errors that a list's own types made in place of those that their container would.
+void useListed(TypeTrace& trace, ElementTraces listed, double signal) {
+    ElementTrace all;
+    for (const ElementTrace& element : listed.elements) {
+        all += element;
+    }
+    trace.listed = std::move(listed);
+    trace.counts.overflowed = all.overflowed;
+    trace.error = {shareOf(std::sqrt(all.rounding), signal), shareOf(std::sqrt(all.overflow), signal)};
+    trace.pruningError = shareOf(std::sqrt(all.pruning), signal);
+}
+
 /// A bias counts against the values that it is added to, which are about the layer's outputs.
 TypeTrace traceConstant(const Plan& plan, ValueId id, const Difference& layerOutputs) {
     const Value& value = plan.program.values[id];
@@ -69,6 +81,9 @@ TypeTrace traceConstant(const Plan& plan, ValueId id, const Difference& layerOut
     }
     signal *= std::sqrt(value.constant->size());
     trace.error = {shareOf(std::sqrt(squares.rounding), signal), shareOf(std::sqrt(squares.overflow), signal)};
+    if (ElementTraces listed = traceListedConstant(plan, id); !listed.elements.empty()) {
+        useListed(trace, std::move(listed), signal);
+    }
     return trace;
 }
 
@@ -86,6 +101,9 @@ TypeTrace traceValue(const BoundValue& bound, const Tally::Value& seen, const Te
         error.overflow = std::ldexp(std::sqrt(trace.overflowShare()), bound.type.integer);
     }
     trace.error = {shareOf(error.rounding, seen.values.rms()), shareOf(error.overflow, seen.values.rms())};
+    if (!seen.elements.elements.empty()) {
+        useListed(trace, seen.elements, seen.values.rms() * std::sqrt(static_cast<double>(seen.values.count())));
+    }
     return trace;
 }
 
@@ -96,6 +114,7 @@ void merge(TypeTrace& trace, const TypeTrace& other) {
     }
     trace.values.merge(other.values);
     trace.counts += other.counts;
+    trace.listed += other.listed;
     trace.provenLow = std::min(trace.provenLow, other.provenLow);
     trace.provenHigh = std::max(trace.provenHigh, other.provenHigh);
     trace.error = {std::max(trace.error.rounding, other.error.rounding),

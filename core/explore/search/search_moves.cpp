@@ -102,6 +102,7 @@ Moves::Moves(const SearchJudge& judge, const Design& design, const Headroom& hea
     std::vector<EffectiveSetting> settings = evaluator_.plan(design)->settings;
     std::erase_if(settings, [&](const EffectiveSetting& setting) {
         return setting.dormant || setting.origin == Origin::Trained || kindsFor(knobOf(setting.knob)).empty() ||
+               std::holds_alternative<ElementTypes>(setting.value) ||
                design.isLocked(evaluator_.model().layers[setting.layer], setting.knob);
     });
     dials_ = dialsOf(settings, mostDials);

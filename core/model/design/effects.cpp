@@ -2,6 +2,8 @@
 
 #include "core/model/model.hpp"
 
+#include <algorithm>
+
 namespace lutra {
 
 bool actsThroughOthers(std::string_view knob) {
@@ -36,6 +38,24 @@ std::vector<Design::Key> idleEntries(const Design& design, const Model& model,
         idle.erase({Scope::kind(layer.kind), setting.knob});
     }
     return {idle.begin(), idle.end()};
+}
+
+FixedType nearestSingleType(const ElementTypes& types) {
+    FixedType single = types.container();
+    const auto first = std::ranges::find_if(types.types(), [](const FixedType& type) { return type != noBits; });
+    if (first != types.types().end()) {
+        single.rounding = first->rounding;
+        single.overflow = first->overflow;
+    }
+    return single;
+}
+
+std::string briefText(const Setting& setting) {
+    constexpr int mostSpeltOut = 3;
+    const auto* list = std::get_if<ElementTypes>(&setting);
+    return list != nullptr && list->size() > mostSpeltOut
+               ? fmt::format("{} types of {}", list->size(), toShortString(*list))
+               : toString(setting);
 }
 
 } // namespace lutra

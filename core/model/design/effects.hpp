@@ -19,4 +19,9 @@ std::optional<Design::Key> lockOf(const Design& design, const Model& model, cons
 std::vector<Design::Key> idleEntries(const Design& design, const Model& model,
                                      std::span<const EffectiveSetting> settings);
 
+/// The container of the types, with the modes of the first that has bits.
+FixedType nearestSingleType(const ElementTypes& types);
+/// A setting for a line of text. A long list of types is summed up: "64 types of 0-8 bits".
+std::string briefText(const Setting& setting);
+
 } // namespace lutra

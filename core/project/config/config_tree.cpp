@@ -1,5 +1,6 @@
 #include "core/project/config/config_tree.hpp"
 
+#include "core/base/text.hpp"
 #include "core/project/config/config_text.hpp"
 
 #include <yaml-cpp/depthguard.h>
@@ -53,7 +54,7 @@ void requireFewEntries(std::string_view yaml) {
     }
 }
 
-ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
+ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size, bool holdsTypes = false) {
     if (depth > maxDepth) {
         refuseDepth(node.Mark());
     }
@@ -67,8 +68,10 @@ ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
     if (node.IsSequence()) {
         ConfigTree list{.kind = Kind::List};
         for (const YAML::Node& item : node) {
-            // Only lists of words mean anything, and hls4ml's files hold others that are vast.
-            list.members.push_back(treeOf(item.IsScalar() ? item : YAML::Node(), depth, size));
+            // Only lists of words or of types mean anything, and hls4ml's files hold others that are vast.
+            list.members.push_back(holdsTypes && item.IsSequence()
+                                       ? treeOf(item, depth + 1, size, true)
+                                       : treeOf(item.IsScalar() ? item : YAML::Node(), depth, size));
         }
         return list;
     }
@@ -79,7 +82,8 @@ ConfigTree treeOf(const YAML::Node& node, int depth, TreeSize& size) {
     std::vector<ConfigTree> merged;
     std::set<std::string> keys;
     for (const auto& entry : node) {
-        ConfigTree member = treeOf(entry.second, depth + 1, size);
+        ConfigTree member =
+            treeOf(entry.second, depth + 1, size, holdsTypes || lowered(entry.first.Scalar()) == "precision");
         member.key = size.counted(entry.first.Scalar());
         if (member.key == "<<" && entry.first.Tag() == "?") {
             merged = member.entries();
@@ -120,7 +124,8 @@ void write(const ConfigTree& tree, ConfigSyntax syntax, int depth, std::string& 
     if (tree.kind == Kind::List) {
         out += '[';
         for (const ConfigTree& item : tree.members) {
-            out += (&item == tree.members.data() ? "" : ", ") + quotedText(item.text);
+            out += &item == tree.members.data() ? "" : ", ";
+            write(item, syntax, depth, out);
         }
         out += ']';
         return;
@@ -141,6 +146,17 @@ void write(const ConfigTree& tree, ConfigSyntax syntax, int depth, std::string& 
         write(member, syntax, depth + 1, out);
     }
     out += json ? '\n' + std::string(2 * depth, ' ') + '}' : "";
+}
+
+ConfigTree listOf(std::span<const FixedType> types, std::span<const int> shape) {
+    if (shape.empty()) {
+        return {.kind = Kind::Text, .text = elementTypeText(types.front())};
+    }
+    ConfigTree list{.kind = Kind::List};
+    for (std::size_t first = 0, length = types.size() / shape.front(); first < types.size(); first += length) {
+        list.members.push_back(listOf(types.subspan(first, length), shape.subspan(1)));
+    }
+    return list;
 }
 
 } // namespace
@@ -164,6 +180,11 @@ void ConfigTree::setText(std::string value) {
 }
 
 void ConfigTree::setSetting(const Setting& value) {
+    if (const auto* list = std::get_if<ElementTypes>(&value)) {
+        kind = Kind::List;
+        members = listOf(list->types(), list->shape()).members;
+        return;
+    }
     kind = std::holds_alternative<int>(value) || std::holds_alternative<double>(value) ? Kind::Number : Kind::Text;
     text = toString(value);
 }
@@ -173,6 +194,16 @@ const std::string& ConfigTree::scalar() const {
         fail("'{}' must be a single value", key);
     }
     return text;
+}
+
+std::string ConfigTree::bracketedText() const {
+    if (kind != Kind::List) {
+        return text;
+    }
+    std::vector<std::string> items;
+    std::ranges::transform(members, std::back_inserter(items), &ConfigTree::bracketedText);
+    // YAML cuts an unquoted type at its commas, which this puts back.
+    return '[' + join(items, ",") + ']';
 }
 
 const std::vector<ConfigTree>& ConfigTree::entries() const {

@@ -22,6 +22,8 @@ struct ConfigTree {
     void setText(std::string value);
     void setSetting(const Setting& value);
 
+    /// A scalar, or a list of them as it would be typed.
+    std::string bracketedText() const;
     /// These throw an Error that names the key if it holds something else.
     const std::string& scalar() const;
     const std::vector<ConfigTree>& entries() const;

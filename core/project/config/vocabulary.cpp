@@ -175,14 +175,22 @@ private:
         refuseKey(entry.key, known);
     }
 
-    static void readPrecision(const ConfigTree& entry, Section& section) {
+    Setting typesIn(const ConfigTree& entry) const {
+        const std::string text = entry.kind == ConfigTree::Kind::List ? entry.bracketedText() : entry.scalar();
+        if (!sections_.isLutra && trimmed(text).starts_with('[')) {
+            fail("hls4ml has no lists of types (for Lutra's own, add \"Lutra\": 1)");
+        }
+        return parseSetting(knobs::result, text);
+    }
+
+    void readPrecision(const ConfigTree& entry, Section& section) const {
         if (entry.kind == ConfigTree::Kind::Text) {
             section.types.emplace(defaultVariable, parseSetting(knobs::precision, entry.text));
             return;
         }
         for (const ConfigTree& type : entry.entries()) {
             if (type.kind != ConfigTree::Kind::Null) {
-                section.types.emplace(type.key, parseSetting(knobs::precision, type.scalar()));
+                section.types.emplace(type.key, typesIn(type));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/workbench/settings/type_lists.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -47,9 +48,17 @@ std::string textOf(const FieldEdit& edit, const std::string& what) {
                        : fmt::format("Set {} to {} {}{}", what, edit.value, bits, edit.value == 1 ? "" : "s");
 }
 
-FixedType typeIn(const Setting* setting) {
+/// In a list, every type changes that has any bits.
+Setting changed(const Setting* setting, const TypeChange& change) {
+    if (const auto* list = std::get_if<ElementTypes>(setting)) {
+        std::vector<FixedType> types;
+        for (const FixedType& type : list->types()) {
+            types.push_back(type == noBits ? type : change(type));
+        }
+        return ElementTypes(list->shape(), std::move(types));
+    }
     const auto* type = std::get_if<FixedType>(setting);
-    return type != nullptr ? *type : std::get<FixedType>(knobOf(knobs::result).fallback);
+    return change(type != nullptr ? *type : std::get<FixedType>(knobOf(knobs::result).fallback));
 }
 
 /// One setting for a kind or the model will do if its layers all follow one type. Otherwise each gets its own.
@@ -62,20 +71,20 @@ void changeTypes(Design& design, const SettingSheet& sheet, const Subject& subje
         const bool isOwn = design.find(scope, knob) != nullptr;
         if (actsThroughOthers(knob) || (summary.value() != nullptr && (isOwn || summary.resettable.empty()) &&
                                         (isOwn || summary.origin.value_or(Origin::Layer) != Origin::Layer))) {
-            design.setByHand(scope, knob, change(typeIn(summary.value())));
+            design.setByHand(scope, knob, changed(summary.value(), change));
             return;
         }
         design.erase(scope, knob);
     } else if (actsThroughOthers(knob)) {
         for (const LayerId layer : subject.layers) {
             const Setting asked = sheet.design().resolve(sheet.model().layers[layer], knob).value;
-            design.setByHand(sheet.scopeOf(subject, layer), knob, change(typeIn(&asked)));
+            design.setByHand(sheet.scopeOf(subject, layer), knob, changed(&asked, change));
         }
         return;
     }
     for (const LayerSetting* member : members) {
         design.setByHand(Scope::layer(sheet.model().layers[member->layer].name), member->knob,
-                         change(typeIn(&member->value)));
+                         changed(&member->value, change));
     }
 }
 
@@ -129,6 +138,14 @@ void lockValues(Design& design, const SettingSheet& sheet, const Subject& subjec
     }
 }
 
+/// An input's own type is its port's format, which must stay when a list takes that type's place.
+void keepPort(Design& design, const SettingSheet& sheet, const LayerSetting& setting) {
+    const LayerSetting* port = sheet.find(setting.layer, "port");
+    if (port != nullptr && port->dormant && setting.knob == knobs::result && setting.origin >= Origin::Kind) {
+        design.setByHand(Scope::layer(sheet.model().layers[setting.layer].name), port->knob, setting.value);
+    }
+}
+
 } // namespace
 
 DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std::string& knob, const KnobEdit& edit) {
@@ -141,7 +158,22 @@ DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std
         for (const Scope& scope : sheet.scopesOf(subject, knob)) {
             design.setByHand(scope, knob, value);
         }
-        return fmt::format("Set {} to {}", what, toString(value));
+        return fmt::format("Set {} to {}", what, briefText(value));
+    };
+    const auto setList = [&](ListEdit change) {
+        if (const LayerSetting* setting = sheet.find(subject.layers.at(0), knob)) {
+            keepPort(design, sheet, *setting);
+            set(change.lists ? listForChannels(setting->value, sheet.channelsOf(setting->layer, knob))
+                             : oneTypeFor(setting->value));
+        }
+        return fmt::format("Give {} {}", what, change.lists ? "a type for each channel" : "one type");
+    };
+    const auto setEntries = [&](const EntriesEdit& change) {
+        if (const LayerSetting* setting = sheet.find(subject.layers.at(0), knob)) {
+            set(withEntries(setting->value, change.entries, change.type));
+        }
+        return fmt::format("Set {} of the types in {} to {}", change.entries.size(), what,
+                           elementTypeText(change.type));
     };
     const auto setField = [&](const FieldEdit& field) {
         changeTypes(design, sheet, subject, knob, [&](const FixedType& type) { return edited(type, field); });
@@ -177,7 +209,7 @@ DesignEdit editKnob(const SettingSheet& sheet, const Subject& subject, const std
         }
         return fmt::format("Unlock {}", what);
     };
-    result.text = std::visit(Overloaded{set, setField, freeze, reset, spread, lock}, edit);
+    result.text = std::visit(Overloaded{set, setField, setList, setEntries, freeze, reset, spread, lock}, edit);
     return result;
 }
 

@@ -4,7 +4,7 @@
 
 namespace lutra {
 
-/// Changes one field of a type. Layers whose types differ each keep their other fields.
+/// Changes one field of a type. Layers and elements whose types differ each keep their other fields.
 struct FieldEdit {
     enum class Field { Sign, Width, Integer, Rounding, Overflow };
     Field field = Field::Width;
@@ -12,6 +12,15 @@ struct FieldEdit {
     int value = 0;
     /// The value is added to the bits that there are.
     bool isStep = false;
+};
+/// Turns one layer's type into a list with that type for each channel, or its list into one type that holds them all.
+struct ListEdit {
+    bool lists = true;
+};
+/// Sets some entries of one layer's list of types.
+struct EntriesEdit {
+    std::vector<int> entries;
+    FixedType type;
 };
 /// Keeps automatic types as they are now.
 struct FreezeEdit {};
@@ -23,7 +32,8 @@ struct LockEdit {
     bool locks = true;
 };
 
-using KnobEdit = std::variant<Setting, FieldEdit, FreezeEdit, ResetEdit, ApplyToAllEdit, LockEdit>;
+using KnobEdit =
+    std::variant<Setting, FieldEdit, ListEdit, EntriesEdit, FreezeEdit, ResetEdit, ApplyToAllEdit, LockEdit>;
 
 /// One undo step.
 struct DesignEdit {

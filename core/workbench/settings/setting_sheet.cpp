@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/explore/evaluation/evaluator.hpp"
+#include "core/workbench/settings/type_lists.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -83,7 +84,7 @@ bool movesToLegalValue(std::string_view knob) {
 }
 
 SettingSheet::SettingSheet(std::shared_ptr<const Model> model, Design design, const Evaluation& evaluation)
-    : model_(std::move(model)), design_(std::move(design)), layers_(model_->layers.size()) {
+    : model_(std::move(model)), design_(std::move(design)), plan_(evaluation.plan), layers_(model_->layers.size()) {
     const bool isEvaluated = evaluation.plan && evaluation.schedule;
     const Design* earlier = evaluation.design != design_ ? &evaluation.design : nullptr;
     if (isEvaluated) {
@@ -158,6 +159,10 @@ const LayerSetting* SettingSheet::find(LayerId layer, std::string_view knob) con
     const auto found =
         std::find_if(settings.begin(), settings.end(), [&](const LayerSetting& other) { return other.knob == knob; });
     return found == settings.end() ? nullptr : &*found;
+}
+
+int SettingSheet::channelsOf(LayerId layer, const std::string& knob) const {
+    return plan_ ? channelCountOf(*plan_, layer, knob) : 0;
 }
 
 std::vector<LayerId> SettingSheet::layersOf(const Subject& subject) const {

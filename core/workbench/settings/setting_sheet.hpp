@@ -8,6 +8,7 @@
 namespace lutra {
 
 struct Evaluation;
+struct Plan;
 
 /// What is being edited: some layers, all layers of a kind, or the whole model.
 struct Subject {
@@ -85,6 +86,9 @@ public:
     /// Null if the layer has no such knob.
     const LayerSetting* find(LayerId layer, std::string_view knob) const;
 
+    /// How many types a list with one for each channel has; 0 if the knob takes none, or that is not known yet.
+    int channelsOf(LayerId layer, const std::string& knob) const;
+
     std::vector<LayerId> layersOf(const Subject& subject) const;
     /// Where the subject keeps its setting for one of its layers.
     Scope scopeOf(const Subject& subject, LayerId layer) const;
@@ -107,6 +111,7 @@ private:
 
     std::shared_ptr<const Model> model_;
     Design design_;
+    std::shared_ptr<const Plan> plan_;
     std::vector<std::vector<LayerSetting>> layers_;
 };
 

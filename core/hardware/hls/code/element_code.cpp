@@ -1,4 +1,5 @@
 #include "core/base/utility.hpp"
+#include "core/hardware/hls/code/element_casts.hpp"
 #include "core/hardware/hls/code/kernel_settings.hpp"
 #include "core/hardware/hls/code/node_code.hpp"
 
@@ -170,7 +171,7 @@ private:
         case IfGreater:
             return fmt::format("lutra::greater({1}, {2}) ? {0}({3}) : {0}({4})", type, x[0], x[1], x[2], x[3]);
         }
-        return x[0];
+        return elementwise.each ? castOfElement(slice_, node, x[0], element_) : x[0];
     }
 
     SliceCode& slice_;

@@ -12,6 +12,7 @@
 #include "tests/support/files.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
+#include "tests/support/small_models.hpp"
 
 #include <gmock/gmock.h>
 
@@ -221,6 +222,23 @@ TEST(CSimulation, HostileNamesCompileAndAWrongBitFails) {
     const Simulation wrong = run({"./csim.exe"}, folder);
     EXPECT_NE(wrong.status, 0);
     EXPECT_THAT(wrong.log, HasSubstr("FAILED: 1 differences"));
+}
+
+TEST(CSimulation, EachElementIsCastAsAmdsTypesDoInEveryMode) {
+    std::vector<FixedType> types{noBits};
+    Dice dice(1);
+    for (const Rounding rounding : allRoundings) {
+        for (const Overflow overflow : allOverflows) {
+            types.push_back({dice.between(1, 9), dice.between(-1, 3), !dice.oneIn(3), rounding, overflow});
+        }
+    }
+    const Model model = chainModel({4, sizeOf(types)}, {activationLayer("q", {.quantiser = dice.types({4, 1}, 14)})});
+    Design design;
+    design.set(Scope::layer("x"), knobs::result, ElementTypes(types));
+    const ScratchFolder folder;
+    expectPasses(
+        simulate(generateProject(model, scheduled(design, "latency", 1, "stream"), {randomInputs(model, 1, 200), 200}),
+                 folder.path(), fmt::format("-std=c++11 {}", strictFlags)));
 }
 
 /// The test bench holds the bits of the design without its hardware settings.

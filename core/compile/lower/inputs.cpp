@@ -1,0 +1,71 @@
+#include "core/compile/lower/inputs.hpp"
+
+#include <algorithm>
+
+namespace lutra::lowering {
+namespace {
+
+constexpr const char* portKnob = "port";
+
+/// The type of a port that is also the layer's result, given what the design asks of that result.
+Typing plainPort(const LayerContext& context, const layers::Input& input, Typing typing) {
+    const bool whole = input.integral && typing.setting.origin == Origin::Default;
+    typing = context.orDefault(typing, whole ? std::optional(FixedType{16, 16}) : std::nullopt);
+    typing.keepsModes = true;
+    return typing;
+}
+
+/// The port stays what it would be without the list, and grows only if it could not carry a listed type.
+Typing portBeforeList(const LayerContext& context, const layers::Input& input, const ElementTypes& list) {
+    Typing usual = context.typing(knobs::result, "input");
+    usual.setting = context.typing(knobs::precision, "").setting;
+    usual = plainPort(context, input, usual);
+    const FixedType plain = context.traits().dictatedType(context.id()).value_or(*usual.type());
+    FixedType type = plain;
+    for (const FixedType& listed : list.types()) {
+        type = listed == noBits ? type : holdingBoth(type, listed);
+    }
+    type.rounding = plain.rounding;
+    type.overflow = plain.overflow;
+    return {.role = "port", .knob = portKnob, .chosen = type, .open = usual.open, .keepsModes = true};
+}
+
+/// Unless it is set, the cast loses nothing. A fit may narrow it, except in front of a trained quantiser.
+Typing castBehindPort(const LayerContext& context, ValueId port) {
+    Typing cast = context.resultLike(port);
+    if (cast.setting.origin == Origin::Default && !context.traits().dictatedType(context.id())) {
+        cast.setting.value = *cast.chosen;
+    }
+    return cast;
+}
+
+} // namespace
+
+View lowerInput(const LayerContext& context, const layers::Input& input) {
+    ProgramBuilder& builder = context.builder();
+    const std::vector<int> axes = context.traits().portAxes(context.id());
+    const Hash identity = Hasher().add(context.model().hash).add(context.id()).add(toString(axes)).value();
+    const auto read = [&](const Typing& typing) {
+        const ValueId port = builder.input(permuted(input.shape, axes), typing, identity);
+        const std::vector<LayerId>& inputs = context.model().inputs;
+        builder.plan().program.inputs[std::ranges::find(inputs, context.id()) - inputs.begin()] =
+            View::restored(builder, port, axes).port();
+        return port;
+    };
+
+    const Typing result = context.typing(knobs::result, "input");
+    ValueId value = noValue;
+    if (const Typing port = context.typing(portKnob, "port"); port.isExplicit()) {
+        value = read(port);
+        value = builder.apply(Op::Cast, {value}, castBehindPort(context, value));
+    } else if (result.each() != nullptr) {
+        value = read(portBeforeList(context, input, *result.each()));
+    } else {
+        const std::optional<FixedType> dictated = context.traits().dictatedType(context.id());
+        value = read(dictated ? context.trained(knobs::result, "input", *dictated) : plainPort(context, input, result));
+        builder.record({.knob = portKnob, .value = builder.typeOf(value), .automatic = true, .dormant = true});
+    }
+    return View::restored(builder, value, axes);
+}
+
+} // namespace lutra::lowering
