@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/element_types.hpp"
+#include "core/model/learned.hpp"
 #include "core/model/weights.hpp"
 
 #include <string_view>
@@ -90,7 +90,7 @@ struct StepQuantiser {
 
 /// A quantiser of values that the model was trained with. It acts in float too.
 /// ElementTypes cast each element to its own type, and are broadcast against the input.
-using Quantiser = std::variant<GridQuantiser, StepQuantiser, ElementTypes>;
+using Quantiser = std::variant<GridQuantiser, StepQuantiser, ElementTypes, AffineQuantiser, RoundingQuantiser>;
 
 /// A function and then, optionally, a trained quantiser.
 struct Activation {

@@ -10,6 +10,8 @@ struct Input {
     Shape shape;
     /// The file declares whole numbers, such as token ids.
     bool integral = false;
+    /// The type that the file says the samples have.
+    std::optional<FixedType> declared;
 };
 
 /// Passes its input on: Dropout, or a layer that is only its activation.
@@ -139,6 +141,18 @@ struct Recurrent {
     enum class Cell { Simple, Lstm, Gru };
     enum class MergeMode { Concatenate, Sum, Multiply, Average, None };
 
+    /// HGQ2's further quantisers. With them the state loses nothing between steps.
+    struct LearnedQuantisers {
+        /// Of each step's features.
+        std::optional<Quantiser> input;
+        /// Of a simple cell's sums, before its activation.
+        std::optional<Quantiser> sum;
+        /// Of a GRU's two gates side by side, after their activation.
+        std::optional<Quantiser> gates;
+        /// Of a GRU's recurrent product before the reset gate acts on it, or else of the state that it has reset.
+        std::optional<Quantiser> reset;
+    };
+
     /// Columns are in Keras's order: i, f, g, o for an LSTM and z, r, g for a GRU.
     struct Direction {
         /// (features, gates * units)
@@ -157,6 +171,7 @@ struct Recurrent {
         /// Stores the first step computed last, so that a backward pass returns steps in input order.
         /// Keras's go_backwards alone does not; ONNX's reverse and a Bidirectional's backward half do.
         bool writesBackwards = false;
+        std::optional<LearnedQuantisers> learned;
     };
 
     Cell cell = Cell::Lstm;
@@ -178,6 +193,50 @@ struct Attention {
     Dense key;
     Dense value;
     Dense output;
+    bool causal = false;
+    bool returnsScores = false;
+};
+
+/// Reads a table for each element. If it `sums`, the tables' last two axes are (inputs, outputs), and each output is
+/// the sum of what its tables give for the last axis of the input.
+struct Lookup {
+    ElementTables tables;
+    bool sums = false;
+};
+
+/// A softmax as it was trained for hardware: exponentials, times the reciprocal of their sum.
+struct TableSoftmax {
+    /// Ascending.
+    std::vector<int> axes;
+    ElementTables reciprocals;
+    /// Read by each element's distance from the largest. Without them, the exponentials are those of x * scale.
+    std::optional<ElementTables> gapExponentials;
+    double scale = 1;
+    std::optional<Quantiser> exponentialQuantiser;
+};
+
+/// Attention with a quantiser around each step. A fourth operand is a mask of the scores, positive where they count.
+struct QuantisedAttention {
+    struct Projection {
+        /// Quantisers see the heads as an axis: (positions, heads, size).
+        std::optional<Quantiser> input;
+        Dense dense;
+        std::optional<Quantiser> output;
+    };
+
+    int heads = 1;
+    Projection query;
+    Projection key;
+    Projection value;
+    Projection output;
+    /// A Linformer first mixes the positions of keys and values into fewer, by kernels (positions, fewer positions).
+    std::optional<Projection> keyMixer;
+    std::optional<Projection> valueMixer;
+    /// It holds the scores' scale.
+    TableSoftmax softmax;
+    /// Before and after the softmax.
+    std::optional<Quantiser> scoreQuantiser;
+    std::optional<Quantiser> weightQuantiser;
     bool causal = false;
     bool returnsScores = false;
 };

@@ -11,11 +11,11 @@ using LayerId = int;
 inline constexpr LayerId noLayer = -1;
 inline constexpr int maxLayers = 20000;
 
-using Operation =
-    std::variant<layers::Input, layers::Identity, layers::Dense, layers::Convolution, layers::SeparableConvolution,
-                 layers::Einsum, layers::Affine, layers::LayerNorm, layers::Pool, layers::Reduction, layers::Rearrange,
-                 layers::Reindex, layers::Interpolate, layers::Merge, layers::Concatenate, layers::Embedding,
-                 layers::Recurrent, layers::Attention>;
+using Operation = std::variant<layers::Input, layers::Identity, layers::Dense, layers::Convolution,
+                               layers::SeparableConvolution, layers::Einsum, layers::Affine, layers::LayerNorm,
+                               layers::Pool, layers::Reduction, layers::Rearrange, layers::Reindex, layers::Interpolate,
+                               layers::Merge, layers::Concatenate, layers::Embedding, layers::Recurrent,
+                               layers::Attention, layers::Lookup, layers::TableSoftmax, layers::QuantisedAttention>;
 
 /// One output of a layer, or a constant.
 struct Operand {
@@ -44,6 +44,9 @@ struct Layer {
     int call = 0;
     /// The name of the layer inside a TimeDistributed.
     std::string wrappedName;
+
+    /// The trained quantisers of its operands, as far as it has any.
+    std::vector<std::optional<Quantiser>> inputQuantisers;
 
     /// Set by ModelBuilder.
     std::vector<Shape> outputShapes;

@@ -60,6 +60,32 @@ void checkAxes(const std::vector<int>& axes, const Shape& shape) {
     }
 }
 
+void checkGrid(const GridQuantiser& grid, const Shape& shape) {
+    const Tensor scale = grid.scale.value_or(Tensor::scalar(1));
+    checkBroadcasts(scale, shape, "quantiser's scale");
+    checkBroadcasts(grid.zeroPoint.value_or(Tensor()), shape, "quantiser's zero point");
+    if (grid.type.width < 1 || grid.type.width > maxWidth || std::abs(grid.type.integer) > maxIntegerBits ||
+        std::count(scale.values().begin(), scale.values().end(), 0.0) > 0) {
+        fail("its quantiser's bits or scale are out of range");
+    }
+}
+
+void checkQuantiser(const std::optional<Quantiser>& quantiser, const Shape& shape) {
+    const auto checkSteps = [](const StepQuantiser& steps) {
+        if (steps.edges.empty() || steps.levels.size() != steps.edges.size() + 1) {
+            fail("its quantiser needs two levels or more, with an edge between each pair");
+        }
+    };
+    const auto checkWidths = [&](const Shape& own) { checkBroadcasts(Tensor::filled(own, 0), shape, "quantiser"); };
+    if (quantiser) {
+        std::visit(Overloaded{[&](const GridQuantiser& grid) { checkGrid(grid, shape); }, checkSteps,
+                              [&](const ElementTypes& types) { checkWidths(types.shape()); },
+                              [&](const AffineQuantiser& affine) { checkWidths(affine.types.shape()); },
+                              [&](const RoundingQuantiser& rounds) { checkWidths(rounds.fractions.shape()); }},
+                   *quantiser);
+    }
+}
+
 void checkActivation(const Activation& activation, const Shape& shape) {
     for (const double parameter : {activation.slope, activation.offset, activation.threshold, activation.alpha,
                                    activation.gain, activation.floor.value_or(0), activation.ceiling.value_or(0)}) {
@@ -70,23 +96,33 @@ void checkActivation(const Activation& activation, const Shape& shape) {
     if (activation.function == Function::Prelu && !activation.slopes) {
         fail("its slopes are missing");
     }
-    if (!activation.quantiser) {
-        return;
+    checkQuantiser(activation.quantiser, shape);
+}
+
+void checkTables(const ElementTables& tables, const Shape& shape) {
+    checkQuantiser(tables.inputs, shape);
+    if (sizeOf(tables.entries) != tables.inputs.size()) {
+        fail("it has {} tables for {} types", tables.entries.size(), tables.inputs.size());
     }
-    if (const auto* grid = std::get_if<GridQuantiser>(&*activation.quantiser)) {
-        const Tensor scale = grid->scale.value_or(Tensor::scalar(1));
-        checkBroadcasts(scale, shape, "quantiser's scale");
-        checkBroadcasts(grid->zeroPoint.value_or(Tensor()), shape, "quantiser's zero point");
-        if (grid->type.width < 1 || grid->type.width > maxWidth || std::abs(grid->type.integer) > maxIntegerBits ||
-            std::count(scale.values().begin(), scale.values().end(), 0.0) > 0) {
-            fail("its quantiser's bits or scale are out of range");
+    for (int i = 0; i < tables.inputs.size(); ++i) {
+        checkFinite(tables.entries[i], "table");
+        if (tables.entries[i].size() != std::exp2(tables.inputs[i].width)) {
+            fail("a table has {} entries for an input of {} bits", tables.entries[i].size(), tables.inputs[i].width);
         }
-    } else if (const auto* each = std::get_if<ElementTypes>(&*activation.quantiser)) {
-        checkBroadcasts(Tensor::filled(each->shape(), 0), shape, "quantiser");
-    } else if (const auto& steps = std::get<StepQuantiser>(*activation.quantiser);
-               steps.edges.empty() || steps.levels.size() != steps.edges.size() + 1) {
-        fail("its quantiser needs two levels or more, with an edge between each pair");
     }
+}
+
+void checkSoftmax(const TableSoftmax& softmax, Shape shape) {
+    checkAxes(softmax.axes, shape);
+    checkFinite(Tensor::scalar(softmax.scale), "scale");
+    checkQuantiser(softmax.exponentialQuantiser, shape);
+    if (softmax.gapExponentials) {
+        checkTables(*softmax.gapExponentials, shape);
+    }
+    for (const int axis : softmax.axes) {
+        shape[axis] = 1;
+    }
+    checkTables(softmax.reciprocals, shape);
 }
 
 Shape denseShape(const Dense& dense, Shape shape) {
@@ -182,6 +218,21 @@ Shape resampledShape(Shape shape, const std::vector<std::vector<Place>>& lists, 
         shape[axis] = lists[axis].empty() ? shape[axis] : sizeOf(lists[axis]);
     }
     return shape;
+}
+
+/// The outputs of either kind of attention, from the shapes of its three projections.
+std::vector<Shape> attentionShapes(const auto& attention, const Shape& query, const Shape& key, const Shape& value,
+                                   const Dense& output) {
+    if (query.size() != 2 || key.size() != 2 || value.size() != 2 || query[1] != key[1] || key[0] != value[0] ||
+        attention.heads < 1 || query[1] % attention.heads != 0 || value[1] % attention.heads != 0) {
+        fail("query {}, key {} and value {} are not (positions, features) for {} heads", toString(query), toString(key),
+             toString(value), attention.heads);
+    }
+    std::vector<Shape> outputs{denseShape(output, {query[0], value[1]})};
+    if (attention.returnsScores) {
+        outputs.push_back({attention.heads, query[0], key[0]});
+    }
+    return outputs;
 }
 
 class ShapeInference {
@@ -318,19 +369,58 @@ public:
 
     std::vector<Shape> operator()(const Attention& attention) const {
         expectOperands(3);
-        const Shape query = denseShape(attention.query, operands_[0]);
-        const Shape key = denseShape(attention.key, operands_[1]);
-        const Shape value = denseShape(attention.value, operands_[2]);
-        if (query.size() != 2 || key.size() != 2 || value.size() != 2 || query[1] != key[1] || key[0] != value[0] ||
-            attention.heads < 1 || query[1] % attention.heads != 0 || value[1] % attention.heads != 0) {
-            fail("query {}, key {} and value {} are not (positions, features) for {} heads", toString(query),
-                 toString(key), toString(value), attention.heads);
-        }
-        std::vector<Shape> outputs{denseShape(attention.output, {query[0], value[1]})};
-        if (attention.returnsScores) {
-            outputs.push_back({attention.heads, query[0], key[0]});
+        return attentionShapes(attention, denseShape(attention.query, operands_[0]),
+                               denseShape(attention.key, operands_[1]), denseShape(attention.value, operands_[2]),
+                               attention.output);
+    }
+
+    std::vector<Shape> operator()(const QuantisedAttention& attention) const {
+        expectOperands(operands_.size() == 4 ? 4 : 3);
+        const auto projected = [](const QuantisedAttention::Projection& projection, Shape shape,
+                                  const std::optional<QuantisedAttention::Projection>& mixer) {
+            if (mixer && shape.size() == 2) {
+                checkQuantiser(mixer->input, shape);
+                shape[0] = denseShape(mixer->dense, {shape[0]})[0];
+            }
+            checkQuantiser(projection.input, shape);
+            return denseShape(projection.dense, shape);
+        };
+        const Shape query = projected(attention.query, operands_[0], std::nullopt);
+        const Shape key = projected(attention.key, operands_[1], attention.keyMixer);
+        const Shape value = projected(attention.value, operands_[2], attention.valueMixer);
+        std::vector<Shape> outputs = attentionShapes(attention, query, key, value, attention.output.dense);
+        const int heads = attention.heads;
+        checkQuantiser(attention.query.output, {query[0], heads, query[1] / heads});
+        checkQuantiser(attention.key.output, {key[0], heads, key[1] / heads});
+        checkQuantiser(attention.value.output, {value[0], heads, value[1] / heads});
+        checkQuantiser(attention.output.input, {query[0], heads, value[1] / heads});
+        checkQuantiser(attention.output.output, outputs.front());
+        const Shape scores{heads, query[0], key[0]};
+        checkQuantiser(attention.scoreQuantiser, scores);
+        checkQuantiser(attention.weightQuantiser, scores);
+        checkSoftmax(attention.softmax, scores);
+        if (operands_.size() == 4) {
+            checkBroadcasts(Tensor::filled(operands_[3], 0), scores, "mask");
         }
         return outputs;
+    }
+
+    std::vector<Shape> operator()(const Lookup& lookup) const {
+        Shape shape = only();
+        if (lookup.sums) {
+            lastExtent(shape);
+            shape.push_back(lastExtent(lookup.tables.inputs.shape()));
+        }
+        checkTables(lookup.tables, shape);
+        if (lookup.sums) {
+            shape.erase(shape.end() - 2);
+        }
+        return {shape};
+    }
+
+    std::vector<Shape> operator()(const TableSoftmax& softmax) const {
+        checkSoftmax(softmax, only());
+        return {only()};
     }
 
 private:
@@ -357,7 +447,13 @@ private:
         checkActivation(direction.activation, {units});
         checkActivation(direction.gateActivation, {units});
         checkActivation(direction.outputActivation.value_or(Activation()), {units});
-        checkActivation({.quantiser = direction.stateQuantiser}, {units});
+        checkQuantiser(direction.stateQuantiser, {units});
+        if (direction.learned) {
+            checkQuantiser(direction.learned->input, {first()[1]});
+            checkQuantiser(direction.learned->sum, {units});
+            checkQuantiser(direction.learned->gates, {2 * units});
+            checkQuantiser(direction.learned->reset, {units});
+        }
         return units;
     }
 
@@ -371,6 +467,9 @@ std::vector<Shape> inferShapes(const Layer& layer, const std::vector<Shape>& ope
         if (operand.constant) {
             checkBroadcasts(operand.constant, operand.constant->values.shape(), "constant");
         }
+    }
+    for (int i = 0; i < sizeOf(layer.inputQuantisers); ++i) {
+        checkQuantiser(layer.inputQuantisers[i], operands.at(i));
     }
     std::vector<Shape> shapes = std::visit(ShapeInference(operands), layer.operation);
     for (const Shape& shape : shapes) {

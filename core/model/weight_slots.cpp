@@ -18,41 +18,49 @@ void visitSlots(auto& layer, const auto& visit) {
         visit(prefix + "kernel", operation.kernel);
         visit(prefix + "bias", operation.bias);
     };
-    std::visit(
-        Overloaded{
-            [&](SlotOwner<Dense, Convolution> auto& operation) { product("", operation); },
-            [&](SlotOwner<SeparableConvolution> auto& separable) {
-                visit("depthwise.kernel", separable.depthwise.kernel);
-                product("", separable.pointwise);
-            },
-            [&](SlotOwner<layers::Einsum> auto& einsum) { visit("bias", einsum.bias); },
-            [&](SlotOwner<Affine> auto& affine) {
-                visit("scale", affine.scale);
-                visit("bias", affine.bias);
-            },
-            [&](SlotOwner<LayerNorm> auto& norm) {
-                visit("scale", norm.gamma);
-                visit("bias", norm.beta);
-            },
-            [&](SlotOwner<Embedding> auto& embedding) { visit("embeddings", embedding.table); },
-            [&](SlotOwner<Recurrent> auto& recurrent) {
-                std::string prefix;
-                for (auto& direction : recurrent.directions) {
-                    product(prefix, direction);
-                    visit(prefix + "recurrent_kernel", direction.recurrentKernel);
-                    visit(prefix + "recurrent_bias", direction.recurrentBias);
-                    prefix = "backward.";
-                }
-            },
-            [&](SlotOwner<Attention> auto& attention) {
-                product("query.", attention.query);
-                product("key.", attention.key);
-                product("value.", attention.value);
-                product("output.", attention.output);
-            },
-            [](SlotOwner<Input, Identity, Pool, Reduction, Rearrange, Reindex, Interpolate, Merge, Concatenate> auto&) {
-            }},
-        layer.operation);
+    std::visit(Overloaded{[&](SlotOwner<Dense, Convolution> auto& operation) { product("", operation); },
+                          [&](SlotOwner<SeparableConvolution> auto& separable) {
+                              visit("depthwise.kernel", separable.depthwise.kernel);
+                              product("", separable.pointwise);
+                          },
+                          [&](SlotOwner<layers::Einsum> auto& einsum) { visit("bias", einsum.bias); },
+                          [&](SlotOwner<Affine> auto& affine) {
+                              visit("scale", affine.scale);
+                              visit("bias", affine.bias);
+                          },
+                          [&](SlotOwner<LayerNorm> auto& norm) {
+                              visit("scale", norm.gamma);
+                              visit("bias", norm.beta);
+                          },
+                          [&](SlotOwner<Embedding> auto& embedding) { visit("embeddings", embedding.table); },
+                          [&](SlotOwner<Recurrent> auto& recurrent) {
+                              std::string prefix;
+                              for (auto& direction : recurrent.directions) {
+                                  product(prefix, direction);
+                                  visit(prefix + "recurrent_kernel", direction.recurrentKernel);
+                                  visit(prefix + "recurrent_bias", direction.recurrentBias);
+                                  prefix = "backward.";
+                              }
+                          },
+                          [&](SlotOwner<Attention> auto& attention) {
+                              product("query.", attention.query);
+                              product("key.", attention.key);
+                              product("value.", attention.value);
+                              product("output.", attention.output);
+                          },
+                          [&](SlotOwner<QuantisedAttention> auto& attention) {
+                              product("query.", attention.query.dense);
+                              product("key.", attention.key.dense);
+                              product("value.", attention.value.dense);
+                              product("output.", attention.output.dense);
+                              if (attention.keyMixer && attention.valueMixer) {
+                                  product("key_positions.", attention.keyMixer->dense);
+                                  product("value_positions.", attention.valueMixer->dense);
+                              }
+                          },
+                          [](SlotOwner<Input, Identity, Pool, Reduction, Rearrange, Reindex, Interpolate, Merge,
+                                       Concatenate, Lookup, TableSoftmax> auto&) {}},
+               layer.operation);
     for (int i = 0; i < sizeOf(layer.operands); ++i) {
         if (layer.operands[i].constant) {
             visit(fmt::format("operand{}", i), layer.operands[i].constant);

@@ -54,7 +54,7 @@ Family familyOf(const Layer& layer) {
     if (isAnyOf<Dense, Convolution, SeparableConvolution, Einsum, Embedding>(layer)) {
         return Family::Product;
     }
-    if (isAnyOf<Recurrent, Attention>(layer)) {
+    if (isAnyOf<Recurrent, Attention, QuantisedAttention>(layer)) {
         return Family::Recurrent;
     }
     if (isAnyOf<Affine, LayerNorm>(layer)) {
@@ -66,12 +66,15 @@ Family familyOf(const Layer& layer) {
     if (isAnyOf<Merge, Concatenate>(layer)) {
         return Family::Merge;
     }
+    if (isAnyOf<Lookup, TableSoftmax>(layer)) {
+        return Family::Activation;
+    }
     return layer.activation.isIdentity() ? Family::Movement : Family::Activation;
 }
 
 bool multiplies(const Layer& layer) {
     using namespace layers;
-    return isAnyOf<Dense, Convolution, SeparableConvolution, Einsum, Recurrent, Attention>(layer);
+    return isAnyOf<Dense, Convolution, SeparableConvolution, Einsum, Recurrent, Attention, QuantisedAttention>(layer);
 }
 
 /// Whether a layer has types besides that of its output.

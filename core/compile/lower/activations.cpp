@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/exact_steps.hpp"
+#include "core/compile/lower/staircase.hpp"
 #include "core/compile/lower/tables.hpp"
 #include "core/model/selu.hpp"
 #include "core/model/shape_inference.hpp"
@@ -334,11 +335,13 @@ bool dependsOnPosition(const Activation& activation) {
 
 ValueId applyActivation(const LayerContext& context, const Activation& activation, ValueId input) {
     if (!activation.quantiser) {
-        return applyFunction(context, activation, input, context.result());
+        return applyFunctionFor(context, activation, input, context.result(),
+                                context.traits().resolutionAhead(context.id()));
     }
-    const ValueId value =
-        activation.function == Function::Linear ? input : applyFunction(context, activation, input, {});
-    return elementTypesOf(activation) != nullptr ? value : applyQuantiser(context, *activation.quantiser, value);
+    const ValueId value = activation.function == Function::Linear
+                              ? input
+                              : applyFunctionFor(context, activation, input, {}, resolutionOf(activation.quantiser));
+    return isLearned(activation.quantiser) ? value : applyQuantiser(context, *activation.quantiser, value);
 }
 
 /// All of an activation but its types for each element, which apply in any layout.
@@ -356,8 +359,7 @@ View activateInStorage(const LayerContext& context, const Activation& activation
 
 View lowerActivation(const LayerContext& context, const Activation& activation, const View& input) {
     const View output = activateInStorage(context, activation, input);
-    const ElementTypes* each = elementTypesOf(activation);
-    return each != nullptr ? applyElementTypes(context, *each, output) : output;
+    return isLearned(activation.quantiser) ? quantised(context, activation.quantiser, output) : output;
 }
 
 ValueId applyFunction(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result) {

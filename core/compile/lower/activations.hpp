@@ -8,9 +8,9 @@ namespace lutra::lowering {
 View lowerActivation(const LayerContext& context, const Activation& activation, const View& input);
 /// The function alone.
 ValueId applyFunction(const LayerContext& context, const Activation& activation, ValueId input, const Typing& result);
-ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, ValueId input);
-/// A trained quantiser with a type for each element, broadcast against the view.
-View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input);
+ValueId applyQuantiser(const LayerContext& context, const std::optional<Quantiser>& quantiser, ValueId input);
+/// The same; a quantiser with learned widths takes a view in any layout. Without a quantiser, both give the input.
+View quantised(const LayerContext& context, const std::optional<Quantiser>& quantiser, const View& input);
 ValueId applySoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 ValueId applySparsemax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);
 ValueId applyLogSoftmax(const LayerContext& context, ValueId input, const std::vector<int>& axes, const Typing& result);

@@ -19,19 +19,23 @@ Weights scaledBy(const Weights& weights, double factor) {
 ValueId maskFuture(const LayerContext& context, ValueId scores) {
     ProgramBuilder& builder = context.builder();
     const Shape shape = builder.shapeOf(scores);
-    std::vector<double> visible;
-    for (int query = 0; query < shape[1]; ++query) {
-        for (int key = 0; key < shape[2]; ++key) {
-            visible.push_back(key <= query ? 1 : 0);
-        }
-    }
     constexpr double margin = 16;
     const double hidden = builder.isExact() ? -1e30 : builder.typeOf(scores).lowest() - margin;
-    const ValueId mask = context.fixedNumbers({{shape[1], shape[2]}, visible});
+    const ValueId mask = earlierPositions(context, shape[1], shape[2]);
     return builder.apply(Op::IfGreater, {mask, context.number(0), scores, context.number(hidden)});
 }
 
 } // namespace
+
+ValueId earlierPositions(const LayerContext& context, int queries, int keys) {
+    std::vector<double> visible;
+    for (int query = 0; query < queries; ++query) {
+        for (int key = 0; key < keys; ++key) {
+            visible.push_back(key <= query ? 1 : 0);
+        }
+    }
+    return context.fixedNumbers({{queries, keys}, visible});
+}
 
 std::vector<View> lowerAttention(const LayerContext& context, const layers::Attention& attention,
                                  const std::vector<View>& inputs) {

@@ -7,12 +7,29 @@ namespace {
 
 constexpr const char* portKnob = "port";
 
+/// An open port of a model with learned widths takes only its integer bits from the data, and keeps every bit that
+/// can decide a rounding.
+Typing withDecidingBits(Typing typing, const std::optional<Resolution>& needed) {
+    constexpr int spareFraction = 16;
+    const FixedType open = *typing.chosen;
+    int fraction = needed.value_or(Resolution()).fraction;
+    if (!needed || needed->tellsTies) {
+        fraction = std::max({fraction, spareFraction, open.fraction()});
+    }
+    typing.chosen = {std::max(open.integer + fraction, 1), open.integer, open.isSigned, Rounding::Trn, open.overflow};
+    if (typing.isExplicit()) {
+        typing.setting.value = *typing.chosen;
+    }
+    return typing;
+}
+
 /// The type of a port that is also the layer's result, given what the design asks of that result.
 Typing plainPort(const LayerContext& context, const layers::Input& input, Typing typing) {
     const bool whole = input.integral && typing.setting.origin == Origin::Default;
     typing = context.orDefault(typing, whole ? std::optional(FixedType{16, 16}) : std::nullopt);
     typing.keepsModes = true;
-    return typing;
+    const bool decides = typing.open && !whole && context.traits().hasLearnedWidths();
+    return decides ? withDecidingBits(typing, context.traits().resolutionAhead(context.id())) : typing;
 }
 
 /// The port stays what it would be without the list, and grows only if it could not carry a listed type.

@@ -114,14 +114,15 @@ Typing LayerContext::result() const {
     constexpr int widestElsewhere = 40;
     Typing result = typing(knobs::result, "result");
     const Weights* kernel = kernelOf(layer());
-    const bool addsUntrainedBits =
-        (kernel != nullptr && !kernel->trained) || std::holds_alternative<layers::Affine>(layer().operation);
+    const auto* affine = std::get_if<layers::Affine>(&layer().operation);
+    const bool addsUntrainedBits = (kernel != nullptr && !kernel->trained) ||
+                                   (affine != nullptr && !(affine->scale.trained && traits_->hasLearnedWidths()));
     if (result.setting.origin != Origin::Default) {
         return result;
     }
     if (traits_->isQuantised() && (beforeQuantiser_ || !addsUntrainedBits)) {
         result.setting = {Automatic()};
-        result.widthLimit = beforeQuantiser_ ? widestBeforeQuantiser : widestElsewhere;
+        result.widthLimit = beforeQuantiser_ || traits_->hasLearnedWidths() ? widestBeforeQuantiser : widestElsewhere;
         return result;
     }
     return orDefault(result);

@@ -2,7 +2,6 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
-#include "core/compile/lower/inputs.hpp"
 #include "core/compile/lower/merges.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
@@ -54,10 +53,21 @@ struct OperationLowering {
     Views operator()(const layers::Attention& layer) const {
         return lowerAttention(context, layer, {viewOf(0), viewOf(1), viewOf(2)});
     }
+    Views operator()(const layers::QuantisedAttention& layer) const {
+        return lowerQuantisedAttention(context, layer, inputs);
+    }
+    Views operator()(const layers::Lookup& layer) const { return {lowerLookup(context, layer, first())}; }
+    Views operator()(const layers::TableSoftmax& layer) const {
+        return {{context.builder(), applyTableSoftmax(context, layer, first().stored(context.builder()))}};
+    }
 };
 
-Views lowerLayer(const LayerContext& context, const Views& inputs) {
+Views lowerLayer(const LayerContext& context, Views inputs) {
     const Layer& layer = context.layer();
+    for (int i = 0; i < sizeOf(layer.inputQuantisers); ++i) {
+        const std::string part = layer.inputQuantisers.size() == 1 ? "input" : fmt::format("input{}", i + 1);
+        inputs[i] = quantised(context.in(part), layer.inputQuantisers[i], inputs[i]);
+    }
     // A recurrent layer's result is its state, which is cast at every step.
     const LayerContext own =
         std::holds_alternative<layers::Recurrent>(layer.operation) ? context : context.leavingResultList();
@@ -93,7 +103,7 @@ Plan lower(const Model& model, const Design& design, ProgramBuilder::Mode mode) 
             inputs.push_back(operand.constant ? View() : views[operand.layer][operand.output]);
         }
         try {
-            views.push_back(lowerLayer(context, inputs));
+            views.push_back(lowerLayer(context, std::move(inputs)));
         } catch (const Error& error) {
             fail("layer '{}': {}", layer.name, error.what());
         }

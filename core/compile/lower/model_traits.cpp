@@ -7,6 +7,7 @@
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace lutra {
 namespace {
@@ -19,38 +20,54 @@ bool isOneOf(const Layer& layer) {
 }
 
 bool hasQuantiser(const Layer& layer) {
-    const auto hasTrainedKernel = Overloaded{
-        [&](const OneOf<Dense, Convolution, SeparableConvolution> auto&) {
-            return kernelOf(layer)->trained.has_value();
-        },
-        [](const Recurrent& recurrent) { return recurrent.directions.front().kernel.trained.has_value(); },
-        [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange, Reindex,
-                       Interpolate, Merge, Concatenate, Embedding, Attention> auto&) { return false; }};
+    const auto hasTrainedKernel =
+        Overloaded{[&](const OneOf<Dense, Convolution, SeparableConvolution> auto&) {
+                       return kernelOf(layer)->trained.has_value();
+                   },
+                   [](const Recurrent& recurrent) { return recurrent.directions.front().kernel.trained.has_value(); },
+                   [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange,
+                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Attention, Lookup, TableSoftmax,
+                                  QuantisedAttention> auto&) { return false; }};
     return layer.activation.quantiser || std::visit(hasTrainedKernel, layer.operation);
 }
 
 /// Whether a quantiser after the layer sees the last bits of its operands, with no weights or table in between.
 bool passesBitsOn(const Layer& layer) {
     return std::visit(
-        Overloaded{[](const OneOf<Identity, Affine, Pool, Reduction, Rearrange, Reindex, Merge, Concatenate> auto&) {
-                       return true;
-                   },
-                   [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, LayerNorm,
-                                  Interpolate, Embedding, Recurrent, Attention> auto&) { return false; }},
+        Overloaded{
+            [](const OneOf<Identity, Affine, Pool, Reduction, Rearrange, Reindex, Merge, Concatenate> auto&) {
+                return true;
+            },
+            [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, LayerNorm, Interpolate,
+                           Embedding, Recurrent, Attention, Lookup, TableSoftmax, QuantisedAttention> auto&) {
+                return false;
+            }},
         layer.operation);
 }
 
 /// Whether the signs of the layer's results follow from the signs of its operands.
 bool passesSignsOn(const Layer& layer) {
-    return std::visit(
-        Overloaded{[](const OneOf<Identity, Rearrange, Reindex, Concatenate> auto&) { return true; },
-                   [](const Pool& pool) { return pool.kind == Pool::Kind::Max; },
-                   [](const Reduction& reduction) {
-                       return reduction.kind == Reduction::Kind::Max || reduction.kind == Reduction::Kind::Min;
-                   },
-                   [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, Affine, LayerNorm,
-                                  Interpolate, Merge, Embedding, Recurrent, Attention> auto&) { return false; }},
-        layer.operation);
+    return std::visit(Overloaded{[](const OneOf<Identity, Rearrange, Reindex, Concatenate> auto&) { return true; },
+                                 [](const Pool& pool) { return pool.kind == Pool::Kind::Max; },
+                                 [](const Reduction& reduction) {
+                                     return reduction.kind == Reduction::Kind::Max ||
+                                            reduction.kind == Reduction::Kind::Min;
+                                 },
+                                 [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, Affine,
+                                                LayerNorm, Interpolate, Merge, Embedding, Recurrent, Attention, Lookup,
+                                                TableSoftmax, QuantisedAttention> auto&) { return false; }},
+                      layer.operation);
+}
+
+bool onlyMoves(const Layer& layer) {
+    return isOneOf<Identity, Rearrange, Reindex, Concatenate>(layer) && layer.activation.function == Function::Linear;
+}
+
+/// Whether rounding the layer's operands down comes to the same as rounding its results down.
+bool commutesWithRounding(const Layer& layer) {
+    const Activation& activation = layer.activation;
+    const bool rectifies = activation.function == Function::Relu && activation.slope == 0 && activation.threshold == 0;
+    return passesSignsOn(layer) && (activation.function == Function::Linear || (rectifies && !activation.ceiling));
 }
 
 bool passesSignsOn(const Activation& activation) {
@@ -62,8 +79,9 @@ bool passesSignsOn(const Activation& activation) {
 bool takesSign(const Quantiser& quantiser) {
     const auto isAtZero = [](const StepQuantiser::Edge& edge) { return edge.at == 0 && !edge.each; };
     return std::visit(
-        Overloaded{[](const OneOf<GridQuantiser, ElementTypes> auto&) { return false; },
-                   [&](const StepQuantiser& steps) { return std::ranges::all_of(steps.edges, isAtZero); }},
+        Overloaded{
+            [](const OneOf<GridQuantiser, ElementTypes, AffineQuantiser, RoundingQuantiser> auto&) { return false; },
+            [&](const StepQuantiser& steps) { return std::ranges::all_of(steps.edges, isAtZero); }},
         quantiser);
 }
 
@@ -92,9 +110,8 @@ std::optional<int> channelsFirstAxes(const Layer& layer) {
                    [&](const SeparableConvolution& separable) { return of(separable.depthwise); },
                    [&](const Pool& pool) { return of(pool); },
                    [](const OneOf<Input, Identity, Dense, layers::Einsum, Affine, LayerNorm, Reduction, Rearrange,
-                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention> auto&) {
-                       return std::optional<int>();
-                   }},
+                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention, Lookup,
+                                  TableSoftmax, QuantisedAttention> auto&) { return std::optional<int>(); }},
         layer.operation);
 }
 
@@ -106,8 +123,8 @@ const Weights* kernelOf(const Layer& layer) {
                    [](const Convolution& convolution) { return &convolution.kernel; },
                    [](const SeparableConvolution& separable) { return &separable.pointwise.kernel; },
                    [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange,
-                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention> auto&)
-                       -> const Weights* { return nullptr; }},
+                                  Reindex, Interpolate, Merge, Concatenate, Embedding, Recurrent, Attention, Lookup,
+                                  TableSoftmax, QuantisedAttention> auto&) -> const Weights* { return nullptr; }},
         layer.operation);
 }
 
@@ -115,20 +132,19 @@ const GridQuantiser* gridOf(const Activation& activation) {
     return activation.quantiser ? std::get_if<GridQuantiser>(&*activation.quantiser) : nullptr;
 }
 
-const ElementTypes* elementTypesOf(const Activation& activation) {
-    return activation.quantiser ? std::get_if<ElementTypes>(&*activation.quantiser) : nullptr;
-}
-
 ModelTraits::ModelTraits(const Model& model)
     : model_(model), consumers_(model.consumers()), isOutput_(model.layers.size()),
       feedsQuantiser_(model.layers.size()), endsInSign_(model.layers.size()),
       tieFractions_(lowering::tieFractions(model)),
-      quantised_(std::any_of(model.layers.begin(), model.layers.end(), hasQuantiser)) {
+      learnedWidths_(std::ranges::any_of(model.layers, lutra::hasLearnedWidths)),
+      quantised_(learnedWidths_ || std::ranges::any_of(model.layers, hasQuantiser)) {
     for (const Operand& output : model.outputs) {
         isOutput_[output.layer] = true;
     }
     const auto leadsToQuantiser = [&](LayerId id) {
-        return passesBitsOn(model.layers[id]) && (model.layers[id].activation.quantiser || feedsQuantiser_[id]);
+        const Layer& reader = model.layers[id];
+        return !quantisersReading(reader, 0).empty() ||
+               (passesBitsOn(reader) && (reader.activation.quantiser || feedsQuantiser_[id]));
     };
     const auto leadsToSign = [&](LayerId id) { return passesSignsOn(model.layers[id]) && endsInSign_[id]; };
     for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
@@ -155,6 +171,45 @@ const GridQuantiser* ModelTraits::gridAfter(LayerId layer) const {
                                                                                        : nullptr;
 }
 
+std::optional<Resolution> ModelTraits::resolutionAhead(LayerId layer) const {
+    const std::vector<Quantiser> ahead =
+        learnedWidths_ ? quantisersAhead(layer, commutesWithRounding) : std::vector<Quantiser>();
+    std::optional<Resolution> all = ahead.empty() ? std::nullopt : resolutionOf(ahead.front());
+    for (const Quantiser& quantiser : ahead) {
+        all = finerOf(all, resolutionOf(quantiser));
+    }
+    return all;
+}
+
+std::vector<Quantiser> ModelTraits::quantisersAhead(LayerId layer, bool (*passesOn)(const Layer&)) const {
+    std::vector<Quantiser> found;
+    // Readers come after what they read, so the set grows only beyond the one in hand.
+    std::set<LayerId> sources{layer};
+    for (const LayerId source : sources) {
+        if (isOutput_[source]) {
+            return {};
+        }
+        for (const LayerId id : std::set(consumers_[source].begin(), consumers_[source].end())) {
+            const Layer& reader = model_.layers[id];
+            for (int operand = 0; operand < sizeOf(reader.operands); ++operand) {
+                if (reader.operands[operand].layer != source) {
+                    continue;
+                }
+                if (std::vector<Quantiser> own = quantisersReading(reader, operand); !own.empty()) {
+                    std::ranges::move(own, std::back_inserter(found));
+                } else if (!passesOn(reader)) {
+                    return {};
+                } else if (reader.activation.quantiser) {
+                    found.push_back(*reader.activation.quantiser);
+                } else {
+                    sources.insert(id);
+                }
+            }
+        }
+    }
+    return found;
+}
+
 LayerId ModelTraits::foldTarget(LayerId normalisation) const {
     const auto* affine = std::get_if<Affine>(&model_.layers[normalisation].operation);
     const LayerId target = affine != nullptr ? model_.layers[normalisation].operands.front().layer : noLayer;
@@ -164,7 +219,8 @@ LayerId ModelTraits::foldTarget(LayerId normalisation) const {
     const Layer& layer = model_.layers[target];
     const std::optional<int> axis = filterAxis(layer);
     const int rank = sizeOf(layer.outputShapes.front());
-    const bool folds = axis && layer.activation.isIdentity() && !kernelOf(layer)->trained && !affine->scale.trained &&
+    const bool folds = axis && model_.layers[normalisation].inputQuantisers.empty() && layer.activation.isIdentity() &&
+                       !kernelOf(layer)->trained && !affine->scale.trained &&
                        variesOnlyAlong(affine->scale, *axis, rank) && variesOnlyAlong(affine->bias, *axis, rank);
     return folds ? target : noLayer;
 }
@@ -175,6 +231,19 @@ LayerId ModelTraits::foldSource(LayerId layer) const {
 }
 
 std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {
+    if (const std::optional<FixedType>& declared = std::get<Input>(model_.layers[input].operation).declared) {
+        return declared;
+    }
+    std::vector<ElementTypes> casts;
+    const std::vector<Quantiser> ahead = quantisersAhead(input, onlyMoves);
+    for (const Quantiser& quantiser : ahead) {
+        if (const ElementTypes* types = unscaledTypesOf(quantiser)) {
+            casts.push_back(*types);
+        }
+    }
+    if (!casts.empty() && casts.size() == ahead.size()) {
+        return portTypeFor(casts);
+    }
     const auto typeWantedBy = [&](const Layer& reader) -> std::optional<FixedType> {
         if (const auto* embedding = std::get_if<Embedding>(&reader.operation)) {
             const int bits = std::max(1, ceilLog2(embedding->table.values.shape().front()));
@@ -194,17 +263,6 @@ std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {
          model_.layers[next].activation.isIdentity();
          next = soleConsumer(source)) {
         source = next;
-    }
-    std::vector<ElementTypes> casts;
-    for (const LayerId reader : consumers_[source]) {
-        const Activation& activation = model_.layers[reader].activation;
-        const ElementTypes* each = elementTypesOf(activation);
-        if (each != nullptr && isOneOf<Identity>(model_.layers[reader]) && activation.function == Function::Linear) {
-            casts.push_back(*each);
-        }
-    }
-    if (!casts.empty() && casts.size() == consumers_[source].size() && !isOutput_[source]) {
-        return portTypeFor(casts);
     }
     std::optional<FixedType> type;
     for (const LayerId reader : consumers_[source]) {

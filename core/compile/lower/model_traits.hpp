@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/model.hpp"
+#include "core/compile/lower/resolution.hpp"
 
 namespace lutra {
 
@@ -11,12 +11,16 @@ public:
 
     /// The model was trained with quantisers.
     bool isQuantised() const { return quantised_; }
+    /// Its widths were learned element by element. Such a model loses no bits but in its quantisers.
+    bool hasLearnedWidths() const { return learnedWidths_; }
     /// All that the layer passes on reaches a trained quantiser before any other weights do.
     bool feedsQuantiser(LayerId layer) const { return feedsQuantiser_[layer]; }
     /// The layer is one sum of products, or one scaling, and nothing but the signs of its results is ever used.
     bool feedsSign(LayerId layer) const;
     /// The grid of the quantiser that alone reads the layer's activation, or null.
     const GridQuantiser* gridAfter(LayerId layer) const;
+    /// What serves all readers of the layer's results, if those are quantisers with learned widths.
+    std::optional<Resolution> resolutionAhead(LayerId layer) const;
     /// See tieFractions.
     std::optional<int> tieFraction(LayerId layer) const { return tieFractions_[layer]; }
     const std::vector<LayerId>& consumersOf(LayerId layer) const { return consumers_[layer]; }
@@ -31,6 +35,9 @@ public:
 
 private:
     LayerId soleConsumer(LayerId layer) const;
+    /// The quantisers that read the layer's results, be it through layers that pass them on. None if anything else
+    /// does.
+    std::vector<Quantiser> quantisersAhead(LayerId layer, bool (*passesOn)(const Layer&)) const;
 
     const Model& model_;
     std::vector<std::vector<LayerId>> consumers_;
@@ -39,6 +46,7 @@ private:
     /// Only the signs of what enters the layer's activation matter.
     std::vector<bool> endsInSign_;
     std::vector<std::optional<int>> tieFractions_;
+    bool learnedWidths_ = false;
     bool quantised_ = false;
 };
 
@@ -46,7 +54,5 @@ private:
 const Weights* kernelOf(const Layer& layer);
 /// An activation's quantiser if it is a grid, or null.
 const GridQuantiser* gridOf(const Activation& activation);
-/// An activation's quantiser if it has a type for each element, or null.
-const ElementTypes* elementTypesOf(const Activation& activation);
 
 } // namespace lutra

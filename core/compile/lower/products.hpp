@@ -17,4 +17,9 @@ View lowerEinsum(const LayerContext& context, const layers::Einsum& einsum, cons
 std::vector<View> lowerAttention(const LayerContext& context, const layers::Attention& attention,
                                  const std::vector<View>& inputs);
 
+std::vector<View> lowerQuantisedAttention(const LayerContext& context, const layers::QuantisedAttention& attention,
+                                          const std::vector<View>& inputs);
+/// A constant (queries, keys) that is 1 where the key is not later than the query, and else 0.
+ValueId earlierPositions(const LayerContext& context, int queries, int keys);
+
 } // namespace lutra::lowering

@@ -1,5 +1,7 @@
+#include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/staircase.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -109,8 +111,6 @@ ValueId applySteps(const LayerContext& context, const StepQuantiser& steps, Valu
     return value;
 }
 
-} // namespace
-
 View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input) {
     // With all the axes of the input, the types cannot be taken for a plain list, which runs along the channels.
     Shape shape = types.shape();
@@ -121,13 +121,55 @@ View applyElementTypes(const LayerContext& context, const ElementTypes& types, c
                : input.over(context.builder().apply(Op::Cast, {input.value()}, typing));
 }
 
-ValueId applyQuantiser(const LayerContext& context, const Quantiser& quantiser, ValueId input) {
-    return std::visit(Overloaded{[&](const GridQuantiser& grid) { return applyGrid(context, grid, input); },
-                                 [&](const StepQuantiser& steps) { return applySteps(context, steps, input); },
-                                 [&](const ElementTypes& types) {
-                                     return applyElementTypes(context, types, View(context.builder(), input)).value();
-                                 }},
-                      quantiser);
+View applyAffine(const LayerContext& context, const AffineQuantiser& affine, View view) {
+    ProgramBuilder& builder = context.builder();
+    if (affine.scale != 1) {
+        const int ties = affine.types.container().fraction() + 1;
+        view = view.over(scaledKeepingTies(context, view.value(), 1 / affine.scale, ties));
+    }
+    view = applyElementTypes(context, affine.types, view);
+    if (affine.gain != 1) {
+        view = view.over(builder.apply(Op::Multiply, {view.value(), context.number(affine.gain, scaleBits)}));
+    }
+    return affine.offset == 0
+               ? view
+               : view.over(builder.apply(Op::Add, {view.value(), context.number(affine.offset, scaleBits)}));
+}
+
+View applyRounding(const LayerContext& context, const RoundingQuantiser& rounds, const View& input) {
+    // Float has no proven range, and is exact only within fewer bits than this anyway.
+    constexpr int integerInFloat = 40;
+    const bool isExact = context.builder().isExact();
+    const Bounds bounds = context.builder().boundsOf(input.value());
+    std::vector<FixedType> types;
+    for (const double bits : rounds.fractions.values()) {
+        const int fraction = static_cast<int>(bits);
+        const auto rounded = [&](Wide code) { return alignCode(code, bounds.fraction, fraction, rounds.rounding); };
+        FixedType type = isExact ? FixedType{integerInFloat + fraction, integerInFloat}
+                                 : narrowestType({rounded(bounds.codes.low), rounded(bounds.codes.high)}, fraction);
+        type.rounding = rounds.rounding;
+        types.push_back(type);
+    }
+    return applyElementTypes(context, {rounds.fractions.shape(), std::move(types)}, input);
+}
+
+} // namespace
+
+View quantised(const LayerContext& context, const std::optional<Quantiser>& quantiser, const View& input) {
+    if (!quantiser) {
+        return input;
+    }
+    return std::visit(
+        Overloaded{[&](const GridQuantiser& grid) { return input.over(applyGrid(context, grid, input.value())); },
+                   [&](const StepQuantiser& steps) { return input.over(applySteps(context, steps, input.value())); },
+                   [&](const ElementTypes& types) { return applyElementTypes(context, types, input); },
+                   [&](const AffineQuantiser& affine) { return applyAffine(context, affine, input); },
+                   [&](const RoundingQuantiser& rounds) { return applyRounding(context, rounds, input); }},
+        *quantiser);
+}
+
+ValueId applyQuantiser(const LayerContext& context, const std::optional<Quantiser>& quantiser, ValueId input) {
+    return quantised(context, quantiser, View(context.builder(), input)).value();
 }
 
 } // namespace lutra::lowering

@@ -4,7 +4,10 @@
 #include "core/compile/lower/activations.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/products.hpp"
+#include "core/compile/lower/staircase.hpp"
 #include "core/model/shape_inference.hpp"
+
+#include <utility>
 
 namespace lutra::lowering {
 namespace {
@@ -36,7 +39,9 @@ class Direction {
 public:
     Direction(const LayerContext& context, const LayerContext& own, const Recurrent& layer,
               const Recurrent::Direction& direction, ValueId sequence)
-        : context_(context), builder_(context.builder()), layer_(layer), direction_(direction), sequence_(sequence),
+        : context_(context), builder_(context.builder()), layer_(layer), direction_(direction),
+          learned_(direction.learned.value_or(Recurrent::LearnedQuantisers())),
+          sequence_(applyQuantiser(own.in("input"), learned_.input, sequence)),
           units_(direction.recurrentKernel.values.shape().front()), accumulator_(context.accumulator()),
           hidden_(stateTyping(context, knobs::result, "hidden state")),
           cell_(stateTyping(context, "state", "cell state")) {
@@ -50,7 +55,10 @@ public:
     }
 
     /// `initial` has one value a state, or none.
-    ProgramBuilder::LoopOutputs run(const std::vector<ValueId>& initial) const {
+    ProgramBuilder::LoopOutputs run(const std::vector<ValueId>& initial) {
+        if (direction_.learned && (direction_.stateQuantiser || learned_.sum) && hidden_.open) {
+            keepStateExact(initial);
+        }
         ProgramBuilder::Loop loop{.sequence = sequence_,
                                   .stacks = layer_.returnsSequences,
                                   .readsBackwards = direction_.readsBackwards,
@@ -64,6 +72,24 @@ public:
     }
 
 private:
+    /// Quantisers bound what a step makes of any state, so a trial step shows the type that loses nothing.
+    void keepStateExact(const std::vector<ValueId>& initial) {
+        if (builder_.isExact()) {
+            return;
+        }
+        constexpr FixedType anyState{32, 16};
+        const Plan before = builder_.plan();
+        const ValueId x = builder_.reshape(pick(builder_, sequence_, {{0}, {}}), {builder_.shapeOf(sequence_).back()});
+        const Typing typing = std::exchange(hidden_, {});
+        FixedType type =
+            builder_.typeOf(step(x, {builder_.input({units_}, Typing::given("state", anyState), 0)}).front());
+        builder_.plan() = before;
+        for (const ValueId state : initial) {
+            type = holdingBoth(type, builder_.typeOf(state));
+        }
+        hidden_ = {.role = typing.role, .knob = typing.knob, .chosen = type};
+    }
+
     Matrix matrix(const LayerContext& own, bool recurrent, int first, int last) const {
         const int columns = gateCount(layer_.cell) * units_;
         const Weights kernel = rearranged(recurrent ? direction_.recurrentKernel : direction_.kernel,
@@ -101,9 +127,18 @@ private:
             constexpr int widestActivation = 40;
             Typing result = within(part);
             result.widthLimit = widestActivation;
-            return applyFunction(context_, activation, input, result);
+            return applyFunctionFor(context_, activation, input, result,
+                                    learned_.sum ? stateResolution() : std::nullopt);
         }
-        return applyQuantiser(context_.in(part), *activation.quantiser, applyFunction(context_, activation, input, {}));
+        return applyQuantiser(context_.in(part), activation.quantiser,
+                              applyFunctionFor(context_, activation, input, {}, resolutionOf(activation.quantiser)));
+    }
+
+    /// What serves the next step and the layer's readers. Those that are no quantisers get as much as from a table.
+    std::optional<Resolution> stateResolution() const {
+        constexpr Resolution ofTables{14};
+        return finerOf(resolutionOf(direction_.stateQuantiser),
+                       context_.traits().resolutionAhead(context_.id()).value_or(ofTables));
     }
 
     ValueId gate(ValueId sums, int index) const {
@@ -125,7 +160,8 @@ private:
         if (layer_.cell == Recurrent::Cell::Lstm) {
             return lstmStep(sums, states[1]);
         }
-        return {builder_.apply(Op::Cast, {activate(direction_.activation, sums, "candidate")}, hidden_)};
+        const ValueId rounded = applyQuantiser(context_.in("candidate"), learned_.sum, sums);
+        return {builder_.apply(Op::Cast, {activate(direction_.activation, rounded, "candidate")}, hidden_)};
     }
 
     std::vector<ValueId> lstmStep(ValueId sums, ValueId previousCell) const {
@@ -140,11 +176,15 @@ private:
 
     ValueId gruStep(ValueId p, ValueId q, ValueId previous) const {
         const ValueId sums = builder_.apply(Op::Add, {block(p, 0, 2), block(q, 0, 2)}, within("gate input"));
-        const ValueId keep = gate(sums, 0);
-        const ValueId reset = gate(sums, 1);
-        const ValueId remembered = layer_.resetAfter
-                                       ? builder_.apply(Op::Multiply, {reset, block(q, 2)}, within("reset product"))
-                                       : times(product(reset, previous), candidate_, "state product");
+        Activation ofBoth = direction_.gateActivation;
+        ofBoth.quantiser = learned_.gates;
+        const ValueId gates = learned_.gates ? activate(ofBoth, sums, "gate") : noValue;
+        const ValueId keep = learned_.gates ? block(gates, 0) : gate(sums, 0);
+        const ValueId reset = learned_.gates ? block(gates, 1) : gate(sums, 1);
+        const auto rounded = [&](ValueId value) { return applyQuantiser(context_.in("reset"), learned_.reset, value); };
+        const ValueId remembered =
+            layer_.resetAfter ? builder_.apply(Op::Multiply, {reset, rounded(block(q, 2))}, within("reset product"))
+                              : times(rounded(product(reset, previous)), candidate_, "state product");
         const ValueId input = builder_.apply(Op::Add, {block(p, 2), remembered}, within("candidate input"));
         const ValueId candidate = activate(direction_.activation, input, "candidate");
         const ValueId renew = builder_.apply(Op::Subtract, {context_.number(1), keep});
@@ -155,6 +195,7 @@ private:
     ProgramBuilder& builder_;
     const Recurrent& layer_;
     const Recurrent::Direction& direction_;
+    Recurrent::LearnedQuantisers learned_;
     ValueId sequence_;
     int units_;
     Typing accumulator_;
@@ -175,7 +216,10 @@ std::vector<ValueId> mergeDirections(const LayerContext& context, Recurrent::Mer
     }
     if (mode == Concatenate) {
         const int axis = sizeOf(builder.shapeOf(halves[0])) - 1;
-        return {builder.concat(halves, axis, Typing::given("result", builder.typeOf(halves[0])))};
+        const FixedType first = builder.typeOf(halves[0]);
+        const FixedType second = builder.typeOf(halves[1]);
+        return {builder.concat(halves, axis,
+                               Typing::given("result", first == second ? first : holdingBoth(first, second)))};
     }
     const Typing result = context.in("merged").result();
     if (mode == Average) {

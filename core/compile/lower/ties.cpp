@@ -85,7 +85,8 @@ KnownSpacing spacingOfResults(const Layer& layer, const std::vector<KnownSpacing
                    [&](const Pool& pool) { return pool.kind == Pool::Kind::Max ? first() : averagedBy(pool, first()); },
                    [&](const Reduction&) { return first(); }, merged, [&](const Concatenate&) { return common(); },
                    [](const OneOf<Input, Dense, Convolution, SeparableConvolution, layers::Einsum, Affine, LayerNorm,
-                                  Interpolate, Embedding, Recurrent, Attention> auto&) { return KnownSpacing(); }},
+                                  Interpolate, Embedding, Recurrent, Attention, Lookup, TableSoftmax,
+                                  QuantisedAttention> auto&) { return KnownSpacing(); }},
         layer.operation);
 }
 

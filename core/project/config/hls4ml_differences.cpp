@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/compile/lower/model_traits.hpp"
+#include "core/compile/lower/resolution.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/project/config/hls4ml_types.hpp"
 
@@ -97,6 +98,10 @@ private:
 
     void checkFramework() {
         const Framework framework = model_.framework;
+        if (hasLearnedWidths(layer())) {
+            note(true, "hls4ml derives the types of a model from HGQ itself, and not from a config");
+            return;
+        }
         refused(framework != Framework::Onnx && !convertsKerasClass(layer().kind, framework));
         refused(framework == Framework::Keras3 && !layer().wrappedName.empty());
         note(framework == Framework::Keras2 && layer().call > 0, "hls4ml is wrong for a layer that is called twice");
@@ -105,6 +110,7 @@ private:
     // There is no case for all else: a new operation must say here what hls4ml makes of it.
     void check(const OneOf<Input, Identity, Concatenate, Embedding> auto&) {}
     void check(const Attention&) { refused(); }
+    void check(const OneOf<Lookup, TableSoftmax, QuantisedAttention> auto&) {}
     void check(const Interpolate&) { refused(); }
     void check(const Rearrange&) { checkMove(); }
     void check(const Reindex&) { checkMove(); }

@@ -78,6 +78,9 @@ public:
     Description operator()(const Concatenate&) const { return {"Concatenate", {growing("result")}}; }
     Description operator()(const Interpolate&) const { return {"Resize", {plain("result")}}; }
     Description operator()(const Attention&) const { return {"MultiHeadAttention", product()}; }
+    Description operator()(const QuantisedAttention&) const { return {"MultiHeadAttention", product()}; }
+    Description operator()(const Lookup&) const { return {"UnaryLUT", {plain("result")}}; }
+    Description operator()(const TableSoftmax&) const { return {"Softmax", {plain("result"), plain("accum")}}; }
     Description operator()(const Pool& pool) const {
         return {withAxes("Pooling", pool.window), {growing("result"), growing("accum")}};
     }

@@ -193,7 +193,8 @@ private:
     /// The names and the note of the next call of a layer.
     Layer labelOf(const SavedLayer& layer, const Scope& scope) {
         const std::string& ownName = scope.wrapper != nullptr ? scope.wrapper->name : layer.name;
-        Layer label{.name = nameUses_[ownName] > 1 ? scope.path + ownName : ownName, .kind = layer.className};
+        Layer label{.name = nameUses_[ownName] > 1 ? scope.path + ownName : ownName,
+                    .kind = withoutPackage(layer.className)};
         label.call = calls_[&layer]++;
         if (label.call > 0) {
             label.name += fmt::format("#{}", label.call + 1);

@@ -3,6 +3,7 @@
 #include "core/read/containers/zip.hpp"
 #include "core/read/keras/file/saved_weights.hpp"
 #include "core/read/keras/graph.hpp"
+#include "core/read/keras/hgq/hgq.hpp"
 #include "core/read/keras/support.hpp"
 
 #include <nlohmann/json.hpp>
@@ -34,6 +35,7 @@ Model importSaved(std::string_view architectureText, const std::string& fileVers
     Notices notices = keras::checkSupport(saved, framework);
     keras::loadWeights(saved, openWeights(), framework, version);
     Model model = keras::buildModel(saved, framework);
+    keras::typeProxyWeights(model);
     std::erase_if(notices, [&](const std::string& notice) { return std::ranges::count(model.notices, notice) > 0; });
     model.notices.insert(model.notices.begin(), notices.begin(), notices.end());
     return model;

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/read/half_precision.hpp"
 #include "core/read/keras/activations.hpp"
+#include "core/read/keras/hgq/hgq.hpp"
 #include "core/read/keras/layers/layer_kind.hpp"
 #include "core/read/keras/qkeras/quantiser_spec.hpp"
 
@@ -67,6 +68,10 @@ public:
             }
         };
         attempt([&] { checkArguments(layer, kind != nullptr ? kind->options : ""); });
+        if (kind != nullptr && kind->weights != nullptr) {
+            // Options decide which variables a layer has.
+            attempt([&] { kind->weights(layer); });
+        }
         if (kind != nullptr && kind->options != anyOptions) {
             for (const Value& option : layer.options.items()) {
                 attempt([&] { checkOption(layer, *kind, option); });
@@ -130,7 +135,7 @@ private:
         if (key == "dtype") {
             checkPolicy(option);
         }
-        if (!option.isSet() || isInert(key)) {
+        if (!option.isSet() || isInert(key) || isCommonToHgq(layer, key)) {
             return;
         }
         if (!listsWord(kind.options, key) && !(layer.isQuantised() && listsWord(kind.quantisers, key))) {

@@ -102,7 +102,7 @@ private:
         }
         std::map<std::string, int> seen;
         for (const Value& entry : entries) {
-            const std::string key = snakeCase(classNameOf(entry));
+            const std::string key = snakeCase(withoutPackage(classNameOf(entry)));
             const int number = seen[key]++;
             model.inner.push_back(read(entry, "layers/" + (number == 0 ? key : fmt::format("{}_{}", key, number))));
         }
@@ -151,7 +151,11 @@ SavedLayer readArchitecture(const Value& model, Framework framework) {
 std::string classNameOf(const Value& object) {
     const std::string registered = object["registered_name"].text("");
     const std::string name = registered.find('>') != std::string::npos ? registered : object["class_name"].text();
-    return lowered(name).starts_with("qkeras>") ? name.substr(name.find('>') + 1) : name;
+    return lowered(name).starts_with("qkeras>") ? withoutPackage(name) : name;
+}
+
+std::string withoutPackage(const std::string& className) {
+    return className.substr(className.find('>') + 1);
 }
 
 } // namespace lutra::keras

@@ -68,5 +68,6 @@ SavedLayer readArchitecture(const Value& model, Framework framework);
 
 /// The class that a serialised object names. That of a user's own class keeps its package: "Custom>Dense".
 std::string classNameOf(const Value& object);
+std::string withoutPackage(const std::string& className);
 
 } // namespace lutra::keras

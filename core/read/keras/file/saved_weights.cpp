@@ -24,6 +24,7 @@ struct Slot {
     bool isMask = false;
     /// The pruning wrapper, if the variable is among its own.
     const SavedLayer* wrapper = nullptr;
+    bool isOptional = false;
 };
 
 std::string joinPath(const std::string& parent, std::string_view child) {
@@ -66,6 +67,7 @@ std::vector<Slot> slotsOf(SavedLayer& layer, const std::string& parentGroup, Fra
     if (const LayerKind* kind = findKind(layer); kind != nullptr && kind->weights != nullptr) {
         for (const WeightRole& role : kind->weights(layer)) {
             slots.push_back({&layer, role.name, joinPath(group, parentPart(role.name)), role.isTrainable});
+            slots.back().isOptional = role.isOptional;
         }
     }
     for (SavedLayer& inner : layer.inner) {
@@ -87,7 +89,7 @@ std::vector<Slot> slotsOf(SavedLayer& layer, const std::string& parentGroup, Fra
 bool isTrainingState(std::string_view name) {
     name = lastPart(name);
     return name.starts_with("mask") || name.starts_with("threshold") || name.starts_with("pruning_step") ||
-           name.starts_with("iteration");
+           name.starts_with("iteration") || name.starts_with("i_decay_speed");
 }
 
 Tensor readTensor(const Hdf5File& file, const std::string& path) {
@@ -133,6 +135,9 @@ std::string listRoot(const Hdf5File& file) {
 /// Keras lists a layer's weights with the trainable ones first, and their names cannot be relied on.
 void fillFromList(const SavedLayer& member, std::vector<Slot> slots, const Hdf5File& file, const std::string& group) {
     std::vector<std::string> names = nameList(file, group, "weight_names");
+    if (names.size() < slots.size()) {
+        std::erase_if(slots, [](const Slot& slot) { return slot.isOptional; });
+    }
     if (names.size() != slots.size()) {
         fail("layer '{}' ({}) needs {} weights, and the file has {} for it", member.name, member.className,
              slots.size(), names.size());
@@ -282,11 +287,12 @@ void loadTree(SavedLayer& model, const Hdf5File& file, Framework framework, std:
     }
     for (const Slot& slot : slots) {
         const auto path = paths.find(fmt::format("{}/vars/{}", slot.group, filledOf(slot)++));
-        if (path == paths.end()) {
+        if (path != paths.end()) {
+            fill(slot, file, path->second);
+        } else if (!slot.isOptional) {
             fail("layer '{}' ({}): the file has no {} for it under '{}'", slot.owner->name, slot.owner->className,
                  slot.role, slot.group);
         }
-        fill(slot, file, path->second);
     }
 }
 

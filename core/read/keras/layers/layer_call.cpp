@@ -205,6 +205,13 @@ Operands LayerCall::addLayer(Operation operation, Activation activation, Operand
     return outputs;
 }
 
+Operands LayerCall::amend(Operands outputs, const std::function<void(Layer&)>& change) {
+    Layer layer = builder_.model().layers.at(outputs.front().layer);
+    change(layer);
+    builder_.replace(outputs.front().layer, std::move(layer));
+    return outputs;
+}
+
 Operand LayerCall::addStep(std::string_view step, Operation operation, Operands operands, Activation activation) {
     return builder_.add({.name = fmt::format("{}/{}", label_.name, step),
                          .kind = std::holds_alternative<layers::Rearrange>(operation) ? "Reshape" : label_.kind,

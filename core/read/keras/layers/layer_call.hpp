@@ -3,6 +3,8 @@
 #include "core/model/model_builder.hpp"
 #include "core/read/keras/layers/layer_kind.hpp"
 
+#include <functional>
+
 namespace lutra::keras {
 
 struct Argument {
@@ -61,6 +63,10 @@ public:
     void notice(std::string text) { builder_.notice(std::move(text)); }
     /// Adds the layer and returns its outputs. Without operands it takes the input.
     Operands add(Operation operation, Activation activation = {}, Operands operands = {});
+    /// Changes the layer that has these outputs, and returns them.
+    Operands amend(Operands outputs, const std::function<void(Layer&)>& change);
+    /// The same call, as if it were made to another layer.
+    LayerCall of(const SavedLayer& other) const { return {other, arguments_, repeats_, label_, builder_}; }
     /// Adds a step ahead of a layer that takes several, under the name "LAYER/STEP".
     Operand addStep(std::string_view step, Operation operation, Operands operands, Activation activation = {});
     /// Adds the layer as a gated linear unit: the first half of an axis times the sigmoid of the second.

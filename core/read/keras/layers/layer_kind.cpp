@@ -10,8 +10,8 @@ namespace {
 std::map<std::string_view, LayerKind> kindsByName() {
     std::map<std::string_view, LayerKind> kinds;
     for (const auto family :
-         {activationKinds, attentionKinds, linearKinds, logicKinds, mergingKinds, normalisationKinds, operatorKinds,
-          poolingKinds, recurrentKinds, reshapingKinds, splittingKinds}) {
+         {activationKinds, attentionKinds, hgqKinds, linearKinds, logicKinds, mergingKinds, normalisationKinds,
+          operatorKinds, poolingKinds, recurrentKinds, reshapingKinds, splittingKinds}) {
         for (const LayerKind& kind : family()) {
             for (const std::string_view name : split(kind.classNames, ' ')) {
                 kinds.emplace(name, kind);

@@ -11,6 +11,8 @@ struct WeightRole {
     /// One that belongs to a part of the layer is under that part's attribute: "cell/kernel".
     std::string name;
     bool isTrainable = true;
+    /// A file has either all of a layer's optional variables, or none.
+    bool isOptional = false;
 };
 using WeightRoles = std::vector<WeightRole>;
 
@@ -40,6 +42,7 @@ bool listsWord(std::string_view list, std::string_view word);
 /// One function a family, each in the file of its name.
 LayerKinds activationKinds();
 LayerKinds attentionKinds();
+LayerKinds hgqKinds();
 LayerKinds linearKinds();
 LayerKinds logicKinds();
 LayerKinds mergingKinds();

@@ -1,6 +1,7 @@
 #include "core/base/utility.hpp"
 #include "core/model/shape_inference.hpp"
 #include "core/read/keras/activations.hpp"
+#include "core/read/keras/hgq/hgq_recurrent.hpp"
 #include "core/read/keras/layers/layer_call.hpp"
 #include "core/read/keras/qkeras/value_quantisers.hpp"
 #include "core/read/keras/qkeras/weight_quantisers.hpp"
@@ -78,6 +79,7 @@ Recurrent::Direction directionOf(const SavedLayer& layer, int features, Framewor
         direction.stateQuantiser = stateQuantiserOf(options["state_quantizer"]);
     }
     direction.readsBackwards = layer.options["go_backwards"].flag();
+    addLearnedQuantisers(direction, cell);
     return direction;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/number/cast.hpp"
+#include "core/base/one_of.hpp"
 #include "core/base/utility.hpp"
 #include "core/model/functions.hpp"
 #include "core/read/keras/qkeras/value_quantisers.hpp"
@@ -35,7 +36,9 @@ double applyQuantiser(const Quantiser& quantiser, double x) {
         };
         return steps.levels[std::ranges::partition_point(steps.edges, isPassed) - steps.edges.begin()];
     };
-    const auto onEach = [](const ElementTypes&) -> double { throw std::logic_error("QKeras has one type a tensor"); };
+    const auto onEach = [](const OneOf<ElementTypes, AffineQuantiser, RoundingQuantiser> auto&) -> double {
+        throw std::logic_error("QKeras has one type a tensor");
+    };
     return std::visit(Overloaded{onGrid, onSteps, onEach}, quantiser);
 }
 

@@ -1,11 +1,10 @@
 // Models that the real frameworks saved, with their answers: tests/fixtures/keras.
 
 #include "core/compile/lower/lower.hpp"
-#include "core/read/containers/hdf5.hpp"
 #include "core/read/model_source.hpp"
 #include "core/run/emulator/emulator.hpp"
 #include "core/run/reference/reference.hpp"
-#include "tests/support/files.hpp"
+#include "tests/core/read/keras/saved_cases.hpp"
 
 #include <gmock/gmock.h>
 
@@ -19,58 +18,6 @@ namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-fs::path folderOf(const std::string& name) {
-    return testing::fixture("keras/" + name);
-}
-
-std::vector<std::string> answeredCases() {
-    std::vector<std::string> names;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folderOf(""))) {
-        if (entry.path().filename() == "answers.h5") {
-            names.push_back(fs::relative(entry.path().parent_path(), folderOf("")).generic_string());
-        }
-    }
-    std::ranges::sort(names);
-    return names;
-}
-
-Model importCase(const std::string& name) {
-    const fs::path folder = folderOf(name);
-    for (const char* file : {"model.h5", "model.keras", "model.json"}) {
-        if (fs::exists(folder / file)) {
-            return importModel(readModelSource(folder / file));
-        }
-    }
-    return importModel(readModelSource(folder));
-}
-
-/// The inputs ("x") or outputs ("y") of a case.
-std::vector<Array> arraysOf(const std::string& name, const std::string& prefix) {
-    const Hdf5File file = Hdf5File::open(folderOf(name) / "answers.h5");
-    std::vector<Array> arrays;
-    for (int i = 0; file.hasDataSet(prefix + std::to_string(i)); ++i) {
-        const Hdf5DataSet dataSet = file.describe(prefix + std::to_string(i));
-        arrays.emplace_back(Shape(dataSet.shape.begin() + 1, dataSet.shape.end()), file.readNumbers(dataSet.path));
-    }
-    return arrays;
-}
-
-void expectClose(const Model& model, const std::vector<Array>& got, const std::vector<Array>& want, double tolerance) {
-    ASSERT_EQ(got.size(), want.size());
-    for (std::size_t i = 0; i < want.size(); ++i) {
-        SCOPED_TRACE(fmt::format("output {}, layer {}", i, model.layers[model.outputs[i].layer].name));
-        ASSERT_EQ(got[i].sampleShape(), want[i].sampleShape());
-        double scale = 0;
-        double error = 0;
-        for (std::size_t j = 0; j < want[i].doubles().size(); ++j) {
-            const double difference = std::abs(got[i].doubles()[j] - want[i].doubles()[j]);
-            scale = std::max(scale, std::abs(want[i].doubles()[j]));
-            error = std::isnan(difference) ? HUGE_VAL : std::max(error, difference);
-        }
-        EXPECT_LE(error, tolerance * scale);
-    }
-}
-
 const Layer& layerOf(const Model& model, std::string_view name) {
     return model.layers.at(model.find(name));
 }
@@ -82,11 +29,7 @@ TEST_P(SavedByKeras, GivesTheFrameworksAnswersInFloat) {
     expectClose(model, runFloat(lowerExactly(model), arraysOf(GetParam(), "x")), arraysOf(GetParam(), "y"), 2e-5);
 }
 
-INSTANTIATE_TEST_SUITE_P(Fixtures, SavedByKeras, ::testing::ValuesIn(answeredCases()), [](const auto& test) {
-    std::string name = test.param;
-    std::ranges::replace(name, '/', '_');
-    return name;
-});
+INSTANTIATE_TEST_SUITE_P(Fixtures, SavedByKeras, ::testing::ValuesIn(answeredCases(false)), testNameOfCase);
 
 TEST(KerasFixedPoint, AQuantisedModelGivesQKerassBitsWithNoSettings) {
     for (const char* name : {"keras2/qkeras_network_h5", "keras2_13/relu_with_sigmoid_h5", "qkeras3/network_keras"}) {
@@ -148,7 +91,7 @@ TEST(KerasNotes, GoBackwardsSaysInWhichOrderStepsAreReturned) {
 }
 
 TEST(KerasGenerations, AreToldApartInEveryFormat) {
-    for (const std::string& name : answeredCases()) {
+    for (const std::string& name : answeredCases(false)) {
         if (name.find("sequential") != std::string::npos) {
             EXPECT_EQ(importCase(name).framework, name.starts_with("keras3") ? Framework::Keras3 : Framework::Keras2);
         }
