@@ -2,6 +2,8 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/inputs.hpp"
+#include "core/compile/lower/lookups.hpp"
 #include "core/compile/lower/merges.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
