@@ -1,5 +1,6 @@
 #include "core/read/keras/keras_import.hpp"
 
+#include "core/base/text.hpp"
 #include "core/read/containers/zip.hpp"
 #include "core/read/keras/file/saved_weights.hpp"
 #include "core/read/keras/graph.hpp"
@@ -24,6 +25,22 @@ Framework frameworkOf(const std::string& version, const Value& architecture) {
     return isKeras3 ? Framework::Keras3 : Framework::Keras2;
 }
 
+/// Before 3.16, Keras's sparsemax took a wrong threshold, and its results did not add up to 1.
+void refuseFaultySparsemax(const Model& model, std::string_view version) {
+    constexpr int mendedIn = 16;
+    const std::vector<std::string_view> numbers = split(version, '.');
+    if (numbers.size() >= 2 && (parseInteger(numbers[0]) > 3 || parseInteger(numbers[1]) >= mendedIn)) {
+        return;
+    }
+    for (const Layer& layer : model.layers) {
+        if (layer.activation.function == Function::Sparsemax) {
+            fail("layer '{}' ({}): Keras before 3.16 computes sparsemax wrongly. Check the model in a newer Keras, and "
+                 "save it there as .keras",
+                 layer.name, layer.kind);
+        }
+    }
+}
+
 /// `openWeights` is only called for an architecture that is supported.
 template <typename OpenWeights>
 Model importSaved(std::string_view architectureText, const std::string& fileVersion, const OpenWeights& openWeights) {
@@ -36,6 +53,7 @@ Model importSaved(std::string_view architectureText, const std::string& fileVers
     keras::loadWeights(saved, openWeights(), framework, version);
     Model model = keras::buildModel(saved, framework);
     keras::typeProxyWeights(model);
+    refuseFaultySparsemax(model, version);
     std::erase_if(notices, [&](const std::string& notice) { return std::ranges::count(model.notices, notice) > 0; });
     model.notices.insert(model.notices.begin(), notices.begin(), notices.end());
     return model;

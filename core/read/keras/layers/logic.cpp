@@ -14,9 +14,7 @@ Activation byComparison(double pivot, bool below, bool at, bool above) {
 
 template <bool less, bool equal, bool greater>
 Operands compare(LayerCall& call) {
-    // The operators == and != of Keras 2 name their second operand differently.
-    const bool isInfix = call.option("function").text("").starts_with("__operators__");
-    const Operands operands = call.operands({"inputs", isInfix ? "other" : "y"});
+    const Operands operands = call.operands({"inputs", "y"});
     if (const std::optional<Weights>& pivot = operands[1].constant; pivot && pivot->values.size() == 1) {
         return call.add(layers::Identity{}, byComparison(pivot->values[0], less, equal, greater), {operands[0]});
     }
@@ -93,8 +91,8 @@ LayerKinds logicKinds() {
         {"GreaterEqual tf.math.greater_equal", compare<false, true, true>, binary},
         {"Less tf.math.less", compare<true, false, false>, binary},
         {"LessEqual tf.math.less_equal", compare<true, true, false>, binary},
-        {"Equal tf.math.equal tf.__operators__.eq", compare<false, true, false>, "y other function"},
-        {"NotEqual tf.math.not_equal tf.__operators__.ne", compare<true, false, true>, "y other function"},
+        {"Equal tf.math.equal", compare<false, true, false>, binary},
+        {"NotEqual tf.math.not_equal", compare<true, false, true>, binary},
         {"LogicalAnd tf.math.logical_and", connective<false, false, true>, binary},
         {"LogicalOr tf.math.logical_or", connective<false, true, true>, binary},
         {"LogicalXor tf.math.logical_xor", connective<false, true, false>, binary},

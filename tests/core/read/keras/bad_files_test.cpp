@@ -59,6 +59,15 @@ TEST(Unsupported, AllLayersAndOptionsComeInOneMessage) {
         AllOf(HasSubstr("'masking' (Masking): masking"), HasSubstr("the activation 'sin'"), HasSubstr("(Cumsum)")));
 }
 
+TEST(Unsupported, SparsemaxOfAKerasThatComputedItWrongly) {
+    const std::string bytes = fixtureBytes("keras3/own_activations_keras/model.keras");
+    const ZipReader archive(bytes);
+    const ModelSource source{{{"config.json", archive.read("config.json")},
+                              {"model.weights.h5", archive.read("model.weights.h5")},
+                              {"metadata.json", R"({"keras_version": "3.15.1"})"}}};
+    EXPECT_THAT(errorOf([&] { importModel(source); }), HasSubstr("before 3.16 computes sparsemax wrongly"));
+}
+
 TEST(Unsupported, AnUnknownOptionIsRefusedOnlyIfItIsSet) {
     EXPECT_THAT(refusalOfEdit(R"("units")", R"("gain": 2, "units")"), HasSubstr("'fc1' (Dense): the option gain=2"));
     EXPECT_EQ(refusalOfEdit(R"("units")", R"("gain": null, "gated": false, "units")"), "(no error)");
