@@ -106,10 +106,11 @@ DepthLimit depthLimit(const SumList& digits, int slack) {
             limit.floor = std::max(limit.floor, digits.inputs[term.node].depth - mostLevels);
         }
     }
+    // Sharing needs about twice the room, which the last level may have to spare. Then no level is added for it.
+    const Load room = slack > 0 ? 2 * loadOf(std::min(slack, mostLevels) - 1) : 1;
     for (const SumList::Output& output : digits.outputs) {
-        limit.levels = std::max(limit.levels, depthOf(loadOf(digits, output, limit)));
+        limit.levels = std::max(limit.levels, depthOf(room * loadOf(digits, output, limit)));
     }
-    limit.levels += std::clamp(slack, 0, mostLevels);
     return limit;
 }
 
