@@ -36,7 +36,8 @@ private:
                                            &GraphMaker::merge,     &GraphMaker::concatenate, &GraphMaker::embedding,
                                            &GraphMaker::recurrent, &GraphMaker::attention};
         // Every Operation but Input.
-        static_assert(makers.size() == randomLayerKinds && makers.size() + 1 == std::variant_size_v<Operation>);
+        // All but the Input, and the three operations that only HGQ2's layers have.
+        static_assert(makers.size() == randomLayerKinds && makers.size() + 4 == std::variant_size_v<Operation>);
         return (this->*makers[kind % randomLayerKinds])(x);
     }
 

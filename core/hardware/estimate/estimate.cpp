@@ -103,8 +103,8 @@ bool isUnseen(const Operation& operation) {
     using namespace layers;
     return std::visit(
         Overloaded{[](const Convolution& convolution) { return convolution.transposed; },
-                   [](const OneOf<Attention, QuantisedAttention, Lookup, TableSoftmax, Einsum, LayerNorm, Embedding,
-                                  Interpolate> auto&) { return true; },
+                   [](const OneOf<Attention, QuantisedAttention, layers::Lookup, TableSoftmax, Einsum, LayerNorm,
+                                  Embedding, Interpolate> auto&) { return true; },
                    [](const OneOf<Input, Identity, Dense, SeparableConvolution, Affine, Pool, Reduction, Rearrange,
                                   Reindex, Merge, Concatenate, Recurrent> auto&) { return false; }},
         operation);
