@@ -5,6 +5,7 @@
 #include "app/window/shell.hpp"
 #include "core/workbench/settings/copied_settings.hpp"
 #include "core/workbench/settings/locks.hpp"
+#include "core/workbench/widths.hpp"
 #include "widgets/design/backend_choice.hpp"
 #include "widgets/design/inspector.hpp"
 #include "widgets/design/inspector_popup.hpp"
@@ -20,12 +21,14 @@
 #include <QShortcut>
 #include <QUndoStack>
 
+#include <utility>
+
 namespace lutra {
 
 DesignController::DesignController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), inspector_(new Inspector(&shell)),
       scoreboard_(new Scoreboard(&shell)), targetBar_(new TargetBar(&shell)), backendChoice_(new BackendChoice(&shell)),
-      table_(new LayerTable) {
+      table_(new LayerTable), mapper_(new JobRunner(JobRunner::Priority::Background, this)) {
     shell.addPanel(table_);
     shell.installEventFilter(this);
     addCommands();
@@ -184,6 +187,7 @@ void DesignController::showDesign() {
     }
     showUnlockCommands();
     showIn(*inspector_);
+    mapWidths();
     if (popup_) {
         showIn(popup_->inspector());
     }
@@ -228,6 +232,27 @@ void DesignController::showSelection() {
     paste_->setEnabled(!layers.empty());
     reset_->setText(layers.empty() ? tr("Reset All &Settings") : tr("Reset &Settings"));
     showUnlockCommands();
+    mapWidths();
+}
+
+void DesignController::mapWidths() {
+    const std::vector<LayerId>& layers = document_.selection();
+    const std::pair wanted(document_.evaluation().plan, layers.size() == 1 ? layers.front() : noLayer);
+    if (std::exchange(mapped_, wanted) == wanted) {
+        return;
+    }
+    if (!wanted.first || wanted.second == noLayer) {
+        mapper_->cancel();
+        inspector_->setWidths(nullptr);
+        return;
+    }
+    mapper_->start(
+        [wanted](const Job& /*job*/) {
+            const auto widths = std::make_shared<const PlanWidths>(wanted.first);
+            return std::make_shared<const LayerWidths>(
+                LayerWidths{wanted.second, widths, widths->mapsOf(wanted.second)});
+        },
+        [this](std::shared_ptr<const LayerWidths> widths) { inspector_->setWidths(std::move(widths)); });
 }
 
 void DesignController::showUnlockCommands() {

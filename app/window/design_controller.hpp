@@ -17,12 +17,14 @@ class BackendChoice;
 class Document;
 class Inspector;
 class InspectorPopup;
+class JobRunner;
 class LayerTable;
 class Scoreboard;
 class SettingSheet;
 class Shell;
 class TargetBar;
 struct DesignEdit;
+struct Plan;
 struct Schedule;
 
 /// Joins the editors of a design, and the scoreboard that follows them, to the Document.
@@ -53,6 +55,7 @@ private:
     void showDesign();
     void showScores();
     void showSelection();
+    void mapWidths();
     void showUnlockCommands();
     void listParts();
     void showIn(Inspector& editor) const;
@@ -67,6 +70,7 @@ private:
     TargetBar* targetBar_;
     BackendChoice* backendChoice_;
     LayerTable* table_;
+    JobRunner* mapper_;
     QPointer<InspectorPopup> popup_;
     QAction* copy_ = nullptr;
     QAction* paste_ = nullptr;
@@ -77,6 +81,8 @@ private:
     std::shared_ptr<const SettingSheet> sheet_;
     /// Tells which evaluation the sheet was made from.
     std::shared_ptr<const Schedule> sheetSchedule_;
+    /// The Plan and the layer whose widths were last asked for.
+    std::pair<std::shared_ptr<const Plan>, LayerId> mapped_;
 };
 
 } // namespace lutra

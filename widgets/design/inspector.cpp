@@ -5,6 +5,7 @@
 #include "widgets/design/input_manners.hpp"
 #include "widgets/design/setting_row.hpp"
 #include "widgets/design/type_fields.hpp"
+#include "widgets/design/width_maps.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>
@@ -66,7 +67,7 @@ QWidget* chainTabs(QWidget* last, const QWidget& widget) {
 
 Inspector::Inspector(QWidget* parent)
     : QWidget(parent), title_(headingLabel()), subtitle_(hintLabel()), subjectList_(new QComboBox),
-      figures_(plainLabel()), scroller_(new QScrollArea), column_(new QVBoxLayout) {
+      figures_(plainLabel()), scroller_(new QScrollArea), column_(new QVBoxLayout), maps_(new WidthMaps) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
     setMinimumWidth(leastWidth);
@@ -90,6 +91,7 @@ Inspector::Inspector(QWidget* parent)
 
     auto* page = new QWidget;
     page->setLayout(column_);
+    maps_->setParent(page);
     column_->setContentsMargins(margin, 0, margin, margin);
     for (const QString& title : {tr("Hardware"), tr("Types"), tr("Tables and forms"), tr("Target")}) {
         sectionTitles_.push_back(headingLabel(title, 1));
@@ -135,6 +137,7 @@ void Inspector::setSheet(std::shared_ptr<const SettingSheet> sheet) {
     }
     selection_.clear();
     estimate_.reset();
+    widths_.reset();
     arrangeRows({});
     listSubjects();
 }
@@ -150,6 +153,11 @@ void Inspector::setEstimate(std::shared_ptr<const Estimate> estimate, bool isCur
     estimate_ = std::move(estimate);
     isEstimateCurrent_ = isCurrent;
     showEstimate();
+}
+
+void Inspector::setWidths(std::shared_ptr<const LayerWidths> widths) {
+    widths_ = std::move(widths);
+    showWidths();
 }
 
 void Inspector::setTypeDecorator(TypeDecorator decorator) {
@@ -187,6 +195,7 @@ void Inspector::setSubject(const Subject& subject) {
     subject_ = subject;
     showHeading();
     showEstimate();
+    showWidths();
     showRows();
 }
 
@@ -252,6 +261,10 @@ void Inspector::showEstimate() {
     figures_->setEnabled(isEstimateCurrent_);
 }
 
+void Inspector::showWidths() {
+    maps_->setWidths(widths_ && subject_.layers == std::vector{widths_->layer} ? widths_ : nullptr);
+}
+
 void Inspector::showRows() {
     if (!sheet_) {
         return;
@@ -264,6 +277,7 @@ void Inspector::showRows() {
     }
     for (const auto& [knob, row] : rows_) {
         row->setSummary(sheet_->summarise(subject_, knob), subject_);
+        row->setChannels(subject_.isOneLayer() ? sheet_->channelsOf(subject_.layers.front(), knob) : 0);
         expandAndDecorate(knob, *row);
     }
 }
@@ -304,6 +318,7 @@ void Inspector::arrangeRows(const std::vector<std::string>& knobs) {
         }
         sectionTitles_[section]->setHidden(isEmpty);
     }
+    column_->addWidget(maps_);
     column_->addStretch();
 }
 
@@ -325,7 +340,8 @@ void Inspector::expandAndDecorate(const std::string& knob, SettingRow& row) {
     const bool isUsual = isModel ? knob == knobs::precision : knob == knobs::weight || knob == knobs::result;
     row.setExpanded(expanded_.try_emplace({isModel, knob}, isUsual).first->second);
 
-    const bool isDecorated = decorator_ && row.isExpanded() && subject_.isOneLayer() && !actsThroughOthers(knob);
+    const bool isDecorated = decorator_ && row.isExpanded() && subject_.isOneLayer() && !actsThroughOthers(knob) &&
+                             row.listedTypes() == nullptr;
     const LayerId layer = isDecorated ? subject_.layers.front() : noLayer;
     if (const auto known = decorated_.find(knob); known == decorated_.end() || known->second != layer) {
         decorated_[knob] = layer;

@@ -13,7 +13,9 @@ class QVBoxLayout;
 namespace lutra {
 
 class SettingRow;
+class WidthMaps;
 struct Estimate;
+struct LayerWidths;
 
 /// Every setting of the selected layers, of a kind of layer or of the whole model, with their estimate.
 class Inspector : public QWidget {
@@ -27,6 +29,8 @@ public:
     /// No layers stand for the whole model.
     void setSelection(const std::vector<LayerId>& layers);
     void setEstimate(std::shared_ptr<const Estimate> estimate, bool isCurrent);
+    /// They are shown while their layer alone is edited.
+    void setWidths(std::shared_ptr<const LayerWidths> widths);
     void setTypeDecorator(TypeDecorator decorator);
     const Subject& subject() const { return subject_; }
 
@@ -41,6 +45,7 @@ private:
     void setSubject(const Subject& subject);
     void showHeading();
     void showEstimate();
+    void showWidths();
     void showRows();
     void arrangeRows(const std::vector<std::string>& knobs);
     SettingRow* makeRow(const std::string& knob);
@@ -50,6 +55,7 @@ private:
     std::shared_ptr<const SettingSheet> sheet_;
     std::shared_ptr<const Estimate> estimate_;
     bool isEstimateCurrent_ = false;
+    std::shared_ptr<const LayerWidths> widths_;
     TypeDecorator decorator_;
     std::vector<LayerId> selection_;
     /// What the user can choose to edit, given the selection.
@@ -69,6 +75,7 @@ private:
     QLabel* figures_;
     QScrollArea* scroller_;
     QVBoxLayout* column_;
+    WidthMaps* maps_;
     std::vector<QLabel*> sectionTitles_;
 };
 

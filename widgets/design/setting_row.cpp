@@ -2,6 +2,7 @@
 
 #include "widgets/design/input_manners.hpp"
 #include "widgets/design/type_fields.hpp"
+#include "widgets/design/type_list.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
@@ -12,6 +13,8 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QToolButton>
+
+#include <limits>
 
 namespace lutra {
 namespace {
@@ -87,6 +90,7 @@ SettingRow::SettingRow(std::string knob, QWidget* parent)
     layout->addWidget(refusal_);
     if (fields_ != nullptr) {
         layout->addWidget(fields_);
+        layout->addWidget(typeList_);
         setExpanded(false);
     }
     // It comes last, so that its appearing does not move a field from under the pointer.
@@ -99,6 +103,7 @@ SettingRow::SettingRow(std::string knob, QWidget* parent)
 QWidget* SettingRow::makeEditor() {
     if (!isPicked(knob_)) {
         text_ = new QLineEdit;
+        text_->setMaxLength(std::numeric_limits<int>::max());
         connect(text_, &QLineEdit::editingFinished, this, &SettingRow::readText);
         return text_;
     }
@@ -131,6 +136,7 @@ QLayout* SettingRow::makeTypeLines(QWidget* editor) {
         emit edited(on ? KnobEdit(Setting(Automatic())) : KnobEdit(FreezeEdit()));
     });
 
+    makeListEditors();
     fields_ = new TypeFields(label);
     connect(fields_, &TypeFields::edited, this, [this](const FieldEdit& edit) {
         emit edited(edit);
@@ -144,12 +150,38 @@ QLayout* SettingRow::makeTypeLines(QWidget* editor) {
     auto* value = new QHBoxLayout;
     value->setSpacing(4);
     value->addWidget(editor, 1);
+    value->addWidget(each_);
     value->addWidget(automatic_);
     auto* lines = new QVBoxLayout;
     lines->setSpacing(0);
     lines->addLayout(heading);
     lines->addLayout(value);
     return lines;
+}
+
+void SettingRow::makeListEditors() {
+    const QString label = toQString(knobLabel(knob_));
+    each_ = new QToolButton;
+    each_->setObjectName("each");
+    each_->setText(tr("Each"));
+    each_->setAccessibleName(tr("%1, a type for each channel").arg(label));
+    each_->setToolTip(tr("Give each channel or input feature a type of its own"));
+    each_->setCheckable(true);
+    connect(each_, &QToolButton::clicked, this, [this](bool on) {
+        dropTyping();
+        emit edited(ListEdit{on});
+        emit expansionEdited(on || isExpanded());
+    });
+
+    typeList_ = new TypeList(label);
+    connect(typeList_, &TypeList::edited, this, [this](const EntriesEdit& edit) {
+        dropTyping();
+        emit edited(edit);
+    });
+    connect(typeList_, &TypeList::refused, this, [this](const QString& reason) {
+        refusal_->setText(reason);
+        showMessages();
+    });
 }
 
 QLayout* SettingRow::makePlainLine(QWidget* editor) {
@@ -170,6 +202,29 @@ void SettingRow::setExpanded(bool expanded) {
     if (fields_ != nullptr) {
         fields_->setHidden(!expanded);
         expander_->setArrowType(expanded ? Qt::DownArrow : Qt::RightArrow);
+        showList();
+    }
+}
+
+void SettingRow::setChannels(int channels) {
+    channels_ = channels;
+    showList();
+}
+
+const ElementTypes* SettingRow::listedTypes() const {
+    return subject_.isOneLayer() ? std::get_if<ElementTypes>(summary_.value()) : nullptr;
+}
+
+void SettingRow::showList() {
+    if (typeList_ == nullptr) {
+        return;
+    }
+    const ElementTypes* types = listedTypes();
+    each_->setHidden(types == nullptr && channels_ < 2);
+    each_->setChecked(types != nullptr);
+    typeList_->setHidden(types == nullptr || !isExpanded());
+    if (types != nullptr) {
+        typeList_->setTypes(*types);
     }
 }
 
@@ -236,13 +291,14 @@ void SettingRow::showValue() {
         text_->setText(valueText(summary_));
         text_->setCursorPosition(0);
     }
-    text_->setPlaceholderText(summary_.values.empty() ? tr("not set") : tr("mixed"));
+    text_->setPlaceholderText(placeholderText(summary_));
     const bool isFaint = summary_.outdated || summary_.mode == SettingMode::Dormant;
     setInk(text_, QPalette::Text, isFaint ? theme::mutedText() : theme::text());
     if (fields_ != nullptr) {
         fields_->setTypes(summary_.values);
         automatic_->setChecked(summary_.mode == SettingMode::Automatic);
         automatic_->setEnabled(summary_.mode != SettingMode::Dormant && summary_.origin != Origin::Trained);
+        showList();
     }
 }
 

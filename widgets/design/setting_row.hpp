@@ -13,6 +13,7 @@ class QToolButton;
 namespace lutra {
 
 class TypeFields;
+class TypeList;
 
 /// The editor of one knob, built from its declaration: the value in effect, its source, its lock and a reset button.
 class SettingRow : public QWidget {
@@ -23,6 +24,10 @@ public:
 
     /// What is being typed stays, unless the subject changes.
     void setSummary(const SettingSummary& summary, const Subject& subject);
+    /// Offers a type for each channel, if there are several.
+    void setChannels(int channels);
+    /// The one layer's list of types, or null.
+    const ElementTypes* listedTypes() const;
     /// Null unless the knob is a type.
     TypeFields* fields() const { return fields_; }
     /// Whether a type's fields are shown.
@@ -40,10 +45,12 @@ protected:
 private:
     QWidget* makeEditor();
     QLayout* makeTypeLines(QWidget* editor);
+    void makeListEditors();
     QLayout* makePlainLine(QWidget* editor);
     void readText();
     void dropTyping();
     void showValue();
+    void showList();
     void showChoices();
     void showOrigin();
     void showLock();
@@ -66,7 +73,10 @@ private:
     QComboBox* list_ = nullptr;
     QToolButton* expander_ = nullptr;
     QToolButton* automatic_ = nullptr;
+    QToolButton* each_ = nullptr;
     TypeFields* fields_ = nullptr;
+    TypeList* typeList_ = nullptr;
+    int channels_ = 0;
 };
 
 } // namespace lutra

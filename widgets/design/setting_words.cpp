@@ -97,10 +97,23 @@ int currentChoice(const SettingSummary& summary, const std::vector<SettingChoice
 }
 
 QString valueText(const SettingSummary& summary) {
-    return summary.value() != nullptr ? toQString(toString(*summary.value())) : QString();
+    constexpr int mostSpeltOut = 256;
+    const auto* list = std::get_if<ElementTypes>(summary.value());
+    const bool isShown = summary.value() != nullptr && (list == nullptr || list->size() <= mostSpeltOut);
+    return isShown ? toQString(toString(*summary.value())) : QString();
+}
+
+QString placeholderText(const SettingSummary& summary) {
+    if (summary.value() != nullptr) {
+        return shortText(*summary.value());
+    }
+    return summary.values.empty() ? QObject::tr("not set") : QObject::tr("mixed");
 }
 
 QString shortText(const Setting& value) {
+    if (const auto* list = std::get_if<ElementTypes>(&value)) {
+        return toQString(toShortString(*list));
+    }
     const auto* type = std::get_if<FixedType>(&value);
     if (type == nullptr) {
         return toQString(toString(value));
@@ -193,6 +206,9 @@ QString knobHelp(const std::string& knob) {
     QString help = toQString(declared.help);
     if (declared.form == Knob::Form::Type) {
         help += QObject::tr("\nType it as ap_fixed<12,4,AP_RND,AP_SAT>, <12,4>, u<8,0>, auto or grow.");
+        help += followsPrecision(declared)
+                    ? QObject::tr(" A list such as [<8,3>, none, u<4,0>] has one for each channel.")
+                    : "";
     } else if (declared.form != Knob::Form::Text && !isPicked(knob)) {
         help += toQString(
             fmt::format("\nFrom {} to {}{}.", declared.least, declared.most, declared.allowsAuto ? ", or auto" : ""));

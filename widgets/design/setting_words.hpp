@@ -24,6 +24,8 @@ int currentChoice(const SettingSummary& summary, const std::vector<SettingChoice
 
 /// The value as it would be typed; empty if there is none or there are several.
 QString valueText(const SettingSummary& summary);
+/// What stands in an editor that valueText leaves empty.
+QString placeholderText(const SettingSummary& summary);
 /// For a table: "<16,6> RND SAT".
 QString shortText(const Setting& value);
 /// "default", "this layer", "model's precision" and the like.

@@ -152,6 +152,8 @@ void TypeFields::setTypes(const std::vector<Setting>& values) {
     for (const Setting& value : values) {
         if (const auto* type = std::get_if<FixedType>(&value)) {
             types.push_back(*type);
+        } else if (const auto* list = std::get_if<ElementTypes>(&value)) {
+            std::ranges::remove_copy(list->types(), std::back_inserter(types), noBits);
         }
     }
     range_->setText(types.size() == 1 ? rangeText(types.front()) : QString());

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/explore/diagnosis/diagnosis.hpp"
+#include "core/model/design/effects.hpp"
 #include "core/model/model.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
@@ -34,7 +35,7 @@ QTableWidgetItem* severityItem(Finding::Severity severity) {
 QString describeFix(const Fix& fix) {
     QStringList lines;
     for (const Fix::Edit& edit : fix.edits) {
-        lines.append(toQString(fmt::format("{} · {}: {}", edit.layer, knobLabel(edit.knob), toString(edit.value))));
+        lines.append(toQString(fmt::format("{} · {}: {}", edit.layer, knobLabel(edit.knob), briefText(edit.value))));
     }
     return lines.join('\n');
 }

@@ -1,6 +1,7 @@
 #include "widgets/diagnose/fit_dialog.hpp"
 
 #include "core/explore/diagnosis/findings.hpp"
+#include "core/model/design/effects.hpp"
 #include "widgets/diagnose/layer_rows.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"
@@ -34,7 +35,7 @@ QSpinBox* addWidthBox(QBoxLayout& row, const QString& label, const char* name, i
 }
 
 QString textOf(const std::optional<Setting>& setting) {
-    return setting ? toQString(toString(*setting)) : QStringLiteral("–");
+    return setting ? toQString(briefText(*setting)) : QStringLiteral("–");
 }
 
 QList<LayerRows::Column> changeColumns() {

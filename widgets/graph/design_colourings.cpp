@@ -39,8 +39,8 @@ Amounts outputBits(const Plan& plan) {
 Amounts weightBits(const Plan& plan) {
     Amounts bits(plan.program.layerOutputs.size());
     for (const EffectiveSetting& setting : plan.settings) {
-        const auto* type = std::get_if<FixedType>(&setting.value);
-        if (type != nullptr && (setting.knob.ends_with(knobs::weight) || setting.knob == "embeddings")) {
+        const std::optional<FixedType> type = containerOf(setting.value);
+        if (type && (setting.knob.ends_with(knobs::weight) || setting.knob == "embeddings")) {
             bits[setting.layer] = std::max<double>(bits[setting.layer].value_or(0), type->width);
         }
     }

@@ -127,6 +127,12 @@ const CardSetting* findIn(const Settings& settings, std::string_view knob) {
     return found == settings.end() ? nullptr : &*found;
 }
 
+/// The widths of the setting's list if it has one, and else the type.
+QString typeText(const CardSetting* setting, const FixedType& type) {
+    const auto* list = setting != nullptr ? std::get_if<ElementTypes>(&setting->value) : nullptr;
+    return toQString(list != nullptr ? toShortString(*list) : toShortString(type));
+}
+
 /// One type of each sort. Those that were set for this layer are the last to be left out.
 std::vector<Field> typeFields(const Settings& settings, const CardSetting* output, int room) {
     std::vector<Field> fields;
@@ -134,13 +140,13 @@ std::vector<Field> typeFields(const Settings& settings, const CardSetting* outpu
         const CardSetting* chosen = nullptr;
         for (const CardSetting& setting : settings) {
             const bool matches = std::string_view(setting.knob).substr(setting.knob.rfind('.') + 1) == name;
-            if (matches && &setting != output && std::holds_alternative<FixedType>(setting.value) &&
+            if (matches && &setting != output && containerOf(setting.value) &&
                 (chosen == nullptr || markOf(&setting) > markOf(chosen))) {
                 chosen = &setting;
             }
         }
         if (chosen != nullptr) {
-            fields.push_back(fieldOf(label, toQString(toShortString(std::get<FixedType>(chosen->value))), chosen));
+            fields.push_back(fieldOf(label, typeText(chosen, *containerOf(chosen->value)), chosen));
         }
     }
     for (int i = sizeOf(fields) - 1; i >= 0 && sizeOf(fields) > room; --i) {
@@ -224,7 +230,7 @@ QString detailsOf(const Model& model, const Layer& layer, const Settings& settin
     }
     QStringList values;
     for (const CardSetting& setting : settings) {
-        values.append(toQString(knobLabel(setting.knob) + ": " + toString(setting.value)) + originText(setting) +
+        values.append(toQString(knobLabel(setting.knob) + ": " + briefText(setting.value)) + originText(setting) +
                       (setting.lock ? QObject::tr(", locked") : QString()));
     }
     addList(values, mostSettings);
@@ -254,7 +260,7 @@ NodeCard cardOf(const Model& model, LayerId id, const Plan* plan, const Settings
         const ValueId value = plan->program.layerOutputs[id].front().value;
         const Value& source = plan->program.values[value];
         output = source.layer == id ? findIn(settings, source.knob) : nullptr;
-        card.output = fieldOf(QObject::tr("out"), toQString(toShortString(plan->typeOf(value))), output);
+        card.output = fieldOf(QObject::tr("out"), typeText(output, plan->typeOf(value)), output);
     }
 
     const int typeRows = card.family == Family::Recurrent ? 2 : hasInnerTypes(layer) ? 1 : 0;

@@ -1,5 +1,6 @@
 #include "app/cli/data_options.hpp"
 #include "core/base/files.hpp"
+#include "core/model/design/effects.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/workbench/diagnose.hpp"
 
@@ -16,7 +17,7 @@ FitOptions fitOptionsOf(const Arguments& arguments) {
 }
 
 std::string textOf(const std::optional<Setting>& setting) {
-    return setting ? toString(*setting) : "-";
+    return setting ? briefText(*setting) : "-";
 }
 
 void printChanges(const Model& model, const std::vector<Change>& changes, Console& console) {

@@ -243,6 +243,10 @@ private:
     void checkSetting(const EffectiveSetting& setting) {
         lacks(setting.value == Setting("covering") || setting.value == Setting("exact"),
               "hls4ml has only its own table ranges; set the table form to 'hls4ml'");
+        lacks(std::holds_alternative<ElementTypes>(setting.value),
+              "an hls4ml config has one type for a tensor, so it gives the one that holds those of all elements");
+        lacks(setting.knob == "port" && !setting.dormant,
+              "hls4ml has no cast behind a port, so its port takes the type of the input's result");
         lacks(setting.value == Setting("precise"), "hls4ml has no precise softmax; set the softmax form to 'stable'");
         lacks(setting.value == Setting("latency") && !hasExplicitSum(setting),
               "hls4ml's latency softmax needs a type for its sum");

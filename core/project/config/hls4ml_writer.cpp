@@ -1,5 +1,6 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/schedule/schedule.hpp"
+#include "core/model/design/effects.hpp"
 #include "core/project/config/hls4ml_differences.hpp"
 #include "core/project/config/hls4ml_layers.hpp"
 #include "core/project/config/hls4ml_types.hpp"
@@ -14,6 +15,8 @@ Design inHls4mlsForms(const Model& model, Design design, const Plan& plan) {
         const bool isPrecise = setting.value == Setting("precise");
         if (isPrecise || setting.value == Setting("covering") || setting.value == Setting("exact")) {
             design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, isPrecise ? "stable" : "hls4ml");
+        } else if (const auto* list = std::get_if<ElementTypes>(&setting.value)) {
+            design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, nearestSingleType(*list));
         }
     }
     return design;

@@ -201,6 +201,7 @@ HWY_INLINE V roundToInteger(V x, Rounding rounding) {
 void quantise(const FixedType& grid, double* values, int rows) {
     // Up to here, a float32 number of steps plus a half is exact or far from an integer, and is rounded quickly.
     constexpr double mostSteps = 0x1p30;
+    constexpr int widestQuickWrap = 50;
     const double step = grid.step();
     const double lowest = grid.lowest();
     const double highest = grid.highest();
@@ -208,14 +209,21 @@ void quantise(const FixedType& grid, double* values, int rows) {
         value = static_cast<float>(value);
     }
     const bool clamps = grid.overflow == Overflow::Sat || grid.overflow == Overflow::SatSym;
+    const bool wraps = grid.overflow == Overflow::Wrap && grid.width <= widestQuickWrap;
+    const double period = highest - lowest + step;
     const auto fast = [&](V x) HWY_ATTR {
-        const V rounded = Mul(roundToInteger(Mul(x, Set(d, 1 / step)), grid.rounding), Set(d, step));
+        V rounded = Mul(roundToInteger(Mul(x, Set(d, 1 / step)), grid.rounding), Set(d, step));
+        if (wraps) {
+            const V turns = Floor(Mul(Sub(rounded, Set(d, lowest)), Set(d, 1 / period)));
+            rounded = Sub(rounded, Mul(turns, Set(d, period)));
+        }
         // Adding zero turns -0 into 0.
         return Add(Min(Max(rounded, Set(d, lowest)), Set(d, highest)), Zero(d));
     };
     const auto slow = [&](double x) { return std::isnan(x) ? x : toReal(castReal(x, grid), grid.fraction()); };
     const double withoutOverflow = grid.isSigned ? highest : 0;
-    transformWithin(clamps ? mostSteps * step : std::min(withoutOverflow, mostSteps * step), values, rows, fast, slow);
+    transformWithin(clamps || wraps ? mostSteps * step : std::min(withoutOverflow, mostSteps * step), values, rows,
+                    fast, slow);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "app/cli/commands.hpp"
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "core/read/data/array_files.hpp"
 #include "tests/app/cli/run_cli.hpp"
 #include "tests/support/files.hpp"
@@ -102,6 +103,21 @@ TEST(Inspect, FlagsApplyToAllLayersAndSetToOne) {
     EXPECT_EQ(layers[0]["settings"]["reuse"]["origin"], "kind");
     EXPECT_EQ(layers[1]["settings"]["weight"]["value"], "ap_fixed<6,1>");
     EXPECT_EQ(layers[1]["settings"]["weight"]["origin"], "layer");
+}
+
+TEST(Inspect, MapsTheWidthsOfAListAndRefusesAWrongCount) {
+    const nlohmann::json last = denseLayers().back();
+    const std::string knob = last["name"].get<std::string>() + ":bias=";
+    std::vector<std::string> types(last["shape"].back().get<int>(), "<20,4>");
+    types.front() = "none";
+    const std::string assignment = knob + '[' + join(types, ",") + ']';
+    const nlohmann::json bias = denseLayers({"--set", assignment, "--widths"}).back()["widths"].at(1);
+    EXPECT_EQ(bias["of"], "bias");
+    EXPECT_EQ(bias["bits"].at(0), 0);
+    EXPECT_DOUBLE_EQ(bias["zeros"], 1.0 / static_cast<double>(types.size()));
+    EXPECT_THAT(runOnExample("inspect", {"--set", assignment, "--widths"}).out, HasSubstr("have none\n    ."));
+    EXPECT_THAT(runOnExample("inspect", {"--set", knob + "[none, none]"}).err,
+                HasSubstr(fmt::format("bias: the list has 2 types; give {}", types.size())));
 }
 
 TEST(Inspect, NoticesGoToStandardError) {

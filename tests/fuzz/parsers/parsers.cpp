@@ -70,6 +70,11 @@ void lowerIfSmall(const Model& model) {
 }
 
 void readType(std::string_view text) {
+    if (text.starts_with('[')) {
+        const ElementTypes types = parseElementTypes(text);
+        requireRoundTrip([&] { return parseElementTypes(toString(types)) == types; });
+        return;
+    }
     const FixedType type = parseFixedType(text);
     requireRoundTrip([&] { return parseFixedType(toString(type)) == type; });
 }

@@ -5,6 +5,7 @@
 #include "widgets/design/layer_table_model.hpp"
 #include "widgets/design/setting_row.hpp"
 #include "widgets/design/target_bar.hpp"
+#include "widgets/design/width_maps.hpp"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -91,6 +92,59 @@ TEST_F(InspectorTest, ATypedTypeFillsTheFieldsAndCanBeReset) {
     part<QToolButton>("result", "reset")->click();
     EXPECT_EQ(session.design, Design());
     EXPECT_EQ(typed("result"), "ap_fixed<16,6,AP_TRN,AP_SAT>");
+}
+
+TEST_F(InspectorTest, EachFeatureOfAnInputGetsItsOwnTypeBehindAPortThatStays) {
+    select({"x"});
+    enter(part<QLineEdit>("result", "value"), "<18,8>");
+    part<QToolButton>("result", "each")->click();
+    auto* list = part<QTableView>("result", "list");
+    const QAbstractItemModelTester tester(list->model());
+    ASSERT_EQ(list->model()->rowCount(), 16);
+    const auto type = [&](const QString& text) {
+        QTest::keyClick(list, Qt::Key_Return);
+        enter(QApplication::focusWidget(), text);
+        QApplication::processEvents();
+    };
+    list->setFocus();
+    list->selectRow(0);
+    type("u<12,8>");
+    type("<10,3>");
+    QTest::keyClick(list, Qt::Key_Delete);
+    EXPECT_THAT(session.built("x", "result"), HasSubstr("[ap_ufixed<12,8>, ap_fixed<10,3>, none, ap_fixed<18,8>,"));
+    EXPECT_EQ(session.built("x", "port"), "ap_fixed<18,8>");
+
+    const Design before = session.design;
+    type("<10>");
+    EXPECT_THAT(label("result", "refusal"), HasSubstr("is not a fixed-point type"));
+    EXPECT_EQ(session.design, before);
+
+    part<QSpinBox>("result", "width")->stepBy(-1);
+    EXPECT_THAT(session.built("x", "result"), HasSubstr("[ap_ufixed<11,8>, ap_fixed<9,3>, none, ap_fixed<17,8>,"));
+    list->selectAll();
+    type("<6,2>");
+    part<QToolButton>("result", "each")->click();
+    EXPECT_EQ(session.built("x", "result"), "ap_fixed<6,2>");
+    EXPECT_TRUE(list->isHidden());
+}
+
+TEST_F(InspectorTest, TheWidthsOfTheSelectedLayerAreMapped) {
+    std::vector<FixedType> types(16, FixedType{4, 1});
+    std::fill_n(types.begin(), 4, noBits);
+    session.design.set(Scope::layer("x"), knobs::result, ElementTypes(types));
+    evaluate();
+    const auto widths = std::make_shared<const PlanWidths>(session.evaluation.plan);
+    select({"x"});
+    editor.setWidths(std::make_shared<const LayerWidths>(LayerWidths{0, widths, widths->mapsOf(0)}));
+    QApplication::processEvents();
+    auto* maps = editor.findChild<WidthMaps*>();
+    EXPECT_EQ(maps->findChildren<QLabel*>().back()->text(), "Output (16): up to 4 bits, 3.0 on average; 25% have none");
+    const auto* grid = maps->findChild<WidthGrid*>();
+    const int cell = std::min(18, grid->width() / 16);
+    EXPECT_EQ(grid->textAt({1, 1}), "0: no bits, as it is always 0");
+    EXPECT_EQ(grid->textAt({5 * cell + cell / 2, 1}), "5: 4 bits, -1 to 0.875 in steps of 0.125");
+    select({"fc1"});
+    EXPECT_TRUE(maps->isHidden());
 }
 
 TEST_F(InspectorTest, ThePadlockClosesWithAnEditAndOpensWithAClick) {

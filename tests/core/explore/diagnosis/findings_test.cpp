@@ -75,6 +75,36 @@ TEST(Findings, AWrappingPoolAccumulatorIsFoundAndItsFixRestoresTheMeans) {
     EXPECT_TRUE(isCalm(averagePool("wide_accum.json")));
 }
 
+/// Three input features with types of their own, ahead of a dense layer.
+Bench featuresTyped(const char* types) {
+    return Bench{Chain({3}).dense("fc", 4).finish()}.set("x", "result", types);
+}
+
+TEST(Findings, AListedTypeThatFailsIsNamedAndOnlyThatOneIsWidened) {
+    const Bench wrapping = featuresTyped("[<14,4>, <10,0>, <14,4>]");
+    expectFoundAndFixed(wrapping, Kind::Overflow, "x", "result");
+    EXPECT_THAT(wrapping.findings().front().message, HasSubstr("element 1 wrap"));
+    EXPECT_EQ(wrapping.findings().front().fix->label, "Widen 1 of the types");
+    expectFoundAndFixed(featuresTyped("[<14,4>, <14,4>, <4,4>]"), Kind::CoarseType, "x", "result");
+    expectFoundAndFixed(featuresTyped("<16,6>").set("fc", "weight", "[<16,3>, <16,3>, <12,-4>, <16,3>]"),
+                        Kind::WeightsClipped, "fc", "weight");
+}
+
+TEST(Findings, APrunedElementAndATrainedWrapAreNoFault) {
+    EXPECT_TRUE(isCalm(featuresTyped("[<14,4>, none, <14,4>]")));
+    const Activation wraps{.quantiser = parseElementTypes("[<3,0,RND,WRAP>, none, u<2,1>]")};
+    const Bench trained{Chain({3}).add("q", layers::Identity{}, wraps).finish()};
+    EXPECT_EQ(describe(trained), "");
+    EXPECT_EQ(Bench(trained).fit(4).error(), 0);
+}
+
+TEST(Findings, AFitNarrowsTheCastBehindAPortAndLeavesThePort) {
+    Bench bench{smallMlp()};
+    bench.set("x", "port", "<18,8>").fit(8);
+    EXPECT_EQ(bench.typeOf("x", "port"), (FixedType{18, 8}));
+    EXPECT_EQ(bench.typeOf("x", "result").width, 8);
+}
+
 TEST(Findings, SoundDesignsRaiseNoAlarm) {
     for (const unsigned seed : {1, 2, 3}) {
         for (const Model& model : {smallMlp(seed), smallLstm(seed), smallCnn(seed)}) {

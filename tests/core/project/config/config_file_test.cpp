@@ -127,6 +127,28 @@ void expectRoundTrip(const Model& model, const Design& design) {
     }
 }
 
+TEST(ConfigSyntax, AListOfTypesIsAListInAnySpelling) {
+    const auto resultIn = [](const std::string& list) {
+        const std::string config = "Lutra: 1\nLayerName:\n  x:\n    Precision:\n      result: " + list;
+        return toString(*parseConfig(config, smallMlp()).design.find(Scope::layer("x"), knobs::result));
+    };
+    for (const char* list : {R"(["ap_fixed<8,3>", "none"])", "[ap_fixed<8,3>, None]", "'[<8,3>, none]'",
+                             "\n      - ap_fixed<8,3>\n      - none"}) {
+        EXPECT_EQ(resultIn(list), "[ap_fixed<8,3>, none]") << list;
+    }
+    EXPECT_EQ(resultIn("[[none], ['<8,3>']]"), "[[none], [ap_fixed<8,3>]]");
+    EXPECT_THAT(errorOf([&] { resultIn("[none, {a: 1}]"); }), HasSubstr("entry 2"));
+    EXPECT_THAT(errorOf([] { textOf("LayerName: {fc1: {Precision: {result: [none]}}}"); }),
+                HasSubstr("hls4ml has no lists"));
+
+    Design design;
+    design.set(Scope::layer("x"), knobs::result, ElementTypes(std::vector(16, FixedType{8, 3})));
+    EXPECT_THAT(toConfigText(design), HasSubstr(R"("result": ["ap_fixed<8,3>", "ap_fixed<8,3>",)"));
+    const Hls4mlConfig exported = toHls4mlConfig(smallMlp(), design);
+    EXPECT_THAT(exported.text, HasSubstr(R"("result": "ap_fixed<8,3>")"));
+    EXPECT_THAT(exported.warnings, ::testing::Contains(HasSubstr("x: an hls4ml config has one type for a tensor")));
+}
+
 TEST(RoundTrips, KeepEveryKnobAndRandomDesigns) {
     Design everything;
     for (const Knob& knob : allKnobs()) {
