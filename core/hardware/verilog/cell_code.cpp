@@ -20,6 +20,11 @@ CellCode addCode(const NetCell& cell, WordScope& words, PartModules& parts) {
                    ? CellCode{.text = join(rows, " ^ ")}
                    : CellCode{fmt::format("{} #({})", parts.threeInputAdder(), cell.width), join(rows, ", ")};
     }
+    if (carry == oneBit) {
+        NetRow subtrahend = cell.operands[1];
+        std::ranges::transform(subtrahend, subtrahend.begin(), &NetBit::operator~);
+        return {.text = fmt::format("{} - {}", words.row(cell.operands[0]), words.row(subtrahend))};
+    }
     std::string sum = fmt::format("{} + {}", words.row(cell.operands[0]), words.row(cell.operands[1]));
     if (carry != zeroBit) {
         NetRow widened(cell.width, zeroBit);

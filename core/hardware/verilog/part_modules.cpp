@@ -10,31 +10,47 @@
 namespace lutra::verilog {
 namespace {
 
-constexpr int entriesInALiteral = 128;
+constexpr int bitsInALiteral = 128;
 constexpr int entriesInALine = 4;
 
-/// Synthesis would take a case statement or an array for a memory, and might move it into block RAM.
-void writeLogicTable(SourceText& code, const NetTable& table, int width) {
-    code.line("// Each constant holds one bit of all entries, with that of entry 0 in its lowest place.");
-    for (int bit = 0; bit < width; ++bit) {
-        std::vector<std::string> pieces;
-        for (int first = 0; first < sizeOf(table); first += entriesInALiteral) {
-            const int count = std::min(entriesInALiteral, sizeOf(table) - first);
-            UnsignedWide column = 0;
-            for (int entry = 0; entry < count; ++entry) {
-                column |= (table[first + entry] >> bit & 1) << entry;
-            }
-            pieces.push_back(literalOf(column, count));
+/// The entries' bits, in the order of their addresses read backward, as literals from the highest down.
+std::vector<std::string> literalsByReversedAddress(const NetTable& table, int width) {
+    const int addressBits = ceilLog2(sizeOf(table));
+    const int bits = sizeOf(table) * width;
+    std::vector<UnsignedWide> pieces(ceilDivide(bits, bitsInALiteral));
+    for (int address = 0; address < sizeOf(table); ++address) {
+        int place = 0;
+        for (int bit = 0; bit < addressBits; ++bit) {
+            place = place << 1 | (address >> bit & 1);
         }
-        std::ranges::reverse(pieces);
-        code.list(pieces, fmt::format("localparam [{}:0] BIT{} = {{", table.size() - 1, bit), "};");
+        for (int bit = 0; bit < width; ++bit) {
+            const int position = place * width + bit;
+            pieces[position / bitsInALiteral] |= (table[address] >> bit & 1) << position % bitsInALiteral;
+        }
     }
+    std::vector<std::string> literals;
+    for (int piece = sizeOf(pieces) - 1; piece >= 0; --piece) {
+        literals.push_back(literalOf(pieces[piece], std::min(bitsInALiteral, bits - piece * bitsInALiteral)));
+    }
+    return literals;
+}
+
+/// Synthesis would take a case statement or an array for a memory, and might move it into block RAM. An index into a
+/// constant becomes a whole shifter, which takes Yosys minutes to fold away.
+void writeLogicTable(SourceText& code, const NetTable& table, int width) {
+    code.line("// Each bit of the address, from the lowest up, keeps one half of the entries.");
+    int bits = sizeOf(table) * width;
+    code.list(literalsByReversedAddress(table, width), fmt::format("localparam [{}:0] ENTRIES = {{", bits - 1), "};");
     code.blank();
-    std::vector<std::string> bits;
-    for (int bit = width - 1; bit >= 0; --bit) {
-        bits.push_back(fmt::format("BIT{}[address]", bit));
+    std::string whole = "ENTRIES";
+    for (int bit = 0; bits > width; ++bit, bits /= 2) {
+        const std::string half = fmt::format("half{}", bit);
+        code.line("{} = {} ? {}[{}:{}] : {}[{}:0];",
+                  bits == 2 * width ? "assign entry" : "wire " + sized(bits / 2, half),
+                  table.size() == 2 ? "address" : fmt::format("address[{}]", bit), whole, bits - 1, bits / 2, whole,
+                  bits / 2 - 1);
+        whole = half;
     }
-    code.list(bits, "assign entry = {", "};");
 }
 
 void writeMemoryTable(SourceText& code, const NetTable& table, int width) {
