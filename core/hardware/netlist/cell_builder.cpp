@@ -64,6 +64,16 @@ void packIntoTwoRows(std::vector<NetRow>& rows) {
     rows.pop_back();
 }
 
+/// A carry chain reads its first row as it is, and the second only through its LUTs, where inversions are free.
+void moveInversionsToSecondRow(std::vector<NetRow>& rows) {
+    const auto inversions = [](const NetRow& row) {
+        return std::ranges::count_if(row, [](NetBit bit) { return bit.inverted && !bit.isConstant(); });
+    };
+    if (inversions(rows[0]) > inversions(rows[1])) {
+        std::swap(rows[0], rows[1]);
+    }
+}
+
 /// The bits of the sum that can be set.
 int reachOfSum(const std::vector<NetRow>& rows) {
     const auto isEmpty = [&](int column) {
@@ -143,6 +153,9 @@ NetRow CellBuilder::add(std::vector<NetRow> rows, NetBit carry) {
     }
     if (rows.size() == 3) {
         packIntoTwoRows(rows);
+    }
+    if (rows.size() == 2) {
+        moveInversionsToSecondRow(rows);
     }
     const int reach = reachOfSum(rows);
     for (NetRow& row : rows) {

@@ -7,6 +7,8 @@
 #include "core/hardware/schedule/schedule.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -31,6 +33,18 @@ std::vector<int> firstNetsOf(const Netlist& netlist) {
     return first;
 }
 
+/// Of bits of which at most one is no constant.
+NetBit parityOf(const NetRow& bits) {
+    const NetBit variable = std::ranges::max(bits).plain();
+    return std::ranges::count_if(bits, &NetBit::inverted) % 2 == 1 ? ~variable : variable;
+}
+
+/// Of three bits of which at most one is no constant.
+NetBit majorityOf(NetRow bits) {
+    std::ranges::sort(bits);
+    return bits[0] == bits[1] ? bits[0] : bits[2];
+}
+
 class CellCounter {
 public:
     explicit CellCounter(const Netlist& netlist)
@@ -52,6 +66,7 @@ public:
             std::ranges::for_each(port.elements, [&](const NetRow& row) { keep(row); });
         }
         countFlipFlops();
+        countInverters();
         for (const auto& [layer, luts] : cover_.lutsByLayer()) {
             counts_[layer].lut += luts;
         }
@@ -86,15 +101,10 @@ private:
         }
     }
 
-    /// Something other than a LUT reads the bit, so an inversion takes a gate.
+    /// Something other than a LUT reads the bit.
     void keep(NetBit bit) {
-        if (!bit.isConstant() && bit.inverted) {
-            if (invertedNets_.insert(netOf(bit)).second) {
-                cover_.keep(gateOf({netOf(bit)}, netlist_.cells[bit.cell].source.layer));
-            }
-        } else {
-            keepPlain(bit);
-        }
+        keepPlain(bit);
+        noteDirectRead(bit, 1);
     }
 
     void keep(const NetRow& row) {
@@ -157,38 +167,83 @@ private:
                 cover_.addGate(net + i, netsOf(inputs), layer_);
             }
         } else if (rows.size() == 2) {
-            keep(carry);
-            for (int i = 0; i < cell.width; ++i) {
-                countColumn(rows[0][i], rows[1][i], i + 1 == cell.width);
-            }
+            countTwoRows(rows[0], rows[1], carry);
         } else {
-            keepPlain(carry);
-            bool carries = !carry.isConstant();
-            for (int i = 0; i < cell.width; ++i) {
-                const auto varies = [&](const NetRow& row) { return !row[i].isConstant(); };
-                count.lut += carries || std::ranges::any_of(rows, varies) ? 1 : 0;
-                const auto zeros = std::ranges::count_if(rows, [&](const NetRow& row) { return row[i] == zeroBit; });
-                const auto ones = std::ranges::count_if(rows, [&](const NetRow& row) { return row[i] == oneBit; });
-                carries = zeros < 2 && ones < 2;
-                std::ranges::for_each(rows, [&](const NetRow& row) { keepPlain(row[i]); });
+            countThreeRows(rows, carry);
+        }
+    }
+
+    /// Besides a LUT's sum of both rows, the chain reads one of them as it is. That is the first in a subtraction, and
+    /// else the shorter. Between equals Yosys chooses by a hash, so each counts half.
+    void countTwoRows(const NetRow& a, const NetRow& b, NetBit carry) {
+        const auto lengthOf = [](const NetRow& row) {
+            return row.rend() - std::find_if(row.rbegin(), row.rend(), [](NetBit bit) { return bit != zeroBit; });
+        };
+        const double shareOfFirst = carry == oneBit || lengthOf(a) < lengthOf(b) ? 1
+                                    : lengthOf(a) == lengthOf(b)                 ? 0.5
+                                                                                 : 0;
+        const auto isGate = [&](NetBit bit) { return !bit.isConstant() && cover_.isGate(netOf(bit)); };
+        keep(carry);
+        for (int i = 0; i < sizeOf(a); ++i) {
+            keepPlain(shareOfFirst > 0 ? a[i] : b[i]);
+            noteDirectRead(a[i], shareOfFirst);
+            noteDirectRead(b[i], 1 - shareOfFirst);
+            if (a[i].isConstant() != b[i].isConstant()) {
+                noteLoneBit(parityOf({a[i], b[i]}));
+            }
+            if (isGate(a[i]) || isGate(b[i])) {
+                cover_.addCarryGate(netsOf({a[i], b[i]}), layer_);
+            } else if (a[i].plain() != b[i].plain()) {
+                ++counts_[layer_].lut;
             }
         }
     }
 
-    /// The chain reads the first bit itself, besides the LUT's sum of both.
-    void countColumn(NetBit a, NetBit b, bool isLast) {
-        const auto isGate = [&](NetBit bit) { return !bit.isConstant() && cover_.isGate(netOf(bit)); };
-        if (!isLast) {
-            keep(a);
+    /// The chain adds each column's parity to the majority of the column below, and reads either of the two as it is.
+    void countThreeRows(std::span<const NetRow> rows, NetBit carry) {
+        keepPlain(carry);
+        std::optional<NetBit> majority = carry;
+        for (int i = 0; i < sizeOf(rows[0]); ++i) {
+            const NetRow column{rows[0][i], rows[1][i], rows[2][i]};
+            std::ranges::for_each(column, [&](NetBit bit) { keepPlain(bit); });
+            const int constants = static_cast<int>(std::ranges::count_if(column, &NetBit::isConstant));
+            const bool majorityVaries = !majority || !majority->isConstant();
+            counts_[layer_].lut += constants < 3 || majorityVaries ? 1 : 0;
+            noteDirectRead(majority.value_or(zeroBit), 0.5);
+            if (constants < 2) {
+                majority.reset();
+                continue;
+            }
+            const NetBit parity = parityOf(column);
+            noteDirectRead(parity, 0.5);
+            if (majority && majority->isConstant() != parity.isConstant()) {
+                noteLoneBit(parityOf({*majority, parity}));
+            }
+            majority = majorityOf(column);
         }
-        if (a.plain() == b.plain()) {
-            return;
+    }
+
+    /// With this chance something other than a LUT reads the bit, which then needs an inverter if it is inverted.
+    void noteDirectRead(NetBit bit, double chance) {
+        if (!bit.isConstant() && bit.inverted && !cover_.isGate(netOf(bit))) {
+            inverters_[bit].chanceOfNone *= 1 - chance;
         }
-        if (isGate(a) || isGate(b)) {
-            // If the first comes from gates too, then their LUT has room for this one.
-            cover_.addCarryGate(netsOf({a, b}), layer_);
-        } else {
-            ++counts_[layer_].lut;
+    }
+
+    /// The LUT of a column has only this input. If it inverts, it serves all who want the bit inverted.
+    void noteLoneBit(NetBit bit) {
+        if (bit.inverted) {
+            inverters_[bit].isCounted = true;
+        }
+    }
+
+    void countInverters() {
+        std::map<LayerId, double> expected;
+        for (const auto& [bit, inverter] : inverters_) {
+            expected[netlist_.cells[bit.cell].source.layer] += inverter.isCounted ? 0 : 1 - inverter.chanceOfNone;
+        }
+        for (const auto& [layer, luts] : expected) {
+            counts_[layer].lut += std::lround(luts);
         }
     }
 
@@ -225,25 +280,21 @@ private:
     }
 
     void countTable(const NetCell& cell, int net) {
-        const auto [found, isNew] = tables_.try_emplace({cell.table, cell.width});
-        TableLogic& logic = found->second;
-        if (isNew) {
-            for (int column = 0; column < cell.width; ++column) {
-                logic.supports.push_back(supportOf(netlist_.tables[cell.table], column));
-            }
-            logic.wideLuts = lutsOfWideColumns(netlist_.tables[cell.table], cell.width);
+        const NetTable& table = netlist_.tables[cell.table];
+        const NetRow& address = cell.operands[0];
+        if (sizeOf(address) > GateCover::lutInputs) {
+            const auto [known, isNew] = tableLuts_.try_emplace({cell.table, cell.width});
+            known->second = isNew ? lutsOfLargeTable(table, cell.width) : known->second;
+            counts_[layer_].lut += known->second;
+            std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
+            return;
         }
-        counts_[layer_].lut += logic.wideLuts;
         for (int column = 0; column < cell.width; ++column) {
-            NetRow address;
-            for (const int bit : logic.supports[column]) {
-                address.push_back(cell.operands[0][bit]);
+            NetRow read;
+            for (const int bit : supportOf(table, column)) {
+                read.push_back(address[bit]);
             }
-            if (sizeOf(address) <= GateCover::lutInputs) {
-                cover_.addGate(net + column, netsOf(address), layer_);
-            } else {
-                std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
-            }
+            cover_.addGate(net + column, netsOf(read), layer_);
         }
     }
 
@@ -283,9 +334,9 @@ private:
         }
     }
 
-    struct TableLogic {
-        std::vector<std::vector<int>> supports;
-        int wideLuts = 0;
+    struct Inverter {
+        double chanceOfNone = 1;
+        bool isCounted = false;
     };
 
     const Netlist& netlist_;
@@ -294,8 +345,8 @@ private:
     /// By net: its readers, and the plain flip-flops in a row that end in it.
     std::vector<int> reads_;
     std::vector<int> shifts_;
-    std::set<int> invertedNets_;
-    std::map<std::pair<int, int>, TableLogic> tables_;
+    std::map<NetBit, Inverter> inverters_;
+    std::map<std::pair<int, int>, int> tableLuts_;
     LayerId layer_ = noLayer;
     std::map<LayerId, CellCount> counts_;
 };

@@ -22,7 +22,8 @@ NetBit isLessOnGrid(CellBuilder& cells, const Signal& a, const Signal& b) {
     NetRow left = a.row(fraction, width);
     NetRow right = b.row(fraction, width);
     if (a.isSigned() || b.isSigned()) {
-        std::swap(left.back(), right.back());
+        left.back() = ~left.back();
+        right.back() = ~right.back();
     }
     return cells.less(left, right);
 }

@@ -1,12 +1,11 @@
 #include "core/hardware/netlist/table_cost.hpp"
 
 #include "core/base/utility.hpp"
-#include "core/hardware/netlist/gate_cover.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
+#include <map>
 
 namespace lutra::netlisting {
 
@@ -23,22 +22,34 @@ std::vector<int> supportOf(const NetTable& table, int column) {
     return support;
 }
 
-int lutsOfWideColumns(const NetTable& table, int width) {
-    constexpr int leafSize = 1 << GateCover::lutInputs;
-    std::set<std::uint64_t> leaves;
+int lutsOfLargeTable(const NetTable& table, int width) {
+    // What a node of the decision diagram costs, by the address bits below it. Fitted to Yosys on 17 smooth tables.
+    const auto lutsPerNode = [](int level) { return level < 5 ? 0 : level == 5 ? 0.3 : level == 6 ? 0.45 : 0.4; };
+    // A function of the low address bits is twice the number of its node, and one more if it is that node's inverse.
+    std::vector<int> functions;
     for (int column = 0; column < width; ++column) {
-        if (sizeOf(supportOf(table, column)) <= GateCover::lutInputs) {
-            continue;
-        }
-        for (int first = 0; first < sizeOf(table); first += leafSize) {
-            std::uint64_t leaf = 0;
-            for (int i = 0; i < leafSize; ++i) {
-                leaf |= static_cast<std::uint64_t>((table[first + i] ^ table[first]) >> column & 1) << i;
-            }
-            leaves.insert(leaf);
+        for (const UnsignedWide entry : table) {
+            functions.push_back(static_cast<int>(entry >> column & 1));
         }
     }
-    return sizeOf(leaves) * 4 / 3;
+    double luts = 0;
+    int nodeCount = 1;
+    for (int level = 1; sizeOf(functions) > width; ++level) {
+        std::map<std::pair<int, int>, int> nodes;
+        std::vector<int> joined;
+        for (std::size_t i = 0; i < functions.size(); i += 2) {
+            const int isInverse = functions[i] & 1;
+            const int low = functions[i] ^ isInverse;
+            const int high = functions[i + 1] ^ isInverse;
+            if (low != high && nodes.try_emplace({low, high}, nodeCount).second) {
+                ++nodeCount;
+                luts += low > 1 || high > 1 ? lutsPerNode(level) : 0;
+            }
+            joined.push_back(low == high ? functions[i] : 2 * nodes.at({low, high}) + isInverse);
+        }
+        functions = std::move(joined);
+    }
+    return std::max(width, static_cast<int>(std::lround(luts)));
 }
 
 int blockRamsOf(const NetTable& table, int width) {

@@ -52,7 +52,7 @@ void requireUnrolled(const Model& model, const Plan& plan, const Schedule& sched
     }
     requireSmall(model, plan);
     if (schedule.target.io == IoType::Stream) {
-        fail("{}: the Verilog back end takes a whole sample in each cycle, and no stream; set io to parallel, or "
+        fail("{}: the Verilog back end takes a whole sample in each cycle, and no stream; set io_type to parallel, or "
              "backend to vitis",
              model.layers[plan.program.values[plan.program.inputs[0].value].layer].name);
     }
