@@ -219,7 +219,7 @@ void DesignController::showScores() {
                            .budget = document_.state().budget,
                            .data = document_.hasData() ? &*document_.evaluator()->data() : nullptr,
                            .headline = document_.headlineMetric(),
-                           .isEstimateCurrent = document_.isEstimateCurrent(),
+                           .isEstimateCurrent = document_.isEstimateCurrent() || !document_.refusal().isEmpty(),
                            .areScoresCurrent = isCurrent,
                            .problem = problem});
 }

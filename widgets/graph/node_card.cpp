@@ -170,7 +170,7 @@ NodeCard::Row hardwareFields(const Settings& settings) {
         const CardSetting* parallel = findIn(settings, knobs::parallel);
         return parallel == nullptr
                    ? NodeCard::Row{fieldOf({}, name, strategy)}
-                   : NodeCard::Row{fieldOf(QStringLiteral("×"), toQString(toString(parallel->value)), parallel),
+                   : NodeCard::Row{fieldOf(QObject::tr("parallel"), toQString(toString(parallel->value)), parallel),
                                    fieldOf({}, name, strategy)};
     }
     Field factor = fieldOf(QObject::tr("reuse"), toQString(toString(reuse->value)), reuse);

@@ -14,6 +14,9 @@ namespace {
 /// Beyond so many weights in one product, its graph takes minutes to build, and no FPGA holds it.
 constexpr std::int64_t mostGraphWeights = 1 << 18;
 
+/// In a design of more adders than this, a search would take minutes, so the greedy graphs stand.
+constexpr std::int64_t mostSearchedAdders = 50'000;
+
 /// What is to be built for one MatrixGraph.
 struct MatrixProblem {
     std::vector<int> zeroBits;
@@ -179,7 +182,9 @@ std::string roundingNotice(const Model& model, const Plan& plan, const PosedProd
 
 void searchGraphs(std::vector<PosedProduct>& products, const Job& job) {
     std::vector<std::pair<const AdderProblem*, std::shared_ptr<const AdderGraph>*>> tasks;
+    std::int64_t adders = 0;
     for (PosedProduct& product : products) {
+        adders += product.graphs.price.adders;
         product.graphs.matrices.resize(product.problems.size());
         for (int index = 0; index < sizeOf(product.problems); ++index) {
             const MatrixProblem& problem = product.problems[index];
@@ -194,8 +199,9 @@ void searchGraphs(std::vector<PosedProduct>& products, const Job& job) {
     // The largest start first, so that no thread is left alone with one at the end.
     std::ranges::stable_sort(tasks, std::greater(),
                              [](const auto& task) { return task.first->inputs.size() * task.first->outputs.size(); });
+    const AdderEffort effort = adders > mostSearchedAdders ? AdderEffort::Greedy : AdderEffort::Searched;
     parallelFor(tasks.size(), job, [&](std::size_t index, int) {
-        *tasks[index].second = buildAdderGraph(*tasks[index].first, AdderEffort::Searched, job.quiet());
+        *tasks[index].second = buildAdderGraph(*tasks[index].first, effort, job.quiet());
     });
     for (PosedProduct& product : products) {
         product.graphs.price = {};

@@ -56,6 +56,7 @@ public:
                 !std::holds_alternative<Recurrent>(layer().operation) && hls4mlAccumulatorType(plan_, *node);
             note(sumMaySaturate(plan_, *node) && !isWidened,
                  "if the accumulator saturates, hls4ml does so after every term and Lutra once");
+            checkDistributed(*node);
         }
 
         Notices notices;
@@ -94,6 +95,17 @@ private:
         const EffectiveSetting* setting = plan_.findSetting(id_, knob);
         return setting == nullptr ||
                (setting->value == type && (knob != std::string_view(knobs::accum) || !setting->automatic));
+    }
+
+    void checkDistributed(const Node& node) {
+        const std::optional<Factors> factors = factorsOf(plan_.program, node);
+        if (!factors || design_.resolve(layer(), knobs::strategy).value != Setting("distributed")) {
+            return;
+        }
+        const BoundValue& sum = plan_.values[accumulatorOf(node)];
+        const int fraction = plan_.typeOf(factors->left).fraction() + plan_.typeOf(factors->right).fraction();
+        note(sum.mayOverflow || sum.type.fraction() < fraction,
+             "where hls4ml uses distributed arithmetic, it ignores the accumulator's type and sums exactly");
     }
 
     void checkFramework() {

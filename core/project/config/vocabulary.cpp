@@ -235,7 +235,7 @@ private:
                 return substitute.ours;
             }
         }
-        if (knob == knobs::strategy && canonical(text) == canonical(hls4mlDistributed)) {
+        if (knob == knobs::strategy && contains({hls4mlDistributed, "da"}, text)) {
             return "distributed";
         }
         return knob == knobs::ioType && lowered(text).starts_with("io_") ? text.substr(3) : text;

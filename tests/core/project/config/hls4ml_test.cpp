@@ -60,6 +60,10 @@ TEST(Hls4mlHardware, AdderGraphsAndParallelPositionsTravelBothWays) {
     EXPECT_THAT(written.text, ::testing::AllOf(HasSubstr(R"("Backend": "Vitis")"), HasSubstr("distributed_arithmetic"),
                                                HasSubstr(R"("ParallelizationFactor": 16)")));
     EXPECT_THAT(written.warnings, Contains(HasSubstr("no Verilog back end")));
+
+    Design coarse = read.design;
+    coarse.set(Scope::model(), knobs::accum, FixedType{});
+    EXPECT_THAT(toHls4mlConfig(model, coarse).warnings, Contains(HasSubstr("ignores the accumulator's type")));
 }
 
 TEST(StockConfigs, GiveHls4mlsBitsAlsoAfterBeingExported) {
