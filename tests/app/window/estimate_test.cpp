@@ -1,5 +1,6 @@
 #include "core/project/store/project.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
+#include "widgets/design/scoreboard.hpp"
 #include "widgets/estimate/estimate_panel.hpp"
 #include "widgets/plot/plot.hpp"
 
@@ -79,7 +80,7 @@ TEST_F(Estimating, UnderVerilogAQuickCountComesFirstAndARefusalKeepsTheSettings)
     set(knobs::ioType, "stream");
     settle();
     EXPECT_EQ(table("totals").rowCount(), 0);
-    EXPECT_THAT(find<QLabel>("problem").text().toStdString(), HasSubstr("cannot be built"));
+    EXPECT_THAT(find<Scoreboard>().findChild<QLabel*>("problem")->text().toStdString(), HasSubstr("cannot be built"));
     EXPECT_EQ(document().freshness(), Document::Freshness::Current);
     EXPECT_EQ(document().evaluation().schedule->target.io, IoType::Stream);
 }

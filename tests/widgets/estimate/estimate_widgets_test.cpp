@@ -55,7 +55,9 @@ protected:
     std::vector<std::string> row(const char* name, int index) const {
         std::vector<std::string> cells;
         for (int column = 0; column < table(name)->columnCount(); ++column) {
-            cells.push_back(table(name)->item(index, column)->text().toStdString());
+            if (!table(name)->isColumnHidden(column)) {
+                cells.push_back(table(name)->item(index, column)->text().toStdString());
+            }
         }
         return cells;
     }

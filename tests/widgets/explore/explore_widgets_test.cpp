@@ -196,7 +196,7 @@ TEST(SweepDialog, StartsWithBitsReuseAndStrategyAndCountsThePoints) {
     SweepDialog dialog(digits.model);
     EXPECT_EQ(dialog.spec().title(), "bits × reuse × strategy");
     dialog.setPace({.emulationSeconds = 4, .estimateSeconds = 0}, 2);
-    EXPECT_EQ(labelText(dialog, "forecast"), "130 points, about 26 s on this machine");
+    EXPECT_EQ(labelText(dialog, "forecast"), "195 points, about 26 s on this machine");
     child<QCheckBox>(dialog, "random").click();
     EXPECT_EQ(pointCount(dialog.spec()), 100);
     child<QLineEdit>(dialog, "values").setText("4:x");

@@ -58,6 +58,8 @@ TEST_F(SearchTest, RaisesTheIntervalOnlyAsFarAsThePartDemands) {
 
     pin(knobs::reuse, 1);
     EXPECT_THAT(search(*evaluator, goal).obstacle, HasSubstr("against the part's 17600"));
+    // A limit on the DSPs brings in adder graphs, with which the design would fit.
+    pin(knobs::strategy, "latency");
     goal.budget = parseBudget("lut=500%,dsp=500%");
     EXPECT_THAT(search(*evaluator, goal).notices, ::testing::Contains(HasSubstr("does not fit")));
 }

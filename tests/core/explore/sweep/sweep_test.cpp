@@ -145,10 +145,11 @@ TEST_F(SweepTest, RandomPointsAreDistinctAndFollowTheSeed) {
 
 TEST_F(SweepTest, StoresWhatEachDesignComesToAndComputesNothingTwice) {
     const auto project = create();
-    EXPECT_EQ(runSweep(*project, *evaluator, specOf({"reuse=1,2,4", "bits=4:7", "strategy=all"})).added, 24);
+    EXPECT_EQ(runSweep(*project, *evaluator, specOf({"reuse=1,2,4", "bits=4:7", "strategy=latency,resource"})).added,
+              24);
     EXPECT_EQ(evaluator->emulations(), 4U);
     const Evaluator fresh(model, evaluator->data());
-    EXPECT_EQ(runSweep(*project, fresh, specOf({"reuse=1,2,4", "bits=4:7", "strategy=all"})).added, 0);
+    EXPECT_EQ(runSweep(*project, fresh, specOf({"reuse=1,2,4", "bits=4:7", "strategy=latency,resource"})).added, 0);
     EXPECT_EQ(runSweep(*project, fresh, specOf({"reuse=1", "bits=6:8", "strategy=latency"})).added, 3);
     EXPECT_EQ(fresh.emulations(), 1U);
     ASSERT_EQ(project->results().size(), 25U);
