@@ -9,7 +9,7 @@ lutra_library(read read USES lutra_model nlohmann_json::nlohmann_json PRIVATE HD
 lutra_library(compile compile USES lutra_read)
 # Highway includes a file of kernels again for each instruction set.
 lutra_library(run run USES lutra_compile PRIVATE hwy::hwy ALONE float_kernels.cpp lane_kernels.cpp product_kernels.cpp)
-lutra_library(hardware hardware USES lutra_run PRIVATE pugixml::pugixml)
+lutra_library(hardware hardware USES lutra_run PRIVATE pugixml::pugixml onnx_proto)
 lutra_library(project project USES lutra_hardware PRIVATE SQLite::SQLite3 yaml-cpp)
 lutra_library(explore explore USES lutra_project PRIVATE hwy::hwy ALONE pass_kernels.cpp tally_kernels.cpp)
 lutra_library(workbench workbench USES lutra_explore)
