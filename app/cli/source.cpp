@@ -2,6 +2,7 @@
 
 #include "app/cli/output_options.hpp"
 #include "core/base/text.hpp"
+#include "core/explore/compress/compression.hpp"
 #include "core/explore/sweep/sweep_axis.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/workbench/settings/locks.hpp"
@@ -119,6 +120,9 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Workbench&
             console.notice(fmt::format("--unlock {} has no effect, as nothing of that name is locked", name));
         }
     }
+    if (arguments.has("--original-weights") && design.isRetrained()) {
+        design = withOriginalWeights(design, bench.model());
+    }
     for (const KnobFlag& flag : knobFlags) {
         if (arguments.has(flag.option)) {
             setEverywhere(design, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
@@ -155,6 +159,9 @@ Options sourceOptions() {
                        .value = "WHAT",
                        .help = "Lift the locks of [LAYER:]KNOB, of a LAYER, or `all`; repeats",
                        .repeats = true,
+                       .group = designGroup});
+    options.push_back({.name = "--original-weights",
+                       .help = "Drop the retrained weights of a compressed design, and the types learnt with them",
                        .group = designGroup});
     return options;
 }

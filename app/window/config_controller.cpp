@@ -7,6 +7,7 @@
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
 #include "core/workbench/firmware.hpp"
+#include "core/workbench/qonnx_export.hpp"
 #include "widgets/theme/labels.hpp"
 
 namespace lutra {
@@ -35,6 +36,24 @@ ConfigController::ConfigController(Shell& shell) : QObject(&shell), shell_(shell
     shell.addCommand(
         makeCommand(this, "exportHls4mlConfig", tr("Design as an hls&4ml Config…"), [this] { save(Reader::Hls4ml); }),
         Shell::Menu::Export);
+    shell.addCommand(
+        makeCommand(this, "exportQonnx", tr("Design as a &QONNX Model…"), [this] { saveQonnx(QonnxEnding::Tables); }),
+        Shell::Menu::Export);
+    shell.addCommand(makeCommand(this, "exportQonnxForHls4ml", tr("Design as a QONN&X Model for hls4ml…"),
+                                 [this] { saveQonnx(QonnxEnding::Operator); }),
+                     Shell::Menu::Export);
+    shell.watch(writing_, tr("Writing QONNX"));
+    connect(&writing_, &JobRunner::failed, &shell, &Shell::showError);
+}
+
+void ConfigController::saveQonnx(QonnxEnding ending) {
+    const std::filesystem::path file =
+        askForOutput(shell_, tr("Export as QONNX"), tr("ONNX models (*.onnx);;All files (*)"), "design.onnx");
+    if (!file.empty()) {
+        writing_.start(
+            [bench = shell_.document().bench(), file, ending](const Job&) { return exportQonnx(bench, file, ending); },
+            [this](const Notices& notices) { shell_.showNotices(notices); });
+    }
 }
 
 void ConfigController::load(const std::filesystem::path& file) {

@@ -44,8 +44,9 @@ void openForProject(QDialog& dialog, Document& document) {
 
 ExploreController::ExploreController(Shell& shell)
     : QObject(&shell), shell_(shell), document_(shell.document()), view_(new ExploreView), feed_(document_),
-      cluster_(shell, *view_, feed_), sweep_(shell, *view_, feed_, cluster_), search_(shell, *view_, feed_) {
-    for (QObject* part : std::initializer_list<QObject*>{&cluster_, &sweep_, &search_}) {
+      cluster_(shell, *view_, feed_), sweep_(shell, *view_, feed_, cluster_), search_(shell, *view_, feed_),
+      compress_(shell, feed_) {
+    for (QObject* part : std::initializer_list<QObject*>{&cluster_, &sweep_, &search_, &compress_}) {
         part->setParent(this);
     }
     shell.addTab(Shell::Tab::Explore, view_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/cluster_controller.hpp"
+#include "app/window/compress_controller.hpp"
 #include "app/window/result_feed.hpp"
 #include "app/window/search_controller.hpp"
 #include "app/window/sweep_controller.hpp"
@@ -47,6 +48,7 @@ private:
     ClusterController cluster_;
     SweepController sweep_;
     SearchController search_;
+    CompressController compress_;
 
     std::map<std::string, std::string> keptSettings_;
     /// The results or the settings have changed since the last layout began.

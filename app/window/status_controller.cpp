@@ -51,7 +51,8 @@ void StatusController::showProject() {
     // Qt reads "[*]" as the place of the modified mark, and a doubled one as text.
     shell_.setWindowTitle(projectTitle(document).replace("[*]", "[*][*]") + " [*]– Lutra");
     shell_.setWindowModified(document.isModified());
-    summary_->setText(tr("%1 layers · %2").arg(document.model().layers.size()).arg(dataSummary(document)));
+    summary_->setText(tr("%1 layers · %2").arg(document.model().layers.size()).arg(dataSummary(document)) +
+                      (document.design().isRetrained() ? tr(" · retrained weights") : QString()));
 }
 
 } // namespace lutra

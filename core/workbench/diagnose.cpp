@@ -32,6 +32,10 @@ Diagnosis traceDesign(const Workbench& bench, const TraceOptions& options, Notic
     const std::vector<Array> inputs = firstInputsOf(bench, options.samples);
     const std::shared_ptr<const Plan> plan = bench.evaluator()->plan(bench.design());
     notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
+    if (plan->weights) {
+        notices.emplace_back("hidden layers are compared with the retrained weights in float, and the outputs with the "
+                             "original model");
+    }
     Diagnosis diagnosis{bench.evaluator()->sharedModel(), traceModel(bench.model(), plan, inputs, options, job)};
     if (diagnosis.trace.samples < inputs.front().samples()) {
         notices.push_back(

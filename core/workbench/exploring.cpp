@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/explore/results/pareto.hpp"
 #include "core/project/store/schema.hpp"
+#include "core/workbench/result_group.hpp"
 #include "core/workbench/types.hpp"
 
 #include <algorithm>
@@ -33,65 +34,21 @@ Notices locksLeftAlone(const Design& design, const std::vector<Design::Key>& exc
     return keys.empty() ? Notices() : Notices{fmt::format("locked, and so left alone: {}", someOf(keys))};
 }
 
-/// The types that a sweep or a search does not vary must hold the data too.
+SweepRecord groupFor(const SearchGoal& goal) {
+    return {.name = goal.title(),
+            .kind = "search",
+            .definition =
+                fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric,
+                            goal.seed, goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.base.lockedPart())))};
+}
+
+} // namespace
+
 Design settledOn(Workbench bench, const Design& design, const Job& job) {
     bench.setDesign(design);
     settleTypes(bench, job.quiet());
     return bench.design();
 }
-
-/// Stores the designs of one search in the order in which they come.
-class PickStore {
-public:
-    PickStore(const Evaluator& evaluator, const SearchGoal& goal, Destination& destination,
-              const ResultListener& listener, const Job& job)
-        : evaluator_(evaluator), goal_(goal), destination_(destination), listener_(listener),
-          job_{.threads = job.threads, .background = job.background} {}
-
-    void add(const Pick& pick) {
-        Project& project = destination_.open();
-        if (!group_) {
-            const std::string definition = fmt::format(
-                "{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal_.title(), goal_.metric, goal_.seed,
-                goal_.effort, toHex(hashOf(goal_.base)), toHex(hashOf(goal_.base.lockedPart())));
-            group_ = openGroup(project, evaluator_, {.name = goal_.title(), .kind = "search", .definition = definition},
-                               job_);
-        }
-        const Coordinates losses{{searchedLossId, fmt::format("{:.4g}", pick.searchedLoss.value)},
-                                 {heldOutLossId, fmt::format("{:.4g}", pick.heldOutLoss.value)}};
-        const int turn = turns_.try_emplace(hashOf(pick.design), sizeOf(turns_)).first->second;
-        const auto rows =
-            project.addPoints(group_->id, {{pointOf(pick.design, turn), losses, pick.design, pick.estimated}});
-        if (listener_) {
-            listener_(rows);
-        }
-    }
-
-    void conclude(const SearchReport& report) {
-        Project& project = destination_.open();
-        const Design& best = report.best->design;
-        const auto isBest = [&](const MarkedDesign& mark) { return hashOf(mark.design) == hashOf(best); };
-        if (!goal_.wholeFront && std::ranges::none_of(project.markedDesigns(), isBest)) {
-            project.mark({best, fmt::format("Best of search {}", group_->id), true});
-        }
-        add(*report.best);
-        project.setViewValues({{searchIdKey, std::to_string(group_->id)},
-                               {searchTextKey, summaryOf(report, goal_).text},
-                               {searchBestKey, goal_.wholeFront ? "" : toHex(hashOf(best))}});
-    }
-
-private:
-    const Evaluator& evaluator_;
-    const SearchGoal& goal_;
-    Destination& destination_;
-    const ResultListener& listener_;
-    /// It cannot be stopped, since a search that is stopped still stores what it has.
-    Job job_;
-    std::optional<SweepRecord> group_;
-    std::map<Hash, int> turns_;
-};
-
-} // namespace
 
 SweepRecord beginSweep(const Workbench& bench, const SweepSpec& spec, Destination& destination, const Job& job) {
     checkSweep(spec);
@@ -139,10 +96,13 @@ SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination&
                            const ResultListener& listener) {
     goal.base = settledOn(bench, goal.base, job);
     goal.reports = destination.reports();
-    PickStore store(*bench.evaluator(), goal, destination, listener, job);
+    ResultGroup group(*bench.evaluator(), groupFor(goal), destination, listener, job);
+    const auto store = [&](const Pick& pick) {
+        group.add(pick.design, pick.estimated, pick.searchedLoss, pick.heldOutLoss);
+    };
     SearchReport report = search(*bench.evaluator(), goal, job, [&](const Pick& pick) {
         if (destination.exists()) {
-            store.add(pick);
+            store(pick);
         }
     });
     std::ranges::copy(lockNotices(goal.base), std::back_inserter(report.notices));
@@ -151,7 +111,13 @@ SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination&
                                              goal.reports.size() == 1 ? "" : "s"));
     }
     if (report.best && destination.exists()) {
-        store.conclude(report);
+        if (!goal.wholeFront) {
+            group.pinAsBest(report.best->design);
+        }
+        store(*report.best);
+        destination.open().setViewValues({{searchIdKey, std::to_string(group.id())},
+                                          {searchTextKey, summaryOf(report, goal).text},
+                                          {searchBestKey, goal.wholeFront ? "" : toHex(hashOf(report.best->design))}});
     }
     return report;
 }

@@ -7,6 +7,9 @@
 
 namespace lutra {
 
+/// The design settled on the bench's data: the types that a sweep or a search does not vary must hold it too.
+Design settledOn(Workbench bench, const Design& design, const Job& job);
+
 /// Makes the sweep's record in the destination, or finds it again.
 SweepRecord beginSweep(const Workbench& bench, const SweepSpec& spec, Destination& destination, const Job& job = {});
 /// Computes the points that the destination lacks; see runSweep.

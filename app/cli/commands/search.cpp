@@ -1,4 +1,5 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/loss_option.hpp"
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
@@ -13,17 +14,6 @@ namespace {
 
 using OrderedJson = nlohmann::ordered_json;
 
-void readMaxLoss(const std::string& text, SearchGoal& goal) {
-    const std::size_t equals = text.find('=');
-    goal.maxLoss = parseReal(text.substr(equals + 1));
-    if (!goal.maxLoss) {
-        fail("--max-loss takes METRIC=LOSS, such as auc=0.002, not '{}'", text);
-    }
-    if (equals != std::string::npos) {
-        goal.metric = text.substr(0, equals);
-    }
-}
-
 SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
     SearchGoal goal = usualGoal(bench);
     goal.metric = arguments.text("--metric", goal.metric);
@@ -36,7 +26,9 @@ SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
     try {
         goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : goal.budget;
         if (arguments.has("--max-loss")) {
-            readMaxLoss(arguments.text("--max-loss"), goal);
+            const MaxLoss limit = parseMaxLoss(arguments.text("--max-loss"));
+            goal.metric = limit.metric.empty() ? goal.metric : limit.metric;
+            goal.maxLoss = limit.loss;
         } else if (!goal.wholeFront) {
             fail("--max-loss METRIC=LOSS is needed, or --front for the whole Pareto front");
         }

@@ -27,6 +27,8 @@ std::vector<SettingDifference> differencesOf(const Evaluator& evaluator, const s
             values.texts[i] = toString(value);
             values.asked[i] = automatic ? "auto" : values.texts[i];
         };
+        const std::optional<OwnWeights>& weights = designs[i].weights();
+        note(wholeModel, "weights", weights ? "retrained, " + toHex(weights->hash()).substr(0, 6) : "original", false);
         for (const Knob& knob : allKnobs()) {
             if (knob.modelWide) {
                 note(wholeModel, knob.name, designs[i].resolve(knob.name).value, false);

@@ -86,6 +86,14 @@ SampledLoss ExpectedRanking::meanSignal(const std::vector<double>& scores,
     return mean;
 }
 
+std::vector<double> columnOf(std::span<const double> values, int columns, int column) {
+    std::vector<double> taken(values.size() / columns);
+    for (std::size_t row = 0; row < taken.size(); ++row) {
+        taken[row] = values[row * columns + column];
+    }
+    return taken;
+}
+
 std::vector<std::uint32_t> descendingOrder(const std::vector<double>& scores) {
     std::vector<std::uint32_t> order(scores.size());
     std::iota(order.begin(), order.end(), 0);

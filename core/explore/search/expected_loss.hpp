@@ -38,6 +38,7 @@ private:
     SampledLoss float_;
 };
 
+std::vector<double> columnOf(std::span<const double> values, int columns, int column);
 std::vector<std::uint32_t> descendingOrder(const std::vector<double>& scores);
 
 /// The accuracy that `scores` are expected to lose: for each row that they put in another class than float does, how

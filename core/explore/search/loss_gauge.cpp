@@ -18,10 +18,6 @@ constexpr double mostMagnification = 1024;
 /// The largest error is forecast for so many new rows.
 constexpr double forecastRows = 1e6;
 
-bool isEfficiency(const Metric& metric) {
-    return metric.id.ends_with("efficiency");
-}
-
 bool isOfWorstClass(const Metric& metric) {
     return metric.id.starts_with("worst_");
 }
@@ -47,14 +43,6 @@ Loss worseOf(const Loss& a, const Loss& b) {
 
 constexpr Loss noLossYet{-HUGE_VAL};
 
-std::vector<double> columnOf(std::span<const double> values, int columns, int column) {
-    std::vector<double> taken(values.size() / columns);
-    for (std::size_t row = 0; row < taken.size(); ++row) {
-        taken[row] = values[row * columns + column];
-    }
-    return taken;
-}
-
 /// The same chances, dealt out in the order of the scores, so that no other order does better.
 std::vector<double> inOrderOf(const std::vector<double>& scores, std::vector<double> chances) {
     std::vector<double> sorted = chances;
@@ -79,18 +67,26 @@ std::vector<Array> magnified(const std::vector<Array>& outputs, const std::vecto
 
 } // namespace
 
+bool isEfficiency(const Metric& metric) {
+    return metric.id.ends_with("efficiency");
+}
+
 GaugeBasis::GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss,
-                       const Job& job)
-    : all(evaluator), metric(measured), limit(largestLoss), floatOutputs(evaluator.floatOutputs(job)) {
+                       const Job& job, double rate)
+    : all(evaluator), metric(measured), limit(largestLoss), backgroundRate(rate),
+      floatOutputs(evaluator.floatOutputs(job)) {
     const DataSet& data = *evaluator.data();
     if (!std::ranges::all_of(floatOutputs[data.output].doubles(), [](double value) { return std::isfinite(value); })) {
         fail("some outputs of the float model are not finite, so there is no loss to search by; check that the data "
              "is scaled as it was for training");
     }
     if (metric.needs == Metric::Needs::ClassLabels) {
-        requireMeaningfulLabels(data, floatOutputs);
         logits = Logits::of(floatOutputs[data.output]);
-        chanceModels = plausibleChanceModels(logits, data.labels->indices());
+        chanceModels = {{.offsets = std::vector<double>(logits.classes)}};
+        if (data.labels) {
+            requireMeaningfulLabels(data, floatOutputs);
+            chanceModels = plausibleChanceModels(logits, data.labels->indices());
+        }
     }
 }
 
@@ -99,7 +95,7 @@ LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
     : basis_(basis), evaluator_(basis.all.sharedModel(), basis.all.data()->taken(rows), layerCacheBytes) {
     const DataSet& data = *evaluator_.data();
     const Metric& metric = basis.metric;
-    if (rows.size() < 2 || std::ranges::count(metricsFor(data), &metric) == 0) {
+    if (rows.size() < 2 || (data.labels && std::ranges::count(metricsFor(data), &metric) == 0)) {
         fail("there are too few rows to search on half of them and confirm the {} on the rest; give more data",
              metric.id);
     }
@@ -112,8 +108,7 @@ LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
     } else if (metric.id == "max_error") {
         method_ = Method::Extreme;
     } else {
-        floatScore_ = computeScores(data, floatOutputs_, floatOutputs_, {.metrics = {metric.id}, .intervals = true})
-                          .at(metric.id);
+        floatScore_ = computeScores(data, floatOutputs_, floatOutputs_, basis.scoreOptions()).at(metric.id);
     }
     if (method_ == Method::Ranking) {
         prepareRankings();
@@ -125,7 +120,7 @@ LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
 
 void LossGauge::prepareRankings() {
     const Array& scores = floatOutputs_[evaluator_.data()->output];
-    const double rate = ScoreOptions().backgroundRate;
+    const double rate = basis_.backgroundRate;
     // Other rows put the threshold elsewhere, so an efficiency is averaged over the rates around it.
     const BackgroundBand band =
         isEfficiency(basis_.metric) ? BackgroundBand{rate / 2, 2 * rate, true} : BackgroundBand();
@@ -134,10 +129,10 @@ void LossGauge::prepareRankings() {
     for (const ChanceModel& model : basis_.chanceModels) {
         chances.push_back(model.chancesOf(logits_));
     }
-    const std::span<const std::int32_t> labels = basis_.all.data()->labels->indices();
+    const std::optional<Labels>& labels = basis_.all.data()->labels;
     for (int column = 0; column < scores.sampleSize(); ++column) {
         const int signal = scores.sampleSize() == 1 ? 1 : column;
-        if (std::ranges::find(labels, signal) == labels.end()) {
+        if (labels && std::ranges::count(labels->indices(), signal) == 0) {
             continue;
         }
         const std::vector<double> own = columnOf(scores.doubles(), scores.sampleSize(), column);
@@ -147,6 +142,25 @@ void LossGauge::prepareRankings() {
         }
         classes_.push_back(std::move(ranked));
     }
+}
+
+/// The rows of each class that has any. Without labels, those to expect.
+std::vector<double> LossGauge::classSizes() const {
+    const std::optional<Labels>& labels = evaluator_.data()->labels;
+    std::vector<double> sizes(labels ? labels->names.size() : logits_.classes);
+    if (labels) {
+        for (const std::int32_t label : labels->indices()) {
+            ++sizes[label];
+        }
+        std::erase(sizes, 0.0);
+        return sizes;
+    }
+    const std::vector<double> chances = basis_.chanceModels.front().chancesOf(logits_);
+    for (std::size_t i = 0; i < chances.size(); ++i) {
+        sizes[i % sizes.size()] += chances[i];
+    }
+    std::ranges::replace_if(sizes, [](double size) { return size < 1; }, 1.0);
+    return sizes;
 }
 
 /// What one row that changes sides does to the metric; 0 if the metric has no such steps.
@@ -161,12 +175,8 @@ double LossGauge::resolution() const {
     if (!ranks) {
         return 1 / samples / ClassLayout::of(floatOutputs_[data.output].sampleShape(), *data.classAxis).positions;
     }
-    std::map<std::int32_t, double> counts;
-    for (const std::int32_t label : data.labels->indices()) {
-        ++counts[label];
-    }
-    const double signal = std::ranges::min_element(counts, {}, [](const auto& count) { return count.second; })->second;
-    const double share = !isEfficiency(metric) ? 1 : method_ == Method::Ranking ? ScoreOptions().backgroundRate : 0;
+    const double signal = std::ranges::min(classSizes());
+    const double share = !isEfficiency(metric) ? 1 : method_ == Method::Ranking ? basis_.backgroundRate : 0;
     const double averaged = isOfWorstClass(metric) ? 1 : std::max(sizeOf(classes_), 1);
     return 1 / (signal * std::max(share * (samples - signal), 1.0) * averaged);
 }
@@ -228,7 +238,7 @@ Loss LossGauge::rankingLoss(const Array& scores) const {
 Loss LossGauge::countedLoss(const Design& design, const std::vector<Array>& outputs, const Job& job) const {
     const Metric& metric = basis_.metric;
     const Score score = computeScores(asReceivedBy(*evaluator_.plan(design), *evaluator_.data()), outputs,
-                                      floatOutputs_, {.metrics = {metric.id}, .intervals = true}, job)
+                                      floatOutputs_, basis_.scoreOptions(), job)
                             .at(metric.id);
     if (!score.influence || !floatScore_.influence) {
         return {HUGE_VAL, 0};

@@ -10,16 +10,24 @@ inline double worstCaseOf(const Loss& loss) {
     return loss.value + loss.margin.value_or(0);
 }
 
+bool isEfficiency(const Metric& metric);
+
 /// What a gauge needs to know of all the rows.
 struct GaugeBasis {
     /// Throws an Error if the float model's outputs are not finite.
-    GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss, const Job& job);
+    GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss, const Job& job,
+               double rate = ScoreOptions().backgroundRate);
+
+    /// For the metric alone, with intervals.
+    ScoreOptions scoreOptions() const { return {{metric.id}, backgroundRate, true}; }
 
     const Evaluator& all;
     const Metric& metric;
     std::optional<double> limit;
+    double backgroundRate;
     std::vector<Array> floatOutputs;
-    /// Both are empty unless the metric compares with a class label for each row.
+    /// Both are empty unless the metric compares with a class label for each row. Without labels, the float
+    /// model's probabilities are taken at their word.
     Logits logits;
     std::vector<ChanceModel> chanceModels;
 };
@@ -43,6 +51,7 @@ private:
     enum class Method { Ranking, Accuracy, Counting, Extreme };
 
     void prepareRankings();
+    std::vector<double> classSizes() const;
     double resolution() const;
     Loss lossOf(const Design& design, const std::vector<Array>& outputs, double magnification, const Job& job) const;
     Loss rankingLoss(const Array& scores) const;

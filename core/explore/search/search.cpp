@@ -246,15 +246,10 @@ private:
                                evaluator_.data()->samples(), worstLossOf(std::ranges::min(picks_, {}, worstLossOf)),
                                judge_.metric().id, limit_, unlock);
         }
-        std::vector<std::string> parts;
-        for (const Figure figure : judge_.overBudget(*nearest)) {
-            parts.push_back(fmt::format("{} is {} against {} {}", labelOf(figure), nearest->outcome.figures[figure],
-                                        goal_.budget[figure] ? "a limit of" : "the part's",
-                                        *allowanceOf(judge_.budget(), figure, judge_.target())));
-        }
         return fmt::format("the budget binds: in the nearest design within the loss, {}; raise the budget, take a "
                            "larger part, allow more loss{}",
-                           join(parts, ", and "), *unlock == 0 ? ", or try the other I/O type" : unlock);
+                           excessOver(nearest->outcome.figures, goal_.budget, judge_.target()),
+                           *unlock == 0 ? ", or try the other I/O type" : unlock);
     }
 
     void noteHardwareOf(const Pick& best) {

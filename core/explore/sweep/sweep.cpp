@@ -84,7 +84,11 @@ double secondsOf(const Action& action) {
 SweepRecord openSweep(Project& project, const Evaluator& evaluator, const SweepSpec& spec, const Job& job) {
     checkSweep(spec);
     return openGroup(project, evaluator,
-                     {.name = spec.title(), .kind = "sweep", .definition = toText(spec), .points = pointCount(spec)},
+                     {.name = spec.title(),
+                      .kind = "sweep",
+                      .definition = toText(spec),
+                      .points = pointCount(spec),
+                      .weights = spec.base.weights()},
                      job);
 }
 

@@ -109,4 +109,21 @@ std::vector<Figure> overBudget(const Figures& figures, const Budget& budget, con
     return over;
 }
 
+Budget withinPart(Budget budget) {
+    for (const Figure figure : resourceFigures) {
+        budget[figure] = budget[figure].value_or(Limit{100, Limit::Unit::Percent});
+    }
+    return budget;
+}
+
+std::string excessOver(const Figures& figures, const Budget& budget, const Target& target) {
+    const Budget whole = withinPart(budget);
+    std::vector<std::string> parts;
+    for (const Figure figure : overBudget(figures, whole, target)) {
+        parts.push_back(fmt::format("{} is {} against {} {}", labelOf(figure), figures[figure],
+                                    budget[figure] ? "a limit of" : "the part's", *allowanceOf(whole, figure, target)));
+    }
+    return join(parts, ", and ");
+}
+
 } // namespace lutra

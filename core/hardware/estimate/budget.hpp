@@ -31,5 +31,9 @@ void checkBudget(const Budget& budget, const Part& part);
 std::optional<std::int64_t> allowanceOf(const Budget& budget, Figure figure, const Target& target);
 /// The figures that are above their allowance.
 std::vector<Figure> overBudget(const Figures& figures, const Budget& budget, const Target& target);
+/// The budget, with the size of the part for each resource that it does not limit.
+Budget withinPart(Budget budget);
+/// "LUTs is 1200 against a limit of 1000", for each figure that is above the budget or the size of the part.
+std::string excessOver(const Figures& figures, const Budget& budget, const Target& target);
 
 } // namespace lutra

@@ -65,6 +65,8 @@ TEST_F(Manual, HasEveryJsonKey) {
                                    {"sweep", "--vary", "bits=8", "--dry-run"},
                                    {"sweep", "--vary", "bits=8"},
                                    {"results"},
+                                   {"qonnx", "--output", folder / "design.onnx"},
+                                   {"compress", "--max-loss", "auc=0.05", "--effort", "0.02"},
                                    {"search", "--reuse", "1", "--max-loss", "auc=0.01", "--effort", "0"}};
     for (Words words : lines) {
         words.insert(words.begin() + 1, path);
