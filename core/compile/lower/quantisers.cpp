@@ -112,6 +112,9 @@ ValueId applySteps(const LayerContext& context, const StepQuantiser& steps, Valu
 }
 
 View applyElementTypes(const LayerContext& context, const ElementTypes& types, const View& input) {
+    if (types[0] != noBits && std::ranges::count(types.types(), types[0]) == types.size()) {
+        return input.over(snap(context.builder(), input.value(), context.trained(knobs::result, "result", types[0])));
+    }
     // With all the axes of the input, the types cannot be taken for a plain list, which runs along the channels.
     Shape shape = types.shape();
     shape.insert(shape.begin(), std::max(input.rank() - sizeOf(shape), 0), 1);
