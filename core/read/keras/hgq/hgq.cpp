@@ -1,5 +1,7 @@
 #include "core/read/keras/hgq/hgq.hpp"
 
+#include "core/read/keras/activations.hpp"
+
 #include <algorithm>
 
 namespace lutra::keras {
@@ -20,6 +22,9 @@ bool isCommonToHgq(const SavedLayer& layer, std::string_view option) {
 
 Operands addAsKeras(LayerCall& call, std::string_view className, std::map<std::string, Tensor> weights,
                     const std::function<void(Layer&)>& amend) {
+    if (isGated(call.layer()) || !call.layer().inner.empty()) {
+        fail("glu and PReLU are not supported as its own activation; make them a layer after it");
+    }
     const SavedLayer plain{.className = std::string(className),
                            .name = call.layer().name,
                            .options = call.layer().options,

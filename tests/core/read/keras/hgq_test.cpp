@@ -112,6 +112,7 @@ TEST(HgqRefusals, NameTheLayerAndTheOption) {
           {R"("scaler": null)", R"("scaler": 0)", "a number other than 0"},
           {R"("scaler": null)", R"("gain": 2)", "option gain=2 is not supported"},
           {R"("affine": null)", R"("affine": [1])", "a factor and an offset"},
+          {R"("relu")", R"("glu")", "make them a layer after it"},
           {R"("units": 3)", R"("units": 4)", "its kernel has the shape (4, 3)"},
           {R"("units": 3)", R"("units": 3, "lora_rank": 2)", "lora_rank=2 is not supported"}}) {
         EXPECT_THAT(ofProducts(from, to), AllOf(HasSubstr("'dense'"), HasSubstr(cause))) << to;
