@@ -41,6 +41,11 @@ constexpr std::array<std::pair<std::string_view, const char*>, 17> typeLabels{{{
                                                                                {"input", "in"},
                                                                                {"maximum", "max"}}};
 
+/// The entry of typeLabels for a knob. What comes out of an input's quantiser is the layer's input.
+std::string_view labelledAs(std::string_view knob) {
+    return knob.starts_with("input") ? "input" : knob.substr(knob.rfind('.') + 1);
+}
+
 template <typename... Operations>
 bool isAnyOf(const Layer& layer) {
     return (std::holds_alternative<Operations>(layer.operation) || ...);
@@ -66,7 +71,7 @@ Family familyOf(const Layer& layer) {
     if (isAnyOf<Merge, Concatenate>(layer)) {
         return Family::Merge;
     }
-    if (isAnyOf<Lookup, TableSoftmax>(layer)) {
+    if (isAnyOf<layers::Lookup, TableSoftmax>(layer)) {
         return Family::Activation;
     }
     return layer.activation.isIdentity() ? Family::Movement : Family::Activation;
@@ -86,7 +91,8 @@ bool hasInnerTypes(const Layer& layer) {
         (pool != nullptr && pool->kind == Pool::Kind::Average) ||
         (reduction != nullptr && reduction->kind != Reduction::Kind::Max && reduction->kind != Reduction::Kind::Min);
     constexpr std::array plain{Function::Linear, Function::Relu, Function::Clamp, Function::HardSwish, Function::Abs};
-    return sums || multiplies(layer) || isAnyOf<Affine, LayerNorm, Embedding>(layer) ||
+    return sums || multiplies(layer) || !layer.inputQuantisers.empty() ||
+           isAnyOf<Affine, LayerNorm, Embedding, layers::Lookup>(layer) ||
            std::find(plain.begin(), plain.end(), layer.activation.function) == plain.end();
 }
 
@@ -139,8 +145,7 @@ std::vector<Field> typeFields(const Settings& settings, const CardSetting* outpu
     for (const auto& [name, label] : typeLabels) {
         const CardSetting* chosen = nullptr;
         for (const CardSetting& setting : settings) {
-            const bool matches = std::string_view(setting.knob).substr(setting.knob.rfind('.') + 1) == name;
-            if (matches && &setting != output && containerOf(setting.value) &&
+            if (labelledAs(setting.knob) == name && &setting != output && containerOf(setting.value) &&
                 (chosen == nullptr || markOf(&setting) > markOf(chosen))) {
                 chosen = &setting;
             }
