@@ -32,14 +32,12 @@ std::vector<float> makeChords(TableFunction function) {
 } // namespace
 
 const float* chordsOf(TableFunction function) {
-    struct Made {
-        std::once_flag once;
-        std::vector<float> chords;
-    };
-    static std::array<Made, static_cast<std::size_t>(TableFunction::Log) + 1> all;
-    Made& made = all.at(static_cast<std::size_t>(function));
-    std::call_once(made.once, [&] { made.chords = makeChords(function); });
-    return made.chords.data();
+    constexpr std::size_t mostFunctions = 64;
+    static std::array<std::once_flag, mostFunctions> made;
+    static std::array<std::vector<float>, mostFunctions> chords;
+    const auto index = static_cast<std::size_t>(function);
+    std::call_once(made.at(index), [&] { chords[index] = makeChords(function); });
+    return chords[index].data();
 }
 
 } // namespace lutra::training

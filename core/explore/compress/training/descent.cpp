@@ -100,7 +100,7 @@ void Descent::step(const ScalarGraph& graph, std::vector<float>& values, const S
         const float pace = move.rate * observe(move.parameter, centred, forgetting);
         const float before = values[move.parameter];
         const float distance =
-            before - std::clamp(pace * momenta_[move.parameter], -move.rate, move.rate) - move.anchor;
+            before - std::clamp(pace * (momenta_[move.parameter] + move.lean), -move.rate, move.rate) - move.anchor;
         const float pull = pace * move.force / (std::abs(before - move.anchor) + move.knee);
         const float after = move.anchor + distance - std::clamp(distance, -pull, pull);
         values[move.parameter] = std::abs(distance) > pull ? after : move.anchor;
@@ -124,8 +124,8 @@ void Descent::step(const ScalarGraph& graph, std::vector<float>& values, const S
         const float coarsest = grid.isSigned ? 1 : 0.5F;
         const float price = step < coarsest * reach ? move.price / std::numbers::ln2_v<float> : 0;
         if (grid.saturates) {
-            reach =
-                std::max(reach * growth(grid.reach, gradient[grid.reach] + price), std::min(reach, move.leastReach));
+            reach = std::max(reach * growth(grid.reach, gradient[grid.reach] + price),
+                             std::min(1.02F * reach, move.leastReach));
         }
         step = std::clamp(step * growth(grid.step, gradient[grid.step] - price), 0x1p-20F * reach, coarsest * reach);
     }

@@ -16,6 +16,8 @@ struct WeightMove {
     float anchor = 0;
     float force = 0;
     float knee = 1;
+    /// A constant that is added to its gradient.
+    float lean = 0;
     /// This bias moves with the weight so that the mean of the sum stays, given the mean of the weight's input.
     int bias = oneParameter;
     float inputMean = 0;

@@ -96,4 +96,28 @@ std::vector<float> FreeScales::tidyingFactors(const ScalarGraph& graph, std::spa
     return factors;
 }
 
+void FreeScales::balance(std::vector<WeightMove>& moves, std::span<const float> values) const {
+    // The slopes of the penalties by the logarithm of each scale.
+    std::vector<double> incoming(groupCount_);
+    std::vector<double> outgoing(groupCount_);
+    // The weights that read a channel share its lean by their squares, in their units.
+    std::vector<double> squares(groupCount_);
+    auto pruned = moves | std::views::filter([&](const WeightMove& move) {
+                      return move.force > 0 && move.anchor == 0 && move.rate > 0 && values[move.parameter] != 0;
+                  });
+    for (const WeightMove& move : pruned) {
+        const auto [above, below] = groups_[move.parameter];
+        const double size = std::abs(values[move.parameter]);
+        incoming[above] += move.force * size / (size + move.knee);
+        outgoing[below] += move.force * size / (size + move.knee);
+        squares[below] += size * (size + move.knee) / move.rate / move.rate;
+    }
+    for (WeightMove& move : pruned) {
+        if (const int group = groups_[move.parameter].below; group != pinned && incoming[group] > 0) {
+            const double share = static_cast<double>(values[move.parameter]) / move.rate / move.rate / squares[group];
+            move.lean = static_cast<float>((incoming[group] - outgoing[group]) * share);
+        }
+    }
+}
+
 } // namespace lutra::training

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/explore/compress/training/scalar_graph.hpp"
+#include "core/explore/compress/training/descent.hpp"
 
 namespace lutra::training {
 
@@ -16,6 +16,10 @@ public:
     /// A factor for each parameter, after which the graph computes the same. The first grid of each channel then has a
     /// step that is a power of two, and a channel without a grid is read with a weight of 1 or -1.
     std::vector<float> tidyingFactors(const ScalarGraph& graph, std::span<const float> values) const;
+
+    /// The loss does not resist a change of a free scale, so penalties that pull harder on a channel's incoming weights
+    /// than on its outgoing ones would shrink it for ever. This sets the leans that make the outgoing pull the same.
+    void balance(std::vector<WeightMove>& moves, std::span<const float> values) const;
 
 private:
     static constexpr int pinned = oneOp;

@@ -122,6 +122,19 @@ bool ScalarBuilder::isRectified(ScalarTerm a) const {
            terms[1] == zero_ && terms[3] == zero_;
 }
 
+int ScalarBuilder::learntGridOf(ScalarTerm a) const {
+    const ScalarOp& op = graph_.ops[a.op];
+    const bool isOnGrid = a.parameter == oneParameter && op.kind == ScalarOp::Kind::Quantise;
+    return isOnGrid && graph_.roleOf(graph_.grids[op.detail].step) == ParameterRole::Step ? op.detail : -1;
+}
+
+void ScalarBuilder::narrow(int grid, const FixedType& type) {
+    ScalarGrid& own = graph_.grids[grid];
+    values_[own.step] = std::max(values_[own.step], static_cast<float>(type.step()));
+    values_[own.reach] = std::min(values_[own.reach], static_cast<float>(type.highest() + type.step()));
+    own.isSigned = own.isSigned && type.isSigned;
+}
+
 void ScalarBuilder::setOutputs(std::vector<ScalarTerm>& outputs) {
     for (ScalarTerm& output : outputs) {
         output = computed(output);

@@ -38,6 +38,10 @@ public:
     ScalarTerm computed(ScalarTerm a);
     /// Whether this is the larger of something and zero.
     bool isRectified(ScalarTerm a) const;
+    /// The learnt grid that has just been applied to this, or -1.
+    int learntGridOf(ScalarTerm a) const;
+    /// Makes a grid no finer and no longer than a type.
+    void narrow(int grid, const FixedType& type);
 
     /// All that is made after this belongs to the loss.
     void setOutputs(std::vector<ScalarTerm>& outputs);

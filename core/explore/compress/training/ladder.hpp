@@ -18,6 +18,8 @@ public:
     static int mostStints(int designs);
 
 private:
+    double shareOf(const Design& design, const Job& job) const;
+    double distortionFor(double aim) const;
     void thinAfresh(double aim, const Job& job);
     void thinFurther(double aim, const Job& job);
     /// Corrects the distortion that is wanted by what a quickly finished copy really loses.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfloat>
 #include <cmath>
 
 namespace lutra::training {
@@ -16,14 +17,17 @@ public:
     LutPricer(const ScalarGraph& graph, std::span<const float> values, int mostDigits)
         : graph_(graph), values_(values), mostDigits_(mostDigits), bits_(graph.ops.size()), perBit_(graph.ops.size()),
           prices_{.perDigit = std::vector<float>(values.size()),
-                  .perBitOfGrid = std::vector<float>(graph.grids.size())} {}
+                  .perBitOfGrid = std::vector<float>(graph.grids.size()),
+                  .ofClamping = std::vector<float>(graph.grids.size()),
+                  .ofOps = std::vector<float>(graph.ops.size())} {}
 
     LutPrices run() && {
         for (int op = 0; op < graph_.firstOfLoss; ++op) {
             bits_[op] = bitsOf(graph_.ops[op]);
         }
         for (int op = graph_.firstOfLoss - 1; op > oneOp; --op) {
-            charge(op);
+            prices_.ofOps[op] = charge(op);
+            prices_.total += prices_.ofOps[op];
         }
         return std::move(prices_);
     }
@@ -57,75 +61,80 @@ private:
         return ScalarGraph::bitsOf(graph_.grids[op.detail], values_);
     }
 
-    /// For logic that takes `perBit` LUTs for each bit of an operation's result, and `more` besides.
-    float pay(int op, float perBit, float more) {
+    /// The LUTs of logic that takes so many for each bit of an operation's result.
+    float forBitsOf(int op, float perBit) {
         perBit_[op] += perBit;
-        prices_.total += perBit * bits_[op] + more;
-        return perBit * bits_[op] + more;
+        return perBit * bits_[op];
     }
 
-    void chargeSum(int index) {
-        const auto lutsPerBit = 0.5F;
-        const auto lutsPerDigit = 0.8F;
-        constexpr float lutsOfABias = 1;
+    float chargeSum(int index) {
+        // One LUT adds three bits.
+        constexpr float lutsPerBit = 0.5F;
+        constexpr float lutsPerDigit = 0.2F;
+        constexpr float lutsPerSum = 2;
         const std::span<const ScalarTerm> terms = graph_.termsOf(graph_.ops[index]);
-        int allDigits = 0;
-        double luts = 0;
+        // A single term needs no adder for its first digit.
+        const int freeDigits = terms.size() == 1 ? 1 : 0;
+        float own = terms.size() > 1 && bits_[index] > 0 ? lutsPerSum : 0;
         for (const ScalarTerm& term : terms) {
-            const int digits = std::min(signedDigitsOf(values_[term.parameter]), mostDigits_);
             if (term.op == oneOp) {
-                prices_.total += digits > 0 && bits_[index] > 0 ? lutsOfABias : 0;
                 continue;
             }
-            const auto count = static_cast<float>(digits);
+            const int digits = std::min(signedDigitsOf(values_[term.parameter]), mostDigits_);
+            const auto count = static_cast<float>(std::max(digits - freeDigits, 0));
+            const float luts = forBitsOf(term.op, count * lutsPerBit) + count * lutsPerDigit;
             prices_.perDigit[term.parameter] += lutsPerBit * bits_[term.op] + lutsPerDigit;
-            luts += pay(term.op, count * lutsPerBit, count * lutsPerDigit);
             perBit_[term.op] += perBit_[index] / static_cast<float>(terms.size());
-            allDigits += digits;
+            if (graph_.roleOf(term.parameter) == ParameterRole::Fixed) {
+                own += luts;
+            } else {
+                prices_.total += luts;
+            }
         }
-        // The first term of a sum needs no adder.
-        prices_.total -= allDigits > 0 ? luts / allDigits : 0;
+        return own;
     }
 
-    void charge(int index) {
-        const ScalarOp& op = graph_.ops[index];
-        const std::span<const ScalarTerm> terms = graph_.termsOf(op);
-        switch (op.kind) {
+    float chargeGrid(int index) {
+        constexpr float lutsToFindOverflow = 2.3F;
+        const int grid = graph_.ops[index].detail;
+        const float own = graph_.grids[grid].saturates ? forBitsOf(index, 1) + lutsToFindOverflow : 0;
+        prices_.ofClamping[grid] += own;
+        prices_.perBitOfGrid[grid] += perBit_[index] + graph_.grids[grid].lutsPerBit;
+        return own;
+    }
+
+    /// Returns what the operation costs besides its weights.
+    float charge(int index) {
+        const std::span<const ScalarTerm> terms = graph_.termsOf(graph_.ops[index]);
+        switch (graph_.ops[index].kind) {
         case Kind::One:
         case Kind::Input:
         case Kind::Lookup:
-            break;
+            return 0;
         case Kind::Sum:
-            chargeSum(index);
-            break;
+            return chargeSum(index);
         case Kind::Product:
-            pay(terms[0].op, bits_[terms[1].op] / 2, 0);
-            pay(terms[1].op, bits_[terms[0].op] / 2, 0);
-            break;
+            forBitsOf(terms[0].op, bits_[terms[1].op] / 2);
+            return forBitsOf(terms[1].op, bits_[terms[0].op] / 2);
         case Kind::Select:
         case Kind::Stair:
-            for (const ScalarTerm& term : terms) {
-                pay(term.op, 0.25F, 0);
-            }
-            perBit_[terms[2].op] += perBit_[index] / 2;
-            perBit_[terms[3].op] += perBit_[index] / 2;
-            break;
+            return forBitsOf(terms[0].op, 0.25F) + forBitsOf(terms[1].op, 0.25F) + chargeBranch(index, terms[2].op) +
+                   chargeBranch(index, terms[3].op);
         case Kind::Function: {
             // A LUT holds 64 entries of one bit, and a table has at most 1024.
             const float luts = bits_[index] * std::exp2(std::clamp(bits_[terms[0].op], 6.0F, 10.0F) - 6);
-            prices_.total += luts;
             perBit_[terms[0].op] += bits_[terms[0].op] > 6 ? luts / 2 : 1;
+            return luts;
+        }
+        case Kind::Quantise:
             break;
         }
-        case Kind::Quantise: {
-            const ScalarGrid& grid = graph_.grids[op.detail];
-            if (grid.saturates) {
-                pay(index, 1, 0);
-            }
-            prices_.perBitOfGrid[op.detail] += perBit_[index] + grid.lutsPerBit;
-            break;
-        }
-        }
+        return chargeGrid(index);
+    }
+
+    float chargeBranch(int select, int branch) {
+        perBit_[branch] += perBit_[select] / 2;
+        return forBitsOf(branch, 0.5F);
     }
 
     const ScalarGraph& graph_;
@@ -141,6 +150,24 @@ private:
 
 LutPrices priceInLuts(const ScalarGraph& graph, std::span<const float> values, int mostDigits) {
     return LutPricer(graph, values, mostDigits).run();
+}
+
+std::vector<float> channelShares(const ScalarGraph& graph, const LutPrices& prices, std::span<const float> strengths) {
+    const auto isWeight = [&](const ScalarTerm& term) { return graph.roleOf(term.parameter) == ParameterRole::Weight; };
+    const auto strengthOf = [&](const ScalarTerm& term) { return isWeight(term) ? strengths[term.parameter] : 1; };
+    std::vector<float> totals(graph.ops.size(), FLT_MIN);
+    for (const ScalarTerm& term : graph.terms) {
+        totals[term.op] += strengthOf(term);
+    }
+    std::vector<float> luts = prices.ofOps;
+    std::vector<float> shares(strengths.size());
+    for (int op = 0; op < graph.firstOfLoss; ++op) {
+        for (const ScalarTerm& term : graph.termsOf(graph.ops[op])) {
+            (isWeight(term) ? shares[term.parameter] : luts[op]) +=
+                luts[term.op] * (strengthOf(term) / totals[term.op]);
+        }
+    }
+    return shares;
 }
 
 float nearestWithDigits(float value, int digits) {

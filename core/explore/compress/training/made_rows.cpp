@@ -68,7 +68,10 @@ public:
         const double localShare = std::accumulate(distances.begin(), distances.end(), 0.0) /
                                   static_cast<double>(2 * real.rows() * std::max<std::ptrdiff_t>(varying, 1));
         const double plenty = static_cast<double>(real.rows()) / static_cast<double>(recipe.count);
-        noise_ = std::min(1.2, std::sqrt(0.2 / std::max(localShare, 1e-9))) * std::max(1 - std::sqrt(plenty), 0.0);
+        constexpr double mostNoise = 1.2;
+        constexpr double mostAddedVariance = 0.08;
+        noise_ = std::min(mostNoise, std::sqrt(mostAddedVariance / std::max(localShare, 1e-9))) *
+                 std::max(1 - std::sqrt(plenty), 0.0);
     }
 
     void make(std::size_t index, std::span<float> row, Draws& draws) const {

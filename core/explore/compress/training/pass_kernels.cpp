@@ -148,11 +148,17 @@ HWY_INLINE void functionForward(const float* chords, const SampleLanes& in, Samp
     }
 }
 
-HWY_INLINE void lookUp(const std::vector<float>& list, const SampleLanes& in, SampleLanes& out) {
+HWY_INLINE Floats entryAt(const std::vector<float>& list, Floats x) {
     const Floats last = Set(d, static_cast<float>(list.size() - 1));
+    return GatherIndex(d, list.data(), ConvertTo(whole, Min(IfThenElseZero(Gt(x, Zero(d)), x), last)));
+}
+
+HWY_INLINE void lookupBackward(const std::vector<float>& list, const SampleLanes& in, const SampleLanes& slope,
+                               SampleLanes& passed) {
     for (int lane = 0; lane < passSamples; lane += lanes) {
         const Floats x = get(in, lane);
-        put(GatherIndex(d, list.data(), ConvertTo(whole, Min(IfThenElseZero(Gt(x, Zero(d)), x), last))), out, lane);
+        const Floats rise = Sub(entryAt(list, Add(x, Set(d, 1))), entryAt(list, Sub(x, Set(d, 1))));
+        addTo(Mul(get(slope, lane), Mul(rise, Set(d, 0.5F))), passed, lane);
     }
 }
 
@@ -188,7 +194,9 @@ void forwardOnTarget(const ScalarGraph& graph, const float* values, const Sample
             functionForward(chordsOf(static_cast<TableFunction>(op.detail)), in(0), *out);
             break;
         case Kind::Lookup:
-            lookUp((*graph.lists)[op.detail], in(0), *out);
+            for (int lane = 0; lane < passSamples; lane += lanes) {
+                put(entryAt((*graph.lists)[op.detail], get(in(0), lane)), *out, lane);
+            }
             break;
         case Kind::Quantise:
             quantiseForward(graph.grids[op.detail], values, in(0), *out);
@@ -225,7 +233,9 @@ void backwardOnTarget(const ScalarGraph& graph, const float* values, const Sampl
         switch (op.kind) {
         case Kind::One:
         case Kind::Input:
+            break;
         case Kind::Lookup:
+            lookupBackward((*graph.lists)[op.detail], results[terms[0].op], slope, slopes[terms[0].op]);
             break;
         case Kind::Sum:
             sumBackward(terms, values, results, slope, slopes, gradient);

@@ -33,7 +33,7 @@ struct ScalarOp {
         Stair,
         /// The TableFunction `detail` of a.
         Function,
-        /// The entry a of ScalarGraph::lists[detail].
+        /// The entry a of ScalarGraph::lists[detail], with the slope between its neighbours.
         Lookup,
         /// a on ScalarGraph::grids[detail], with the slope of a ramp.
         Quantise
@@ -54,6 +54,8 @@ struct ScalarGrid {
     bool rounds = false;
     /// If not, the reach is only for show: the hardware gets as many integer bits as it needs.
     bool saturates = true;
+    /// For a channel of one of the model's inputs, a number that all channels of that input share; else -1.
+    int port = -1;
     /// What each bit costs the readers that are not in the graph.
     float lutsPerBit = 0;
 };

@@ -9,7 +9,7 @@
 namespace lutra::training {
 namespace {
 
-Design withoutUnlockedTypes(const Design& base) {
+Design startingDesign(const Design& base) {
     Design kept = base;
     kept.setWeights(std::nullopt);
     for (const auto& [key, value] : base.entries()) {
@@ -19,6 +19,10 @@ Design withoutUnlockedTypes(const Design& base) {
         if (isType && !base.isLocked(key.scope, key.knob)) {
             kept.erase(key.scope, key.knob);
         }
+    }
+    // Training sees the functions themselves, from which hls4ml's tables are half a cell off.
+    if (kept.find(Scope::model(), knobs::tableForm) == nullptr) {
+        kept.set(Scope::model(), knobs::tableForm, std::string("covering"));
     }
     return kept;
 }
@@ -32,6 +36,18 @@ FixedType typeOfGrid(const ScalarGrid& grid, std::span<const float> values) {
 /// A type for each channel, or one for all.
 Setting settingOfTypes(const std::vector<FixedType>& types) {
     return types.size() == 1 && types.front() != noBits ? Setting(types.front()) : Setting(ElementTypes(types));
+}
+
+/// Makes an input's port just hold the types of its channels, so that fewer bits need clamping behind it.
+void narrowPort(Design& design, const Layer& layer) {
+    constexpr const char* port = "port";
+    const ResolvedSetting result = design.resolve(layer, knobs::result);
+    const auto* types = std::get_if<ElementTypes>(&result.value);
+    if (std::holds_alternative<layers::Input>(layer.operation) && types != nullptr && !design.isLocked(layer, port)) {
+        FixedType type = types->container();
+        type.overflow = Overflow::Sat;
+        design.set(Scope::layer(layer.name), port, type);
+    }
 }
 
 } // namespace
@@ -64,11 +80,13 @@ public:
     }
 
 private:
+    const Layer& layerOf(ValueId value) const { return student_.trainable_.model.layers[program_.values[value].layer]; }
+
     std::optional<ElementTypes> lockedTypesOf(ValueId id) const {
         const Value& value = program_.values[id];
-        const Layer& layer = student_.trainable_.model.layers[value.layer];
+
         const EffectiveSetting* setting = plan_.findSetting(value.layer, value.knob);
-        if (setting == nullptr || setting->automatic || !student_.base_.isLocked(layer, value.knob)) {
+        if (setting == nullptr || setting->automatic || !student_.base_.isLocked(layerOf(id), value.knob)) {
             return std::nullopt;
         }
         const auto* each = std::get_if<ElementTypes>(&setting->value);
@@ -115,7 +133,9 @@ private:
     std::vector<int> learntGrids(const TypeSite& site, const ElementTypes* trained, bool isRectified) {
         constexpr float lutsPerLogitBit = 2;
         const bool saturates = site.treatment == TypeSite::Treatment::Learnt;
+        const bool isInput = std::holds_alternative<layers::Input>(layerOf(site.values.front()).operation);
         const ScalarGrid grid{.saturates = saturates,
+                              .port = isInput ? site.layer : -1,
                               .lutsPerBit = !saturates && squashesOutput_ ? lutsPerLogitBit : 0};
         const FixedType lossless{80, 40, !isRectified};
         std::vector<int> grids;
@@ -126,12 +146,41 @@ private:
         return grids;
     }
 
-    std::vector<int> gridsOf(ValueId value, bool isRectified) {
+    /// A trained quantiser that directly follows a learnt one shares its grids, and so casts nothing.
+    bool sharesGrids(int site, const ElementTypes& trained, const ScalarTerms& terms) {
+        const int channels = student_.sites_[site].channels;
+        std::vector<int> grids;
+        for (const ScalarTerm& term : terms) {
+            grids.push_back(builder_.learntGridOf(term));
+            if (grids.back() < 0 || grids.back() != grids[(grids.size() - 1) % channels]) {
+                return false;
+            }
+        }
+        // Others may read the first one, and would notice if it became much narrower.
+        constexpr int leastWidth = 6;
+        if (std::ranges::any_of(trained.types(), [](const FixedType& type) { return type.width < leastWidth; })) {
+            return false;
+        }
+        grids.resize(channels);
+        for (int channel = 0; channel < channels; ++channel) {
+            builder_.narrow(grids[channel], trained[channel % trained.size()]);
+        }
+        student_.grids_[site] = grids;
+        return true;
+    }
+
+    std::vector<int> gridsOf(ValueId value, const ScalarTerms& terms) {
         const auto found = trained_.find(value);
         const ElementTypes* trained = found != trained_.end() ? &found->second : nullptr;
         if (const auto site = siteOf_.find(value); site != siteOf_.end() && student_.sites_[site->second].isLearnt()) {
             std::vector<int>& grids = student_.grids_[site->second];
-            return grids.empty() ? grids = learntGrids(student_.sites_[site->second], trained, isRectified) : grids;
+            const TypeSite& own = student_.sites_[site->second];
+            if (grids.empty() && trained != nullptr &&
+                std::holds_alternative<layers::Identity>(layerOf(value).operation) &&
+                sharesGrids(site->second, *trained, terms)) {
+                return {};
+            }
+            return grids.empty() ? grids = learntGrids(own, trained, builder_.isRectified(terms.front())) : grids;
         }
         const std::optional<ElementTypes> locked = lockedTypesOf(value);
         std::vector<int> grids;
@@ -144,7 +193,7 @@ private:
     }
 
     void cast(ValueId value, ScalarTerms& terms) {
-        const std::vector<int> grids = gridsOf(value, builder_.isRectified(terms.front()));
+        const std::vector<int> grids = gridsOf(value, terms);
         for (std::size_t i = 0; !grids.empty() && i < terms.size(); ++i) {
             const int grid = grids[i % grids.size()];
             terms[i] = grid < 0 ? builder_.number(0) : builder_.quantised(grid, terms[i]);
@@ -161,8 +210,8 @@ private:
 };
 
 Student::Student(const Model& model, const Model& stripped, const Design& base, const Objective& objective)
-    : model_(model), base_(withoutUnlockedTypes(base)), trainable_(stripped, base_),
-      sites_(findTypeSites(trainable_, base_)), grids_(sites_.size()), parameters_(trainable_.elements.size()) {
+    : model_(model), base_(startingDesign(base)), trainable_(stripped, base_), sites_(findTypeSites(trainable_, base_)),
+      grids_(sites_.size()), parameters_(trainable_.elements.size()) {
     for (TypeSite& site : sites_) {
         // An anomaly score compares with the input as it is at the port, which has one type.
         if (objective.reconstructed() && site.layer == model.inputs[*objective.reconstructed()]) {
@@ -183,7 +232,8 @@ OwnWeights Student::weightsOf(const ScalarNetwork& trained, const std::vector<bo
             largest = std::max(largest, std::abs(values.back()));
         }
         constexpr int bits = 24;
-        const double step = largest > 0 ? std::ldexp(1, std::ilogb(largest) + 1 - bits) : 1;
+        constexpr double least = 0x1p-24;
+        const double step = std::ldexp(1, std::ilogb(std::max(largest, least)) + 1 - bits);
         for (std::size_t i = 0; i < values.size(); ++i) {
             values[i] = std::round(values[i] / step) * step / own[i].factor;
         }
@@ -214,6 +264,7 @@ Design Student::designOf(const ScalarNetwork& trained) const {
     for (int site = 0; site < sizeOf(sites_); ++site) {
         if (sites_[site].treatment == TypeSite::Treatment::Learnt) {
             set(sites_[site], settingOfTypes(typesOf(site)));
+            narrowPort(design, model_.layers[sites_[site].layer]);
         } else if (sites_[site].treatment != TypeSite::Treatment::Kept) {
             set(sites_[site], Automatic());
         }

@@ -74,11 +74,12 @@ std::vector<Surroundings> survey(const ScalarGraph& graph, std::span<const float
     for (int op = 0; op < graph.firstOfLoss; ++op) {
         const int bias = biasOf(graph, graph.ops[op]);
         if (graph.ops[op].kind == ScalarOp::Kind::Quantise) {
-            const int step = graph.grids[graph.ops[op].detail].step;
+            const ScalarGrid& grid = graph.grids[graph.ops[op].detail];
+            const int step = grid.step;
             inputs[step].add(ofOps[graph.termsOf(graph.ops[op]).front().op]);
             sums[step].add(ofOps[op]);
             // What seldom leaves zero or its bound may do so at any time.
-            ofOps[op].widenTo(std::max(values[step] * 0.4, values[graph.grids[graph.ops[op].detail].reach] * 0.03));
+            ofOps[op].widenTo(std::max(values[step] * 0.4, values[grid.reach] * 0.03));
         }
         for (const ScalarTerm& term : graph.termsOf(graph.ops[op])) {
             int& own = all[term.parameter].bias;

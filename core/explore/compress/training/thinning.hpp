@@ -33,6 +33,6 @@ private:
 
 /// A stint in which each weight is drawn to zero by what its LUTs are worth. With a sharpness of 0 all are drawn about
 /// alike, so that the network can rearrange itself; with 1 only small ones are.
-Stint pruningStint(const Outlook& outlook, float rate, double perLut, double sharpness);
+Stint pruningStint(const Outlook& outlook, float rate, const Bargain& bargain, double sharpness);
 
 } // namespace lutra::training

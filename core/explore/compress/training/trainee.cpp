@@ -45,6 +45,11 @@ Outlook Trainee::lookAround(int trialChances) {
     Outlook outlook{livePart(classroom_->start.graph, values_, onTrial)};
     const ScalarGraph& graph = outlook.graph;
     outlook.prices = priceInLuts(graph, values_, 1);
+    std::vector<float> strengths(values_.size());
+    for (int parameter = 0; parameter < sizeOf(values_); ++parameter) {
+        strengths[parameter] = importanceOf(parameter) * importanceOf(parameter);
+    }
+    outlook.channelLuts = channelShares(graph, outlook.prices, strengths);
     const std::vector<bool> isLive = parametersIn(graph);
     const std::vector<Surroundings> all =
         survey(graph, values_, classroom_->lessons, draws_.below(classroom_->lessons.blocks()));
@@ -72,7 +77,7 @@ Outlook Trainee::lookAround(int trialChances) {
     for (int grid = 0; grid < sizeOf(graph.grids); ++grid) {
         if (const int step = graph.grids[grid].step; isLive[step] && graph.roleOf(step) == ParameterRole::Step) {
             // A grid that is far shorter than its input passes on no gradient, and so would never grow back.
-            outlook.grids.push_back({.grid = grid, .leastReach = all[step].inputSpread * 0.5F});
+            outlook.grids.push_back({.grid = grid, .leastReach = all[step].inputSpread / 4});
         }
     }
     return outlook;
@@ -86,6 +91,7 @@ float Trainee::rateFor(const Outlook& outlook, double addedLoss) const {
             noises.push_back(move.rate * descent_.noiseOf(move.parameter));
         }
     }
+    // The few that have just had a shock must not hold back the rest.
     const auto middle = noises.begin() + sizeOf(noises) / 2;
     std::ranges::nth_element(noises, middle);
     double sum = 0;
@@ -93,7 +99,7 @@ float Trainee::rateFor(const Outlook& outlook, double addedLoss) const {
         sum += std::min(noise, 10 * *middle) / 4;
     }
 
-    const double highest = 0.015;
+    constexpr double highest = 0.015;
     return caution_ * static_cast<float>(addedLoss < highest * sum ? addedLoss / sum : highest);
 }
 
@@ -101,6 +107,7 @@ std::vector<float> Trainee::practise(const Outlook& outlook, Stint stint, const 
     const int samples = samplesFor(outlook.graph);
     stint.blocksPerStep = samples > longestStint / 2 ? 4 : 2;
     stint.steps = samples / (stint.blocksPerStep * passSamples);
+    classroom_->scales.balance(stint.weights, values_);
     std::vector<float> values = values_;
     Descent descent = descent_;
     std::vector<float> averages = descent.run(outlook.graph, values, stint, classroom_->lessons, draws_, job.quiet());

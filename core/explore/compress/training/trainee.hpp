@@ -24,6 +24,8 @@ struct Classroom {
 struct Outlook {
     ScalarGraph graph;
     LutPrices prices;
+    /// See channelShares.
+    std::vector<float> channelLuts;
     /// One for each weight and bias. Its rate and its knee are its unit: the change that would alter its sum by the
     /// sum's own deviation. In those units no scale of a channel or of the data matters.
     std::vector<WeightMove> moves;

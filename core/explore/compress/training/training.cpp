@@ -21,7 +21,9 @@ using namespace training;
 constexpr int ladderCount = 2;
 
 double stintWorkOf(const TrainingTask& task) {
-    return 1.5e8 * task.effort;
+    // The default ladders then take at most about half a minute each.
+    constexpr double usualWork = 2.2e8;
+    return usualWork * task.effort;
 }
 
 /// An upper bound on workOf a graph of these nodes.
@@ -43,6 +45,8 @@ double unrolledWorkOf(const Program& program, std::span<const Node> nodes) {
 
 /// As many as memory and the work allow.
 std::size_t rowCountFor(const Program& program, const TrainingTask& task) {
+    constexpr double fewestRows = 2048;
+    constexpr double mostRows = 65536;
     constexpr double mostNumbers = 1 << 23;
     double numbers = 0;
     for (const std::vector<Port>* ports : {&program.inputs, &program.outputs}) {
@@ -51,7 +55,7 @@ std::size_t rowCountFor(const Program& program, const TrainingTask& task) {
         }
     }
     const double affordable = 30 * stintWorkOf(task) / (1 + unrolledWorkOf(program, program.nodes));
-    return static_cast<std::size_t>(std::clamp(std::min(mostNumbers / numbers, affordable), 2048.0, 65536.0));
+    return static_cast<std::size_t>(std::clamp(std::min(mostNumbers / numbers, affordable), fewestRows, mostRows));
 }
 
 /// At most `count` rows, spread evenly.

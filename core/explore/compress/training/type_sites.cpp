@@ -15,24 +15,26 @@ namespace {
 using namespace primitives;
 using Treatment = TypeSite::Treatment;
 
-/// How much the readers of a value gain if it is narrow, ascending.
-enum class WidthNeed { None, Output, Costly };
+/// What the readers of a value ask of its type. A later need beats an earlier one.
+enum class WidthNeed { None, Output, Costly, Index };
 
 bool typesValues(const Value& value) {
     return !value.constant && !value.knob.empty() && knobOf(value.knob).holds == Knob::Holds::Values;
 }
 
-/// Whether the node's hardware grows much with the width of what it reads.
-bool isCostlyReader(const Program& program, const Node& node) {
-    return std::visit(Overloaded{[&](const Elementwise& elementwise) {
-                                     return elementwise.op == Elementwise::Op::Multiply &&
-                                            std::ranges::none_of(elementwise.operands, [&](ValueId operand) {
-                                                return program.isConstant(operand);
-                                            });
-                                 },
-                                 [](const OneOf<Contract, MatMul, Reduce, Table, Scan> auto&) { return true; },
-                                 [](const OneOf<Move, Concat, Gather> auto&) { return false; }},
-                      node.primitive);
+/// Costly if the node's hardware grows much with the width of what it reads.
+WidthNeed needOf(const Program& program, const Node& node) {
+    return std::visit(
+        Overloaded{[&](const Elementwise& elementwise) {
+                       const auto isConstant = [&](ValueId operand) { return program.isConstant(operand); };
+                       const bool multiplies = elementwise.op == Elementwise::Op::Multiply &&
+                                               std::ranges::none_of(elementwise.operands, isConstant);
+                       return multiplies ? WidthNeed::Costly : WidthNeed::None;
+                   },
+                   [](const OneOf<Contract, MatMul, Reduce, Table, Scan> auto&) { return WidthNeed::Costly; },
+                   [](const Gather&) { return WidthNeed::Index; },
+                   [](const OneOf<Move, Concat> auto&) { return WidthNeed::None; }},
+        node.primitive);
 }
 
 /// Whether each result is one of the operands' elements, and so is as narrow as they are.
@@ -54,7 +56,7 @@ std::vector<WidthNeed> widthNeedsOf(const TrainableModel& trainable) {
     }
     const std::vector<const Node*> nodes = nodesWithBodies(program);
     for (const Node* node : std::views::reverse(nodes)) {
-        WidthNeed passed = isCostlyReader(program, *node) ? WidthNeed::Costly : WidthNeed::None;
+        WidthNeed passed = needOf(program, *node);
         if (const auto* scan = std::get_if<Scan>(&node->primitive)) {
             for (const Scan::State& state : scan->states) {
                 needs[state.next] = WidthNeed::Costly;
@@ -103,19 +105,21 @@ public:
 
     Treatment treatmentOf(const TypeSite& site) const {
         const Layer& layer = model_.layers[site.layer];
-        if (base_.isLocked(layer, site.knob) || hasStaircase(layer, site.knob)) {
+        WidthNeed need = WidthNeed::None;
+        for (const ValueId value : site.values) {
+            need = std::max(need, needs_[value]);
+        }
+        if (need == WidthNeed::Index || base_.isLocked(layer, site.knob) || hasStaircase(layer, site.knob)) {
             return Treatment::Kept;
         }
         if (const auto* input = std::get_if<layers::Input>(&layer.operation)) {
             return input->integral || traits_.dictatedType(site.layer) ? Treatment::Kept : Treatment::Learnt;
         }
-        WidthNeed need = WidthNeed::None;
         for (const ValueId value : site.values) {
             if (const auto types = trained_.find(value); types != trained_.end()) {
                 const int count = types->second.size();
                 return count == 1 || count == site.channels ? Treatment::Learnt : Treatment::Kept;
             }
-            need = std::max(need, needs_[value]);
         }
         constexpr std::array treatments{Treatment::Lossless, Treatment::LearntStep, Treatment::Learnt};
         return treatments.at(static_cast<std::size_t>(need));

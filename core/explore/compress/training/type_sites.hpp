@@ -7,7 +7,7 @@ namespace lutra::training {
 /// A knob that types values, and what training does with it.
 struct TypeSite {
     enum class Treatment {
-        /// It is locked, or the model dictates it.
+        /// It is locked, the model dictates it, or it types an index.
         Kept,
         /// Nothing costly reads it, so narrowing it would only add logic.
         Lossless,
