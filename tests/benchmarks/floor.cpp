@@ -40,7 +40,33 @@ HWY_INLINE int sumOverPanel(Tag sumTag, std::int64_t count, const Multiply& mult
     return std::accumulate(std::begin(total), std::end(total), 0, [](int a, int b) { return a ^ b; });
 }
 
+/// Enough independent sums to keep two pipelines busy.
+int multiplyFloats(std::int64_t count) {
+    const hn::ScalableTag<float> d;
+    constexpr int vectors = 10;
+    const auto factor = Set(d, 1 / static_cast<float>(count));
+    hn::Vec<decltype(d)> sums[vectors];
+    for (int i = 0; i < vectors; ++i) {
+        sums[i] = Set(d, static_cast<float>(i));
+    }
+    for (std::int64_t round = 0; round < count / static_cast<std::int64_t>(vectors * Lanes(d)); ++round) {
+#pragma GCC unroll 10
+        for (auto& sum : sums) {
+            sum = MulAdd(sum, factor, factor);
+        }
+    }
+    auto total = Zero(d);
+#pragma GCC unroll 10
+    for (const auto& sum : sums) {
+        total = Add(total, sum);
+    }
+    return static_cast<int>(GetLane(total));
+}
+
 int multiplyOnTarget(Products products, std::int64_t count) {
+    if (products == Products::Float) {
+        return multiplyFloats(count);
+    }
     const hn::ScalableTag<std::int16_t> d;
     using V = hn::Vec<decltype(d)>;
     if (products == Products::Truncated) {

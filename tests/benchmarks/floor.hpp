@@ -8,7 +8,9 @@ enum class Products {
     /// Exact 16 by 16 bits, summed in 32.
     Exact,
     /// Each truncated into a wrapping 16-bit sum: its low and high halves, shifted and joined.
-    Truncated
+    Truncated,
+    /// In single precision, as in training.
+    Float
 };
 
 /// Does nothing but about this many multiply-adds on numbers in the first-level cache, with the best SIMD target.

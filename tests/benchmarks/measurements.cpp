@@ -2,6 +2,8 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/explore/compress/training/student.hpp"
+#include "core/explore/compress/training/trainee.hpp"
 #include "core/explore/diagnosis/findings.hpp"
 #include "core/explore/diagnosis/trace.hpp"
 #include "core/explore/evaluation/evaluator.hpp"
@@ -60,6 +62,28 @@ Work bareProducts(const Subject& subject) {
     return [count](int) { [[maybe_unused]] const volatile int sink = multiplyBare(Kind, count); };
 }
 
+/// The first steps of a compression, while nothing is pruned, on as many samples as the data has.
+Work trainingSteps(const Subject& subject) {
+    using namespace training;
+    const Model& model = *subject.model;
+    const DataSet rows = subject.data.slice(0, 4096);
+    const RowTable inputs(rows.inputs);
+    const RowTable outputs(runFloat(lowerExactly(model), rows.inputs));
+    const Objective objective(model, Function::Linear, {}, outputs);
+    const auto classroom = std::make_shared<const Classroom>(Student(model, model, {}, objective).network(),
+                                                             Lessons(inputs, objective.targetsFor(inputs, outputs)));
+    const Outlook outlook = Trainee(*classroom, 0, 1, subject.job).lookAround(1);
+    Stint stint = freeStint(outlook, 1e-3F);
+    stint.grids = outlook.grids;
+    stint.blocksPerStep = 4;
+    stint.steps = static_cast<int>(subject.data.samples()) / (stint.blocksPerStep * passSamples);
+    return [&subject, classroom, graph = outlook.graph, stint](int) {
+        std::vector<float> values = classroom->start.values;
+        Draws draws(1);
+        Descent(values.size()).run(graph, values, stint, classroom->lessons, draws, subject.job);
+    };
+}
+
 /// From the design to the findings.
 Work tracing(const Subject& subject) {
     return [&subject](int) {
@@ -110,6 +134,8 @@ const std::map<std::string, Measurement>& measurements() {
         {"float", floatRun},
         {"exact-floor", bareProducts<Products::Exact>},
         {"truncated-floor", bareProducts<Products::Truncated>},
+        {"float-floor", bareProducts<Products::Float>},
+        {"train", trainingSteps},
         {"trace", tracing},
         {"estimate", estimation},
         {"plan-estimate", planAndEstimation},
