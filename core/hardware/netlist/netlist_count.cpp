@@ -256,7 +256,7 @@ private:
         }
     }
 
-    /// The columns are compared in pieces that fill a LUT, each for "less" and for "equal".
+    /// On a carry chain, each piece that fills a LUT is tested for "less" and for "equal". Else gates ripple upward.
     void countComparison(const NetRow& a, const NetRow& b, int net) {
         std::vector<std::vector<int>> pieces(1);
         for (int i = sizeOf(a) - 1; i >= 0; --i) {
@@ -271,11 +271,14 @@ private:
                 cover_.addCarryGate(piece, layer_);
                 cover_.keep(gateOf(piece, layer_));
             }
-        } else if (pieces.size() == 1) {
-            cover_.addGate(net, pieces[0], layer_);
-        } else {
-            cover_.addGate(net, {gateOf(pieces[0], layer_), gateOf(pieces[0], layer_), gateOf(pieces[1], layer_)},
-                           layer_);
+            return;
+        }
+        std::vector<int> below;
+        for (int i = 0; i < sizeOf(a); ++i) {
+            std::vector<int> inputs = netsOf({a[i], b[i]});
+            inputs.insert(inputs.end(), below.begin(), below.end());
+            below = {i + 1 == sizeOf(a) ? net : cover_.addNet()};
+            cover_.addGate(below[0], std::move(inputs), layer_);
         }
     }
 
@@ -289,13 +292,17 @@ private:
             std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
             return;
         }
+        int fullColumns = 0;
         for (int column = 0; column < cell.width; ++column) {
             NetRow read;
             for (const int bit : supportOf(table, column)) {
                 read.push_back(address[bit]);
             }
             cover_.addGate(net + column, netsOf(read), layer_);
+            fullColumns += sizeOf(read) == GateCover::lutInputs ? 1 : 0;
         }
+        // Synthesis misses about every second function that would just fill one LUT, and takes two for it.
+        counts_[layer_].lut += fullColumns / 2;
     }
 
     void noteFlipFlop(NetBit input, int net) {

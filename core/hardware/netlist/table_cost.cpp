@@ -23,8 +23,8 @@ std::vector<int> supportOf(const NetTable& table, int column) {
 }
 
 int lutsOfLargeTable(const NetTable& table, int width) {
-    // What a node of the decision diagram costs, by the address bits below it. Fitted to Yosys on 17 smooth tables.
-    const auto lutsPerNode = [](int level) { return level < 5 ? 0 : level == 5 ? 0.3 : level == 6 ? 0.45 : 0.4; };
+    // What a node of the decision diagram costs, by the address bits below it. Fitted to Yosys on smooth tables.
+    const auto lutsPerNode = [](int level) { return level < 5 ? 0 : level == 5 ? 0.33 : level == 6 ? 0.5 : 0.44; };
     // A function of the low address bits is twice the number of its node, and one more if it is that node's inverse.
     std::vector<int> functions;
     for (int column = 0; column < width; ++column) {
