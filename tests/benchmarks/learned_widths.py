@@ -9,17 +9,18 @@ import os
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from bench import duration, print_table
 from numpy.typing import NDArray
-from tools import Lutra, now
+from tools import Lutra
 
 GOAL = 5
 SAMPLES = 200_000
-REPETITIONS = 5
+REPETITIONS = 9
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -41,40 +42,40 @@ def traced_by_alkaid(model: Path) -> Any:
     return trace(*trace_model(keras.models.load_model(model, compile=False)))
 
 
-def interpret(graph: Any, rows: NDArray[np.float64], clock: str) -> tuple[NDArray[np.float64], float]:
+def interpret(graph: Any, rows: NDArray[Any], clock: str) -> tuple[NDArray[np.float64], float]:
     """The outputs, and the median of the seconds that they take."""
+    now = time.perf_counter if clock == "wall" else time.process_time
     seconds = []
     for _ in range(REPETITIONS):
-        start = now(clock)
+        start = now()
         outputs = graph.predict(rows, n_threads=1)
-        seconds.append(now(clock) - start)
+        seconds.append(now() - start)
     return outputs, statistics.median(seconds)
+
+
+def compare(lutra: Lutra, model: Path, graph: Any, rows: NDArray[Any]) -> tuple[list[str], bool]:
+    """A row of the table, and whether it meets the goal."""
+    theirs, peer_seconds = interpret(graph, rows.reshape(len(rows), -1), lutra.clock)
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, outputs = Path(scratch) / "x.npy", Path(scratch) / "y.npy"
+        np.save(inputs, rows)
+        ours = lutra.measure("emulate", model=model, input=inputs, output=outputs, repeat=REPETITIONS)
+        differing = np.count_nonzero(np.load(outputs).reshape(theirs.shape) != theirs)
+    ratio = peer_seconds / ours.seconds
+    speeds = [duration(peer_seconds / len(rows)), duration(ours.per_sample), f"{ratio:.1f}"]
+    return [str(rows.dtype), *speeds, f"{differing} of {theirs.size:,}"], differing == 0 and ratio >= GOAL
 
 
 def main() -> int:
     arguments = parse_arguments()
-    given = np.load(arguments.inputs)
-    rows = np.resize(given, (SAMPLES, *given.shape[1:])).astype(np.float64)
-    theirs, peer_seconds = interpret(traced_by_alkaid(arguments.model), rows.reshape(SAMPLES, -1), arguments.clock)
-
     lutra = Lutra(arguments.build.resolve(), arguments.clock)
-    with tempfile.TemporaryDirectory() as scratch:
-        inputs, outputs = Path(scratch) / "x.npy", Path(scratch) / "y.npy"
-        np.save(inputs, rows)
-        timing = lutra.measure("emulate", model=arguments.model, input=inputs, output=outputs, repeat=REPETITIONS)
-        differing = np.count_nonzero(np.load(outputs).reshape(theirs.shape) != theirs)
-
-    ratio = peer_seconds / timing.seconds
-    row = (
-        f"{timing.multiplies:,}",
-        duration(peer_seconds / SAMPLES),
-        duration(timing.per_sample),
-        f"{ratio:.1f}",
-        f"{differing} of {theirs.size:,}",
-    )
-    header = ("Multiplies", "alkaid", "Lutra", "Times faster", "Outputs differing")
-    print_table(f"One sample on one thread ({timing.target})", header, [row])
-    return 0 if differing == 0 and ratio >= GOAL else 1
+    graph = traced_by_alkaid(arguments.model)
+    given = np.load(arguments.inputs)
+    rows = np.resize(given, (SAMPLES, *given.shape[1:]))
+    results = [compare(lutra, arguments.model, graph, rows.astype(kind)) for kind in (np.float32, np.float64)]
+    header = ("Data", "alkaid", "Lutra", "Times faster", "Outputs differing")
+    print_table("One sample on one thread", header, [row for row, _ in results])
+    return 0 if all(is_met for _, is_met in results) else 1
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ namespace {
 
 /// This many samples fill one cache line of a row, and are few enough streams for the processor to read ahead.
 constexpr int groupSamples = 8;
+constexpr std::size_t shortSample = 64;
 
 class InputReader {
 public:
@@ -27,6 +28,7 @@ public:
             }
             return;
         }
+        const bool isFollowed = (workspace.block + 2) * blockSamples <= array.samples();
         for (int lane = 0; lane < blockSamples; lane += groupSamples) {
             // Spare lanes repeat the last sample.
             const int firstInBlock = std::min(lane, workspace.samples - 1);
@@ -34,9 +36,9 @@ public:
             const std::size_t first = workspace.block * blockSamples + firstInBlock;
             double* out = workspace.at<double>(rows_) + lane;
             if (array.element() == Array::Element::Float32) {
-                transpose(static_cast<const float*>(array.data()) + first * rows_.rows, count, out);
+                transpose(static_cast<const float*>(array.data()) + first * rows_.rows, count, out, isFollowed);
             } else if (array.element() == Array::Element::Float64) {
-                transpose(static_cast<const double*>(array.data()) + first * rows_.rows, count, out);
+                transpose(static_cast<const double*>(array.data()) + first * rows_.rows, count, out, isFollowed);
             } else {
                 array.read(first, count, workspace.at<double>(converted_));
                 transpose(workspace.at<double>(converted_), count, out);
@@ -45,21 +47,25 @@ public:
     }
 
 private:
+    /// With `isFollowed`, the same group of the next block lies behind the samples.
     template <typename Number>
-    void transpose(const Number* samples, int count, double* out) const {
+    void transpose(const Number* samples, int count, double* __restrict out, bool isFollowed = false) const {
         const std::size_t size = rows_.rows;
         std::array<const Number*, groupSamples> streams;
         for (int i = 0; i < groupSamples; ++i) {
             streams[i] = samples + std::min(i, count - 1) * size;
         }
+        // Short samples are read across, in a pattern that the processor does not foresee.
+        const bool fetchesAhead = size <= shortSample && isFollowed;
         for (int element = 0; element < rows_.rows; ++element) {
+            if (fetchesAhead) {
+                __builtin_prefetch(samples + blockSamples * size + element * groupSamples);
+            }
             double* line = out + static_cast<std::size_t>(port_.positionOf(element)) * blockSamples;
-            std::array<double, groupSamples> numbers;
 #pragma GCC unroll 8
             for (int i = 0; i < groupSamples; ++i) {
-                numbers[i] = streams[i][element];
+                line[i] = streams[i][element];
             }
-            std::ranges::copy(numbers, line);
         }
     }
 

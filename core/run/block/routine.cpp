@@ -8,9 +8,10 @@
 namespace lutra {
 namespace {
 
-void writeSamples(const BlockValues& values, const Port& port, double* out) {
+void writeSamples(const BlockValues& values, const Port& port, double* __restrict out) {
     for (int element = 0; element < values.rows; ++element) {
         const int row = port.positionOf(element);
+#pragma GCC unroll 8
         for (int sample = 0; sample < values.samples; ++sample) {
             out[static_cast<std::size_t>(sample) * values.rows + element] = values.at(row, sample);
         }

@@ -126,17 +126,19 @@ void writeSteps(StepWriter& writer, const primitives::Gather& node) {
 void writeInputSteps(StepWriter& writer, int input) {
     const FixedType& type = writer.plan.typeOf(writer.output);
     const bool isGuarded = type.width <= widestGuardedType;
-    constexpr Wide guardedLimit = Wide{1} << (widestGuardedType + guardBits);
+    const bool isNarrow = type.width <= widestNarrowlyGuardedType && type.fraction() >= 0;
+    const Lane guarded = isNarrow ? Lane::Int32 : Lane::Int64;
+    const Wide guardedLimit = Wide{1} << ((isNarrow ? widestNarrowlyGuardedType : widestGuardedType) + guardBits);
     CastChain chain = isGuarded ? CastChain({-guardedLimit, guardedLimit}, type.fraction() + guardBits)
                                 : writer.chainFrom(writer.output);
     const Slot reals = writer.builder.scratch(writer.program.sizeOf(writer.output), sizeof(double));
     writer.add(makeInputReader(writer.builder, input, reals));
-    writer.add([finisher = writer.outputFinisher(chain.castTo(type), isGuarded ? Lane::Int64 : Lane::Int128),
-                addGuardBits = guardKernel(reals.lanes), reals, isGuarded, type](Workspace& workspace) {
+    writer.add([finisher = writer.outputFinisher(chain.castTo(type), isGuarded ? guarded : Lane::Int128),
+                addGuardBits = guardKernel(guarded, reals.lanes), reals, isGuarded, type](Workspace& workspace) {
         finisher.run(workspace, [&](int firstRow, int rows, std::byte* lanes) {
             const auto* strip = workspace.at<const double>(reals, firstRow);
             if (isGuarded) {
-                addGuardBits(strip, rows, type, reinterpret_cast<std::int64_t*>(lanes));
+                addGuardBits(strip, rows, type, lanes);
             } else {
                 std::transform(strip, workspace.at<const double>(reals, firstRow + rows),
                                reinterpret_cast<Wide*>(lanes), [&](double x) { return castReal(x, type); });

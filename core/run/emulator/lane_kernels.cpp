@@ -97,8 +97,9 @@ struct PassRunner {
         }
     }
 
-    HWY_INLINE void operator()(const passes::RowCast& cast) const {
-        const VectorRounder<T, false> round(cast.rounder);
+    template <bool OnlyAdds>
+    static HWY_INLINE void castRow(const passes::RowCast& cast, T* row) {
+        const VectorRounder<T, OnlyAdds> round(cast.rounder);
         const int left = cast.left;
         const V low = broadcast<T>(cast.limits.low);
         const V high = broadcast<T>(cast.limits.high);
@@ -107,21 +108,31 @@ struct PassRunner {
         const auto nearby = [&](V x) HWY_ATTR { return ShiftLeftSame(Min(Max(round(x), nearLow), nearHigh), left); };
         if (cast.overflow == Overflow::Wrap) {
             const V mask = Sub(high, low);
-            transformRows(lanes, rows,
+            transformRows(row, 1,
                           [&](V x) HWY_ATTR { return Add(And(Sub(ShiftLeftSame(round(x), left), low), mask), low); });
         } else if (cast.overflow == Overflow::SatZero) {
-            transformRows(lanes, rows, [&](V x) HWY_ATTR { return zeroOutside(nearby(x), low, high, nearby(x)); });
+            transformRows(row, 1, [&](V x) HWY_ATTR { return zeroOutside(nearby(x), low, high, nearby(x)); });
         } else {
-            transformRows(lanes, rows, [&](V x) HWY_ATTR { return Min(Max(nearby(x), low), high); });
+            transformRows(row, 1, [&](V x) HWY_ATTR { return Min(Max(nearby(x), low), high); });
         }
     }
+
+    HWY_INLINE void runOnRow(const passes::RowCast& cast, T* row) const {
+        if (cast.rounder.onlyAdds()) {
+            castRow<true>(cast, row);
+        } else {
+            castRow<false>(cast, row);
+        }
+    }
+
+    void runOnRow(const passes::Survey& survey, T* row) const { PassRunner{row, 0, 1, workspace}(survey); }
 
     template <typename RowPass>
     void operator()(const passes::EachRow<RowPass>& each) const {
         const std::vector<RowPass>& all = *each.passes;
         std::size_t index = firstRow % all.size();
         for (int row = 0; row < rows; ++row) {
-            PassRunner{rowAt(lanes, row), firstRow + row, 1, workspace}(all[index]);
+            runOnRow(all[index], rowAt(lanes, row));
             index = index + 1 < all.size() ? index + 1 : 0;
         }
     }
@@ -224,7 +235,34 @@ template <typename T>
 constexpr LaneKernels kernelsFor{combine<T>, apply<T>,  {convert<T, int32_t>, convert<T, int64_t>, convert<T, Wide>},
                                  lookUp<T>,  divide<T>, toReals<T>};
 
-void addGuardBits(const double* reals, int rows, const FixedType& type, int64_t* out) {
+/// For numbers so large that the cast itself has to bring them into the lane.
+template <typename T>
+void castOneByOne(const double* reals, int rows, const FixedType& type, T* out) {
+    for (std::ptrdiff_t i = 0; i < laneCount(rows); ++i) {
+        out[i] = static_cast<T>(shiftLeft(castReal(reals[i], type), guardBits));
+    }
+}
+
+void addGuardBitsNarrowly(const double* reals, int rows, const FixedType& type, void* lanes) {
+    auto* out = static_cast<int32_t*>(lanes);
+    const Row<double>::Tag real;
+    const hn::Rebind<int32_t, decltype(real)> d;
+    const auto halfSteps = Set(real, 2 / type.step());
+    const auto limit = Set(real, 1 << (widestNarrowlyGuardedType + 1));
+    auto isSmall = Eq(Zero(real), Zero(real));
+    for (std::ptrdiff_t i = 0; i < laneCount(rows); i += Row<double>::lanes) {
+        const auto scaled = Mul(Load(real, reals + i), halfSteps);
+        // This is twice the whole half steps, and one more if there is a rest.
+        Store(DemoteTo(d, Add(Floor(scaled), Ceil(scaled))), d, out + i);
+        isSmall = And(isSmall, Lt(Abs(scaled), limit));
+    }
+    if (!AllTrue(real, isSmall)) {
+        castOneByOne(reals, rows, type, out);
+    }
+}
+
+void addGuardBits(const double* reals, int rows, const FixedType& type, void* lanes) {
+    auto* out = static_cast<int64_t*>(lanes);
     // Adding this rounds a number below `limit` to an integer, which is then in the low bits of the sum.
     constexpr double shifter = 0x1.8p52;
     constexpr double limit = 0x1p50;
@@ -246,9 +284,7 @@ void addGuardBits(const double* reals, int rows, const FixedType& type, int64_t*
         isSmall = And(isSmall, Lt(Abs(scaled), Set(real, limit)));
     }
     if (!AllTrue(real, isSmall)) {
-        for (std::ptrdiff_t i = 0; i < laneCount(rows); ++i) {
-            out[i] = static_cast<int64_t>(shiftLeft(castReal(reals[i], type), guardBits));
-        }
+        castOneByOne(reals, rows, type, out);
     }
 }
 
@@ -263,8 +299,8 @@ const LaneKernels& targetLaneKernels(Lane lane) {
     return kernels[indexOf(lane)];
 }
 
-GuardKernel targetGuardKernel() {
-    return addGuardBits;
+GuardKernel targetGuardKernel(Lane lane) {
+    return lane == Lane::Int32 ? addGuardBitsNarrowly : addGuardBits;
 }
 
 } // namespace lutra::HWY_NAMESPACE
@@ -285,8 +321,8 @@ HalfKernels halfKernels(int lanes) {
     return LUTRA_FOR_LANES(lanes, targetHalfKernels)();
 }
 
-GuardKernel guardKernel(int lanes) {
-    return LUTRA_FOR_LANES(lanes, targetGuardKernel)();
+GuardKernel guardKernel(Lane lane, int lanes) {
+    return LUTRA_FOR_LANES(lanes, targetGuardKernel)(lane);
 }
 
 } // namespace lutra

@@ -36,9 +36,12 @@ HalfKernels halfKernels(int lanes);
 inline constexpr int guardBits = 2;
 /// The widest type whose codes, with their guard bits and room to round, fit 64-bit lanes.
 inline constexpr int widestGuardedType = 60;
+/// The same for 32-bit lanes, which also need a fraction that is not negative.
+inline constexpr int widestNarrowlyGuardedType = 27;
 
 /// Turns rows of real numbers into codes with guard bits, which a cast to the type takes where it takes those numbers.
-using GuardKernel = void (*)(const double* reals, int rows, const FixedType& type, std::int64_t* out);
-GuardKernel guardKernel(int lanes);
+using GuardKernel = void (*)(const double* reals, int rows, const FixedType& type, void* lanes);
+/// `lane` has 32 or 64 bits.
+GuardKernel guardKernel(Lane lane, int lanes);
 
 } // namespace lutra
