@@ -7,6 +7,17 @@ namespace {
 
 constexpr std::size_t indentWidth = 4;
 
+/// The last comma that is outside all braces, or else the last of all.
+std::size_t commaToBreakAt(std::string_view text) {
+    std::size_t found = std::string_view::npos;
+    int braces = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        braces += text[at] == '{' ? 1 : text[at] == '}' ? -1 : 0;
+        found = braces <= 0 && text.substr(at).starts_with(", ") ? at : found;
+    }
+    return found != std::string_view::npos ? found : text.rfind(", ");
+}
+
 } // namespace
 
 void SourceText::verbatim(std::string_view line) {
@@ -18,7 +29,8 @@ void SourceText::addWrapped(std::string_view line) {
     std::string margin;
     while (line.size() + margin.size() > room + indentWidth && !line.starts_with("//")) {
         const std::size_t assignment = line.substr(0, room).find("= ");
-        const std::size_t end = assignment != std::string_view::npos ? assignment : line.rfind(", ", room - 1);
+        const std::size_t end =
+            assignment != std::string_view::npos ? assignment : commaToBreakAt(line.substr(0, room + 1));
         if (end == std::string_view::npos) {
             break;
         }

@@ -11,7 +11,7 @@ namespace lutra::verilog {
 namespace {
 
 constexpr int bitsInALiteral = 128;
-constexpr int entriesInALine = 4;
+constexpr int entriesInAPiece = 128;
 
 /// The entries' bits, in the order of their addresses read backward, as literals from the highest down.
 std::vector<std::string> literalsByReversedAddress(const NetTable& table, int width) {
@@ -53,19 +53,26 @@ void writeLogicTable(SourceText& code, const NetTable& table, int width) {
     }
 }
 
+/// Loops fill it, for Verilator would compile a statement for each entry again for each instance.
 void writeMemoryTable(SourceText& code, const NetTable& table, int width) {
     const UnsignedWide mask = static_cast<UnsignedWide>(shiftLeft(1, width)) - 1;
+    const int count = std::min(entriesInAPiece, sizeOf(table));
     code.line("(* rom_style = \"block\" *) reg {} [0:{}];", sized(width, "entries"), table.size() - 1);
-    code.blank();
     code.line("always @(posedge clk) entry <= entries[address];");
     code.blank();
-    code.line("initial begin");
-    for (int first = 0; first < sizeOf(table); first += entriesInALine) {
-        std::string line;
-        for (int entry = first; entry < std::min(sizeOf(table), first + entriesInALine); ++entry) {
-            line += fmt::format(" entries[{}] = {};", entry, literalOf(table[entry] & mask, width));
+    for (int first = 0; first < sizeOf(table); first += count) {
+        std::vector<std::string> entries;
+        for (int entry = first; entry < first + count; ++entry) {
+            entries.push_back(literalOf(table[entry] & mask, width));
         }
-        code.verbatim("   " + line);
+        code.line("localparam [{}:0] FROM{} = {{", count * width - 1, first);
+        code.list(entries, "    ", "};");
+    }
+    code.blank();
+    code.line("integer i;");
+    code.line("initial for (i = 0; i < {}; i = i + 1) begin", count);
+    for (int first = 0; first < sizeOf(table); first += count) {
+        code.line("    entries[{0} + i] = FROM{0}[({1} - i) * {2} +: {2}];", first, count - 1, width);
     }
     code.line("end");
 }
