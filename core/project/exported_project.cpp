@@ -2,6 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/hardware/netlist/build_netlist.hpp"
+#include "core/hardware/verilog/project.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/format_1.hpp"
 #include "core/project/store/records.hpp"
@@ -42,6 +44,26 @@ void markAsRetrained(FirmwareProject& project) {
     readme = join(lines, "\n");
 }
 
+FirmwareProject unscoredHls(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
+                            const Job& job) {
+    const Hls4mlConfig config = toHls4mlConfig(model, design);
+    const ProjectOrder order{.inputs = inputs,
+                             .notes = {.hls4ml = config.warnings, .warnings = hlsWarnings(model, plan, design)}};
+    FirmwareProject project =
+        generateHls(model, plan, schedule(model, plan, design, GraphEffort::Full, job.quiet()), order, job);
+    project.files.push_back({hls4mlConfigPath, config.text});
+    return project;
+}
+
+FirmwareProject unscoredVerilog(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
+                                const Job& job) {
+    const Schedule outline = outlineSchedule(model, plan, design);
+    const Netlist netlist = buildNetlist(model, plan, outline, GraphEffort::Full, job.quiet());
+    const Estimate counted = countedEstimate(netlist, outline.target, GraphEffort::Full);
+    return generateVerilog(model, plan, netlist, counted,
+                           {.inputs = inputs, .notes = {.warnings = verilogWarnings(counted)}}, job);
+}
+
 } // namespace
 
 Design readExportedDesign(const std::filesystem::path& folder, const Model& model, const Design& current) {
@@ -61,13 +83,9 @@ void addDesignFile(FirmwareProject& project, const Design& design, const Plan& p
 }
 
 FirmwareProject generateProject(const Model& model, const Design& design, const TestInputs& inputs, const Job& job) {
-    const Hls4mlConfig config = toHls4mlConfig(model, design);
     const Plan plan = compile(model, design);
-    const ProjectOrder order{.inputs = inputs,
-                             .notes = {.hls4ml = config.warnings, .warnings = hlsWarnings(model, plan, design)}};
-    FirmwareProject project =
-        generateHls(model, plan, schedule(model, plan, design, GraphEffort::Full, job.quiet()), order, job);
-    project.files.push_back({hls4mlConfigPath, config.text});
+    FirmwareProject project = targetOf(design).isVerilog() ? unscoredVerilog(model, design, plan, inputs, job)
+                                                           : unscoredHls(model, design, plan, inputs, job);
     addDesignFile(project, design, plan);
     return project;
 }

@@ -7,6 +7,7 @@
 #include "core/explore/sweep/sweep.hpp"
 #include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
+#include "core/hardware/verilog/open_tools.hpp"
 #include "core/run/metrics/label_matching.hpp"
 
 #include <set>
@@ -38,10 +39,13 @@ void synthesisTask(const JobFolder& folder, const JobOrder& order, int task, con
         return;
     }
     const Model model = importModel(folder.readModel());
-    const std::filesystem::path tool = findSynthesisTool(order.settings.tool);
     const Design design = order.designOf(order.tasks[task].config, model);
-    writeProject(generateProject(model, design, {}, job.quiet()), folder.hlsProjectOf(task));
-    const std::string report = readFile(synthesiseProject(folder.hlsProjectOf(task), tool, log, job));
+    const bool isVerilog = targetOf(design).isVerilog();
+    const std::filesystem::path tool = isVerilog ? findYosys() : findSynthesisTool(order.settings.tool);
+    const std::filesystem::path project = folder.hlsProjectOf(task);
+    writeProject(generateProject(model, design, {}, job.quiet()), project);
+    const std::string report =
+        readFile(isVerilog ? synthesiseVerilog(project, log, job) : synthesiseProject(project, tool, log, job));
     parseReport(report);
     writeFileAtomically(folder.reportOf(task), report);
 }
