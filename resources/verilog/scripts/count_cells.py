@@ -83,7 +83,10 @@ def main() -> None:
         "bram18": kinds["RAMB18E2"] + 2 * kinds["RAMB36E2"],
         "cells": ", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())) or "none",
     }
-    lines = ["Resources of UltraScale+ after synthesis in Yosys", *(f"{key}: {value}" for key, value in figures.items())]
+    lines = [
+        "Resources of UltraScale+ after synthesis in Yosys",
+        *(f"{key}: {value}" for key, value in figures.items()),
+    ]
     Path(sys.argv[2]).write_text("\n".join(lines) + "\n")
     print(*lines, sep="\n")
 
