@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 namespace lutra::qonnx {
@@ -275,16 +276,19 @@ private:
                     {&quotient, 1});
     }
 
-    /// Takes the row at round(position) - first, clamped to the rows.
-    GraphWire lookedUp(GraphWire position, Rounding rounding, CodeRange reach, Wide first, const GraphWire& rows,
-                       ValueId out) {
+    GraphWire number(double value) { return graph_.constant(Tensor::scalar(value)); }
+
+    /// To a whole number. The results lie within `reach`.
+    GraphWire rounded(const GraphWire& wire, Rounding rounding, CodeRange reach) {
         FixedType whole = narrowestType({std::min<Wide>(reach.low - 1, -2), reach.high + 1}, 0);
         whole.rounding = rounding;
         whole.overflow = Overflow::Sat;
-        const auto scalar = [&](Wide number) { return graph_.constant(Tensor::scalar(toReal(number, 0))); };
-        position = castTo(graph_, position, {&whole, 1}, whole.lowest(), whole.highest());
-        position = graph_.combined("Sub", {position, scalar(first)});
-        position = graph_.combined("Clip", {position, scalar(0), scalar(rows.shape.front() - 1)});
+        return castTo(graph_, wire, {&whole, 1}, whole.lowest(), whole.highest());
+    }
+
+    /// Takes the row at a whole position, clamped to the rows.
+    GraphWire lookedUp(GraphWire position, const GraphWire& rows, ValueId out) {
+        position = graph_.combined("Clip", {position, number(0), number(rows.shape.front() - 1)});
         constexpr int int64 = 7;
         position = graph_.node("Cast", {position}, position.shape, {{"to", int64}}, Content::Index);
         Shape shape = position.shape;
@@ -292,34 +296,38 @@ private:
         return fitted(graph_.reshaped(graph_.node("Gather", {rows, position}, shape), shapeOf(out)), out);
     }
 
+    /// The cell rises half as fast in each octave, so it is the least of one line an octave.
+    GraphWire logarithmicCellOf(const GraphWire& n, Wide highest, int mantissaBits) {
+        const GraphWire positive = graph_.combined("Relu", {n});
+        GraphWire cell = positive;
+        for (int octave = 1; highest >> (mantissaBits + octave) > 0; ++octave) {
+            const GraphWire scaled = graph_.combined("Mul", {positive, number(std::ldexp(1.0, -octave))});
+            const GraphWire line = graph_.combined(
+                "Add", {rounded(scaled, Rounding::Trn, {0, highest >> octave}), number(octave << mantissaBits)});
+            cell = graph_.combined("Min", {cell, line});
+        }
+        return cell;
+    }
+
     GraphWire written(const Table& node, ValueId out) {
-        constexpr int mostEntries = 1 << 22;
         const TableIndex& index = node.index;
         const auto positionOf = [&](Wide code) {
             return alignCode(code * index.multiplier, fractionOf(node.input), index.shift, index.rounding);
         };
         const CodeRange codes = plan_.values[node.input].range;
         const auto [low, high] = std::minmax({positionOf(codes.low), positionOf(codes.high)});
-        // A logarithmic table is written out with an entry for each position.
-        const Wide first = index.mantissaBits > 0 ? std::max<Wide>(low, 0) : -index.offset;
-        const Wide count = index.mantissaBits > 0 ? std::max<Wide>(high - first, 0) + 1 : index.size;
-        if (count > mostEntries) {
-            fail("its {} table would need more than {} entries in QONNX; give the value that it reads fewer bits",
-                 nameOf(node.function), mostEntries);
+        const GraphWire factor = number(std::ldexp(index.multiplier, index.shift));
+        GraphWire cell = rounded(graph_.combined("Mul", {whole(node.input), factor}), index.rounding, {low, high});
+        if (index.mantissaBits > 0) {
+            cell = logarithmicCellOf(cell, high, index.mantissaBits);
         }
-        const TableIndex byPosition{.size = index.size, .offset = index.offset, .mantissaBits = index.mantissaBits};
-        std::vector<int> cells;
-        for (Wide position = first; position < first + count; ++position) {
-            cells.push_back(byPosition.at(position, 0));
-        }
-        const GraphWire factor = graph_.constant(Tensor::scalar(std::ldexp(index.multiplier, index.shift)));
-        return lookedUp(graph_.combined("Mul", {whole(node.input), factor}), index.rounding, {low, high}, first,
-                        typed(valuesOf(node.entries).gathered({sizeOf(cells), 1}, cells), node.entries), out);
+        const GraphWire position = graph_.combined("Add", {cell, number(index.offset)});
+        return lookedUp(position, typed(valuesOf(node.entries).reshaped({index.size, 1}), node.entries), out);
     }
 
     GraphWire written(const Gather& node, ValueId out) {
-        return lookedUp(whole(node.input), Rounding::Trn, {0, program_.shapeOf(node.rows).front()}, 0,
-                        typed(valuesOf(node.rows), node.rows), out);
+        const GraphWire position = rounded(whole(node.input), Rounding::Trn, {0, program_.shapeOf(node.rows).front()});
+        return lookedUp(position, typed(valuesOf(node.rows), node.rows), out);
     }
 
     GraphWire written(const Move& node, ValueId out) {

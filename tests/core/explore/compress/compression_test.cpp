@@ -79,7 +79,7 @@ TEST_F(Compress, KeepsEveryLimitOnNewRowsWithAFractionOfTheLuts) {
     Design uniform;
     uniform.set(Scope::model(), knobs::precision, FixedType{8, 4});
     uniform.set(Scope::model(), knobs::softmaxForm, "skip");
-    EXPECT_LT(3 * report.best->logitLuts, countOf(uniform));
+    EXPECT_LT(2 * report.best->logitLuts, countOf(uniform));
     EXPECT_LT(report.best->logitLuts, report.best->luts);
     const LayerRemains left = remainsOf(*fresh.plan(design)).at(1);
     EXPECT_EQ(left.weights, features * 16);

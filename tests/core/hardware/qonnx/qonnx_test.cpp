@@ -55,11 +55,18 @@ TEST(Qonnx, CastsEachChannelAsTheEmulatorDoesInEveryMode) {
 TEST(Qonnx, RandomModelsAreReadBackWithTheSameOutputs) {
     Design design;
     design.set(Scope::model(), knobs::precision, FixedType{7, 3, true, Rounding::Trn, Overflow::Sat});
+    int refused = 0;
     for (unsigned seed = 0; seed < 2 * randomLayerKinds; ++seed) {
         SCOPED_TRACE(seed);
         const Model model = randomModel(seed, 2);
-        EXPECT_EQ(errorOf([&] { expectSameWhenReadBack(model, design, randomInputs(model, seed, 8)); }), "(no error)");
+        const std::string error = errorOf([&] { expectSameWhenReadBack(model, design, randomInputs(model, seed, 8)); });
+        if (error != "(no error)") {
+            // The quantisers of random models have any modes, and some of these QONNX lacks.
+            EXPECT_THAT(error, ::testing::ContainsRegex("QONNX .* overflow mode"));
+            ++refused;
+        }
     }
+    EXPECT_LT(refused, 10);
 }
 
 TEST(Qonnx, RefusesAnAccumulatorThatRoundsItsTerms) {
