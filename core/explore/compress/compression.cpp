@@ -282,7 +282,14 @@ CompressionReport compress(const Evaluator& evaluator, const CompressionGoal& go
 }
 
 Design withOriginalWeights(const Design& design, const Model& model) {
-    Design original = withoutPrecision(design).withLocksOf(design, model);
+    Design original = withoutPrecision(design);
+    if (design.isRetrained()) {
+        // The training narrowed the ports to the types that it learnt.
+        for (const LayerId input : model.inputs) {
+            original.erase(Scope::layer(model.layers[input].name), "port");
+        }
+    }
+    original = original.withLocksOf(design, model);
     original.settleLike(design);
     original.setWeights({});
     return original;
