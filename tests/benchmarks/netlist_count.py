@@ -52,7 +52,7 @@ class Chain:
     def constant(self, shape: tuple[int, ...]) -> str:
         values = self.random.normal(0, 0.5, shape).astype(np.float32)
         self.weights.append(onnx.numpy_helper.from_array(values, f"weights{len(self.weights)}"))
-        return self.weights[-1].name
+        return str(self.weights[-1].name)
 
     def save(self, path: Path) -> Path:
         x = onnx.helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, ["batch", *self.shape])
@@ -96,7 +96,7 @@ def main() -> int:
 
     columns = ["Network", "Style", *(f"{figure}, Lutra / Yosys" for figure in FIGURES), "Error of the LUTs"]
     print("| " + " | ".join(columns) + " |\n" + "| --- " * len(columns) + "|")
-    errors = []
+    errors: list[float] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for model in arguments.models or [make().save(folder / f"{name}.onnx") for name, make in NETWORKS.items()]:

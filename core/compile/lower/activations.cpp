@@ -341,7 +341,7 @@ ValueId applyActivation(const LayerContext& context, const Activation& activatio
     const ValueId value = activation.function == Function::Linear
                               ? input
                               : applyFunctionFor(context, activation, input, {}, resolutionOf(activation.quantiser));
-    return isLearned(activation.quantiser) ? value : applyQuantiser(context, *activation.quantiser, value);
+    return isLearned(activation.quantiser) ? value : applyQuantiser(context, activation.quantiser, value);
 }
 
 /// All of an activation but its types for each element, which apply in any layout.

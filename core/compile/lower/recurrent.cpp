@@ -148,7 +148,7 @@ private:
     std::vector<ValueId> step(ValueId x, std::vector<ValueId> states) const {
         if (direction_.stateQuantiser) {
             for (ValueId& state : states) {
-                state = applyQuantiser(context_.in("previous"), *direction_.stateQuantiser, state);
+                state = applyQuantiser(context_.in("previous"), direction_.stateQuantiser, state);
             }
         }
         const ValueId p = times(x, input_, "input product");

@@ -5,6 +5,7 @@
 #include "core/compile/program/node_queries.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lutra {
 
@@ -22,13 +23,13 @@ public:
     }
 
     void mark(std::span<const Node> nodes) {
-        for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+        for (const Node& node : std::views::reverse(nodes)) {
             std::visit(
-                Overloaded{[&](const Scan& scan) { markScan(scan, node->output); },
+                Overloaded{[&](const Scan& scan) { markScan(scan, node.output); },
                            [&](const OneOf<Elementwise, Contract, MatMul, Reduce, Table, Move, Concat, Gather> auto&) {
-                               markReads(*node);
+                               markReads(node);
                            }},
-                node->primitive);
+                node.primitive);
         }
     }
 

@@ -74,7 +74,7 @@ std::string quotedName(std::string_view name) {
     return quoted + '"';
 }
 
-const std::string& checkedPartName(const std::string& name) {
+std::string checkedPartName(const std::string& name) {
     const auto isAllowed = [](char c) { return isLetter(c) || isDigit(c) || c == '-' || c == '_' || c == '.'; };
     if (name.empty() || !std::all_of(name.begin(), name.end(), isAllowed)) {
         fail("the part {} cannot be exported: a part's name has only letters, digits, '-', '_' and '.', as in "

@@ -15,7 +15,7 @@ std::string toIdentifier(std::string_view name);
 std::string quotedName(std::string_view name);
 
 /// Throws an Error unless the name of the part is safe in a script.
-const std::string& checkedPartName(const std::string& name);
+std::string checkedPartName(const std::string& name);
 
 /// The first lines of each generated source file.
 std::string bannerOf(std::string_view modelName, std::string_view purpose);

@@ -3,6 +3,7 @@
 #include "core/base/utility.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lutra {
 namespace {
@@ -55,8 +56,8 @@ private:
 
     UnsignedWide valueOf(const NetRow& row, bool isSigned = false) const {
         UnsignedWide value = isSigned && isSet(row.back()) ? ~UnsignedWide{0} : 0;
-        for (auto bit = row.rbegin(); bit != row.rend(); ++bit) {
-            value = value << 1 | (isSet(*bit) ? 1 : 0);
+        for (const NetBit bit : std::views::reverse(row)) {
+            value = value << 1 | (isSet(bit) ? 1 : 0);
         }
         return value;
     }

@@ -100,7 +100,7 @@ std::optional<OwnWeights> takeWeights(ConfigTree& file, const std::optional<OwnW
                  "a project's design with its weights",
                  retrained->text);
         }
-        const OwnWeights weights = isName ? *named : weightsIn(*retrained);
+        OwnWeights weights = isName ? *named : weightsIn(*retrained);
         std::erase_if(file.members, [](const ConfigTree& member) { return member.key == retrainedKey; });
         return weights;
     } catch (const Error& error) {

@@ -42,11 +42,12 @@ private:
             stage_.reset();
         } else if (line == "}" && stage_) {
             pieces.insert(fmt::format("stage of {} steps at {}", stage_->steps, stage_->interval));
+            stage_.reset();
         } else if (has("#pragma HLS pipeline")) {
             readPipeline(line);
         } else if (stage_ && isStepLoop(line)) {
             stage_->steps *= numberAfter(line, "< ");
-        } else if (has("static const int ") && has(" = ") && !has("[]")) {
+        } else if (has("static const int ") && has(" = ") && !has("[")) {
             constants_[std::string(split(trimmed(line), ' ')[3])] = numberAfter(line, "= ");
             if (has(" multipliers =")) {
                 pieces.insert(fmt::format("product of {} x {}, reuse {}, {} multipliers", constants_["terms"],

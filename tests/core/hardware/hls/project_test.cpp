@@ -235,8 +235,8 @@ TEST(Project, ABoardSelectsItsPartAndAnUnknownBoardIsWarnedOf) {
         EXPECT_THAT(project.findFile(hls4mlConfigPath)->content, HasSubstr(part));
         EXPECT_TRUE(targetOf(design).part.hasCapacity());
     }
-    design.set(Scope::model(), knobs::part, std::string("basys3"));
-    EXPECT_THAT(warningsOf(smallMlp(), design).at(0).message, HasSubstr("'basys3' is no board"));
+    design.set(Scope::model(), knobs::part, std::string("cmod-a7"));
+    EXPECT_THAT(warningsOf(smallMlp(), design).at(0).message, HasSubstr("'cmod-a7' is no board"));
 }
 
 TEST(Warnings, ASmallDesignHasNone) {

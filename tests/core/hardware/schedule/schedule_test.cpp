@@ -162,10 +162,10 @@ TEST_F(Parts, TheNameTellsTheFamily) {
 
 TEST_F(Parts, AnUnknownPartGetsANotice) {
     Design design;
-    design.set(Scope::model(), knobs::part, std::string("xc7a35tcpg236-1"));
+    design.set(Scope::model(), knobs::part, std::string("xc7a15tcpg236-1"));
     const Schedule scheduled = scheduleOf(testing::chainModel({2}, {dense("fc", 2, 2)}), design);
     EXPECT_EQ(scheduled.target.part.family, DspFamily::Dsp48E1);
-    EXPECT_THAT(scheduled.notices, ElementsAre(HasSubstr("xc7a35tcpg236-1 is not known")));
+    EXPECT_THAT(scheduled.notices, ElementsAre(HasSubstr("xc7a15tcpg236-1 is not known")));
 }
 
 TEST_F(Parts, UsersAddAndReplaceTheirOwn) {

@@ -25,7 +25,7 @@ using namespace lutra::testing;
 
 /// A model as a network, with one block of rows on which it should give its own outputs.
 struct UnrolledCase {
-    explicit UnrolledCase(Model given, TrainingTask task = {})
+    explicit UnrolledCase(Model given, const TrainingTask& task = {})
         : model(std::move(given)), inputs(smoothRows(model)),
           outputs(runFloat(lowerExactly(model), inputs.toArrays(model.inputShapes()))),
           objective(model, Function::Linear, task, outputs), targets(objective.targetsFor(inputs, outputs)),
