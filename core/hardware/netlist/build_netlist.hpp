@@ -7,7 +7,7 @@
 namespace lutra {
 
 /// An operation is a product with a weight that is not zero, a cell under a pool's window, or any other element.
-inline constexpr std::int64_t mostUnrolledOperations = 500'000;
+inline constexpr std::int64_t mostUnrolledOperations = 100'000;
 
 /// Throws an Error that names the layer and the setting that helps, unless the design is fully unrolled and small
 /// enough. It is quick, and needs only the outline of a Schedule.
