@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/read/keras/activations.hpp"
 #include "core/read/keras/layers/layer_call.hpp"
+#include "core/read/powers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -64,27 +65,22 @@ Operands squareplus(LayerCall& call) {
     return unary<Function::Squareplus>(call);
 }
 
-/// Factors of x and of its root, and then perhaps the reciprocal.
-Operands raisedTo(LayerCall& call, double exponent) {
-    constexpr int largest = 8;
-    const double size = std::abs(exponent);
-    if (size == 0 || size > largest || std::fmod(size, 0.5) != 0) {
-        fail("the exponent must be one multiple of 0.5, other than 0, from -{0} to {0}", largest);
-    }
+Operands raisedTo(LayerCall& call, std::optional<double> exponent) {
+    const PowerFactors power = powerFactorsOf(exponent);
     if (exponent == 0.5) {
         return unary<Function::Sqrt>(call);
     }
-    Operands factors(static_cast<int>(size), call.input());
-    if (std::fmod(size, 1) != 0) {
+    Operands factors(power.whole, call.input());
+    if (power.hasRoot) {
         factors.push_back(call.addStep("root", layers::Identity{}, {call.input()}, Activation::of(Function::Sqrt)));
     }
     return call.add(factors.size() == 1 ? Operation(layers::Identity{}) : layers::Merge{layers::Merge::Kind::Multiply},
-                    Activation::of(exponent < 0 ? Function::Reciprocal : Function::Linear), factors);
+                    Activation::of(power.isReciprocal ? Function::Reciprocal : Function::Linear), factors);
 }
 
 Operands power(LayerCall& call) {
     const Tensor exponent = call.parameter(1, "y").tensor();
-    return raisedTo(call, exponent.size() == 1 ? exponent[0] : 0);
+    return raisedTo(call, exponent.size() == 1 ? std::optional<double>(exponent[0]) : std::nullopt);
 }
 
 Operands clip(LayerCall& call) {

@@ -1,5 +1,6 @@
 #include "core/read/half_precision.hpp"
 #include "core/read/onnx/operators/operators.hpp"
+#include "core/read/powers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +10,6 @@ namespace {
 
 using Kind = layers::Merge::Kind;
 using enum layers::Merge::Kind;
-
-constexpr int maxExponent = 8;
 
 bool isNeutral(Kind kind, const Value& constant) {
     return (kind == Add && constant.uniform() == 0.0) || (kind == Multiply && constant.uniform() == 1.0);
@@ -93,17 +92,15 @@ Values convertPow(const Call& call) {
     if (base.isConstant()) {
         return {zipped(base, exponents, base.type, [](double x, double y) { return std::pow(x, y); })};
     }
-    const double exponent = exponents.uniform().value_or(0);
-    const double size = std::abs(exponent);
-    if (size == 0 || size > maxExponent || std::fmod(size, 0.5) != 0 ||
-        broadcastShape(base.fullShape(), exponents.shape) != withRank(base, exponents.rank()).fullShape()) {
-        fail("the exponent must be one multiple of 0.5, other than 0, from -{0} to {0}", maxExponent);
-    }
-    Value power = std::fmod(size, 1) != 0 ? applied(call, base, activationNamed("Sqrt")) : base;
-    for (int factor = 1; factor < size; ++factor) {
+    const bool keepsShape =
+        broadcastShape(base.fullShape(), exponents.shape) == withRank(base, exponents.rank()).fullShape();
+    const PowerFactors factors = powerFactorsOf(keepsShape ? exponents.uniform() : std::nullopt);
+    Value power = factors.hasRoot ? applied(call, base, activationNamed("Sqrt")) : base;
+    for (int factor = factors.hasRoot ? 0 : 1; factor < factors.whole; ++factor) {
         power = combined(call, Multiply, power, base);
     }
-    return {withRank(exponent < 0 ? applied(call, power, activationNamed("Reciprocal")) : power, exponents.rank())};
+    return {
+        withRank(factors.isReciprocal ? applied(call, power, activationNamed("Reciprocal")) : power, exponents.rank())};
 }
 
 Values convertCeil(const Call& call) {

@@ -1,5 +1,7 @@
 #include "core/read/onnx/operators/operators.hpp"
 
+#include <algorithm>
+
 /// QONNX's forms of ONNX's own operators for images whose channels come last. The transpositions around each cancel.
 namespace lutra::onnx {
 namespace {
@@ -33,10 +35,14 @@ Value channelsLast(const Call& call, const Value& image) {
 
 Operators channelsLastOperators() {
     using enum Operator::Domain;
-    constexpr std::string_view pooling = "auto_pad ceil_mode dilations kernel_shape pads storage_order strides";
+    const auto attributesOf = [](const Operators& family, std::string_view name) {
+        return std::ranges::find(family, name, &Operator::name)->attributes;
+    };
+    const std::string_view pooling = attributesOf(windowOperators(), "MaxPool");
     return {
-        {"BatchNormalization", convertChannelsLast, "epsilon momentum spatial training_mode", ChannelsLast},
-        {"Conv", convertChannelsLast, "auto_pad dilations group kernel_shape pads strides", ChannelsLast},
+        {"BatchNormalization", convertChannelsLast, attributesOf(normalisationOperators(), "BatchNormalization"),
+         ChannelsLast},
+        {"Conv", convertChannelsLast, attributesOf(windowOperators(), "Conv"), ChannelsLast},
         {"MaxPool", convertChannelsLast, pooling, ChannelsLast},
         {"MaxPoolNHWC", convertChannelsLast, pooling, Any},
     };
