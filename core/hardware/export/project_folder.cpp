@@ -166,14 +166,9 @@ void requireRoom(const fs::path& folder, const std::vector<std::string>& paths,
     if (found.empty()) {
         return;
     }
-    std::vector<std::string> obstacles(found.begin(), found.end());
-    if (found.size() > mostFilesNamed) {
-        obstacles.resize(mostFilesNamed);
-        obstacles.push_back(fmt::format("and {} more", found.size() - mostFilesNamed));
-    }
     fail("{}: nothing was exported, because it would replace files that Lutra did not write or that have been changed "
          "since: {}. Move them away, or choose another folder",
-         folder.string(), join(obstacles, ", "));
+         folder.string(), firstFewOf({found.begin(), found.end()}, mostFilesNamed));
 }
 
 void requireWritableFolder(const fs::path& folder) {
@@ -340,6 +335,14 @@ void writeIntoFolder(const FirmwareProject& project, const fs::path& folder) {
         after.earlierReports = reportStamps(folder);
     }
     replaceFiles(folder, old, changed, before, after);
+    // The other back end's folders. One that still holds anything stays.
+    for (const std::string& path : old) {
+        std::error_code notEmpty;
+        fs::path parent = fs::path(path).parent_path();
+        while (!parent.empty() && fs::remove(folder / parent, notEmpty)) {
+            parent = parent.parent_path();
+        }
+    }
 }
 
 } // namespace

@@ -52,6 +52,14 @@ TEST_F(ProjectFolder, ReplacesItsOwnFilesAndKeepsTheUsers) {
     EXPECT_EQ(files, expected);
 }
 
+TEST_F(ProjectFolder, LeavesNoEmptyFolderOfAnEarlierExport) {
+    writeProject({.files = {{"firmware/weights/w.h", "1"}, {"scripts/run.tcl", "1"}}}, folder.path());
+    folder.write("scripts/mine.tcl", "mine");
+    writeProject({.files = {{"rtl/top.v", "2"}}}, folder.path());
+    EXPECT_FALSE(fs::exists(folder / "firmware"));
+    EXPECT_EQ(readFile(folder / "scripts/mine.tcl"), "mine");
+}
+
 TEST_F(ProjectFolder, GoesBesideOtherFilesInAFolderOfItsOwnAndIsFoundFromWithin) {
     const Model model = smallMlp();
     EXPECT_EQ(exportFolderIn(folder.path(), "own"), folder.path());
