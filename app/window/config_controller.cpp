@@ -33,9 +33,9 @@ ConfigController::ConfigController(Shell& shell) : QObject(&shell), shell_(shell
     shell.addCommand(
         makeCommand(this, "exportConfig", tr("Design as a &Lutra Config…"), [this] { save(Reader::Lutra); }),
         Shell::Menu::Export);
-    shell.addCommand(
-        makeCommand(this, "exportHls4mlConfig", tr("Design as an hls&4ml Config…"), [this] { save(Reader::Hls4ml); }),
-        Shell::Menu::Export);
+    shell.addCommand(makeCommand(this, "exportFirmware4mlConfig", tr("Design as an hls&4ml Config…"),
+                                 [this] { save(Reader::Hls4ml); }),
+                     Shell::Menu::Export);
     shell.addCommand(
         makeCommand(this, "exportQonnx", tr("Design as a &QONNX Model…"), [this] { saveQonnx(QonnxEnding::Tables); }),
         Shell::Menu::Export);

@@ -86,7 +86,7 @@ void ExploreController::connectCommands() {
         [this, pin = commands.pin] { mark({.designs = selectedDesigns(), .pinned = pin->isChecked()}); });
     add(commands.name, Explore, [this] { nameSelected(); });
     add(commands.compare, Explore, [this] { compare(); });
-    add(commands.exportHls, Explore, [this] {
+    add(commands.exportFirmware, Explore, [this] {
         withDesigns(view_->selectedRows(),
                     [this](const auto& designs) { emit shell_.exportRequested(designs.front().design); });
     });

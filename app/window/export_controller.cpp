@@ -3,6 +3,7 @@
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/workbench/firmware.hpp"
+#include "core/workbench/types.hpp"
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
@@ -17,7 +18,7 @@ namespace lutra {
 
 ExportController::ExportController(Shell& shell) : QObject(&shell), shell_(shell), document_(shell.document()) {
     auto* action = new QAction(icon("export"), tr("&Firmware Project…"), this);
-    action->setObjectName("exportHls");
+    action->setObjectName("exportFirmware");
     action->setIconText(tr("Export"));
     action->setToolTip(
         tr("Write a Vitis HLS or Verilog project, as the back end says, with a self-checking test bench"));
@@ -68,8 +69,19 @@ void ExportController::check() {
     if (dialog_) {
         dialog_->setChecking();
     }
-    checking_.start([bench = benchWith(request_->design)](const Job& job) { return exportWarnings(bench, job); },
-                    [this](const std::vector<ExportWarning>& warnings) { review(warnings); });
+    checking_.start(
+        [asked = benchWith(request_->design), isCurrent = request_->followsDocument](const Job& job) {
+            Workbench bench = asked;
+            // The document may still be settling the types on new data.
+            if (isCurrent) {
+                settleTypes(bench, job.quiet());
+            }
+            return std::pair(bench.design(), exportWarnings(bench, job));
+        },
+        [this](const std::pair<Design, std::vector<ExportWarning>>& checked) {
+            request_->design = checked.first;
+            review(checked.second);
+        });
 }
 
 void ExportController::review(const std::vector<ExportWarning>& warnings) {

@@ -218,7 +218,7 @@ QBoxLayout* ExploreView::makeListBar() {
     frontOnly_->setToolTip(tr("List only the Pareto front of the scatter plot, whose rows are in bold"));
     bar->addWidget(count_);
     bar->addSpacing(8);
-    for (QAction* action : {commands_.adopt, commands_.pin, commands_.name, commands_.compare, commands_.exportHls,
+    for (QAction* action : {commands_.adopt, commands_.pin, commands_.name, commands_.compare, commands_.exportFirmware,
                             commands_.synthesise}) {
         auto* button = new QToolButton;
         button->setDefaultAction(action);
@@ -408,7 +408,7 @@ void ExploreView::followSelection() {
                std::all_of(selected_.begin(), selected_.end(), [&](int row) { return holds(view_->table().row(row)); });
     };
     const bool areSound = all([](const Result& result) { return !result.outcome.failed(); });
-    for (QAction* action : {commands_.adopt, commands_.name, commands_.exportHls}) {
+    for (QAction* action : {commands_.adopt, commands_.name, commands_.exportFirmware}) {
         action->setEnabled(areSound && selected_.size() == 1);
     }
     commands_.compare->setEnabled(areSound && selected_.size() >= 2 && selected_.size() <= mostCompared);

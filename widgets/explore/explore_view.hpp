@@ -31,7 +31,7 @@ public:
         QAction* pin = nullptr;
         QAction* name = nullptr;
         QAction* compare = nullptr;
-        QAction* exportHls = nullptr;
+        QAction* exportFirmware = nullptr;
         QAction* synthesise = nullptr;
         QAction* saveTable = nullptr;
         QAction* saveScatter = nullptr;

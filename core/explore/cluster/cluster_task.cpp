@@ -42,7 +42,7 @@ void synthesisTask(const JobFolder& folder, const JobOrder& order, int task, con
     const Design design = order.designOf(order.tasks[task].config, model);
     const bool isVerilog = targetOf(design).isVerilog();
     const std::filesystem::path tool = isVerilog ? findYosys() : findSynthesisTool(order.settings.tool);
-    const std::filesystem::path project = folder.hlsProjectOf(task);
+    const std::filesystem::path project = folder.firmwareFolderOf(task);
     writeProject(generateProject(model, design, {}, job.quiet()), project);
     const std::string report =
         readFile(isVerilog ? synthesiseVerilog(project, log, job) : synthesiseProject(project, tool, log, job));

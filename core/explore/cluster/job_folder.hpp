@@ -54,7 +54,7 @@ public:
     std::filesystem::path reportOf(int task) const { return fileOf(task, ".report"); }
     /// Holds the reason if the task met an error that running it again would not mend.
     std::filesystem::path errorOf(int task) const { return fileOf(task, ".error"); }
-    std::filesystem::path hlsProjectOf(int task) const { return fileOf(task, ""); }
+    std::filesystem::path firmwareFolderOf(int task) const { return fileOf(task, ""); }
 
 private:
     std::filesystem::path fileOf(int task, std::string_view suffix) const;

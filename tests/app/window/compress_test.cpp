@@ -50,7 +50,7 @@ TEST_F(CompressWindow, WritesQonnxButNoHls4mlConfigAndGoesBack) {
     document().setDesign(retrainedDesign(document().model()), "Retrain");
     settle();
     prompts.paths = {scratch / "config.yml", scratch / "small.onnx"};
-    trigger("exportHls4mlConfig");
+    trigger("exportFirmware4mlConfig");
     EXPECT_THAT(errors(), HasSubstr("QONNX"));
     EXPECT_FALSE(exists(scratch / "config.yml"));
     trigger("exportQonnx");

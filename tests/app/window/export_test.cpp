@@ -81,23 +81,33 @@ protected:
 
 TEST_F(Export, GivesAProjectWhoseSimulationMatchesTheEmulatorOnTheData) {
     edit(knobs::ioType, std::string("stream"));
-    run("exportHls", folder);
+    run("exportFirmware", folder);
     EXPECT_THAT(offers(), HasSubstr("Exported to " + folder.string()));
     EXPECT_EQ(exportedDesign(), document().design());
     EXPECT_THAT(readFile(folder / "README.md"), HasSubstr("16 samples of the data"));
     EXPECT_NO_THROW(verifyProject(folder, apTypesFolder(), {}));
 }
 
+TEST_F(Export, BegunBeforeTheTypesAreSettledItStillHasTheSettledOnes) {
+    const Design settled = document().design();
+    ASSERT_TRUE(settled.isSettled());
+    Design unsettled = settled;
+    unsettled.unsettle();
+    document().setDesign(unsettled, "Edit");
+    run("exportFirmware", folder);
+    EXPECT_EQ(exportedDesign().settled(), settled.settled());
+}
+
 TEST_F(Export, KeepsOutOfAFullFolderAndNeverReplacesAnEdit) {
     scratch.write("Makefile", "mine");
-    run("exportHls", scratch.path());
+    run("exportFirmware", scratch.path());
     const std::string top = exportNamesOf(document().model()).top;
     const fs::path inner = scratch / (top.substr(0, top.size() - 3) + "hls");
     EXPECT_TRUE(fs::exists(inner / "build.tcl"));
     EXPECT_EQ(readFile(scratch / "Makefile"), "mine");
 
     writeFileAtomically(inner / "build.tcl", "edited");
-    run("exportHls", inner);
+    run("exportFirmware", inner);
     EXPECT_THAT(errors(), HasSubstr("build.tcl"));
     EXPECT_EQ(readFile(inner / "build.tcl"), "edited");
 }
@@ -105,7 +115,7 @@ TEST_F(Export, KeepsOutOfAFullFolderAndNeverReplacesAnEdit) {
 TEST_F(Export, AFixIsOneUndoStepAndIsWhatGetsExported) {
     edit(knobs::part, smallPart);
     const Design before = document().design();
-    trigger("exportHls");
+    trigger("exportFirmware");
     settle();
     EXPECT_THAT(find<QLabel>("warning").text().toStdString(), HasSubstr("unlikely to fit xc7z020"));
     click("remedy");
@@ -122,7 +132,7 @@ TEST_F(Export, ATypeThatWrapsOnTheDataIsAWarningAndTheScoreIsGiven) {
     Design design = document().design();
     design.set(Scope::layer("fc1"), knobs::result, FixedType{8, 1});
     document().setDesign(design, "Edit");
-    trigger("exportHls");
+    trigger("exportFirmware");
     settle();
     EXPECT_THAT(find<QLabel>("warning").text().toStdString(), ::testing::AllOf(HasSubstr("wrap"), HasSubstr("fc1")));
     prompts.paths.push_back(folder);
@@ -132,10 +142,10 @@ TEST_F(Export, ATypeThatWrapsOnTheDataIsAWarningAndTheScoreIsGiven) {
 
 TEST_F(Export, AWarningCanBeOverruledOrCancelled) {
     edit(knobs::part, smallPart);
-    trigger("exportHls");
+    trigger("exportFirmware");
     settle();
     find<WarningsDialog>().reject();
-    trigger("exportHls");
+    trigger("exportFirmware");
     settle();
     prompts.paths.push_back(folder);
     click("proceed");
@@ -169,7 +179,7 @@ TEST_F(Export, TheCodeTabWorksOnlyInViewAndShowsWhatIsExported) {
 
     window->showTab(Shell::Tab::Design);
     edit(knobs::ioType, std::string("stream"));
-    run("exportHls", folder);
+    run("exportFirmware", folder);
     EXPECT_FALSE(shows("hls::stream"));
     window->showTab(Shell::Tab::Code);
     ASSERT_TRUE(waitUntil([&] { return shows("hls::stream"); }));
@@ -256,7 +266,7 @@ TEST_F(Export, DroppedReportsAreAllReadAndCanBeRemoved) {
 
 TEST_F(Export, AReportGoesToItsExportAndOneOfAnotherTopIsAskedAbout) {
     const Design exported = document().design();
-    run("exportHls", folder);
+    run("exportFirmware", folder);
     edit(knobs::reuse, 4);
     run("importReport", scratch.write("hls/top_csynth.xml", smallReport));
     ASSERT_TRUE(waitForReports(1));

@@ -316,7 +316,7 @@ TEST_F(Files, ADesignTravelsThroughAConfigAsOneUndoStep) {
     prompts.paths = {scratch / "design.yml", scratch / "hls4ml.json", scratch / "design.yml",
                      scratch.write("bad.json", R"({"Model": {"ReuseFacter": 2}})")};
     trigger("exportConfig");
-    trigger("exportHls4mlConfig");
+    trigger("exportFirmware4mlConfig");
     EXPECT_THAT(readFile(scratch / "hls4ml.json"), HasSubstr("HLSConfig"));
     trigger("undo");
     EXPECT_EQ(reuse(), 1);

@@ -131,7 +131,7 @@ protected:
         settle();
         photograph("code");
         prompts.paths = {scratch / "hls"};
-        trigger("exportHls");
+        trigger("exportFirmware");
         settle();
         EXPECT_EQ(readConfig(scratch / "hls" / designFilePath, document().model()).design, document().design());
         EXPECT_NO_THROW(verifyProject(scratch / "hls", apTypesFolder(), {}));

@@ -37,7 +37,7 @@ protected:
 
 TEST_F(VerilogInTheWindow, TheChoiceIsAnUndoStepAndTheCodeTabShowsWhatIsExported) {
     prompts.paths.push_back(folder);
-    trigger("exportHls");
+    trigger("exportFirmware");
     settle();
     EXPECT_THAT(offers(), HasSubstr("Exported to"));
 
