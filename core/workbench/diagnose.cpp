@@ -1,6 +1,7 @@
 #include "core/workbench/diagnose.hpp"
 
 #include "core/base/text.hpp"
+#include "core/explore/diagnosis/hardware_findings.hpp"
 #include "core/explore/diagnosis/trace_files.hpp"
 
 #include <algorithm>
@@ -42,6 +43,8 @@ Diagnosis traceDesign(const Workbench& bench, const TraceOptions& options, Notic
             fmt::format("the reference has only {} samples, so no more are traced", diagnosis.trace.samples));
     }
     diagnosis.findings = diagnose(bench.model(), diagnosis.trace);
+    std::ranges::move(hardwareFindings(bench.model(), *plan, bench.design(), job.quiet()),
+                      std::back_inserter(diagnosis.findings));
     return diagnosis;
 }
 

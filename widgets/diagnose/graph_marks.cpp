@@ -39,6 +39,7 @@ QString badgeTextOf(const Finding& finding) {
     case Finding::Kind::TableCoarse:
     case Finding::Kind::TableShort:
     case Finding::Kind::UnusedBits:
+    case Finding::Kind::RoundedTerms:
         break;
     }
     return toQString(percentText(finding.harm));

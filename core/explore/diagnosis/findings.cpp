@@ -112,9 +112,9 @@ void addUnusedBits(const Model& model, const Trace& trace, std::vector<Finding>&
 } // namespace
 
 std::string_view nameOf(Kind kind) {
-    constexpr std::array names{"overflow",        "saturation",      "input_range",  "coarse_type",
-                               "weights_clipped", "weights_flushed", "table_coarse", "table_short",
-                               "softmax_sum",     "constant_output", "tied_output",  "unused_bits"};
+    constexpr std::array names{"overflow",        "saturation",   "input_range",  "coarse_type", "weights_clipped",
+                               "weights_flushed", "table_coarse", "table_short",  "softmax_sum", "constant_output",
+                               "tied_output",     "unused_bits",  "rounded_terms"};
     return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -39,6 +39,8 @@ struct Finding {
         ConstantOutput,
         TiedOutput,
         UnusedBits,
+        /// An accumulator that keeps the sums of an adder graph from sharing adders.
+        RoundedTerms,
     };
     /// A note harms nothing; a warning disturbs the outputs; a critical finding ruins them.
     enum class Severity { Note, Warning, Critical };

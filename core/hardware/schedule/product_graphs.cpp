@@ -160,24 +160,11 @@ PosedProduct pose(const Plan& plan, const Node& node, const ConstantMatrices& ma
     for (int index = 0; index < matrices.count(); ++index) {
         const MatrixProblem& problem = product.problems.emplace_back(maker.problemOf(index));
         product.graphs.roundedTerms += problem.sums ? sizeOf(problem.sums->inputs) : 0;
+        product.graphs.lutsIfExact += problem.priceIfExact.luts;
         addPrice(product.graphs.price, guessAdderPrice(problem.graph),
                  problem.sums ? guessAdderPrice(*problem.sums) : AdderPrice{});
     }
     return product;
-}
-
-/// Says what it costs that the product's accumulator rounds each term, by the guessed prices.
-std::string roundingNotice(const Model& model, const Plan& plan, const PosedProduct& product) {
-    AdderPrice exact;
-    for (const MatrixProblem& problem : product.problems) {
-        addPrice(exact, problem.priceIfExact);
-    }
-    const std::string& layer = model.layers[product.node->layer].name;
-    return fmt::format(
-        "{0}: its accumulator rounds each of {1} terms, so its sums share no adders. They take about {2} "
-        "LUTs, against {3} with {0}:{4}=auto, which gives other bits",
-        layer, product.graphs.roundedTerms, product.graphs.price.luts, exact.luts,
-        plan.program.values[accumulatorOf(*product.node)].knob);
 }
 
 void searchGraphs(std::vector<PosedProduct>& products, const Job& job) {
@@ -213,6 +200,11 @@ void searchGraphs(std::vector<PosedProduct>& products, const Job& job) {
 
 } // namespace
 
+std::string costOfRoundedTerms(const ProductGraphs& graphs) {
+    return fmt::format("rounds each of {} terms, so its sums share no adders. They take about {} LUTs, against {}",
+                       graphs.roundedTerms, graphs.price.luts, graphs.lutsIfExact);
+}
+
 void addGraphs(const Model& model, const Plan& plan, GraphEffort effort, const Job& job, Schedule& schedule) {
     std::vector<PosedProduct> products;
     Notices rounded;
@@ -225,8 +217,11 @@ void addGraphs(const Model& model, const Plan& plan, GraphEffort effort, const J
         if (effort == GraphEffort::Full && !schedule.target.isVerilog()) {
             requireBuildable(model.layers[node->layer], matrices);
         }
-        if (products.emplace_back(pose(plan, *node, matrices)).graphs.roundedTerms > 0) {
-            rounded.push_back(roundingNotice(model, plan, products.back()));
+        if (const ProductGraphs& graphs = products.emplace_back(pose(plan, *node, matrices)).graphs;
+            graphs.roundedTerms > 0) {
+            rounded.push_back(fmt::format("{0}: its accumulator {1} with {0}:{2}=auto, which gives other bits",
+                                          model.layers[node->layer].name, costOfRoundedTerms(graphs),
+                                          plan.program.values[accumulatorOf(*node)].knob));
         }
     }
     addFirstNotices(std::move(rounded), "accumulators round each term", schedule.notices);

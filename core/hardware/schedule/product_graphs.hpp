@@ -51,7 +51,13 @@ struct ProductGraphs {
     AdderPrice price;
     /// The products that are rounded one by one in one use of every matrix.
     std::int64_t roundedTerms = 0;
+    /// If there are any: a guess of the LUTs with an accumulator that rounds none.
+    std::int64_t lutsIfExact = 0;
 };
+
+/// What it costs that a product's accumulator rounds each term, as words that go between "the accumulator" and
+/// "with an exact one".
+std::string costOfRoundedTerms(const ProductGraphs& graphs);
 
 /// Gives each distributed product of the schedule its graphs. Throws an Error that names a layer that is too large.
 void addGraphs(const Model& model, const Plan& plan, GraphEffort effort, const Job& job, Schedule& schedule);
