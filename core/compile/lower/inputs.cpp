@@ -5,8 +5,6 @@
 namespace lutra::lowering {
 namespace {
 
-constexpr const char* portKnob = "port";
-
 /// An open port of a model with learned widths takes only its integer bits from the data, and keeps every bit that
 /// can decide a rounding.
 Typing withDecidingBits(Typing typing, const std::optional<Resolution>& needed) {
@@ -44,7 +42,7 @@ Typing portBeforeList(const LayerContext& context, const layers::Input& input, c
     }
     type.rounding = plain.rounding;
     type.overflow = plain.overflow;
-    return {.role = "port", .knob = portKnob, .chosen = type, .open = usual.open, .keepsModes = true};
+    return {.role = "port", .knob = knobs::port, .chosen = type, .open = usual.open, .keepsModes = true};
 }
 
 /// Unless it is set, the cast loses nothing. A fit may narrow it, except in front of a trained quantiser.
@@ -72,7 +70,7 @@ View lowerInput(const LayerContext& context, const layers::Input& input) {
 
     const Typing result = context.typing(knobs::result, "input");
     ValueId value = noValue;
-    if (const Typing port = context.typing(portKnob, "port"); port.isExplicit()) {
+    if (const Typing port = context.typing(knobs::port, "port"); port.isExplicit()) {
         value = read(port);
         value = builder.apply(Op::Cast, {value}, castBehindPort(context, value));
     } else if (result.each() != nullptr) {
@@ -80,7 +78,7 @@ View lowerInput(const LayerContext& context, const layers::Input& input) {
     } else {
         const std::optional<FixedType> dictated = context.traits().dictatedType(context.id());
         value = read(dictated ? context.trained(knobs::result, "input", *dictated) : plainPort(context, input, result));
-        builder.record({.knob = portKnob, .value = builder.typeOf(value), .automatic = true, .dormant = true});
+        builder.record({.knob = knobs::port, .value = builder.typeOf(value), .automatic = true, .dormant = true});
     }
     return View::restored(builder, value, axes);
 }

@@ -286,7 +286,7 @@ Design withOriginalWeights(const Design& design, const Model& model) {
     if (design.isRetrained()) {
         // The training narrowed the ports to the types that it learnt.
         for (const LayerId input : model.inputs) {
-            original.erase(Scope::layer(model.layers[input].name), "port");
+            original.erase(Scope::layer(model.layers[input].name), knobs::port);
         }
     }
     original = original.withLocksOf(design, model);

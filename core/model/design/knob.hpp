@@ -14,6 +14,7 @@ inline constexpr const char* weight = "weight";
 inline constexpr const char* bias = "bias";
 inline constexpr const char* accum = "accum";
 inline constexpr const char* result = "result";
+inline constexpr const char* port = "port";
 inline constexpr const char* table = "table";
 inline constexpr const char* tableSize = "table_size";
 inline constexpr const char* tableForm = "table_form";

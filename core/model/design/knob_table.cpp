@@ -72,7 +72,7 @@ std::vector<Knob> declareKnobs() {
         type("constant", "Constant", Weights, "The type of a constant operand."),
         type(knobs::accum, "Accumulator", Accumulator,
              "The type in which terms are summed. Auto is wide enough never to overflow or drop a bit."),
-        type("port", "Port", Nothing,
+        type(knobs::port, "Port", Nothing,
              "The format in which an input arrives. If it is set, the input's result is a cast behind the port, and "
              "precision, fits, sweeps and searches change only that."),
         type("input", "Input", Values, "A cast of the layer's input, applied only if it is set here.", values),

@@ -257,7 +257,7 @@ private:
               "hls4ml has only its own table ranges; set the table form to 'hls4ml'");
         lacks(std::holds_alternative<ElementTypes>(setting.value),
               "an hls4ml config has one type for a tensor, so it gives the one that holds those of all elements");
-        lacks(setting.knob == "port" && !setting.dormant,
+        lacks(setting.knob == knobs::port && !setting.dormant,
               "hls4ml has no cast behind a port, so its port takes the type of the input's result");
         lacks(setting.value == Setting("precise"), "hls4ml has no precise softmax; set the softmax form to 'stable'");
         lacks(setting.value == Setting("latency") && !hasExplicitSum(setting),

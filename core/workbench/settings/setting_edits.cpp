@@ -140,7 +140,7 @@ void lockValues(Design& design, const SettingSheet& sheet, const Subject& subjec
 
 /// An input's own type is its port's format, which must stay when a list takes that type's place.
 void keepPort(Design& design, const SettingSheet& sheet, const LayerSetting& setting) {
-    const LayerSetting* port = sheet.find(setting.layer, "port");
+    const LayerSetting* port = sheet.find(setting.layer, knobs::port);
     if (port != nullptr && port->dormant && setting.knob == knobs::result && setting.origin >= Origin::Kind) {
         design.setByHand(Scope::layer(sheet.model().layers[setting.layer].name), port->knob, setting.value);
     }

@@ -40,13 +40,13 @@ Setting settingOfTypes(const std::vector<FixedType>& types) {
 
 /// Makes a port that is not set just hold the types of its channels, so that fewer bits need clamping behind it.
 void narrowPort(Design& design, const Layer& layer) {
-    constexpr const char* port = "port";
     const ResolvedSetting result = design.resolve(layer, knobs::result);
     const auto* types = std::get_if<ElementTypes>(&result.value);
-    if (std::holds_alternative<layers::Input>(layer.operation) && types != nullptr && !design.sourceOf(layer, port)) {
+    if (std::holds_alternative<layers::Input>(layer.operation) && types != nullptr &&
+        !design.sourceOf(layer, knobs::port)) {
         FixedType type = types->container();
         type.overflow = Overflow::Sat;
-        design.set(Scope::layer(layer.name), port, type);
+        design.set(Scope::layer(layer.name), knobs::port, type);
     }
 }
 
