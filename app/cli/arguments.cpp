@@ -1,5 +1,6 @@
 #include "app/cli/arguments.hpp"
 
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 
 #include <fmt/core.h>
@@ -36,7 +37,7 @@ std::optional<double> Arguments::real(std::string_view option, double least, dou
     if (!has(option)) {
         return std::nullopt;
     }
-    const auto number = parseReal(text(option));
+    const auto number = parseShare(text(option));
     if (!number || !(*number >= least && *number <= most)) {
         throw UsageError(fmt::format("{} takes a number from {} to {}, not '{}'", option, least, most, text(option)));
     }

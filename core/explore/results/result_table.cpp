@@ -1,5 +1,6 @@
 #include "core/explore/results/result_table.hpp"
 
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/run/metrics/metrics.hpp"
@@ -127,12 +128,6 @@ void addCostColumns(std::vector<Column>& columns, const ResultTable::Rows& rows,
 
 /// One term of a query, as a test of a row.
 using RowTest = std::function<bool(int)>;
-
-std::optional<double> parseAmount(std::string_view text) {
-    const double factor = text.ends_with('k') ? 1e3 : text.ends_with('M') ? 1e6 : text.ends_with('%') ? 0.01 : 1;
-    const std::optional<double> number = parseReal(text.substr(0, text.size() - (factor == 1 ? 0 : 1)));
-    return number ? std::optional(*number * factor) : std::nullopt;
-}
 
 RowTest wordTest(const std::vector<const Column*>& columns, const std::function<bool(const std::string&)>& accepts) {
     std::vector<std::vector<bool>> accepted;

@@ -1,5 +1,6 @@
 #include "core/hardware/estimate/budget.hpp"
 
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/estimate/estimate.hpp"
 
@@ -8,32 +9,31 @@
 namespace lutra {
 namespace {
 
-struct Suffix {
-    std::string_view text;
-    Limit::Unit unit;
-    double scale;
-};
-
-constexpr std::array suffixes{Suffix{"%", Limit::Unit::Percent, 1},        Suffix{"ns", Limit::Unit::Nanoseconds, 1},
-                              Suffix{"us", Limit::Unit::Nanoseconds, 1e3}, Suffix{"µs", Limit::Unit::Nanoseconds, 1e3},
-                              Suffix{"ms", Limit::Unit::Nanoseconds, 1e6}, Suffix{"cycles", Limit::Unit::Count, 1},
-                              Suffix{"k", Limit::Unit::Count, 1e3},        Suffix{"", Limit::Unit::Count, 1}};
-
 constexpr double largestAmount = 1e15;
+
+std::optional<Limit> readLimit(std::string_view text, bool isTime) {
+    const auto limitOf = [](std::optional<double> amount, Limit::Unit unit) {
+        return amount ? std::optional(Limit{*amount, unit}) : std::nullopt;
+    };
+    if (text.ends_with('%')) {
+        return isTime ? std::nullopt : limitOf(parseReal(text.substr(0, text.size() - 1)), Limit::Unit::Percent);
+    }
+    if (const std::optional<double> time = parseNanoseconds(text); time && isTime) {
+        return limitOf(time, Limit::Unit::Nanoseconds);
+    }
+    constexpr std::string_view cycles = "cycles";
+    return limitOf(lowered(text).ends_with(cycles) ? parseReal(text.substr(0, text.size() - cycles.size()))
+                                                   : parseAmount(text),
+                   Limit::Unit::Count);
+}
 
 } // namespace
 
 Limit parseLimit(Figure figure, std::string_view text) {
     const bool isTime = figure == Figure::Latency || figure == Figure::Ii;
-    const Limit::Unit foreign = isTime ? Limit::Unit::Percent : Limit::Unit::Nanoseconds;
-    const std::string word = lowered(trimmed(text));
-    for (const Suffix& suffix : suffixes) {
-        if (suffix.unit != foreign && word.ends_with(suffix.text)) {
-            const auto amount = parseReal(word.substr(0, word.size() - suffix.text.size()));
-            if (amount && *amount >= 0 && *amount * suffix.scale <= largestAmount) {
-                return {.amount = *amount * suffix.scale, .unit = suffix.unit};
-            }
-        }
+    if (const auto limit = readLimit(trimmed(text), isTime);
+        limit && limit->amount >= 0 && limit->amount <= largestAmount) {
+        return *limit;
     }
     fail("'{}' is not a limit on {}; give {}", text, labelOf(figure),
          isTime ? "cycles or a time, such as 20 or 100ns" : "a count or a share of the part, such as 1200, 50k or 30%");

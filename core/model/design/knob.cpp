@@ -1,6 +1,7 @@
 #include "core/model/design/knob.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 
 #include <algorithm>
@@ -18,10 +19,12 @@ Setting parseNumber(const Knob& knob, std::string_view text) {
     if (std::ranges::count(knob.choices, lowered(text)) > 0) {
         return lowered(text);
     }
-    const std::optional<double> number = parseReal(text);
+    const bool isPeriod = knob.name == knobs::clock;
+    const std::optional<double> number = isPeriod && !parseReal(text) ? parseNanoseconds(text) : parseReal(text);
     if (!number || !(*number >= knob.least && *number <= knob.most) || (whole && *number != std::floor(*number))) {
-        fail("{} must be a {}number from {} to {}{}{}, not '{}'", lowered(knob.label), whole ? "whole " : "",
-             knob.least, knob.most, knob.choices.empty() ? "" : ", or ", join(knob.choices, ", "), text);
+        fail("{} must be a {}number from {} to {}{}{}{}, not '{}'", lowered(knob.label), whole ? "whole " : "",
+             knob.least, knob.most, knob.choices.empty() ? "" : ", or ", join(knob.choices, ", "),
+             isPeriod ? " ns, or a frequency such as 200MHz" : "", text);
     }
     return whole ? Setting(static_cast<int>(*number)) : Setting(*number);
 }
