@@ -189,7 +189,9 @@ PerFigure<Reading> figureReadings(const Estimate* estimate, const Budget& budget
                         : figure == Figure::Ii    ? QString::number(stage.total.ii)
                                                   : count(stage.total[figure]);
         reading.aside = toQString(summary.shareOfPart);
-        if (estimate->basis() != CostBasis{}) {
+        if (stage.isReported[figure]) {
+            reading.detail = QObject::tr("reported");
+        } else if (estimate->basis() != CostBasis{}) {
             const bool isExact = estimate->basis() == CostBasis{.isCounted = true} && figure <= Figure::Ii;
             reading.detail = isExact ? QObject::tr("exact") : toQString(nameOf(estimate->basis()));
         } else if (!summary.range.empty()) {

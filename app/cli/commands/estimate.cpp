@@ -25,9 +25,13 @@ Budget budgetOf(const Arguments& arguments, const Workbench& bench) {
 void printTotals(const Estimate& result, bool afterSynthesis, const Budget& budget, Console& console) {
     console.print("\n{}", describeStage(result, afterSynthesis));
     const bool isCount = result.target.isVerilog() && !afterSynthesis;
-    Rows rows{{"", isCount ? "Count" : "Estimate", isCount ? "" : "Likely range", "Of part",
-               budget == Budget{} ? "" : "Of budget"}};
-    for (const FigureSummary& line : summarise(afterSynthesis ? result.synthesis : result.hls, result.target, budget)) {
+    const StageEstimate& stage = afterSynthesis ? result.synthesis : result.hls;
+    Rows rows{{"",
+               isCount                                 ? "Count"
+               : stage.isReported == PerFigure<bool>{} ? "Estimate"
+                                                       : "Figure",
+               isCount ? "" : "Likely range", "Of part", budget == Budget{} ? "" : "Of budget"}};
+    for (const FigureSummary& line : summarise(stage, result.target, budget)) {
         rows.push_back({std::string(labelOf(line.figure)), line.value, line.range, line.shareOfPart, line.shareOfBudget,
                         line.verdict});
     }

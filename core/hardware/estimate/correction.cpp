@@ -66,6 +66,7 @@ void apply(const Shift& shift, Figure figure, StageEstimate& stage) {
     for (Figures* figures : {&stage.total, &stage.low, &stage.high}) {
         (*figures)[figure] = std::max(least, shifted((*figures)[figure], shift));
     }
+    stage.isReported[figure] = shift.exact;
     if (shift.exact) {
         stage.low[figure] = stage.high[figure] = stage.total[figure];
     }
@@ -148,6 +149,7 @@ Estimate corrected(Estimate estimate, const std::vector<Comparison>& all) {
         for (const auto figures : {&StageEstimate::total, &StageEstimate::low, &StageEstimate::high}) {
             (estimate.hls.*figures).latency = (estimate.synthesis.*figures).latency;
         }
+        estimate.hls.isReported.latency = estimate.synthesis.isReported.latency;
     }
     for (const Comparison& comparison : comparisons) {
         estimate.hls.reports += isHls(comparison.stage) ? 1 : 0;

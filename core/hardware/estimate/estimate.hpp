@@ -14,6 +14,8 @@ struct StageEstimate {
     Figures high;
     /// The number of the user's reports that have corrected it.
     int reports = 0;
+    /// The totals that a report of this design gave, and that are thus no estimates.
+    PerFigure<bool> isReported;
 };
 
 struct Netlist;

@@ -17,8 +17,12 @@ Object toJson(const StageEstimate& stage, double clockNs) {
     Object object;
     addFigures(stage.total, object);
     object["latency_ns"] = static_cast<double>(stage.total.latency) * clockNs;
+    object["reported"] = Object::array();
     for (const Figure figure : allFigures) {
         object["range"][std::string(nameOf(figure))] = {stage.low[figure], stage.high[figure]};
+        if (stage.isReported[figure]) {
+            object["reported"].push_back(nameOf(figure));
+        }
     }
     object["corrected_by_reports"] = stage.reports;
     return object;

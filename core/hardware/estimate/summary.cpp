@@ -42,7 +42,9 @@ std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& t
             summary.value += fmt::format(" cycle{}, {}", total == 1 ? "" : "s",
                                          duration(static_cast<double>(total) * target.clockNs));
         }
-        if (stage.low[figure] != stage.high[figure]) {
+        if (stage.isReported[figure]) {
+            summary.range = "reported";
+        } else if (stage.low[figure] != stage.high[figure]) {
             summary.range = fmt::format("{} to {}", stage.low[figure], stage.high[figure]);
         }
         if (const std::int64_t capacity = capacityOf(target.part, figure); capacity > 0) {
@@ -82,14 +84,30 @@ std::string describeExtras(const Estimate& estimate) {
     return join(parts, " ");
 }
 
+std::vector<std::string> reportedLabels(const PerFigure<bool>& isReported) {
+    std::vector<std::string> labels;
+    for (const Figure figure : allFigures) {
+        if (isReported[figure]) {
+            labels.emplace_back(labelOf(figure));
+        }
+    }
+    return labels;
+}
+
 std::string describeStage(const Estimate& estimate, bool afterSynthesis) {
     const int reports = (afterSynthesis ? estimate.synthesis : estimate.hls).reports;
+    const std::vector<std::string> reported =
+        reportedLabels((afterSynthesis ? estimate.synthesis : estimate.hls).isReported);
+    if (reported.size() == allFigures.size()) {
+        return afterSynthesis ? "Reported after logic synthesis" : "Reported by HLS";
+    }
     std::string stage = estimate.isQuick ? "Quick estimate" : "Estimate";
     if (estimate.target.isVerilog() && reports == 0) {
         return estimate.isQuick ? "Quick count of the netlist" : "Count of the netlist";
     }
     stage += afterSynthesis ? " after logic synthesis" : " of the HLS report";
-    return reports == 0 ? stage : fmt::format("{}, corrected by {} report{}", stage, reports, reports == 1 ? "" : "s");
+    stage += reports == 0 ? "" : fmt::format(", corrected by {} report{}", reports, reports == 1 ? "" : "s");
+    return reported.empty() ? stage : fmt::format("{} ({} as reported)", stage, join(reported, ", "));
 }
 
 } // namespace lutra

@@ -10,7 +10,7 @@ struct FigureSummary {
     Figure figure = Figure::Latency;
     /// "14 cycles, 70 ns" or "85140".
     std::string value;
-    /// "9 to 23".
+    /// "9 to 23", or "reported".
     std::string range;
     std::string shareOfPart;
     /// "36% of 1200".
@@ -28,7 +28,9 @@ std::vector<FigureSummary> summarise(const StageEstimate& stage, const Target& t
 std::string describe(const Target& target);
 /// Sentences on the adders, the timing and a search that is still to come; empty if there is nothing to say.
 std::string describeExtras(const Estimate& estimate);
-/// "Estimate of the HLS report, corrected by 2 reports".
+/// The labels of the figures that a report gave.
+std::vector<std::string> reportedLabels(const PerFigure<bool>& isReported);
+/// "Estimate of the HLS report, corrected by 2 reports", or "Reported by HLS".
 std::string describeStage(const Estimate& estimate, bool afterSynthesis);
 
 } // namespace lutra

@@ -29,6 +29,10 @@ TEST(Budget, TakesCountsSharesAndTimes) {
     EXPECT_THAT(overBudget({3, 5, 7500, 99999, 73, 0}, budget, smallTarget()), ElementsAre(Figure::Ii, Figure::Dsp));
 }
 
+TEST(Budget, TakesTheRateOfSamplesForTheIi) {
+    EXPECT_EQ(parseBudget("ii=40 MHz"), parseBudget("ii=25ns"));
+}
+
 TEST(Budget, RefusesWhatIsNoLimit) {
     for (const char* text : {"lut=3ns", "latency=5%", "dsp=-1", "dsp=nan", "dsp=", "dsp", "luts=3"}) {
         EXPECT_THAT(testing::errorOf([&] { parseBudget(text); }), HasSubstr("is not a limit")) << text;
@@ -73,6 +77,18 @@ TEST(Correction, AReportedDesignGetsItsReportsFigures) {
         EXPECT_EQ(after.layers[0].figures[figure] + after.layers[1].figures[figure], after.hls.total[figure]);
     }
     EXPECT_NEAR(static_cast<double>(after.synthesis.total.lut), 7777 / 2.0, 2);
+}
+
+TEST(Correction, OnlyWhatTheDesignsOwnReportGaveIsLabelledAsReported) {
+    const Estimate before = estimateOfSize(10);
+    const std::vector<Comparison> partial{reportOn(before, {.ii = 4, .lut = 7777})};
+    const Estimate after = corrected(before, partial);
+    EXPECT_EQ(after.hls.isReported, (PerFigure<bool>{.ii = true, .lut = true}));
+    EXPECT_EQ(after.synthesis.isReported, PerFigure<bool>{});
+    EXPECT_EQ(corrected(estimateOfSize(11), partial).hls.isReported, PerFigure<bool>{});
+    EXPECT_EQ(summarise(after.hls, smallTarget(), {})[2].range, "reported");
+    EXPECT_THAT(describeStage(after, false), HasSubstr("(II, LUT as reported)"));
+    EXPECT_EQ(describeStage(corrected(before, {reportOn(before, {25, 4, 7777, 1, 0, 3})}), false), "Reported by HLS");
 }
 
 TEST(Correction, NearDesignsFollowTheReportMoreThanFarOnes) {
