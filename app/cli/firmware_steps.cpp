@@ -53,13 +53,14 @@ Options exportOptions() {
     const Options own{{"--samples", "N",
                        fmt::format("How many samples the test bench runs (default {}); without data they are random",
                                    defaultTestSamples)},
-                      {"--name", "NAME", "The name of the top function or module (default: the model's, with _top)"}};
+                      {"--name", "NAME",
+                       "The name of the top, the namespace and the library (default: the project's, or the model's)"},
+                      {"--cms-wrapper", "", "Also write the wrapper that CMS's loader expects of the library"}};
     return sourceOptions() + inputOptions() + truthOptions() + own;
 }
 
 FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Console& console) {
     FirmwareOrder order{.folder = arguments.text("--output"),
-                        .name = arguments.text("--name"),
                         .log = [&console](std::string_view line) { console.log(line); }};
     order.samples = arguments.integer("--samples", 1, mostSamples).value_or(defaultTestSamples);
     order.onExported = [&console](const Exported& exported) {
@@ -68,7 +69,9 @@ FirmwareOrder prepareExport(const Arguments& arguments, Workbench& bench, Consol
             console.notice(sentenceOf(warning));
         }
     };
-    exportNamesOf(bench.model(), order.name);
+    const ExportOptions& saved = bench.state().exportOptions;
+    bench.setExportOptions({.name = arguments.has("--name") ? arguments.text("--name") : saved.name,
+                            .hasCmsWrapper = arguments.has("--cms-wrapper") || saved.hasCmsWrapper});
     if (arguments.has("--output")) {
         checkExportFolder(bench, order.folder);
     }

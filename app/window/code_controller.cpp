@@ -21,7 +21,7 @@ void CodeController::follow(const Document::Change& change) {
     if (change.project) {
         view_->clear({});
     }
-    if (change.design) {
+    if (change.design || change.exportOptions) {
         runner_.cancel();
         view_->setOutdated();
         isDue_ = document_.isOpen();

@@ -145,6 +145,10 @@ void Document::setBudget(const Budget& budget) {
     edit([&](Workbench& bench) { bench.setBudget(budget); }, tr("Set the budget"));
 }
 
+void Document::setExportOptions(const ExportOptions& options) {
+    edit([&](Workbench& bench) { bench.setExportOptions(options); }, tr("Set the export's options"));
+}
+
 void Document::setHeadlineMetric(const std::string& id) {
     edit([&](Workbench& bench) { bench.setHeadlineMetric(id); }, tr("Choose the metric"));
 }
@@ -251,7 +255,8 @@ void Document::swap(Workbench& other) {
                         .numbers = design().numericHash() != other.state().design.numericHash(),
                         .data = evaluator() != other.evaluator(),
                         .budget = state().budget != other.state().budget,
-                        .metric = state().headlineMetric != other.state().headlineMetric};
+                        .metric = state().headlineMetric != other.state().headlineMetric,
+                        .exportOptions = state().exportOptions != other.state().exportOptions};
     if (change.data) {
         evaluation_.floatScores.clear();
         evaluation_.fixedScores.clear();

@@ -29,6 +29,7 @@ public:
         bool data = false;
         bool budget = false;
         bool metric = false;
+        bool exportOptions = false;
         /// The design changed only because its default types were settled on the data.
         bool settled = false;
     };
@@ -82,6 +83,7 @@ public:
     void setBudget(const Budget& budget);
     void setHeadlineMetric(const std::string& id);
     void setEmbedsData(bool embeds);
+    void setExportOptions(const ExportOptions& options);
     /// `hash` is data.hash(), which is better worked out in the background with the loading.
     void attachData(const DataSource& source, DataSet data, Hash hash);
 

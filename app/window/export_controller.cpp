@@ -4,6 +4,7 @@
 #include "app/window/shell.hpp"
 #include "core/workbench/firmware.hpp"
 #include "core/workbench/types.hpp"
+#include "widgets/code/export_options_dialog.hpp"
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
@@ -28,6 +29,10 @@ ExportController::ExportController(Shell& shell) : QObject(&shell), shell_(shell
     shell.addCommand(inFirmwareMenu, Shell::Menu::Firmware);
     connect(inFirmwareMenu, &QAction::triggered, action, &QAction::trigger);
     connect(action, &QAction::triggered, this, [this] { exportDesign(document_.design()); });
+    auto* options = new QAction(tr("Export &Options…"), this);
+    options->setObjectName("editExportOptions");
+    shell.addCommand(options, Shell::Menu::Firmware);
+    connect(options, &QAction::triggered, this, &ExportController::editOptions);
     connect(&shell, &Shell::exportRequested, this, &ExportController::exportDesign);
     connect(&document_, &Document::changed, this, &ExportController::follow);
 
@@ -46,6 +51,16 @@ void ExportController::exportDesign(const Design& design) {
         prepare(design, tr("Export"),
                 [this](const Workbench& bench, const std::filesystem::path& folder) { write(bench, folder); });
     }
+}
+
+void ExportController::editOptions() {
+    const auto topOf = [model = document_.evaluator()->sharedModel()](const std::string& name) {
+        return exportNamesOf(*model, name).top;
+    };
+    auto* dialog = new ExportOptionsDialog(document_.state().exportOptions, topOf, &shell_);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] { document_.setExportOptions(dialog->options()); });
+    dialog->open();
 }
 
 void ExportController::prepare(const Design& design, const QString& verb, Proceed proceed) {

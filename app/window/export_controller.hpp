@@ -37,6 +37,7 @@ private:
     };
 
     void exportDesign(const Design& design);
+    void editOptions();
     void follow(const Document::Change& change);
     void check();
     void review(const std::vector<ExportWarning>& warnings);

@@ -98,12 +98,13 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
                      const Job& job) {
     checkExportFolder(bench, folder);
     const Model& model = bench.model();
-    Exported exported{.backend = targetOf(bench.design()).backend, .top = exportNamesOf(model, order.name).top};
+    Exported exported{.backend = targetOf(bench.design()).backend, .top = exportNamesOf(bench).top};
     const Evaluation hardware = bench.evaluator()->estimateOnly(bench.design(), job.part(0, 0.3));
     exported.warnings = hardwareWarnings(bench, hardware);
     exported.notices = hardware.notices;
 
-    ProjectOrder contents{order.name, {bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples}};
+    ProjectOrder contents{bench.state().exportOptions,
+                          {bench.data() ? bench.data()->inputs : std::vector<Array>(), order.samples}};
     if (scoring == Scoring::OnData && bench.data()) {
         contents.notes = scoreForExport(bench, exported, job.part(0.3, 0.8));
     }
@@ -142,6 +143,10 @@ Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const J
     return config;
 }
 
+ExportNames exportNamesOf(const Workbench& bench) {
+    return exportNamesOf(bench.model(), bench.state().exportOptions.name);
+}
+
 FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job& job) {
     const Model& model = bench.model();
     // A quick Schedule has no adder graphs to print.
@@ -150,8 +155,8 @@ FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job
     job.throwIfStopped();
     FirmwareListing listing =
         targetOf(bench.design()).isVerilog()
-            ? listProject(model, generateRtl(model, *hardware.plan, *hardware.netlist, exportNamesOf(model)))
-            : listFirmware(model, *hardware.plan, *hardware.schedule);
+            ? listProject(model, generateRtl(model, *hardware.plan, *hardware.netlist, exportNamesOf(bench)))
+            : listFirmware(model, *hardware.plan, *hardware.schedule, bench.state().exportOptions.name);
     listing.isQuick = hardware.estimate->isQuick;
     return listing;
 }
@@ -161,8 +166,8 @@ void checkExportFolder(const Workbench& bench, const fs::path& folder) {
 }
 
 fs::path exportFolderIn(const Workbench& bench, const fs::path& chosen) {
-    return exportFolderIn(chosen, exportNamesOf(bench.model()).stem +
-                                      (targetOf(bench.design()).isVerilog() ? "_verilog" : "_hls"));
+    return exportFolderIn(chosen,
+                          exportNamesOf(bench).stem + (targetOf(bench.design()).isVerilog() ? "_verilog" : "_hls"));
 }
 
 Exported exportProject(const Workbench& bench, const FirmwareOrder& order, const Job& job) {

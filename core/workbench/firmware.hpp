@@ -36,14 +36,15 @@ struct Exported {
 struct FirmwareOrder {
     /// Verification may leave it empty, and then neither scores nor keeps the project.
     std::filesystem::path folder;
-    /// For the top and all that is named after it, in place of the model's name.
-    std::string name;
     /// For the test bench: the first of the data, or else seeded random ones.
     std::size_t samples = defaultTestSamples;
     /// Called once the project is written, before any outside program runs.
     std::function<void(const Exported&)> onExported;
     LineSink log;
 };
+
+/// By the bench's export options.
+ExportNames exportNamesOf(const Workbench& bench);
 
 /// The synthesisable code alone, for reading. With quick effort it may not be what an export would hold, and says so.
 FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job& job = {});

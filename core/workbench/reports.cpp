@@ -32,14 +32,16 @@ bool isOfTop(const Report& report, const std::string& top, bool liesInExport) {
 }
 
 /// Throws unless the report is of this model, and its design is known.
-void requireOwnReport(const Model& model, const fs::path& file, const Report& report,
+void requireOwnReport(const Workbench& bench, const fs::path& file, const Report& report,
                       const std::optional<EnclosingExport>& around, const ReportClaims& claims) {
+    const Model& model = bench.model();
     if (around && around->model && *around->model != model.hash) {
         fail("{}: this report is of another model, or of other weights, for it lies in {}, which was exported from "
              "another file",
              file.string(), around->folder.string());
     }
-    const std::string top = around && !around->top.empty() ? around->top : exportNamesOf(model).top;
+    const std::string top =
+        around && !around->top.empty() ? around->top : exportNamesOf(model, bench.state().exportOptions.name).top;
     if (report.top != claims.top && !isOfTop(report, top, around.has_value())) {
         throw DoubtfulReport(fmt::format("{}: this report is of the top function {}, and this model exports as {}",
                                          file.string(), report.top, top),
@@ -152,7 +154,7 @@ ImportedReport importReport(const Workbench& bench, const fs::path& file, const 
         throw FailedCosimulation(file, report.status);
     }
     const std::optional<EnclosingExport> around = exportAround(file);
-    requireOwnReport(bench.model(), file, report, around, claims);
+    requireOwnReport(bench, file, report, around, claims);
 
     ImportedReport imported{.file = file};
     const Design design =

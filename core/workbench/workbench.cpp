@@ -1,5 +1,6 @@
 #include "core/workbench/workbench.hpp"
 
+#include "core/hardware/export/firmware_project.hpp"
 #include "core/project/store/project.hpp"
 #include "core/run/metrics/label_matching.hpp"
 #include "core/run/reference/reference.hpp"
@@ -45,6 +46,11 @@ const Metric* Workbench::headlineMetric() const {
     const std::vector<const Metric*> allowed = metricsFor(*data());
     const auto chosen = std::find(allowed.begin(), allowed.end(), findMetric(state_.headlineMetric));
     return chosen != allowed.end() ? *chosen : allowed.front();
+}
+
+void Workbench::setExportOptions(ExportOptions options) {
+    exportNamesOf(model(), options.name);
+    state_.exportOptions = std::move(options);
 }
 
 Notices Workbench::loadData(const DataSource& source, const Job& job) {

@@ -39,6 +39,8 @@ public:
     void setBudget(const Budget& budget) { state_.budget = budget; }
     void setHeadlineMetric(std::string id) { state_.headlineMetric = std::move(id); }
     void setEmbedsData(bool embeds) { state_.embedData = embeds; }
+    /// Throws an Error unless the name suits C++, Verilog and VHDL.
+    void setExportOptions(ExportOptions options);
 
     /// Reads data, in place of any that was there. Returns what the user should be told.
     Notices loadData(const DataSource& source, const Job& job = {});

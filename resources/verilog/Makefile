@@ -44,3 +44,5 @@ vivado:
 
 clean:
 	rm -rf sim_output.txt sim_timing.json verilator icarus yosys vivado
+
+-include twin/twin.mk

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/hardware/export/export_options.hpp"
 #include "core/hardware/export/readme_text.hpp"
 #include "core/hardware/export/test_samples.hpp"
 
@@ -7,8 +8,7 @@ namespace lutra {
 
 /// What goes into a project besides the design.
 struct ProjectOrder {
-    /// For exportNamesOf.
-    std::string name;
+    ExportOptions options;
     TestInputs inputs;
     ReadmeNotes notes;
 };

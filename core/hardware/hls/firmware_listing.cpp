@@ -30,8 +30,8 @@ std::vector<Listing::Section> constantSections(const Model& model, std::string_v
 
 } // namespace
 
-FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule) {
-    return listProject(model, generateFirmware(model, plan, schedule), [&](const ProjectFile& file) {
+FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule, const std::string& name) {
+    return listProject(model, generateFirmware(model, plan, schedule, name), [&](const ProjectFile& file) {
         return constantSections(model, file.path == networkSourcePath ? std::string_view() : file.content);
     });
 }

@@ -6,7 +6,9 @@
 #include "core/hardware/export/names.hpp"
 #include "core/hardware/hls/code/readme.hpp"
 #include "core/hardware/hls/code/testbench.hpp"
+#include "core/hardware/hls/twin.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace lutra {
@@ -55,23 +57,26 @@ std::vector<std::string> constantProjectPaths() {
                                    "testbench.cpp",        "tb_data/bench.h",    "tb_data/inputs.txt",
                                    "tb_data/expected.txt", designFilePath,       hls4mlConfigPath};
     paths.insert(paths.end(), templatePaths.begin(), templatePaths.end());
+    std::ranges::move(constantTwinPaths(), std::back_inserter(paths));
     return paths;
 }
 
-FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule) {
-    return hls::writeFirmware(model, plan, schedule, exportNamesOf(model)).project;
+FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule,
+                                 const std::string& name) {
+    return hls::writeFirmware(model, plan, schedule, exportNamesOf(model, name)).project;
 }
 
 FirmwareProject generateHls(const Model& model, const Plan& plan, const Schedule& schedule, const ProjectOrder& order,
                             const Job& job) {
     Fields fields = scriptFields(model, plan, schedule, order.inputs);
-    hls::Firmware firmware = hls::writeFirmware(model, plan, schedule, exportNamesOf(model, order.name));
+    hls::Firmware firmware = hls::writeFirmware(model, plan, schedule, exportNamesOf(model, order.options.name));
     FirmwareProject& project = firmware.project;
     project.model = model.hash;
     fields.emplace("TOP", project.top);
     for (ProjectFile& file : hls::writeTestBench(model, plan, firmware, order.inputs, job)) {
         project.files.push_back(std::move(file));
     }
+    std::ranges::move(twinOfFirmware(model, plan, firmware, order.options), std::back_inserter(project.files));
     fields.merge(hls::readmeFields(model, plan, schedule, firmware, order.notes));
     for (const std::string path : templatePaths) {
         project.files.push_back({path, filled(resource("hls/project/" + path), fields)});

@@ -16,10 +16,12 @@ std::vector<std::string> constantProjectPaths();
 inline constexpr const char* reportFolderPath = "vitis/solution/syn/report";
 
 /// Only the files under firmware/. It runs no sample, and so is quick enough to follow each edit.
-FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+FirmwareProject generateFirmware(const Model& model, const Plan& plan, const Schedule& schedule,
+                                 const std::string& name = {});
 
 /// The same, for reading.
-FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule);
+FirmwareListing listFirmware(const Model& model, const Plan& plan, const Schedule& schedule,
+                             const std::string& name = {});
 
 /// The firmware, its test bench with the emulator's outputs, the scripts and the README.
 FirmwareProject generateHls(const Model& model, const Plan& plan, const Schedule& schedule, const ProjectOrder& order,

@@ -3,9 +3,11 @@
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/hls/twin.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
 #include "core/hardware/verilog/port_fields.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace lutra {
@@ -59,12 +61,13 @@ Fields projectFields(const Model& model, const Netlist& netlist, const Estimate&
 std::vector<std::string> constantVerilogPaths() {
     std::vector<std::string> paths{hexInputsPath, hexExpectedPath, designFilePath};
     paths.insert(paths.end(), verilogTemplatePaths.begin(), verilogTemplatePaths.end());
+    std::ranges::move(constantTwinPaths(), std::back_inserter(paths));
     return paths;
 }
 
 FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Netlist& netlist, const Estimate& counted,
                                 const ProjectOrder& order, const Job& job) {
-    FirmwareProject project = generateRtl(model, plan, netlist, exportNamesOf(model, order.name));
+    FirmwareProject project = generateRtl(model, plan, netlist, exportNamesOf(model, order.options.name));
     Fields fields = projectFields(model, netlist, counted, order, project);
     fields.merge(verilog::portFields(model, verilog::tensorPortsOf(model, plan), netlist.latency));
     SampleFiles samples = writeSamples(model, plan, order.inputs, hexadecimalCode, job);
@@ -73,6 +76,7 @@ FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Netl
     for (const std::string path : verilogTemplatePaths) {
         project.files.push_back({path, filled(resource("verilog/" + path), fields)});
     }
+    std::ranges::move(standAloneTwin(model, plan, order.options), std::back_inserter(project.files));
     return project;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/hardware/estimate/budget.hpp"
+#include "core/hardware/export/export_options.hpp"
 #include "core/model/design/design.hpp"
 #include "core/read/data/data_source.hpp"
 
@@ -19,6 +20,7 @@ struct ProjectState {
     Hash dataHash = 0;
     /// Saving copies the data files into the project.
     bool embedData = false;
+    ExportOptions exportOptions;
 
     bool operator==(const ProjectState&) const = default;
 };

@@ -83,7 +83,9 @@ void writeState(Database& database, const ProjectState& state, const fs::path& p
                        {"budget", toString(state.budget)},
                        {"headline_metric", state.headlineMetric},
                        {"data_hash", toHex(state.dataHash)},
-                       {"embed_data", state.embedData ? "1" : "0"}};
+                       {"embed_data", state.embedData ? "1" : "0"},
+                       {"export.name", state.exportOptions.name},
+                       {"export.cms_wrapper", state.exportOptions.hasCmsWrapper ? "1" : "0"}};
     const fs::path folder = project.parent_path();
     if (state.data) {
         fields.merge(fieldsOf(state.embedData ? gatheredIn(folder, *state.data) : *state.data, folder));
@@ -108,7 +110,8 @@ ProjectState readState(Database& database, const Model& model, const fs::path& p
                        .budget = parseBudget(fields["budget"]),
                        .headlineMetric = fields["headline_metric"],
                        .dataHash = parseHash(fields["data_hash"]),
-                       .embedData = fields["embed_data"] == "1"};
+                       .embedData = fields["embed_data"] == "1",
+                       .exportOptions = {fields["export.name"], fields["export.cms_wrapper"] == "1"}};
     if (fields.contains("data.random.seed")) {
         const bool byName = state.embedData && !isOld;
         state.data = dataSourceFrom(fields, byName ? unpackingFolder(project, state.dataHash) : project.parent_path());

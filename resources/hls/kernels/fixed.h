@@ -8,7 +8,7 @@
 // Marks an array that would be too large for the stack in C simulation.
 #ifdef __SYNTHESIS__
 #define LUTRA_LARGE
-#else
+#elif !defined(LUTRA_LARGE)
 #define LUTRA_LARGE static
 #endif
 

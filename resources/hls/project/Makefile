@@ -24,3 +24,5 @@ synth cosim ip:
 
 clean:
 	rm -rf csim.exe csim_output.txt vitis
+
+-include twin/twin.mk

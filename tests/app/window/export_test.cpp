@@ -7,6 +7,7 @@
 #include "tests/app/window/support/window_fixture.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/stand_in_vitis.hpp"
+#include "widgets/code/export_options_dialog.hpp"
 #include "widgets/code/reports_panel.hpp"
 #include "widgets/code/run_panel.hpp"
 #include "widgets/code/source_view.hpp"
@@ -14,6 +15,7 @@
 #include "widgets/code/warnings_dialog.hpp"
 #include "widgets/theme/labels.hpp"
 
+#include <QCheckBox>
 #include <QCoreApplication>
 #include <QLabel>
 #include <QLineEdit>
@@ -96,6 +98,21 @@ TEST_F(Export, BegunBeforeTheTypesAreSettledItStillHasTheSettledOnes) {
     document().setDesign(unsettled, "Edit");
     run("exportFirmware", folder);
     EXPECT_EQ(exportedDesign().settled(), settled.settled());
+}
+
+TEST_F(Export, HasTheNameAndTheWrapperOfItsOptionsWhichAreSaved) {
+    trigger("editExportOptions");
+    find<QLineEdit>("exportName").setText("int");
+    EXPECT_THAT(find<QLabel>("exportNameOutcome").text().toStdString(), HasSubstr("is taken in C++"));
+    find<QLineEdit>("exportName").setText("digits_v2");
+    find<QCheckBox>("cmsWrapper").setChecked(true);
+    find<ExportOptionsDialog>().accept();
+    run("exportFirmware", folder);
+    EXPECT_THAT(readFile(folder / "twin/digits_v2_predict.h"), HasSubstr("void digits_v2_predict("));
+    EXPECT_TRUE(fs::exists(folder / "twin/cms_model.cpp"));
+
+    run("saveAs", scratch / "named.lutra");
+    EXPECT_EQ(Workbench::open(scratch / "named.lutra").state().exportOptions, (ExportOptions{"digits_v2", true}));
 }
 
 TEST_F(Export, KeepsOutOfAFullFolderAndNeverReplacesAnEdit) {

@@ -3,59 +3,33 @@
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
-#include "core/hardware/hls/code/code_text.hpp"
+#include "core/hardware/hls/code/top_call.hpp"
 
 namespace lutra::hls {
 namespace {
 
-std::string orderOf(const FirmwarePort& port) {
-    return port.port.order.empty() ? "nullptr" : port.name + "_order";
-}
-
-void writeOrders(CodeText& code, const Firmware& firmware) {
-    for (const FirmwarePort& port : firmware.ports) {
-        if (port.port.order.empty()) {
-            continue;
-        }
-        std::vector<std::string> items;
-        for (const int position : port.port.order) {
-            items.push_back(std::to_string(position));
-        }
-        code.open("static const int {}[] =", orderOf(port));
-        code.list(items);
-        code.close(";");
-        code.blank();
-    }
+std::string orderOrNull(const FirmwarePort& port) {
+    return port.port.order.empty() ? "nullptr" : orderNameOf(port);
 }
 
 void writeSampleLoop(CodeText& code, const Plan& plan, const Firmware& firmware) {
-    std::vector<std::string> arguments;
-    CodeText after = code.continuation();
     for (const FirmwarePort& port : firmware.ports) {
-        const int size = plan.program.sizeOf(port.link.value);
-        const bool streams = !port.streamType.empty();
-        const std::string argument = arguments.emplace_back(streams ? port.name + "_port" : port.name);
-        code.line("static {} {}[{}];", port.type, port.name, size);
+        code.line("static {} {}[{}];", port.type, port.name, plan.program.sizeOf(port.link.value));
         if (port.isInput) {
-            code.line("bench.load({}, {});", port.name, orderOf(port));
-        }
-        if (streams) {
-            code.line("{} {}(\"{}\");", port.streamType, argument, port.name);
-            if (port.isInput) {
-                code.line("lutra::write<{}>({}, {});", size, port.name, argument);
-            } else {
-                after.line("lutra::read<{}>({}, {});", size, argument, port.name);
-            }
-            after.line("bench.check_drained(\"{}\", {}.empty());", port.name, argument);
-        }
-        if (!port.isInput) {
-            after.line("bench.check(\"{0}\", {0}, {1});", port.name, orderOf(port));
+            code.line("bench.load({}, {});", port.name, orderOrNull(port));
         }
     }
     code.blank();
-    code.line("{}({});", firmware.project.top, join(arguments, ", "));
+    writeTopCall(code, plan, firmware);
     code.blank();
-    code.append(after);
+    for (const FirmwarePort& port : firmware.ports) {
+        if (!port.streamType.empty()) {
+            code.line("bench.check_drained(\"{}\", {}.empty());", port.name, streamNameOf(port));
+        }
+        if (!port.isInput) {
+            code.line("bench.check(\"{0}\", {0}, {1});", port.name, orderOrNull(port));
+        }
+    }
 }
 
 std::string sourceOf(const Model& model, const Plan& plan, const Firmware& firmware) {
