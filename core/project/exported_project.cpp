@@ -2,7 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
-#include "core/hardware/netlist/build_netlist.hpp"
+#include "core/hardware/machine/machine.hpp"
 #include "core/hardware/verilog/project.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/format_1.hpp"
@@ -58,9 +58,9 @@ FirmwareProject unscoredHls(const Model& model, const Design& design, const Plan
 FirmwareProject unscoredVerilog(const Model& model, const Design& design, const Plan& plan, const TestInputs& inputs,
                                 const Job& job) {
     const Schedule outline = outlineSchedule(model, plan, design);
-    const Netlist netlist = buildNetlist(model, plan, outline, GraphEffort::Full, job.quiet());
-    const Estimate counted = countedEstimate(netlist, outline.target, GraphEffort::Full);
-    return generateVerilog(model, plan, netlist, counted,
+    const Machine machine = buildMachine(model, plan, outline, GraphEffort::Full, job.quiet());
+    const Estimate counted = countedEstimate(machine, outline.target, GraphEffort::Full);
+    return generateVerilog(model, plan, machine, counted,
                            {.inputs = inputs, .notes = {.warnings = verilogWarnings(counted)}}, job);
 }
 

@@ -111,7 +111,7 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
     contents.notes.warnings = exported.warnings;
     FirmwareProject project =
         targetOf(bench.design()).isVerilog()
-            ? generateVerilog(model, *hardware.plan, *hardware.netlist, *hardware.estimate, contents, job.part(0.8, 1))
+            ? generateVerilog(model, *hardware.plan, *hardware.machine, *hardware.estimate, contents, job.part(0.8, 1))
             : hlsProjectOf(bench, hardware, contents, job.part(0.8, 1));
     exported.hls4ml = contents.notes.hls4ml;
     addDesignFile(project, bench.design(), *hardware.plan);
@@ -155,7 +155,7 @@ FirmwareListing listDesign(const Workbench& bench, GraphEffort effort, const Job
     job.throwIfStopped();
     FirmwareListing listing =
         targetOf(bench.design()).isVerilog()
-            ? listProject(model, generateRtl(model, *hardware.plan, *hardware.netlist, exportNamesOf(bench)))
+            ? listProject(model, generateRtl(model, *hardware.plan, *hardware.machine, exportNamesOf(bench)))
             : listFirmware(model, *hardware.plan, *hardware.schedule, bench.state().exportOptions.name);
     listing.isQuick = hardware.estimate->isQuick;
     return listing;

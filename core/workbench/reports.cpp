@@ -98,7 +98,7 @@ std::vector<ComparedLayer> layersBesideEstimate(const Model& model, const Report
     if (report.modules.empty()) {
         return {};
     }
-    if (!hardware.netlist) {
+    if (!hardware.machine) {
         return compareLayers(model, generateFirmware(model, *hardware.plan, *hardware.schedule), *hardware.estimate,
                              report);
     }
@@ -107,7 +107,7 @@ std::vector<ComparedLayer> layersBesideEstimate(const Model& model, const Report
     const bool isUsual = std::ranges::any_of(
         report.modules, [&](const ReportedModule& inner) { return inner.module.starts_with(usual.stem + "_layer_"); });
     const ExportNames names = isUsual ? usual : ExportNames{report.top, report.top};
-    return compareLayers(model, generateRtl(model, *hardware.plan, *hardware.netlist, names), *hardware.estimate,
+    return compareLayers(model, generateRtl(model, *hardware.plan, *hardware.machine, names), *hardware.estimate,
                          report);
 }
 

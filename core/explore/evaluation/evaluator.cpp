@@ -3,7 +3,7 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/settle.hpp"
 #include "core/explore/evaluation/memo.hpp"
-#include "core/hardware/netlist/build_netlist.hpp"
+#include "core/hardware/machine/machine.hpp"
 #include "core/project/store/records.hpp"
 #include "core/run/emulator/caching_emulator.hpp"
 #include "core/run/reference/reference.hpp"
@@ -18,7 +18,7 @@ namespace {
 /// Plans and outputs are large and soon made again; scores are small.
 constexpr std::size_t plansKept = 16;
 constexpr std::size_t outputsKept = 3;
-constexpr std::size_t netlistsKept = 4;
+constexpr std::size_t machinesKept = 4;
 constexpr std::size_t floatScoresKept = 4;
 constexpr std::size_t comparisonsKept = 4096;
 
@@ -28,8 +28,8 @@ struct Comparisons {
     std::map<std::string, Loss, std::less<>> losses;
 };
 
-struct CountedNetlist {
-    std::shared_ptr<const Netlist> netlist;
+struct CountedMachine {
+    std::shared_ptr<const Machine> machine;
     Estimate estimate;
 };
 
@@ -87,7 +87,7 @@ struct Evaluator::Caches {
     Memo<Notices> floatNotices{1};
     Memo<Scores> floatScores{floatScoresKept};
     Memo<std::shared_ptr<const Plan>> plans{plansKept};
-    Memo<CountedNetlist> netlists{netlistsKept};
+    Memo<CountedMachine> machines{machinesKept};
     Memo<std::vector<Array>> fixedOutputs{outputsKept};
     Memo<CountedRun> countedRuns{1};
     Memo<Design> movedDefaults{1};
@@ -127,13 +127,13 @@ Evaluation Evaluator::estimateOnly(const Design& design, const Job& job, GraphEf
     // The parts file may have changed since, so the part's size is taken anew, and its family is in the key.
     Hasher key;
     key.add(hashOf(design)).add(static_cast<std::uint64_t>(effort)).add(static_cast<std::uint64_t>(target.part.family));
-    CountedNetlist counted = caches_->netlists.get(key.value(), job, [&] {
-        const auto netlist =
-            std::make_shared<const Netlist>(buildNetlist(*model_, *evaluation.plan, *evaluation.schedule, effort, job));
-        return CountedNetlist{netlist, countedEstimate(*netlist, target, effort)};
+    CountedMachine counted = caches_->machines.get(key.value(), job, [&] {
+        const auto machine =
+            std::make_shared<const Machine>(buildMachine(*model_, *evaluation.plan, *evaluation.schedule, effort, job));
+        return CountedMachine{machine, countedEstimate(*machine, target, effort)};
     });
     counted.estimate.target = target;
-    evaluation.netlist = std::move(counted.netlist);
+    evaluation.machine = std::move(counted.machine);
     evaluation.estimate = std::make_shared<const Estimate>(std::move(counted.estimate));
     return evaluation;
 }

@@ -14,8 +14,8 @@ struct Evaluation {
     Design design;
     std::shared_ptr<const Plan> plan;
     std::shared_ptr<const Schedule> schedule;
-    /// Under the Verilog back end: pipelined, as it is counted and exported.
-    std::shared_ptr<const Netlist> netlist;
+    /// Under the Verilog back end: what is counted and exported.
+    std::shared_ptr<const Machine> machine;
     std::shared_ptr<const Estimate> estimate;
     /// These three have the same ids. They are empty without data.
     Scores floatScores;

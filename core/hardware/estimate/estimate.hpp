@@ -18,7 +18,7 @@ struct StageEstimate {
     PerFigure<bool> isReported;
 };
 
-struct Netlist;
+struct Machine;
 
 struct LayerEstimate {
     /// An index into Model::layers.
@@ -58,8 +58,8 @@ struct Estimate {
 
 /// What an HLS tool makes of the Schedule.
 Estimate estimate(const Model& model, const Plan& plan, const Schedule& schedule);
-/// What a pipelined netlist holds.
-Estimate countedEstimate(const Netlist& netlist, const Target& target, GraphEffort effort);
+/// What the Verilog back end builds.
+Estimate countedEstimate(const Machine& machine, const Target& target, GraphEffort effort);
 
 /// What estimates rest on, for tooltips and printouts.
 std::string_view estimateBasis(const Target& target = {});

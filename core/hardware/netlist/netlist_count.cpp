@@ -385,18 +385,41 @@ std::map<LayerId, int> latenciesOf(const Netlist& netlist) {
 
 } // namespace
 
+CellCount& CellCount::operator+=(const CellCount& other) {
+    lut += other.lut;
+    ff += other.ff;
+    dsp += other.dsp;
+    bram18 += other.bram18;
+    adders += other.adders;
+    return *this;
+}
+
+void NetlistCount::add(LayerId layer, const CellCount& cells) {
+    total += cells;
+    if (layer != noLayer && cells != CellCount()) {
+        layers[layer].cells += cells;
+    }
+}
+
+NetlistCount& NetlistCount::operator+=(const NetlistCount& other) {
+    total += other.total;
+    for (const auto& [id, added] : other.layers) {
+        LayerCount& layer = layers[id];
+        layer.cells += added.cells;
+        layer.latency += added.latency;
+        layer.interval = std::max(layer.interval, added.interval);
+    }
+    return *this;
+}
+
 NetlistCount countNetlist(const Netlist& netlist) {
-    NetlistCount count{.total = {.ff = netlist.latency}};
-    std::map<LayerId, int> latencies = latenciesOf(netlist);
+    NetlistCount count;
     for (const auto& [layer, cells] : CellCounter(netlist).run()) {
-        if (cells != CellCount()) {
-            count.layers[layer] = {cells, latencies[layer]};
-        }
-        count.total.lut += cells.lut;
-        count.total.ff += cells.ff;
-        count.total.dsp += cells.dsp;
-        count.total.bram18 += cells.bram18;
-        count.total.adders += cells.adders;
+        count.add(layer, cells);
+    }
+    std::map<LayerId, int> latencies = latenciesOf(netlist);
+    for (auto& [id, layer] : count.layers) {
+        layer.latency = latencies[id];
     }
     return count;
 }

@@ -16,20 +16,28 @@ struct CellCount {
     /// Additions of two signals. A three-input adder is two, and constants count for nothing.
     std::int64_t adders = 0;
 
+    CellCount& operator+=(const CellCount& other);
     bool operator==(const CellCount&) const = default;
 };
 
 struct LayerCount {
     CellCount cells;
     /// The cycles by which its last result follows the last results of the layers that it reads.
-    int latency = 0;
+    std::int64_t latency = 0;
+    /// The cycles for which one sample keeps it busy.
+    std::int64_t interval = 1;
 };
 
 struct NetlistCount {
-    /// The sum of the layers, and the flip-flops of the valid bit.
+    /// The sum of the layers, and what belongs to none.
     CellCount total;
     /// Of the layers that take hardware.
     std::map<LayerId, LayerCount> layers;
+
+    /// To the total, and to the layer unless that is noLayer.
+    void add(LayerId layer, const CellCount& cells);
+    /// Within a layer, latencies add up and the longer interval holds.
+    NetlistCount& operator+=(const NetlistCount& other);
 };
 
 NetlistCount countNetlist(const Netlist& netlist);

@@ -65,7 +65,8 @@ std::string_view nounFor(NetCell::Kind kind) {
     return "held";
 }
 
-CellCode codeOf(const NetCell& cell, WordScope& words, PartModules& parts) {
+CellCode codeOf(const Netlist& netlist, int index, WordScope& words, PartModules& parts) {
+    const NetCell& cell = netlist.cells[index];
     const auto row = [&](int operand) { return words.row(cell.operands[operand]); };
     switch (cell.kind) {
         using enum NetCell::Kind;
@@ -81,9 +82,9 @@ CellCode codeOf(const NetCell& cell, WordScope& words, PartModules& parts) {
     case Select:
         return {.text = fmt::format("{} ? {} : {}", row(0), row(1), row(2))};
     case Lookup:
-        return {parts.tableOf(cell), row(0)};
+        return {parts.tableOf(cell, netlist.tables[cell.table]), row(0)};
     case Memory:
-        return {parts.tableOf(cell), row(0) + ", clk"};
+        return {parts.tableOf(cell, netlist.tables[cell.table]), row(0) + ", clk"};
     case Register:
         return {.text = row(0)};
     case Input:

@@ -16,6 +16,6 @@ struct CellCode {
     std::string text;
 };
 
-CellCode codeOf(const NetCell& cell, WordScope& words, PartModules& parts);
+CellCode codeOf(const Netlist& netlist, int index, WordScope& words, PartModules& parts);
 
 } // namespace lutra::verilog

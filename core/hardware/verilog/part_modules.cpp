@@ -96,9 +96,9 @@ std::string PartModules::threeInputAdder() {
     return name;
 }
 
-std::string PartModules::tableOf(const NetCell& cell) {
+std::string PartModules::tableOf(const NetCell& cell, const NetTable& table) {
     const auto [found, isNew] =
-        tables_.try_emplace({cell.kind, cell.table, cell.width}, fmt::format("{}_table{}", stem_, tables_.size()));
+        tables_.try_emplace({cell.kind, table, cell.width}, fmt::format("{}_table{}", stem_, tables_.size()));
     if (isNew) {
         SourceText code(1);
         std::vector<std::string> ports{
@@ -107,7 +107,7 @@ std::string PartModules::tableOf(const NetCell& cell) {
         if (cell.isClocked()) {
             ports.emplace_back("input wire clk");
         }
-        (cell.isClocked() ? writeMemoryTable : writeLogicTable)(code, netlist_.tables[cell.table], cell.width);
+        (cell.isClocked() ? writeMemoryTable : writeLogicTable)(code, table, cell.width);
         const std::string about = "a table of the layer " + quotedName(model_.layers[cell.source.layer].name);
         files_.push_back(moduleFile(model_, found->second, about, ports, code));
     }

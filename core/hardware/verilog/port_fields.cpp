@@ -13,9 +13,14 @@ int benchBitsOf(const FixedType& type) {
     return std::max({type.width, type.fraction(), type.integer}) + bitsOfTen;
 }
 
-Fields benchFields(const std::vector<TensorPort>& ports) {
+Fields benchFields(const std::vector<TensorPort>& ports, bool hasReady) {
     std::vector<std::string> declarations;
     std::vector<std::string> connections{"        .clk(clk), .rst(rst), .in_valid(in_valid), .out_valid(out_valid)"};
+    if (hasReady) {
+        connections.front() += ", .in_ready(in_ready)";
+    } else {
+        declarations.emplace_back("    assign in_ready = 1'b1;");
+    }
     std::vector<std::string> send;
     std::vector<std::string> pause;
     std::vector<std::string> receive;
@@ -51,9 +56,12 @@ Fields benchFields(const std::vector<TensorPort>& ports) {
             {"BENCH_RECEIVE", join(receive, "\n")}};
 }
 
-std::string vhdlPorts(const std::vector<TensorPort>& ports) {
+std::string vhdlPorts(const std::vector<TensorPort>& ports, bool hasReady) {
     std::vector<std::string> lines{"clk : in std_logic", "rst : in std_logic", "in_valid : in std_logic",
                                    "out_valid : out std_logic"};
+    if (hasReady) {
+        lines.insert(lines.end() - 1, "in_ready : out std_logic");
+    }
     for (const TensorPort& port : ports) {
         lines.push_back(fmt::format("{} : {} std_logic_vector({} downto 0)", port.name, port.isInput ? "in" : "out",
                                     port.bits() - 1));
@@ -101,14 +109,30 @@ std::string timingDiagram(int latency) {
     return join(rows, "\n");
 }
 
+std::string timingText(const Machine& machine, bool hasReady) {
+    if (!hasReady) {
+        return fmt::format("The block takes a sample in every cycle, and never waits. Its latency in cycles is exactly "
+                           "{}.\nWithout `out_valid`, the outputs mean nothing. Here the samples A, B and C pass:\n\n"
+                           "```\n{}\n```",
+                           machine.latency, timingDiagram(static_cast<int>(machine.latency)));
+    }
+    return fmt::format("The block takes a sample in a cycle in which `in_valid` and its output `in_ready` are both "
+                       "high. The inputs may change after that cycle.\n`in_ready` lets a sample in every {} cycles. "
+                       "Exactly {} cycles after each, `out_valid` is high for one cycle.\n"
+                       "Without `out_valid`, the outputs mean nothing.",
+                       machine.interval, machine.latency);
+}
+
 } // namespace
 
-Fields portFields(const Model& model, const std::vector<TensorPort>& ports, int latency) {
-    Fields fields = benchFields(ports);
-    fields.insert({{"LATENCY", std::to_string(latency)},
-                   {"VHDL_PORTS", vhdlPorts(ports)},
+Fields portFields(const Model& model, const std::vector<TensorPort>& ports, const Machine& machine) {
+    const bool hasReady = std::holds_alternative<Kernel>(machine.form);
+    Fields fields = benchFields(ports, hasReady);
+    fields.insert({{"LATENCY", std::to_string(machine.latency)},
+                   {"INTERVAL", std::to_string(machine.interval)},
+                   {"VHDL_PORTS", vhdlPorts(ports, hasReady)},
                    {"PORTS", tensorPortTable(model, ports)},
-                   {"DIAGRAM", timingDiagram(latency)}});
+                   {"TIMING", timingText(machine, hasReady)}});
     return fields;
 }
 

@@ -36,7 +36,7 @@ std::string moduleTable(const Model& model, const Estimate& counted, const Firmw
     return markdownTable(withFigureLabels({"Layer", "Module"}), rows);
 }
 
-Fields projectFields(const Model& model, const Netlist& netlist, const Estimate& counted, const ProjectOrder& order,
+Fields projectFields(const Model& model, const Machine& machine, const Estimate& counted, const ProjectOrder& order,
                      const FirmwareProject& project) {
     std::vector<std::string> sources;
     for (const ProjectFile& file : project.files) {
@@ -47,7 +47,7 @@ Fields projectFields(const Model& model, const Netlist& netlist, const Estimate&
             {"MODEL", markdownText(quotedName(model.name))},
             {"PART", checkedPartName(counted.target.part.name)},
             {"CLOCK", fmt::format("{}", counted.target.clockNs)},
-            {"DELAY", fmt::format("{:.1f}", netlist.longestStageNs)},
+            {"DELAY", fmt::format("{:.1f}", machine.longestStageNs)},
             {"REPORT", yosysReportPath},
             {"SAMPLE_COUNT", std::to_string(order.inputs.count())},
             {"SAMPLES", order.inputs.describe()},
@@ -65,11 +65,11 @@ std::vector<std::string> constantVerilogPaths() {
     return paths;
 }
 
-FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Netlist& netlist, const Estimate& counted,
+FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Machine& machine, const Estimate& counted,
                                 const ProjectOrder& order, const Job& job) {
-    FirmwareProject project = generateRtl(model, plan, netlist, exportNamesOf(model, order.options.name));
-    Fields fields = projectFields(model, netlist, counted, order, project);
-    fields.merge(verilog::portFields(model, verilog::tensorPortsOf(model, plan), netlist.latency));
+    FirmwareProject project = generateRtl(model, plan, machine, exportNamesOf(model, order.options.name));
+    Fields fields = projectFields(model, machine, counted, order, project);
+    fields.merge(verilog::portFields(model, verilog::tensorPortsOf(model, plan), machine));
     SampleFiles samples = writeSamples(model, plan, order.inputs, hexadecimalCode, job);
     project.files.push_back({hexInputsPath, std::move(samples.inputs)});
     project.files.push_back({hexExpectedPath, std::move(samples.expected)});

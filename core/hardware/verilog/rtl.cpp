@@ -27,7 +27,7 @@ class RtlWriter {
 public:
     RtlWriter(const Model& model, const Plan& plan, const Netlist& netlist, const ExportNames& names)
         : model_(model), plan_(plan), netlist_(netlist), names_(names), layerNames_(layerNamesOf(model)),
-          ports_(tensorPortsOf(model, plan)), parts_(model, netlist, names.stem), cellNames_(netlist.cells.size()) {
+          ports_(tensorPortsOf(model, plan)), parts_(model, names.stem), cellNames_(netlist.cells.size()) {
         gatherModules();
         nameCells();
     }
@@ -126,7 +126,7 @@ private:
         code.line("always @(posedge clk) begin");
         code.indent();
         for (const int cell : cells) {
-            code.line("{} <= {};", cellNames_[cell], codeOf(cellAt(cell), words, parts_).text);
+            code.line("{} <= {};", cellNames_[cell], codeOf(netlist_, cell, words, parts_).text);
             code.remark(remarkOn(cellAt(cell)));
         }
         code.outdent();
@@ -136,7 +136,7 @@ private:
     void writeLogic(SourceText& code, int cell, bool isPort, WordScope& words) {
         const std::string& name = cellNames_[cell];
         const std::string wire = "wire " + sized(cellAt(cell).width, name);
-        const auto [part, text] = codeOf(cellAt(cell), words, parts_);
+        const auto [part, text] = codeOf(netlist_, cell, words, parts_);
         if (part.empty()) {
             code.line("{} = {};", isPort ? "assign " + name : wire, text);
         } else {
@@ -294,8 +294,8 @@ private:
 
 } // namespace
 
-FirmwareProject generateRtl(const Model& model, const Plan& plan, const Netlist& netlist, const ExportNames& names) {
-    return RtlWriter(model, plan, netlist, names).write();
+FirmwareProject generateRtl(const Model& model, const Plan& plan, const Machine& machine, const ExportNames& names) {
+    return RtlWriter(model, plan, std::get<Netlist>(machine.form), names).write();
 }
 
 } // namespace lutra

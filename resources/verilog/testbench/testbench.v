@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: 0BSD
-// Runs the samples twice, first one in every cycle and then with pauses, and compares each output with the emulator's.
+// Runs the samples twice, first without a gap and then with pauses, and compares each output with the emulator's.
 module testbench (
     input wire clk,
     output reg done = 1'b0,
@@ -7,13 +7,14 @@ module testbench (
 );
     localparam SAMPLES = @SAMPLE_COUNT@;
     localparam LATENCY = @LATENCY@;
+    localparam INTERVAL = @INTERVAL@;
     // Holds any port's element, with all its zeros before or after the point, times ten.
     localparam BITS = @CODE_BITS@;
     localparam MOST_SHOWN = 10;
 
     reg rst = 1'b1;
     reg in_valid = 1'b0;
-    wire out_valid;
+    wire in_ready, out_valid;
 @BENCH_PORTS@
     @TOP@ network (
 @BENCH_CONNECTIONS@
@@ -119,6 +120,7 @@ module testbench (
             if (faults != 0) stop("outputs differ from the emulator's");
             if (received != sent) stop("out_valid is not high once for each sample");
             if (latency != LATENCY) stop("the latency is not the one that was exported");
+            if (ii != INTERVAL) stop("the interval is not the one that was exported");
             if (!failed) begin
                 $display("PASSED: all %0d outputs of %0d samples equal the emulator's, bit for bit", values, SAMPLES);
                 $display("Counted in cycles: latency %0d, interval %0d", latency, ii);
@@ -137,7 +139,9 @@ module testbench (
     always @(posedge clk) if (!done) begin
         if (!rst && out_valid !== 1'b0) receive;
         rst <= 1'b0;
-        if (sent <= SAMPLES || (sent < 2 * SAMPLES && !in_valid)) begin
+        if (in_valid && !in_ready) begin
+            // The sample waits.
+        end else if (sent <= SAMPLES || (sent < 2 * SAMPLES && !in_valid && in_ready)) begin
             send;
             in_valid <= 1'b1;
         end else begin
@@ -145,6 +149,6 @@ module testbench (
             in_valid <= 1'b0;
         end
         cycle = cycle + 1;
-        if (cycle > 3 * SAMPLES + 2 * LATENCY + 8) finish;
+        if (cycle > 2 * SAMPLES * (INTERVAL + 1) + INTERVAL + LATENCY + 8) finish;
     end
 endmodule

@@ -137,7 +137,7 @@ TEST(VerilogPrinter, EveryKindOfCellComputesWhatTheNetlistDoes) {
             sample.front().push_back(dice.between(-32768, 32767));
         }
     }
-    const VerilogFolder folder(generateVerilog(model, plan, netlist, {.target = targetOf({})}, {}, {}));
+    const VerilogFolder folder(generateVerilog(model, plan, machineOf(netlist), {.target = targetOf({})}, {}, {}));
     folder.write("tb_data/inputs.hex", hexadecimalLines(samples, netlist.inputs.front().type));
     folder.write("tb_data/expected.hex", hexadecimalLines(runNetlist(netlist, samples), netlist.outputs.front().type));
     EXPECT_TRUE(folder.make("lint"));

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "core/hardware/netlist/netlist_count.hpp"
+
+#include <memory>
+#include <variant>
+
+namespace lutra {
+
+struct Kernel;
+
+/// An index into Kernel::buses.
+using BusId = int;
+
+/// Codes of one type side by side, the first in the lowest bits.
+struct Bus {
+    /// The value that the codes are, or are made for.
+    ValueId value = noValue;
+    FixedType type;
+    int lanes = 1;
+    /// The bits of all lanes that vary and that something may need. Synthesis keeps no others.
+    int liveBits = 0;
+
+    int bits() const { return lanes * type.width; }
+};
+
+/// A pipelined Netlist. Its input ports are the part's inputs and then the counters.
+struct Datapath {
+    /// Holds (n / every) % modulo in the n-th cycle since the reset in which the netlist is fed.
+    struct Counter {
+        int every = 1;
+        int modulo = 1;
+
+        auto operator<=>(const Counter&) const = default;
+    };
+    Netlist netlist;
+    std::vector<Counter> counters;
+    /// With 1, the netlist's last registers are the outputs, and keep each result until the next. With more, it is fed
+    /// for so many cycles from each start, and accumulators add up what it gives.
+    int steps = 1;
+    /// The bits by which the accumulators move up before each addition.
+    int shift = 0;
+};
+
+/// Runs a Kernel several times, on pieces of its inputs. A part has one input for each feed, and one output for each
+/// harvest.
+struct Repetition {
+    /// A shift register that is loaded at the start, and moves down after each pass. The body reads fixed places of it.
+    struct Feed {
+        /// The lane of the input that each place is loaded with; -1 for `padding`.
+        std::vector<int> places;
+        Wide padding = 0;
+        /// The place of each lane of the body's input.
+        std::vector<int> taps;
+        /// For each of `counts`, the places by which it moves when that loop goes on and all inside it start again.
+        std::vector<int> moves;
+    };
+    /// A shift register that collects an output of the body.
+    struct Harvest {
+        /// It keeps the results of so many passes, the last ones.
+        int passes = 1;
+        /// For each lane of the output, its place among those results.
+        std::vector<int> places;
+    };
+    std::shared_ptr<const Kernel> body;
+    /// The passes of nested loops, the innermost first.
+    std::vector<int> counts;
+    std::vector<Feed> feeds;
+    std::vector<Harvest> harvests;
+
+    int passes() const;
+};
+
+/// A register that takes its one input at the start.
+struct Keeper {};
+
+struct KernelPart {
+    std::variant<Datapath, Repetition, Keeper> work;
+    LayerId layer = noLayer;
+    std::vector<BusId> inputs;
+    std::vector<BusId> outputs;
+    /// The cycles from the kernel's start to its own.
+    int start = 0;
+
+    /// The cycles from its start until its outputs hold the result, and the least cycles between two starts.
+    int latency() const;
+    int interval() const;
+};
+
+/// Hardware with a fixed timetable, which never waits. If `start` is high in cycle t, it reads its inputs from t on,
+/// and in cycle t + latency `done` is high and the outputs hold the result. Starts lie `interval` cycles apart, or any
+/// number more. It counts them since the reset, and so knows which slice of a sample it works on.
+struct Kernel {
+    std::vector<Bus> buses;
+    /// Each after those that it reads, except that a state is read from the start before.
+    std::vector<KernelPart> parts;
+    std::vector<BusId> inputs;
+    std::vector<BusId> outputs;
+    /// At least 1.
+    int latency = 1;
+    int interval = 1;
+    /// The cycles from the start on for which the inputs must not change. It is at most `interval`.
+    int inputCycles = 1;
+};
+
+/// An estimate of the slowest path between registers, in ns.
+double longestStageOf(const Kernel& kernel);
+/// The layers' intervals are in cycles for one start.
+NetlistCount countKernel(const Kernel& kernel);
+
+} // namespace lutra

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/base/job.hpp"
+#include "core/hardware/machine/kernel.hpp"
+#include "core/hardware/schedule/schedule.hpp"
+
+namespace lutra {
+
+/// What the hardware around a Kernel grants it, and asks of it.
+struct KernelTerms {
+    /// Starts never lie closer together, which saves registers. The kernel's interval is at least this.
+    int leastInterval = 1;
+    /// The inputs can stay for up to an interval, so the kernel need not copy them. See Kernel::inputCycles.
+    bool inputsStay = false;
+    /// The outputs must stay for so many cycles from `done` on. The kernel's interval is at least this.
+    int outputCycles = 1;
+};
+
+/// Makes the kernels of one design. Once they are too large together, it throws an Error that names a layer and the
+/// settings that help.
+class KernelBuilder {
+public:
+    KernelBuilder(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort, const Job& job);
+
+    /// All nodes, started once for each sample. Its inputs and outputs are the Program's, in the Program's layout.
+    Kernel whole();
+
+    /// The arithmetic of a stage that is no fork. It has an input for each of the stage's inputs and an output for each
+    /// of its outputs, with codes of the values' types. An output is one of `stage.trips` slices, unless said
+    /// otherwise.
+    ///
+    /// | Kind       | It is started for | The input is                        |
+    /// | Slices     | each trip         | a slice                             |
+    /// | LineBuffer | each output pixel | the window's pixels, row-major      |
+    /// | Resample   | each output pixel | that pixel, as the head gives it    |
+    /// | Fold       | each input pixel  | that pixel                          |
+    /// | Scan       | each step         | a step, or a whole initial state    |
+    ///
+    /// A Fold's outputs count only for the last pixel of a window. A Scan reads initial states only at its first step,
+    /// and its last states are whole, and count only for the last step.
+    Kernel ofStage(const Stage& stage, const KernelTerms& terms);
+
+    struct Site;
+
+private:
+    std::shared_ptr<Site> site_;
+};
+
+/// The code that a kernel expects for the cells of a node's window that lie outside its input.
+Wide paddingCodeOf(const Plan& plan, const Node& node);
+
+} // namespace lutra
