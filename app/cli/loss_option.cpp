@@ -5,13 +5,15 @@
 
 namespace lutra::cli {
 
-MaxLoss parseMaxLoss(std::string_view text) {
-    const std::size_t equals = text.find('=');
-    const std::optional<double> loss = parseReal(text.substr(equals + 1));
-    if (!loss) {
-        fail("--max-loss takes METRIC=LOSS, such as auc=0.002, not '{}'", text);
+LossLimits lossLimitsOf(const Arguments& arguments, const std::string& usualMetric) {
+    const std::string metric = arguments.text("--metric", usualMetric);
+    if (arguments.has("--max-loss")) {
+        return parseLossLimits(join(arguments.all("--max-loss"), ","), metric);
     }
-    return {std::string(equals == std::string_view::npos ? "" : trimmed(text.substr(0, equals))), *loss};
+    if (!arguments.has("--front")) {
+        fail("--max-loss METRIC=LOSS is needed, or --front for designs over a range of losses");
+    }
+    return {{metric}};
 }
 
 } // namespace lutra::cli

@@ -1,18 +1,12 @@
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "app/cli/arguments.hpp"
+#include "core/explore/search/loss_limit.hpp"
 
 namespace lutra::cli {
 
-/// One value of --max-loss.
-struct MaxLoss {
-    /// Empty if none is named.
-    std::string metric;
-    double loss = 0;
-};
-
-/// Reads [METRIC=]LOSS. Throws an Error.
-MaxLoss parseMaxLoss(std::string_view text);
+/// Every --max-loss, or with --front and none of them, only the metric. A loss without a name is of --metric, or else
+/// of `usualMetric`. Throws an Error.
+LossLimits lossLimitsOf(const Arguments& arguments, const std::string& usualMetric = {});
 
 } // namespace lutra::cli

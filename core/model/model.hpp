@@ -4,6 +4,8 @@
 #include "core/base/hash.hpp"
 #include "core/model/layers.hpp"
 
+#include <memory>
+
 namespace lutra {
 
 /// An index into Model::layers.
@@ -54,6 +56,17 @@ struct Layer {
 
 enum class Framework { Keras2, Keras3, Onnx };
 
+/// An anomaly score that a design adds to a model; see anomaly_score.hpp.
+struct AddedScore {
+    /// A word of the knob `score`.
+    std::string form;
+    /// A layer's name; empty means the model's output.
+    std::string layer;
+    std::optional<double> cut;
+
+    bool operator==(const AddedScore&) const = default;
+};
+
 /// A network as its author wrote it, with every layer after its operands. Made by ModelBuilder, then never changed.
 struct Model {
     std::string name;
@@ -68,6 +81,9 @@ struct Model {
     std::vector<std::string> sourcePaths;
     /// What the importer has to say.
     Notices notices;
+    /// Both are set if the last layers are a design's: the score, and the model as its author wrote it.
+    std::optional<AddedScore> score;
+    std::shared_ptr<const Model> unscored;
 
     const Shape& shapeOf(const Operand& operand) const;
     std::vector<Shape> inputShapes() const;

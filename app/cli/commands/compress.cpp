@@ -24,18 +24,7 @@ CompressionGoal compressionGoalOf(const Arguments& arguments, const Workbench& b
     }
     try {
         goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : goal.budget;
-        for (const std::string& list : arguments.all("--max-loss")) {
-            for (const std::string_view text : split(list, ',')) {
-                const MaxLoss limit = parseMaxLoss(text);
-                goal.limits.push_back({limit.metric.empty() ? arguments.text("--metric") : limit.metric, limit.loss});
-            }
-        }
-        if (goal.limits.empty()) {
-            if (!goal.wholeFront) {
-                fail("--max-loss METRIC=LOSS is needed, or --front for designs over a range of losses");
-            }
-            goal.limits.push_back({arguments.text("--metric")});
-        }
+        goal.limits = lossLimitsOf(arguments);
         checkGoal(goal);
     } catch (const Error& error) {
         throw UsageError(error.what());

@@ -25,13 +25,9 @@ SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
     goal.objectives.assign(words.begin(), words.end());
     try {
         goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : goal.budget;
-        if (arguments.has("--max-loss")) {
-            const MaxLoss limit = parseMaxLoss(arguments.text("--max-loss"));
-            goal.metric = limit.metric.empty() ? goal.metric : limit.metric;
-            goal.maxLoss = limit.loss;
-        } else if (!goal.wholeFront) {
-            fail("--max-loss METRIC=LOSS is needed, or --front for the whole Pareto front");
-        }
+        const LossLimit limit = lossLimitsOf(arguments, goal.metric).front();
+        goal.metric = limit.metric;
+        goal.maxLoss = limit.loss;
         checkGoal(goal);
     } catch (const Error& error) {
         throw UsageError(error.what());

@@ -1,18 +1,10 @@
 #pragma once
 
 #include "core/explore/compress/departures.hpp"
+#include "core/explore/search/loss_limit.hpp"
 #include "core/explore/search/search.hpp"
 
 namespace lutra {
-
-struct LossLimit {
-    /// One of compressionMetrics(); empty means the first.
-    std::string metric;
-    /// How much worse than float the metric may be on new rows. A whole front needs none.
-    std::optional<double> loss;
-
-    bool operator==(const LossLimit&) const = default;
-};
 
 struct CompressionGoal {
     /// Gives the target, the hardware settings and the locks. Its own weights, if it has any, play no part.

@@ -97,8 +97,31 @@ std::vector<Knob> declareKnobs() {
                "Stable subtracts the maximum first; latency does not; argmax gives 1 at the maximum; precise is stable "
                "with tables fitted to the values; skip passes the logits on. Auto is stable where that is accurate, "
                "and else precise."),
-        choice(knobs::fold, "Fold", "Fold", Numbers, {"no", "yes"},
-               "Merges this normalisation into the weights of the layer before it, whose types then apply."),
+        choice(knobs::fold, "Fold", "Fold", Numbers, {"no", "yes", "next"},
+               "Merges this normalisation into the weights of the layer before it, or of the next, whose types then "
+               "apply."),
+        modelWide(choice(knobs::match, "Same bits as", "Match", Numbers, {"none", "hls4ml"},
+                         "With hls4ml, automatic tables take that tool's forms, and a fit, a sweep or a search offers "
+                         "only designs that it reproduces bit for bit.")),
+        modelWide(choice(knobs::score, "Anomaly score", "AnomalyScore", Numbers, {"none", "mse", "mae", "squares"},
+                         "Builds the score into the firmware, as its output: the mean squared or absolute difference "
+                         "from the input, or the sum of squares, as of a latent.")),
+        modelWide({.name = knobs::scoreOf,
+                   .label = "Scored layer",
+                   .help = "The layer whose results the anomaly score is made of. Auto is the model's output.",
+                   .form = Knob::Form::Text,
+                   .fallback = Automatic(),
+                   .configKey = "ScoredLayer"}),
+        modelWide({.name = knobs::cut,
+                   .label = "Cut",
+                   .help = "Adds an output of one bit, which is set if the anomaly score is at least this.",
+                   .form = Knob::Form::Real,
+                   .fallback = std::string("none"),
+                   .least = 0,
+                   .most = 1e18,
+                   .choices = {"none"},
+                   .allowsAuto = false,
+                   .configKey = "Cut"}),
         whole(knobs::reuse, "Reuse factor", "ReuseFactor", Hardware, 1, 1, mostReuse,
               "How often each multiplier is used. Higher saves multipliers and takes more cycles; the bits are the "
               "same."),
