@@ -54,15 +54,18 @@ Design withoutIdleDefaults(const Design& design, const Model& model) {
     return kept;
 }
 
+MetricValues floatMetricsOf(const Evaluator& evaluator, const Job& job) {
+    const std::vector<Array> outputs = evaluator.floatOutputs(job);
+    return valuesOf(computeScores(*evaluator.data(), outputs, outputs, {}, job));
+}
+
 SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord group, const Job& job) {
     if (!evaluator.data()) {
         fail("designs are explored on data; attach some first");
     }
     group.data = evaluator.data()->hash();
     if (project.floatMetrics(group.data).empty()) {
-        const std::vector<Array> outputs = evaluator.floatOutputs(job.quiet());
-        project.setFloatMetrics(group.data,
-                                valuesOf(computeScores(*evaluator.data(), outputs, outputs, {}, job.quiet())));
+        project.setFloatMetrics(group.data, floatMetricsOf(evaluator, job.quiet()));
     }
     return project.addSweep(group);
 }
@@ -89,7 +92,11 @@ void searchGraphsOf(Project& project, const Evaluator& evaluator, const std::set
 }
 
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job) {
-    const Outcome outcome = outcomeOf(evaluator.evaluate(design.design, job));
+    return keepOutcome(project, evaluator, design, outcomeOf(evaluator.evaluate(design.design, job)), job);
+}
+
+Result keepOutcome(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Outcome& outcome,
+                   const Job& job) {
     const SweepRecord kept = openGroup(project, evaluator, {.name = "Kept designs", .kind = "kept"}, job);
     project.mark(design);
     return project.addPoints(kept.id, {{.index = pointOf(design.design), .design = design.design, .outcome = outcome}})

@@ -18,6 +18,9 @@ Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>&
 /// `design` without the settled defaults of layers that have since been given a type.
 Design withoutIdleDefaults(const Design& design, const Model& model);
 
+/// The metrics of the evaluator's model in float. It needs data.
+MetricValues floatMetricsOf(const Evaluator& evaluator, const Job& job);
+
 /// Adds a group of results on the evaluator's data, or finds it again, and stores the float reference beside it.
 /// Throws an Error without data.
 SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord group, const Job& job);
@@ -33,5 +36,8 @@ void searchGraphsOf(Project& project, const Evaluator& evaluator, const std::set
 
 /// Evaluates one design, and stores it named or pinned among the project's results.
 Result keepDesign(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Job& job = {});
+/// The same for a design that has been evaluated.
+Result keepOutcome(Project& project, const Evaluator& evaluator, const MarkedDesign& design, const Outcome& outcome,
+                   const Job& job);
 
 } // namespace lutra

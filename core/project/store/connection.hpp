@@ -8,12 +8,17 @@ namespace lutra {
 
 /// The inside of a Project, shared by the files that implement it.
 struct Project::Connection {
-    std::shared_ptr<const Model> model;
+    Connection() = default;
+    ~Connection();
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
 
-    /// Guards `database` and `revision`. It is taken before the other two.
+    /// Guards `database`, `revision` and `models`. It is taken before the other two.
     std::recursive_mutex fileMutex;
     std::unique_ptr<Database> database;
     std::int64_t revision = 0;
+    /// Those that have been imported.
+    std::map<ModelNumber, std::shared_ptr<const Model>> models;
 
     /// Guards `note`. It is taken before `factsMutex`.
     std::mutex noteMutex;
@@ -41,6 +46,9 @@ struct Project::Connection {
     /// Fills an empty database with all that this one holds, in the present format and under an identity of its own.
     void copyInto(Database& copy, const std::function<void()>& change);
 
+    /// The rest are for use within a transaction.
+    const std::shared_ptr<const Model>& modelAt(ModelNumber number);
+    ModelLookup modelLookup();
     Design designAt(const std::string& key);
 };
 

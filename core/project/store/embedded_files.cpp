@@ -22,6 +22,10 @@ struct EmbeddedFile {
     std::string name;
 };
 
+std::string roleOf(ModelNumber number) {
+    return number == firstModel ? "model" : fmt::format("model {}", number);
+}
+
 std::vector<EmbeddedFile> embeddedFiles(Database& database, const std::string& role) {
     std::vector<EmbeddedFile> files;
     database.query("SELECT position, name FROM embedded WHERE role = ? AND piece = 0 ORDER BY position", {role},
@@ -145,9 +149,9 @@ std::optional<fs::path> preserve(Database& database, const EmbeddedFile& file, c
 
 } // namespace
 
-void embedModel(Database& database, const ModelSource& source) {
+void embedModel(Database& database, ModelNumber number, const ModelSource& source, const Model& model) {
     for (int position = 0; position < sizeOf(source.files); ++position) {
-        const EmbeddedFile file{"model", position, source.files[position].name};
+        const EmbeddedFile file{roleOf(number), position, source.files[position].name};
         const std::string_view bytes = source.files[position].bytes;
         Hasher hasher;
         for (std::size_t piece = 0; piece * pieceBytes <= bytes.size(); ++piece) {
@@ -157,11 +161,17 @@ void embedModel(Database& database, const ModelSource& source) {
         }
         storeChecksum(database, file, toHex(hasher.value()));
     }
+    listModel(database, number, model);
 }
 
-ModelSource embeddedModel(Database& database) {
+void listModel(Database& database, ModelNumber number, const Model& model) {
+    database.run("INSERT INTO models (model, name, hash) VALUES (?, ?, ?)",
+                 {std::int64_t{number}, embeddedFiles(database, roleOf(number)).at(0).name, toHex(model.hash)});
+}
+
+ModelSource embeddedModel(Database& database, ModelNumber number) {
     ModelSource source;
-    for (const EmbeddedFile& file : embeddedFiles(database, "model")) {
+    for (const EmbeddedFile& file : embeddedFiles(database, roleOf(number))) {
         source.files.push_back({file.name, {}});
         readEmbedded(database, file, [&](std::string_view piece) { source.files.back().bytes += piece; });
     }

@@ -6,9 +6,12 @@
 
 namespace lutra {
 
-void embedModel(Database& database, const ModelSource& source);
+/// `model` is importModel(source).
+void embedModel(Database& database, ModelNumber number, const ModelSource& source, const Model& model);
+/// Enters a model that is embedded into the table `models`.
+void listModel(Database& database, ModelNumber number, const Model& model);
 /// Like all that reads an embedded file, it throws DamagedFile if the bytes are not those that were stored.
-ModelSource embeddedModel(Database& database);
+ModelSource embeddedModel(Database& database, ModelNumber number);
 /// For the embedded files of format 1, which has none.
 void addChecksums(Database& database);
 

@@ -84,6 +84,14 @@ bool isProjectFile(const fs::path& path) {
     return header && header->applicationId == projectApplicationId;
 }
 
+Project::Connection::~Connection() {
+    database.reset();
+    // A program that has only looked into another's draft has no note, and must leave the draft alone.
+    if (draft && note) {
+        removeDatabase(path);
+    }
+}
+
 void Project::Connection::attach(const fs::path& file) {
     auto opened = std::make_unique<Database>(file, Database::Mode::Open);
     opened->flushEveryCommit();
@@ -125,7 +133,7 @@ void Project::Connection::write(const std::function<void(Database&)>& body) {
     bool withResults = false;
     database->write([&] {
         requireIdentity(*database, identity, path);
-        upgradeIfOld(*database, *model, path);
+        upgradeIfOld(*database, modelLookup(), path);
         body(*database);
         withResults = hasResults(*database);
     });
@@ -138,7 +146,7 @@ void Project::Connection::copyInto(Database& copy, const std::function<void()>& 
     copy.script("PRAGMA secure_delete = ON");
     copy.write([&] {
         requireIdentity(copy, identity, path);
-        upgradeIfOld(copy, *model, path);
+        upgradeIfOld(copy, modelLookup(), path);
         change();
         dropUnusedWeights(copy);
         copy.run("UPDATE file SET identity = hex(randomblob(16))");
@@ -151,43 +159,40 @@ Design Project::Connection::designAt(const std::string& key) {
         fail("{}: the project holds no design {}", path.string(), key);
     }
     if (isFormat1(*database)) {
-        return format1Design(*config, *model);
+        return format1Design(*config, *modelAt(firstModel));
     }
     if (database->text("SELECT checksum FROM designs WHERE design = ?", {key}) != checksumOf(key + *config)) {
         database->failDamaged(fmt::format("its design {} has changed", key));
     }
-    return designOfStoredConfig(*database, *config, *model);
+    const std::int64_t number = *database->integer("SELECT model FROM designs WHERE design = ?", {key});
+    return designOfStoredConfig(*database, *config, *modelAt(static_cast<ModelNumber>(number)));
 }
 
-Project::Project(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
-
-Project::~Project() {
-    connection_->database.reset();
-    // A program that has only looked into another's draft has no note, and must leave the draft alone.
-    if (connection_->draft && connection_->note) {
-        removeDatabase(connection_->path);
-    }
+Project::Project(std::shared_ptr<Connection> connection, ModelNumber number)
+    : connection_(std::move(connection)), modelNumber_(number) {
+    connection_->read([&](Database&) { model_ = connection_->modelAt(number); });
 }
 
 std::shared_ptr<Project> Project::create(const fs::path& path, const ModelSource& source,
-                                         std::shared_ptr<const Model> model, const ProjectState& state) {
+                                         std::shared_ptr<const Model> model, ProjectState state) {
     const fs::path file = resolved(path);
+    state.model = firstModel;
     {
         PendingFile pending(file);
         Database& database = pending.database();
         database.write([&] {
             createTables(database);
-            embedModel(database, source);
+            embedModel(database, firstModel, source, *model);
             updateEmbeddedData(database, {}, state, file);
             writeState(database, state, file);
         });
         pending.publishAsNew();
     }
-    auto connection = std::make_unique<Connection>();
-    connection->model = std::move(model);
+    auto connection = std::make_shared<Connection>();
+    connection->models[firstModel] = std::move(model);
     connection->saved = state;
     connection->attach(file);
-    return std::shared_ptr<Project>(new Project(std::move(connection)));
+    return std::shared_ptr<Project>(new Project(std::move(connection), firstModel));
 }
 
 std::shared_ptr<Project> Project::createDraft(const ModelSource& source, std::shared_ptr<const Model> model,
@@ -209,15 +214,12 @@ std::shared_ptr<Project> Project::createDraft(const ModelSource& source, std::sh
 
 std::shared_ptr<Project> Project::open(const fs::path& path) {
     requireReadableProject(path);
-    auto connection = std::make_unique<Connection>();
+    auto connection = std::make_shared<Connection>();
     connection->attach(resolved(path));
-    ModelSource source;
-    connection->read([&](Database& database) { source = embeddedModel(database); });
     try {
-        connection->model = std::make_shared<const Model>(importModel(source));
         connection->read([&](Database& database) {
             connection->revision = revisionOf(database);
-            connection->saved = readState(database, *connection->model, connection->path);
+            connection->saved = readState(database, connection->modelLookup(), connection->path);
         });
     } catch (const DamagedFile&) {
         throw;
@@ -225,7 +227,7 @@ std::shared_ptr<Project> Project::open(const fs::path& path) {
         fail("{}: the project cannot be opened: {}", path.string(), error.what());
     }
     connection->draft = connection->path.parent_path() == resolved(draftFolder());
-    return std::shared_ptr<Project>(new Project(std::move(connection)));
+    return std::shared_ptr<Project>(new Project(connection, connection->saved.model));
 }
 
 fs::path Project::path() const {
@@ -246,16 +248,6 @@ bool Project::isReadOnly() const {
 bool Project::holdsResults() const {
     const std::lock_guard lock(connection_->factsMutex);
     return connection_->holdsResults;
-}
-
-const std::shared_ptr<const Model>& Project::model() const {
-    return connection_->model;
-}
-
-ModelSource Project::modelSource() const {
-    ModelSource source;
-    connection_->read([&](Database& database) { source = embeddedModel(database); });
-    return source;
 }
 
 ProjectState Project::savedState() const {
@@ -361,8 +353,12 @@ bool Project::keepUnsaved(const ProjectState& state) {
 }
 
 std::optional<ProjectState> Project::recoverUnsaved() {
-    const std::lock_guard lock(connection_->noteMutex);
-    return connection_->recoveryNote().adoptAbandoned(*connection_->model, savedState());
+    std::optional<ProjectState> state;
+    connection_->read([&](Database&) {
+        const std::lock_guard lock(connection_->noteMutex);
+        state = connection_->recoveryNote().adoptAbandoned(connection_->modelLookup(), savedState());
+    });
+    return state;
 }
 
 DataSet Project::loadData(const ProjectState& state, const Job& job) const {

@@ -31,7 +31,8 @@ public:
 /// Whether a file is a project of any version, told by its content.
 bool isProjectFile(const std::filesystem::path& path);
 
-/// An open project file. Every change is one transaction: after an Error or a crash the file holds all of it or none.
+/// An open project file, as seen with one of its models: what is added or looked up is that model's.
+/// Every change is one transaction: after an Error or a crash the file holds all of it or none.
 /// Any thread may call any method, and several programs may have the same file open.
 /// A file of an older format is read as it is, and upgraded with the first change.
 class Project {
@@ -40,30 +41,40 @@ public:
 
     /// Makes a new file; one that exists is refused. `model` is importModel(source).
     static std::shared_ptr<Project> create(const std::filesystem::path& path, const ModelSource& source,
-                                           std::shared_ptr<const Model> model, const ProjectState& state = {});
+                                           std::shared_ptr<const Model> model, ProjectState state = {});
     /// A project without a name yet, kept in the user's state folder until saveAs. Closing it deletes it; after a
     /// crash, abandonedWork() lists it.
     static std::shared_ptr<Project> createDraft(const ModelSource& source, std::shared_ptr<const Model> model,
                                                 const ProjectState& state = {});
-    /// Imports the model that the file embeds. A foreign, damaged or newer file is refused and left untouched.
+    /// Imports the model that was saved as the current one. A foreign, damaged or newer file is refused and left
+    /// untouched.
     static std::shared_ptr<Project> open(const std::filesystem::path& path);
 
-    ~Project();
     Project(const Project&) = delete;
     Project& operator=(const Project&) = delete;
 
-    /// These six never wait for the file.
+    /// These seven never wait for the file.
     std::filesystem::path path() const;
     bool isDraft() const;
     /// Every change will be refused, but saveAs works.
     bool isReadOnly() const;
     /// Whether it had a sweep or a report when this program last opened or changed it.
     bool holdsResults() const;
-    const std::shared_ptr<const Model>& model() const;
+    const std::shared_ptr<const Model>& model() const { return model_; }
+    ModelNumber modelNumber() const { return modelNumber_; }
     /// As this program last read or saved it.
     ProjectState savedState() const;
 
     ModelSource modelSource() const;
+    /// All that the file holds, by number.
+    std::vector<StoredModel> models() const;
+    /// The same open file, as seen with another of them. Throws an Error if there is none of that number.
+    std::shared_ptr<Project> withModel(ModelNumber number) const;
+    /// Embeds a model beside the others, unless it is among them. `model` is importModel(source).
+    std::shared_ptr<Project> addModel(const ModelSource& source, const std::shared_ptr<const Model>& model);
+    /// The design that this model had when another took its place.
+    std::optional<Design> lastDesign() const;
+    void setLastDesign(const Design& design);
 
     /// Also drops what keepUnsaved kept. If the only copy of a data file leaves the project, it is written beside it,
     /// and the notices say where.
@@ -77,7 +88,8 @@ public:
     /// Keeps edits in the user's state folder against a crash; closing the project drops them. Call it after edits.
     /// False if that folder cannot be written.
     bool keepUnsaved(const ProjectState& state);
-    /// The edits that a program which crashed had kept for this file, if any. They become this program's kept edits.
+    /// The edits that a program which crashed had kept for this file, if any. They become this program's kept edits,
+    /// and may be for another of its models.
     std::optional<ProjectState> recoverUnsaved();
 
     /// Loads `state.data`, each file from its embedded copy if there is one. Throws MissingData.
@@ -92,13 +104,16 @@ public:
     /// 1, just forgets them.
     void setViewValues(const std::map<std::string, std::string>& values);
 
+    /// Those that were made for this model, or evaluated with it.
     std::vector<MarkedDesign> markedDesigns() const;
     /// No name and no pin takes the mark away.
     void mark(const MarkedDesign& design);
+    /// It may be another model's.
     Design design(Hash hash) const;
 
+    /// Of all models, as are results().
     std::vector<SweepRecord> sweeps() const;
-    /// Adds a sweep, or finds the one of the same kind, definition, data and engine.
+    /// Adds a sweep of this model, or finds the one of the same kind, definition, data and engine.
     SweepRecord addSweep(const SweepRecord& sweep);
     /// Also removes the results that no other sweep shares, unless their design is named or pinned.
     void removeSweep(RowId sweep);
@@ -113,8 +128,8 @@ public:
     /// What this design came to on this data, if this engine has evaluated it without an error.
     std::optional<Outcome> findOutcome(Hash design, Hash data) const;
 
-    /// The float model's metrics on a data set.
-    MetricValues floatMetrics(Hash data, int engine = engineVersion) const;
+    /// The metrics of this model, or of another, in float on a data set.
+    MetricValues floatMetrics(Hash data, int engine = engineVersion, std::optional<ModelNumber> model = {}) const;
     void setFloatMetrics(Hash data, const MetricValues& metrics);
 
     std::vector<StoredReport> reports() const;
@@ -131,9 +146,11 @@ public:
 
 private:
     struct Connection;
-    explicit Project(std::unique_ptr<Connection> connection);
+    Project(std::shared_ptr<Connection> connection, ModelNumber number);
 
-    std::unique_ptr<Connection> connection_;
+    std::shared_ptr<Connection> connection_;
+    ModelNumber modelNumber_;
+    std::shared_ptr<const Model> model_;
 };
 
 /// A project whose program ended without closing it.

@@ -37,7 +37,11 @@ void Project::setViewValues(const std::map<std::string, std::string>& values) {
 std::vector<MarkedDesign> Project::markedDesigns() const {
     std::vector<MarkedDesign> designs;
     connection_->read([&](Database& database) {
-        database.query("SELECT design, name, pinned FROM marks ORDER BY name, design", {}, [&](const SqlRow& row) {
+        const std::string sql = fmt::format("SELECT design, name, pinned FROM marks WHERE design IN "
+                                            "(SELECT design FROM designs WHERE {0} = ?1 UNION "
+                                            "SELECT design FROM results WHERE {0} = ?1) ORDER BY name, design",
+                                            modelColumn(database));
+        database.query(sql, {std::int64_t{modelNumber_}}, [&](const SqlRow& row) {
             designs.push_back({connection_->designAt(row.text(0)), row.text(1), row.integer(2) != 0});
         });
     });
@@ -46,7 +50,7 @@ std::vector<MarkedDesign> Project::markedDesigns() const {
 
 void Project::mark(const MarkedDesign& design) {
     connection_->write([&](Database& database) {
-        const std::string key = storeDesign(database, design.design);
+        const std::string key = storeDesign(database, design.design, modelNumber_);
         database.run("DELETE FROM marks WHERE design = ?", {key});
         if (design.pinned || !design.name.empty()) {
             database.run("INSERT INTO marks VALUES (?, ?, ?)", {key, design.name, std::int64_t{design.pinned}});
@@ -63,9 +67,10 @@ Design Project::design(Hash hash) const {
 std::vector<StoredReport> Project::reports() const {
     std::vector<StoredReport> reports;
     connection_->read([&](Database& database) {
-        const std::string sql = fmt::format("SELECT id, text, design, name, stage, {}, {}, {} FROM reports ORDER BY id",
-                                            figureColumns(), figureColumns("estimated_"), engineColumn(database));
-        database.query(sql, {}, [&](const SqlRow& row) {
+        const std::string sql =
+            fmt::format("SELECT id, text, design, name, stage, {}, {}, {} FROM reports WHERE {} = ? ORDER BY id",
+                        figureColumns(), figureColumns("estimated_"), engineColumn(database), modelColumn(database));
+        database.query(sql, {std::int64_t{modelNumber_}}, [&](const SqlRow& row) {
             Comparison comparison{.label = row.text(3),
                                   .stage = findReportStage(row.bytes(4)).value_or(ReportStage::Hls)};
             int column = 5;
@@ -87,8 +92,9 @@ StoredReport Project::addReport(const std::string& name, const std::string& text
                                 const Estimate& estimate) {
     StoredReport report{.text = text, .design = design, .comparison = compare(name, estimate, parseReport(text))};
     connection_->write([&](Database& database) {
-        const std::string key = storeDesign(database, design);
-        const auto known = database.integer("SELECT id FROM reports WHERE design = ? AND text = ?", {key, text});
+        const std::string key = storeDesign(database, design, modelNumber_);
+        const auto known = database.integer("SELECT id FROM reports WHERE design = ? AND text = ? AND model = ?",
+                                            {key, text, std::int64_t{modelNumber_}});
         SqlValues values{known ? SqlValue(*known) : SqlValue(), key, name,
                          std::string(nameOf(report.comparison.stage))};
         for (const Figure figure : allFigures) {
@@ -98,7 +104,7 @@ StoredReport Project::addReport(const std::string& name, const std::string& text
         for (const Figure figure : allFigures) {
             values.emplace_back(report.comparison.estimated[figure]);
         }
-        values.insert(values.end(), {text, std::int64_t{engineVersion}});
+        values.insert(values.end(), {text, std::int64_t{engineVersion}, std::int64_t{modelNumber_}});
         const std::string sql =
             fmt::format("REPLACE INTO reports VALUES ({}) RETURNING id", placeholders(values.size()));
         report.id = *database.integer(sql, values);

@@ -15,17 +15,18 @@ namespace {
 
 using Columns = std::vector<std::pair<std::string, SqlValue>>;
 
-std::vector<SweepRecord> readSweeps(Database& database, const Model& model) {
+std::vector<SweepRecord> readSweeps(Database& database, const ModelLookup& models) {
     std::vector<SweepRecord> sweeps;
     const bool isOld = isFormat1(database);
     database.query(fmt::format("SELECT id, name, kind, definition, data, points, "
-                               "(SELECT count(*) FROM sweep_points WHERE sweep = id), {} FROM sweeps ORDER BY id",
-                               engineColumn(database)),
+                               "(SELECT count(*) FROM sweep_points WHERE sweep = id), {}, {} FROM sweeps ORDER BY id",
+                               engineColumn(database), modelColumn(database)),
                    {}, [&](const SqlRow& row) {
                        sweeps.push_back({row.integer(0), row.text(1), row.text(2),
-                                         isOld ? format1Definition(row.text(3), model) : row.text(3),
+                                         isOld ? format1Definition(row.text(3), models(firstModel)) : row.text(3),
                                          parseHash(row.bytes(4)), row.integer(5), row.integer(6),
-                                         static_cast<int>(row.integer(7))});
+                                         static_cast<int>(row.integer(7)), std::nullopt,
+                                         static_cast<ModelNumber>(row.integer(8))});
                    });
     for (SweepRecord& sweep : sweeps) {
         sweep.weights = weightsNamedIn(database, sweep.definition);
@@ -87,17 +88,26 @@ std::string jsonOf(Database& database, const Coordinates& coordinates) {
     return *database.text(fmt::format("SELECT json_object({})", placeholders(values.size())), values);
 }
 
-RowId storeResult(Database& database, FinishedPoint point, const std::string& data, std::int64_t engine,
+/// What the results of one sweep have in common.
+struct Provenance {
+    std::string data;
+    std::int64_t engine = 0;
+    ModelNumber model = firstModel;
+};
+
+RowId storeResult(Database& database, FinishedPoint point, const Provenance& from,
                   std::set<std::string>& existingColumns) {
     if (point.design.isRetrained()) {
         point.coordinates.push_back(retrainedCoordinate);
     }
-    SqlValues values{storeDesign(database, point.design), data, engine, jsonOf(database, point.coordinates)};
+    SqlValues values{storeDesign(database, point.design, from.model), from.data, from.engine, std::int64_t{from.model},
+                     jsonOf(database, point.coordinates)};
     if (const auto id = database.integer(
-            "SELECT id FROM results WHERE design = ? AND data = ? AND engine = ? AND point = ?", values)) {
+            "SELECT id FROM results WHERE design = ? AND data = ? AND engine = ? AND model = ? AND point = ?",
+            values)) {
         return *id;
     }
-    std::string names = "design, data, engine, point";
+    std::string names = "design, data, engine, model, point";
     for (auto& [name, value] : columnsOf(point)) {
         if (existingColumns.insert(name).second) {
             database.script(fmt::format("ALTER TABLE results ADD COLUMN \"{}\"", name));
@@ -109,14 +119,14 @@ RowId storeResult(Database& database, FinishedPoint point, const std::string& da
         fmt::format("INSERT INTO results ({}) VALUES ({}) RETURNING id", names, placeholders(values.size())), values);
 }
 
-void updateQuickRows(Database& database, Hash design, const Outcome& full) {
+void updateQuickRows(Database& database, Hash design, ModelNumber model, const Outcome& full) {
     SqlValues values{full.area, std::string(nameOf(full.basis))};
     for (const Figure figure : allFigures) {
         values.emplace_back(full.figures[figure]);
     }
-    values.insert(values.end(), {toHex(design), std::int64_t{engineVersion}});
+    values.insert(values.end(), {toHex(design), std::int64_t{engineVersion}, std::int64_t{model}});
     database.run(fmt::format("UPDATE results SET area = ?, basis = ?, {} "
-                             "WHERE design = ? AND engine = ? AND basis LIKE 'quick%'",
+                             "WHERE design = ? AND engine = ? AND model = ? AND basis LIKE 'quick%'",
                              figureColumns("", " = ?")),
                  values);
 }
@@ -147,9 +157,10 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
                    .outcome = {.error = row.text(3), .area = row.real(4), .part = row.text(5), .clockNs = row.real(6)},
                    .name = row.text(7),
                    .pinned = row.integer(8) != 0,
-                   .engine = static_cast<int>(row.integer(9))});
-        result.outcome.basis = costBasisNamed(row.text(10));
-        int column = 11;
+                   .engine = static_cast<int>(row.integer(9)),
+                   .model = static_cast<ModelNumber>(row.integer(10))});
+        result.outcome.basis = costBasisNamed(row.text(11));
+        int column = 12;
         for (const Figure figure : allFigures) {
             result.outcome.figures[figure] = row.integer(column++);
         }
@@ -160,10 +171,10 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
             ++column;
         }
     };
-    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}, {}, {}{} "
+    database.query(fmt::format("SELECT id, design, data, error, area, part, clock_ns, name, pinned, {}, {}, {}, {}{} "
                                "FROM results LEFT JOIN marks USING (design) WHERE {} ORDER BY id",
-                               engineColumn(database), columns.contains("basis") ? "basis" : "NULL", figureColumns(),
-                               metricColumns, condition),
+                               engineColumn(database), modelColumn(database),
+                               columns.contains("basis") ? "basis" : "NULL", figureColumns(), metricColumns, condition),
                    values, readRow);
 
     const auto resultOf = [&](const SqlRow& row) -> Result& { return results.at(indexOf(results, row.integer(0))); };
@@ -181,7 +192,7 @@ std::vector<Result> readResults(Database& database, std::string_view condition, 
 
 std::vector<SweepRecord> Project::sweeps() const {
     std::vector<SweepRecord> sweeps;
-    connection_->read([&](Database& database) { sweeps = readSweeps(database, *model()); });
+    connection_->read([&](Database& database) { sweeps = readSweeps(database, connection_->modelLookup()); });
     return sweeps;
 }
 
@@ -191,13 +202,14 @@ SweepRecord Project::addSweep(const SweepRecord& sweep) {
         if (sweep.weights) {
             storeWeights(database, *sweep.weights);
         }
-        database.run(
-            "INSERT INTO sweeps (kind, definition, data, engine, name, points) SELECT ?1, ?2, ?3, ?4, ?5, ?6 "
-            "WHERE (?1, ?2, ?3, ?4) NOT IN (SELECT kind, definition, data, engine FROM sweeps)",
-            {sweep.kind, sweep.definition, toHex(sweep.data), std::int64_t{sweep.engine}, sweep.name, sweep.points});
-        for (const SweepRecord& known : readSweeps(database, *model())) {
+        database.run("INSERT INTO sweeps (kind, definition, data, engine, model, name, points) SELECT ?1, ?2, ?3, ?4, "
+                     "?5, ?6, ?7 "
+                     "WHERE (?1, ?2, ?3, ?4, ?5) NOT IN (SELECT kind, definition, data, engine, model FROM sweeps)",
+                     {sweep.kind, sweep.definition, toHex(sweep.data), std::int64_t{sweep.engine},
+                      std::int64_t{modelNumber_}, sweep.name, sweep.points});
+        for (const SweepRecord& known : readSweeps(database, connection_->modelLookup())) {
             if (known.kind == sweep.kind && known.definition == sweep.definition && known.data == sweep.data &&
-                known.engine == sweep.engine) {
+                known.engine == sweep.engine && known.model == modelNumber_) {
                 stored = known;
             }
         }
@@ -229,22 +241,24 @@ std::vector<std::int64_t> Project::finishedPoints(RowId sweep) const {
 std::vector<Result> Project::addPoints(RowId sweep, const std::vector<FinishedPoint>& points) {
     std::vector<Result> results;
     connection_->write([&](Database& database) {
-        const std::optional<std::string> data = database.text("SELECT data FROM sweeps WHERE id = ?", {sweep});
-        if (!data) {
+        std::optional<Provenance> from;
+        database.query("SELECT data, engine, model FROM sweeps WHERE id = ?", {sweep}, [&](const SqlRow& row) {
+            from = {row.text(0), row.integer(1), static_cast<ModelNumber>(row.integer(2))};
+        });
+        if (!from) {
             fail("{}: the sweep has been removed from the project", connection_->path.string());
         }
-        const std::int64_t engine = *database.integer("SELECT engine FROM sweeps WHERE id = ?", {sweep});
         std::set<std::string> columns = resultColumns(database);
         std::vector<std::string> ids;
         for (const FinishedPoint& point : points) {
             std::optional<RowId> id = database.integer(
                 "SELECT result FROM sweep_points WHERE sweep = ? AND position = ?", {sweep, point.index});
             if (!id) {
-                id = storeResult(database, point, *data, engine, columns);
+                id = storeResult(database, point, *from, columns);
                 database.run("INSERT INTO sweep_points VALUES (?, ?, ?)", {sweep, point.index, *id});
             }
             if (columns.contains("basis") && !point.outcome.failed() && !point.outcome.basis.isQuick) {
-                updateQuickRows(database, hashOf(point.design), point.outcome);
+                updateQuickRows(database, hashOf(point.design), from->model, point.outcome);
             }
             ids.push_back(std::to_string(*id));
         }
@@ -256,7 +270,7 @@ std::vector<Result> Project::addPoints(RowId sweep, const std::vector<FinishedPo
 void Project::replaceQuickCosts(Hash design, const Outcome& full) {
     connection_->write([&](Database& database) {
         if (resultColumns(database).contains("basis")) {
-            updateQuickRows(database, design, full);
+            updateQuickRows(database, design, modelNumber_, full);
         }
     });
 }
@@ -284,22 +298,23 @@ std::optional<Outcome> Project::findOutcome(Hash design, Hash data) const {
     std::optional<Outcome> outcome;
     connection_->read([&](Database& database) {
         const std::string sql =
-            fmt::format("SELECT id FROM results WHERE design = ? AND data = ? AND {} = ? AND error IS NULL",
-                        engineColumn(database));
-        if (const auto id = database.integer(sql, {toHex(design), toHex(data), std::int64_t{engineVersion}})) {
+            fmt::format("SELECT id FROM results WHERE design = ? AND data = ? AND {} = ? AND {} = ? AND error IS NULL",
+                        engineColumn(database), modelColumn(database));
+        if (const auto id = database.integer(
+                sql, {toHex(design), toHex(data), std::int64_t{engineVersion}, std::int64_t{modelNumber_}})) {
             outcome = readResults(database, "results.id = ?", {*id}).front().outcome;
         }
     });
     return outcome;
 }
 
-MetricValues Project::floatMetrics(Hash data, int engine) const {
+MetricValues Project::floatMetrics(Hash data, int engine, std::optional<ModelNumber> model) const {
     MetricValues metrics;
     connection_->read([&](Database& database) {
-        database.query(fmt::format("SELECT metric, value FROM float_metrics WHERE data = ? AND {} = ? "
+        database.query(fmt::format("SELECT metric, value FROM float_metrics WHERE data = ? AND {} = ? AND {} = ? "
                                    "AND value NOT NULL ORDER BY metric",
-                                   engineColumn(database)),
-                       {toHex(data), std::int64_t{engine}},
+                                   engineColumn(database), modelColumn(database)),
+                       {toHex(data), std::int64_t{engine}, std::int64_t{model.value_or(modelNumber_)}},
                        [&](const SqlRow& row) { metrics.emplace_back(row.text(0), row.real(1)); });
     });
     return metrics;
@@ -308,8 +323,8 @@ MetricValues Project::floatMetrics(Hash data, int engine) const {
 void Project::setFloatMetrics(Hash data, const MetricValues& metrics) {
     connection_->write([&](Database& database) {
         for (const auto& [metric, value] : metrics) {
-            database.run("REPLACE INTO float_metrics VALUES (?, ?, ?, ?)",
-                         {toHex(data), metric, value, std::int64_t{engineVersion}});
+            database.run("REPLACE INTO float_metrics VALUES (?, ?, ?, ?, ?)",
+                         {toHex(data), metric, value, std::int64_t{engineVersion}, std::int64_t{modelNumber_}});
         }
     });
 }

@@ -3,6 +3,7 @@
 #include "core/hardware/estimate/budget.hpp"
 #include "core/hardware/export/export_options.hpp"
 #include "core/model/design/design.hpp"
+#include "core/project/store/model_number.hpp"
 #include "core/read/data/data_source.hpp"
 
 namespace lutra {
@@ -21,6 +22,8 @@ struct ProjectState {
     /// Saving copies the data files into the project.
     bool embedData = false;
     ExportOptions exportOptions;
+    /// The one of the project's models that the design is for.
+    ModelNumber model = firstModel;
 
     bool operator==(const ProjectState&) const = default;
 };

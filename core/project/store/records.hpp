@@ -2,6 +2,7 @@
 
 #include "core/hardware/estimate/correction.hpp"
 #include "core/model/design/design.hpp"
+#include "core/project/store/model_number.hpp"
 
 namespace lutra {
 
@@ -14,6 +15,19 @@ inline constexpr int engineVersion = 2;
 
 /// Names a design within a project.
 Hash hashOf(const Design& design);
+
+/// One of the models that a project holds.
+struct StoredModel {
+    ModelNumber number = firstModel;
+    /// Of its file.
+    std::string name;
+    /// Model::hash.
+    Hash hash = 0;
+
+    /// "2: model.keras", since a retrained model's file often has the name of the earlier one.
+    std::string title() const { return fmt::format("{}: {}", number, name); }
+    bool operator==(const StoredModel&) const = default;
+};
 
 /// A design that the user has named or pinned.
 struct MarkedDesign {
@@ -72,11 +86,12 @@ struct Result {
     std::string name;
     bool pinned = false;
     int engine = engineVersion;
+    ModelNumber model = firstModel;
 
     bool operator==(const Result&) const = default;
 };
 
-/// A sweep, a search, or any other group of results. All of them are on one data set, and by one engine.
+/// A sweep, a search, or any other group of results. All of them are of one model, on one data set, and by one engine.
 struct SweepRecord {
     RowId id = 0;
     std::string name;
@@ -91,6 +106,7 @@ struct SweepRecord {
     int engine = engineVersion;
     /// The retrained weights that the definition names.
     std::optional<OwnWeights> weights;
+    ModelNumber model = firstModel;
 
     bool operator==(const SweepRecord&) const = default;
 };

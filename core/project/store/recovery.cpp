@@ -46,10 +46,10 @@ std::optional<AbandonedNote> readNote(const fs::path& path) {
     }
 }
 
-ProjectState stateOf(const AbandonedNote& note, const Model& model, const fs::path& project,
+ProjectState stateOf(const AbandonedNote& note, const ModelLookup& models, const fs::path& project,
                      const ProjectState& saved) {
     Database database(note.path, Database::Mode::Open);
-    ProjectState state = readState(database, model, project);
+    ProjectState state = readState(database, models, project);
     state.embedData |= database.integer("SELECT 1 FROM state WHERE key = 'will_embed_data'").has_value();
     if (saved.embedData && state.dataHash == saved.dataHash) {
         // The project has these files, and no longer knows where they came from.
@@ -110,7 +110,7 @@ void RecoveryNote::keep(const ProjectState& state) {
     });
 }
 
-std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model, const ProjectState& saved) {
+std::optional<ProjectState> RecoveryNote::adoptAbandoned(const ModelLookup& models, const ProjectState& saved) {
     for (const AbandonedNote& note : abandonedNotes()) {
         // Going by identity finds a project that was moved after the crash, but a copy must not take the edits.
         std::error_code ignored;
@@ -118,7 +118,7 @@ std::optional<ProjectState> RecoveryNote::adoptAbandoned(const Model& model, con
         if (note.identity == identity_ && (here || !fs::exists(note.work.project, ignored))) {
             std::optional<ProjectState> state;
             try {
-                state = stateOf(note, model, work_.project, saved);
+                state = stateOf(note, models, work_.project, saved);
                 keep(*state);
                 removeDatabase(note.path);
             } catch (const Error&) { // NOLINT(bugprone-empty-catch)

@@ -2,6 +2,7 @@
 
 #include "core/project/store/database.hpp"
 #include "core/project/store/project.hpp"
+#include "core/project/store/state_table.hpp"
 
 namespace lutra {
 
@@ -17,7 +18,7 @@ public:
 
     void keep(const ProjectState& state);
     /// Moves the state of the newest note that a crash left for the same project into this one.
-    std::optional<ProjectState> adoptAbandoned(const Model& model, const ProjectState& saved);
+    std::optional<ProjectState> adoptAbandoned(const ModelLookup& models, const ProjectState& saved);
 
 private:
     AbandonedWork work_;

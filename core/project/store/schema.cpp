@@ -21,24 +21,28 @@ CREATE TABLE IF NOT EXISTS embedded (
     PRIMARY KEY (role, position, piece));
 CREATE TABLE IF NOT EXISTS checksums (
     role TEXT NOT NULL, position INTEGER NOT NULL, checksum TEXT NOT NULL, PRIMARY KEY (role, position));
-CREATE TABLE IF NOT EXISTS designs (design TEXT PRIMARY KEY, config TEXT NOT NULL, checksum TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS models (
+    model INTEGER PRIMARY KEY, name TEXT NOT NULL, hash TEXT NOT NULL UNIQUE, config TEXT, checksum TEXT);
+CREATE TABLE IF NOT EXISTS designs (design TEXT PRIMARY KEY, config TEXT NOT NULL, checksum TEXT NOT NULL, {model});
 CREATE TABLE IF NOT EXISTS marks (design TEXT PRIMARY KEY, name TEXT NOT NULL, pinned INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS sweeps (
     id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, kind TEXT NOT NULL, definition TEXT NOT NULL,
-    data TEXT NOT NULL, points INTEGER NOT NULL, engine INTEGER NOT NULL, UNIQUE (kind, definition, data, engine));
+    data TEXT NOT NULL, points INTEGER NOT NULL, engine INTEGER NOT NULL, {model},
+    UNIQUE (kind, definition, data, engine, model));
 CREATE TABLE IF NOT EXISTS results (
     id INTEGER PRIMARY KEY AUTOINCREMENT, design TEXT NOT NULL, data TEXT NOT NULL, point TEXT NOT NULL, error TEXT,
-    part TEXT, clock_ns REAL, area REAL, {figures}{metrics}, engine INTEGER NOT NULL,
-    UNIQUE (design, data, engine, point));
+    part TEXT, clock_ns REAL, area REAL, {figures}{metrics}, engine INTEGER NOT NULL, {model},
+    UNIQUE (design, data, engine, model, point));
 CREATE TABLE IF NOT EXISTS sweep_points (
     sweep INTEGER NOT NULL, position INTEGER NOT NULL, result INTEGER NOT NULL,
     PRIMARY KEY (sweep, position)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sweep_points_by_result ON sweep_points (result);
 CREATE TABLE IF NOT EXISTS float_metrics (
-    data TEXT NOT NULL, metric TEXT NOT NULL, value REAL, engine INTEGER NOT NULL, PRIMARY KEY (data, engine, metric));
+    data TEXT NOT NULL, metric TEXT NOT NULL, value REAL, engine INTEGER NOT NULL, {model},
+    PRIMARY KEY (data, engine, model, metric));
 CREATE TABLE IF NOT EXISTS reports (
     id INTEGER PRIMARY KEY AUTOINCREMENT, design TEXT NOT NULL, name TEXT NOT NULL, stage TEXT NOT NULL,
-    {figures}, {estimates}, text TEXT NOT NULL, engine INTEGER NOT NULL);
+    {figures}, {estimates}, text TEXT NOT NULL, engine INTEGER NOT NULL, {model});
 CREATE TABLE IF NOT EXISTS cluster_jobs (folder TEXT PRIMARY KEY);
 )";
 
@@ -51,6 +55,7 @@ void createTables(Database& database) {
     }
     database.script(fmt::format(fmt::runtime(tables), fmt::arg("id", projectApplicationId),
                                 fmt::arg("version", projectFormatVersion), fmt::arg("metrics", metrics),
+                                fmt::arg("model", fmt::format("model INTEGER NOT NULL DEFAULT {}", firstModel)),
                                 fmt::arg("figures", figureColumns("", " INTEGER")),
                                 fmt::arg("estimates", figureColumns("estimated_", " INTEGER"))));
 }
@@ -99,15 +104,16 @@ std::string checksumOf(std::string_view text) {
     return toHex(Hasher().add(text).value());
 }
 
-void insertDesign(Database& database, const std::string& key, const Design& design) {
+void insertDesign(Database& database, const std::string& key, const Design& design, ModelNumber model) {
     const std::string config = storedConfigOf(database, design);
-    database.run("INSERT INTO designs VALUES (?, ?, ?)", {key, config, checksumOf(key + config)});
+    database.run("INSERT INTO designs VALUES (?, ?, ?, ?)",
+                 {key, config, checksumOf(key + config), std::int64_t{model}});
 }
 
-std::string storeDesign(Database& database, const Design& design) {
+std::string storeDesign(Database& database, const Design& design, ModelNumber model) {
     std::string key = toHex(hashOf(design));
     if (!database.integer("SELECT 1 FROM designs WHERE design = ?", {key})) {
-        insertDesign(database, key, design);
+        insertDesign(database, key, design, model);
     }
     return key;
 }

@@ -25,8 +25,8 @@ std::vector<std::string> quotedColumns(Database& database, const std::string& ta
 /// Stored beside a text, to show damage to it.
 std::string checksumOf(std::string_view text);
 
-void insertDesign(Database& database, const std::string& key, const Design& design);
-/// Stores a design unless it is there, and returns its key.
-std::string storeDesign(Database& database, const Design& design);
+void insertDesign(Database& database, const std::string& key, const Design& design, ModelNumber model);
+/// Stores a design unless it is there, and returns its key. `model` is one that it is for.
+std::string storeDesign(Database& database, const Design& design, ModelNumber model);
 
 } // namespace lutra

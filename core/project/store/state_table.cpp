@@ -85,7 +85,8 @@ void writeState(Database& database, const ProjectState& state, const fs::path& p
                        {"data_hash", toHex(state.dataHash)},
                        {"embed_data", state.embedData ? "1" : "0"},
                        {"export.name", state.exportOptions.name},
-                       {"export.cms_wrapper", state.exportOptions.hasCmsWrapper ? "1" : "0"}};
+                       {"export.cms_wrapper", state.exportOptions.hasCmsWrapper ? "1" : "0"},
+                       {"model", std::to_string(state.model)}};
     const fs::path folder = project.parent_path();
     if (state.data) {
         fields.merge(fieldsOf(state.embedData ? gatheredIn(folder, *state.data) : *state.data, folder));
@@ -98,7 +99,7 @@ void writeState(Database& database, const ProjectState& state, const fs::path& p
     }
 }
 
-ProjectState readState(Database& database, const Model& model, const fs::path& project) {
+ProjectState readState(Database& database, const ModelLookup& models, const fs::path& project) {
     StateFields fields;
     database.query("SELECT key, value FROM state", {}, [&](const SqlRow& row) { fields[row.text(0)] = row.text(1); });
     const std::string& design = fields["design"];
@@ -106,12 +107,15 @@ ProjectState readState(Database& database, const Model& model, const fs::path& p
     if (!isOld && checksumOf(design) != fields["design_checksum"]) {
         database.failDamaged("its design has changed");
     }
+    const auto number = static_cast<ModelNumber>(parseInteger(fields["model"]).value_or(firstModel));
+    const Model& model = models(number);
     ProjectState state{.design = isOld ? format1Design(design, model) : designOfStoredConfig(database, design, model),
                        .budget = parseBudget(fields["budget"]),
                        .headlineMetric = fields["headline_metric"],
                        .dataHash = parseHash(fields["data_hash"]),
                        .embedData = fields["embed_data"] == "1",
-                       .exportOptions = {fields["export.name"], fields["export.cms_wrapper"] == "1"}};
+                       .exportOptions = {fields["export.name"], fields["export.cms_wrapper"] == "1"},
+                       .model = number};
     if (fields.contains("data.random.seed")) {
         const bool byName = state.embedData && !isOld;
         state.data = dataSourceFrom(fields, byName ? unpackingFolder(project, state.dataHash) : project.parent_path());

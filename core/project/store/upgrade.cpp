@@ -15,7 +15,8 @@
 namespace lutra {
 namespace {
 
-/// Makes a table anew with `engine` among its keys. Its rows keep their numbers, and its columns their order.
+/// Makes a table anew with `engine` and `model` among its keys. Its rows keep their numbers, and its columns their
+/// order.
 void addEngine(Database& database, const std::string& table) {
     const std::vector<std::string> columns = quotedColumns(database, table);
     const std::int64_t lastId = database.integer("SELECT seq FROM sqlite_sequence WHERE name = ?", {table}).value_or(0);
@@ -48,6 +49,10 @@ std::string engineColumn(Database& database) {
     return isFormat1(database) ? std::to_string(format1Engine) : "engine";
 }
 
+std::string modelColumn(Database& database) {
+    return isFormat1(database) ? std::to_string(firstModel) : "model";
+}
+
 Design format1Design(std::string_view config, const Model& model) {
     return withFormat1Defaults(parseConfig(config, model).design);
 }
@@ -61,23 +66,25 @@ std::string format1Definition(const std::string& definition, const Model& model)
     return json.dump();
 }
 
-void upgradeIfOld(Database& database, const Model& model, const std::filesystem::path& project) {
+void upgradeIfOld(Database& database, const ModelLookup& models, const std::filesystem::path& project) {
     if (!isFormat1(database)) {
         return;
     }
-    const ProjectState state = readState(database, model, project);
+    const Model& model = models(firstModel);
+    const ProjectState state = readState(database, models, project);
     const auto designs = pairsOf(database, "SELECT design, config FROM designs");
     database.script("DROP TABLE designs");
     for (const char* table : {"sweeps", "results", "float_metrics", "reports"}) {
         addEngine(database, table);
     }
     for (const auto& [key, config] : designs) {
-        insertDesign(database, key, format1Design(config, model));
+        insertDesign(database, key, format1Design(config, model), firstModel);
     }
     for (const auto& [id, definition] : pairsOf(database, "SELECT id, definition FROM sweeps")) {
         database.run("UPDATE sweeps SET definition = ? WHERE id = ?", {format1Definition(definition, model), id});
     }
     addChecksums(database);
+    listModel(database, firstModel, model);
     writeState(database, state, project);
 }
 

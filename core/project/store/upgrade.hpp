@@ -2,6 +2,7 @@
 
 #include "core/project/store/database.hpp"
 #include "core/project/store/records.hpp"
+#include "core/project/store/state_table.hpp"
 
 namespace lutra {
 
@@ -11,6 +12,8 @@ struct Model;
 bool isFormat1(Database& database);
 /// What to select for the column `engine`, which format 1 lacks.
 std::string engineColumn(Database& database);
+/// The same for the column `model`.
+std::string modelColumn(Database& database);
 
 /// The design that a config of format 1 stood for.
 Design format1Design(std::string_view config, const Model& model);
@@ -18,6 +21,6 @@ Design format1Design(std::string_view config, const Model& model);
 std::string format1Definition(const std::string& definition, const Model& model);
 
 /// Brings the file to the present format, within the caller's transaction. `project` is where the file belongs.
-void upgradeIfOld(Database& database, const Model& model, const std::filesystem::path& project);
+void upgradeIfOld(Database& database, const ModelLookup& models, const std::filesystem::path& project);
 
 } // namespace lutra

@@ -40,6 +40,7 @@ void dropUnusedWeights(Database& database) {
     if (holdsWeights(database)) {
         database.script("DELETE FROM weights WHERE NOT EXISTS (SELECT 1 FROM state WHERE instr(value, weights)) "
                         "AND NOT EXISTS (SELECT 1 FROM sweeps WHERE instr(definition, weights)) "
+                        "AND NOT EXISTS (SELECT 1 FROM models WHERE instr(models.config, weights)) "
                         "AND NOT EXISTS (SELECT 1 FROM designs WHERE instr(designs.config, weights))");
     }
 }

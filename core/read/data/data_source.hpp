@@ -44,6 +44,12 @@ struct DataSource {
     std::vector<std::string> classNames;
     /// The model's output that labels and targets describe. Without it, the first that they fit.
     std::optional<int> output;
+    /// The class of every sample in these files, in place of `labels`.
+    std::string fileLabel;
+    /// Multiplies the weight of every sample in them.
+    double fileWeight = 1;
+    /// Further files, whose samples follow. Of each, only the arrays, the label and the weight count.
+    std::vector<DataSource> more;
 
     bool operator==(const DataSource&) const = default;
 };
