@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/export/project_folder.hpp"
+#include "core/hardware/schedule/axi_beats.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
 #include "core/hardware/verilog/rtl.hpp"
 #include "core/project/exported_project.hpp"
@@ -27,7 +28,7 @@ bool correctsEstimates(const Report& report) {
 /// Vivado's reports may be of a wrapper: one around the top function, or the one that Vitis makes inside an export.
 bool isOfTop(const Report& report, const std::string& top, bool liesInExport) {
     const auto wraps = [&](const ReportedModule& inner) { return inner.module.find(top) != std::string::npos; };
-    return report.top.empty() || report.top == top ||
+    return report.top.empty() || report.top == top || report.top == top + axiTopSuffix ||
            (report.stage != ReportStage::Hls && (liesInExport || std::ranges::any_of(report.modules, wraps)));
 }
 

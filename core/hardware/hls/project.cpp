@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/hls/code/axi_wrapper.hpp"
 #include "core/hardware/hls/code/readme.hpp"
 #include "core/hardware/hls/code/testbench.hpp"
 #include "core/hardware/hls/twin.hpp"
@@ -77,6 +78,9 @@ FirmwareProject generateHls(const Model& model, const Plan& plan, const Schedule
         project.files.push_back(std::move(file));
     }
     std::ranges::move(twinOfFirmware(model, plan, firmware, order.options), std::back_inserter(project.files));
+    if (schedule.target.io == IoType::Stream) {
+        std::ranges::move(hls::writeAxiWrapper(model, plan, firmware), std::back_inserter(project.files));
+    }
     fields.merge(hls::readmeFields(model, plan, schedule, firmware, order.notes));
     for (const std::string path : templatePaths) {
         project.files.push_back({path, filled(resource("hls/project/" + path), fields)});

@@ -148,6 +148,16 @@ public:
         }
     }
 
+    // A packet is two samples, so that TLAST is seen both high and low.
+    bool ends_packet() const { return samples % 2 == 0; }
+
+    void check_last(const char* name, bool last) {
+        if (last != ends_packet()) {
+            std::printf("sample %d: TLAST of %s is not the input's\n", samples, name);
+            faults++;
+        }
+    }
+
     // The exit status.
     int finish() {
         char extra;

@@ -5,6 +5,12 @@
 #include <algorithm>
 
 namespace lutra::hls {
+void CodeText::directive(const std::string& text) {
+    SourceText unindented;
+    unindented.verbatim('#' + text);
+    append(unindented);
+}
+
 void CodeText::openBlock() {
     verbatim("{");
     indent();

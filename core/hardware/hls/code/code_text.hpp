@@ -17,10 +17,10 @@ public:
     }
     template <typename... Args>
     void pragma(fmt::format_string<Args...> format, Args&&... args) {
-        SourceText unindented;
-        unindented.verbatim("#pragma HLS " + fmt::format(format, std::forward<Args>(args)...));
-        append(unindented);
+        directive("pragma HLS " + fmt::format(format, std::forward<Args>(args)...));
     }
+    /// A line for the preprocessor, without its #.
+    void directive(const std::string& text);
     void openBlock();
     void openLoop(std::string_view counter, int count);
     void openFunction(std::string_view head, const std::vector<std::string>& parameters);

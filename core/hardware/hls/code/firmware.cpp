@@ -53,16 +53,15 @@ public:
         // Another design gets another namespace, so that no linker takes the kernels of one for those of the other.
         Hasher hasher;
         hasher.add(portTypes.text()).add(source_.text()).add(top.text()).add(symbols_.constants().text());
-        modelScope_ = names_.stem + "_hls";
-        designScope_ = "design_" + toHex(hasher.value()).substr(0, fingerprintDigits);
-        firmware_.scope = modelScope_ + "::" + designScope_;
+        firmware_.scope = {names_.stem + "_hls", "design_" + toHex(hasher.value()).substr(0, fingerprintDigits)};
 
         const CodeText preamble = sourcePreamble();
         for (LayerCode& layer : project.layers) {
             layer.firstLine += preamble.lineCount();
             layer.lastLine += preamble.lineCount();
         }
-        project.files = {{networkSourcePath, preamble.text() + source_.text() + scopeEnd + '\n' + asTop(top.text())},
+        project.files = {{networkSourcePath,
+                          preamble.text() + source_.text() + scopeEnd + '\n' + firmware_.scope.aroundTop(top.text())},
                          {"firmware/network.h", headerText(portTypes, declaration)},
                          {"firmware/weights.h", weightsText()}};
         for (const std::string& kernel : symbols_.kernels()) {
@@ -105,28 +104,20 @@ private:
         return head + join(topParameters(), ",\n" + std::string(head.size(), ' ')) + ");\n";
     }
 
-    std::string scopeStart() const {
-        return fmt::format("inline namespace {} {{\ninline namespace {} {{\n\n", modelScope_, designScope_);
-    }
-
-    std::string asTop(const std::string& code) const {
-        return fmt::format("LUTRA_BEGIN_TOP({}, {})\n{}LUTRA_END_TOP\n", modelScope_, designScope_, code);
-    }
-
     std::string headerText(const CodeText& portTypes, const std::string& declaration) const {
         return fmt::format("{0}#ifndef LUTRA_{1}_{2}_H\n#define LUTRA_{1}_{2}_H\n\n#include \"lutra/fixed.h\"\n{3}\n"
-                           "{4}{5}{6}\n{7}\n#endif\n",
-                           bannerOf(model_.name, "the ports"), firmware_.project.top, designScope_,
-                           symbols_.streams() ? "#include \"lutra/stream.h\"\n" : "", scopeStart(), portTypes.text(),
-                           scopeEnd, asTop(declaration));
+                           "{4}\n{5}\n#endif\n",
+                           bannerOf(model_.name, "the ports"), firmware_.project.top, firmware_.scope.design,
+                           symbols_.streams() ? "#include \"lutra/stream.h\"\n" : "",
+                           firmware_.scope.around(portTypes.text()), firmware_.scope.aroundTop(declaration));
     }
 
     std::string weightsText() const {
         return fmt::format(
             "{0}// A code n of a type with F fractional bits stands for n / 2^F.\n#ifndef LUTRA_{1}_{2}_WEIGHTS_H\n"
-            "#define LUTRA_{1}_{2}_WEIGHTS_H\n\n#include \"lutra/fixed.h\"\n\n{3}{4}\n{5}\n#endif\n",
-            bannerOf(model_.name, "the weights and tables"), firmware_.project.top, designScope_, scopeStart(),
-            symbols_.constants().text(), scopeEnd);
+            "#define LUTRA_{1}_{2}_WEIGHTS_H\n\n#include \"lutra/fixed.h\"\n\n{3}\n#endif\n",
+            bannerOf(model_.name, "the weights and tables"), firmware_.project.top, firmware_.scope.design,
+            firmware_.scope.around(symbols_.constants().text() + '\n'));
     }
 
     CodeText sourcePreamble() const {
@@ -138,8 +129,8 @@ private:
         }
         preamble.line("#include \"weights.h\"");
         preamble.blank();
-        preamble.line("inline namespace {} {{", modelScope_);
-        preamble.line("inline namespace {} {{", designScope_);
+        preamble.line("inline namespace {} {{", firmware_.scope.model);
+        preamble.line("inline namespace {} {{", firmware_.scope.design);
         preamble.blank();
         return preamble;
     }
@@ -292,8 +283,6 @@ private:
     const Schedule& schedule_;
     Symbols symbols_;
     Firmware firmware_;
-    std::string modelScope_;
-    std::string designScope_;
     std::map<LayerId, std::string> layerFunctions_;
     /// What follows the includes of the source file.
     CodeText source_;
@@ -305,6 +294,14 @@ private:
 };
 
 } // namespace
+
+std::string FirmwareScope::around(const std::string& code) const {
+    return fmt::format("inline namespace {} {{\ninline namespace {} {{\n\n{}{}", model, design, code, scopeEnd);
+}
+
+std::string FirmwareScope::aroundTop(const std::string& code) const {
+    return fmt::format("LUTRA_BEGIN_TOP({}, {})\n{}LUTRA_END_TOP\n", model, design, code);
+}
 
 Firmware writeFirmware(const Model& model, const Plan& plan, const Schedule& schedule, const ExportNames& names) {
     return FirmwareWriter(model, plan, schedule, names).write();

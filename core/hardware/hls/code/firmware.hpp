@@ -16,10 +16,19 @@ struct FirmwarePort {
     Link link;
 };
 
+/// The inline namespaces around all names of an export: MODEL_hls and design_FINGERPRINT.
+struct FirmwareScope {
+    std::string model;
+    std::string design;
+
+    std::string around(const std::string& code) const;
+    /// Under Vitis a top function stands outside them.
+    std::string aroundTop(const std::string& code) const;
+};
+
 struct Firmware {
     FirmwareProject project;
-    /// The inline namespaces around all its names: "MODEL_hls::design_FINGERPRINT".
-    std::string scope;
+    FirmwareScope scope;
     /// The inputs, then the outputs.
     std::vector<FirmwarePort> ports;
 };

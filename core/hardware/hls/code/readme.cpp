@@ -1,7 +1,11 @@
 #include "core/hardware/hls/code/readme.hpp"
 
+#include "core/base/resources.hpp"
+#include "core/base/text.hpp"
 #include "core/hardware/estimate/estimate.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/hls/code/axi_wrapper.hpp"
+#include "core/hardware/schedule/axi_beats.hpp"
 
 namespace lutra::hls {
 namespace {
@@ -19,6 +23,17 @@ std::string portTable(const Model& model, const Plan& plan, const Firmware& firm
                         fmt::format("{} of {} x {} bits", port.link.words, port.link.lanes, type.width)});
     }
     return markdownTable({"Port", "Direction", "Layer", "Shape", "Type", "Words a sample"}, rows);
+}
+
+std::string dmaSection(const Plan& plan, const Firmware& firmware) {
+    std::vector<TableRow> rows;
+    for (const FirmwarePort& port : firmware.ports) {
+        rows.push_back({markdownCode(port.name), toString(axiBeatsOf(plan, port.link), plan.typeOf(port.link.value))});
+    }
+    return filled(resource("hls/project/dma.md"), {{"TOP", firmware.project.top},
+                                                   {"AXI_TOP", axiTopOf(firmware)},
+                                                   {"BEATS", markdownTable({"Port", "Beats a sample"}, rows)},
+                                                   {"RULES", std::string(resource("export/axi_rules.md"))}});
 }
 
 std::string figureTable(const Estimate& estimated) {
@@ -65,7 +80,8 @@ Fields readmeFields(const Model& model, const Plan& plan, const Schedule& schedu
                  : "Ports have a valid signal (`ap_vld`), and elements are in row-major order. An input of "
                    "up to 4096 bits is one word, with its first element in the lowest bits; each element "
                    "of a wider input, and of an output, has a port of its own."},
-        {"SCOPE", firmware.scope},
+        {"DMA", streams ? dmaSection(plan, firmware) : ""},
+        {"SCOPE", firmware.scope.model + "::" + firmware.scope.design},
         {"BASIS", std::string(estimateBasis())},
         {"FIGURES", figureTable(estimated)},
         {"LAYERS", layerTable(model, schedule, estimated, firmware.project)},

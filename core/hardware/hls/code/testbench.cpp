@@ -3,6 +3,7 @@
 #include "core/base/resources.hpp"
 #include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/hls/code/axi_wrapper.hpp"
 #include "core/hardware/hls/code/top_call.hpp"
 
 namespace lutra::hls {
@@ -10,6 +11,18 @@ namespace {
 
 std::string orderOrNull(const FirmwarePort& port) {
     return port.port.order.empty() ? "nullptr" : orderNameOf(port);
+}
+
+bool hasStreams(const Firmware& firmware) {
+    return !firmware.ports.front().streamType.empty();
+}
+
+void writeEitherCall(CodeText& code, const Firmware& firmware, const std::vector<std::string>& streams) {
+    code.directive("ifdef LUTRA_AXI");
+    writeAxiCall(code, firmware, streams);
+    code.directive("else");
+    writePlainCall(code, firmware, streams);
+    code.directive("endif");
 }
 
 void writeSampleLoop(CodeText& code, const Plan& plan, const Firmware& firmware) {
@@ -20,10 +33,10 @@ void writeSampleLoop(CodeText& code, const Plan& plan, const Firmware& firmware)
         }
     }
     code.blank();
-    writeTopCall(code, plan, firmware);
+    writeTopCall(code, plan, firmware, hasStreams(firmware) ? writeEitherCall : writePlainCall);
     code.blank();
     for (const FirmwarePort& port : firmware.ports) {
-        if (!port.streamType.empty()) {
+        if (hasStreams(firmware)) {
             code.line("bench.check_drained(\"{}\", {}.empty());", port.name, streamNameOf(port));
         }
         if (!port.isInput) {
@@ -36,6 +49,9 @@ std::string sourceOf(const Model& model, const Plan& plan, const Firmware& firmw
     CodeText code;
     code.line("{}#include \"firmware/network.h\"", bannerOf(model.name, "the test bench"));
     code.line("#include \"tb_data/bench.h\"");
+    if (hasStreams(firmware)) {
+        code.line("#ifdef LUTRA_AXI\n#include \"{}\"\n#endif", axiHeaderPath);
+    }
     code.blank();
     writeOrders(code, firmware);
     code.open("int main()");

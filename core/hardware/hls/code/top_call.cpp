@@ -28,7 +28,11 @@ std::string streamNameOf(const FirmwarePort& port) {
     return port.name + "_port";
 }
 
-void writeTopCall(CodeText& code, const Plan& plan, const Firmware& firmware) {
+void writePlainCall(CodeText& code, const Firmware& firmware, const std::vector<std::string>& arguments) {
+    code.line("::{}({});", firmware.project.top, join(arguments, ", "));
+}
+
+void writeTopCall(CodeText& code, const Plan& plan, const Firmware& firmware, const CallWriter& call) {
     std::vector<std::string> arguments;
     CodeText after = code.continuation();
     for (const FirmwarePort& port : firmware.ports) {
@@ -45,7 +49,7 @@ void writeTopCall(CodeText& code, const Plan& plan, const Firmware& firmware) {
             after.line("lutra::read<{}>({}, {});", size, stream, port.name);
         }
     }
-    code.line("::{}({});", firmware.project.top, join(arguments, ", "));
+    call(code, firmware, arguments);
     code.append(after);
 }
 

@@ -186,7 +186,7 @@ TEST(Project, UsersNamesNeverReachTheScripts) {
     }
     EXPECT_THAT(hostile.findFile("README.md")->content, HasSubstr(R"(| \$(y) \| @TOP@ | `layer_y_TOP` |)"));
     EXPECT_THAT(hostile.findFile("build.tcl")->content,
-                HasSubstr("set_top x_exit_top\nopen_solution -reset solution -flow_target vivado\n"
+                HasSubstr("set_top x_exit_top\n}\nopen_solution -reset solution -flow_target vivado\n"
                           "set_part {xcvu13p-flga2577-2-e}\ncreate_clock -period 5\n"));
 
     Design design;

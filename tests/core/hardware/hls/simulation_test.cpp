@@ -202,6 +202,30 @@ TEST(CSimulation, WideWordsAndExtremeTypesKeepTheirBits) {
     expectPasses(simulate(project, folder.path(), "-std=c++14"));
 }
 
+TEST(CSimulation, ADmaEngineSeesCIntegersAndGetsOnePacketForEachThatItSends) {
+    const Model model = Chain({2, 3}).add("same", layers::Identity{}).finish();
+    Design design;
+    design.set(Scope::model(), knobs::precision, FixedType{.width = 10, .integer = 4});
+    const ScratchFolder folder;
+    FirmwareProject project = generateProject(model, scheduled(design, "latency", 1, "stream"));
+    std::ranges::find(project.files, "testbench.cpp", &ProjectFile::path)->content = R"(
+        int main() {
+            hls::stream<ap_axiu<64, 0, 0, 0>> in, out;
+            for (int beat = 0; beat < 4; beat++) {
+                in.write({0x1234'0005'03ff'fe00ULL + beat, 0xff, 0xff, beat == 0 || beat == 3});
+            }
+            chain_top_axi(in, out);
+            chain_top_axi(in, out);
+            while (!out.empty()) {
+                const auto beat = out.read();
+                printf("%llx %x %d; ", beat.data.to_uint64(), beat.keep.to_uint(), beat.last.to_uint());
+            }
+        })";
+    EXPECT_THAT(simulate(project, folder.path()).log,
+                HasSubstr("5fffffe00 ff 0; 5fffffe01 ff 0; 5fffffe02 ff 0; 5fffffe03 ff 1; "));
+    EXPECT_THAT(project.findFile("README.md")->content, HasSubstr("2 of 64 bits: 3 x int16, and 16 bits unused"));
+}
+
 TEST(CSimulation, HostileNamesCompileAndAWrongBitFails) {
     Chain chain({3});
     for (const char* name : {"input", "int", "a/b", "a_b", "A_B", "2x", "größe", "x]; exit", "$(y)", "", "INLINE",

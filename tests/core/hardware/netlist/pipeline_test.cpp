@@ -50,7 +50,7 @@ TEST(NetlistPipeline, HasExactlyTheCyclesThatAreAskedFor) {
         EXPECT_TRUE(runNetlist(netlist, samples) == lowered.expected(samples));
         EXPECT_TRUE(cycles == 40 ? netlist.longestStageNs <= slowest : netlist.longestStageNs < slowest) << cycles;
         slowest = netlist.longestStageNs;
-        int sum = 0;
+        std::int64_t sum = 0;
         for (const auto& [layer, count] : countNetlist(netlist).layers) {
             sum += count.latency;
         }
