@@ -17,9 +17,11 @@ build_packages=(
 )
 # For Verify and Synthesise under the Verilog back end.
 verilog_packages=(verilator yosys python3)
+# For the Python packages that read ROOT and Parquet, which Debian lacks.
+reader_packages=(python3-venv)
 test_packages=(
     libgtest-dev libgmock-dev libonnx-testdata
-    git python3-venv tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
+    git tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
     slurmctld slurmd slurm-client munge
 )
 
@@ -45,11 +47,17 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# install_python_packages LIST
+# LIST is a file of requirements in packaging/.
+install_python_packages() {
+    [[ -x $venv/bin/pip && -x $venv/bin/python ]] || python3 -m venv --clear "$venv" || return
+    cmp -s "packaging/$1" "$venv/$1" && return
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "packaging/$1" && cp "packaging/$1" "$venv/$1"
+}
+
 install_python_tools() {
-    cmp -s packaging/requirements.txt "$venv/requirements.txt" && "$venv/bin/python" -c '' && return
-    python3 -m venv --clear "$venv"
-    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r packaging/requirements.txt
-    cp packaging/requirements.txt "$venv/requirements.txt"
+    install_python_packages requirements.txt
+    install_python_packages readers.txt
 }
 
 # AMD's ap_fixed.h and its companions, which ship in the hls4ml wheel. AP_TYPES names another copy, such as Vitis's.
@@ -69,11 +77,13 @@ install_ap_types() {
 }
 
 install_for_running() {
-    install_missing "${build_packages[@]}" "${verilog_packages[@]}"
+    install_missing "${build_packages[@]}" "${verilog_packages[@]}" "${reader_packages[@]}"
+    install_python_packages readers.txt ||
+        echo "uproot and pyarrow could not be installed. Lutra works without them, but reads no ROOT or Parquet." >&2
 }
 
 install_for_testing() {
-    install_missing "${build_packages[@]}" "${verilog_packages[@]}" "${test_packages[@]}"
+    install_missing "${build_packages[@]}" "${verilog_packages[@]}" "${reader_packages[@]}" "${test_packages[@]}"
     install_python_tools
     install_ap_types
 }

@@ -22,6 +22,16 @@ endfunction()
 
 lutra_install_program(lutra-cli)
 install(DIRECTORY resources/examples DESTINATION "${share}/lutra" PATTERN __pycache__ EXCLUDE)
+install(FILES packaging/readers.txt DESTINATION "${share}/lutra")
+
+# The programs look for the Python that reads ROOT and Parquet in ../lib/lutra/venv, where the .deb puts it. In the
+# build tree that leads to the one of packaging/setup.sh, whoever runs them.
+set(cache "$ENV{XDG_CACHE_HOME}")
+if(NOT cache)
+    set(cache "$ENV{HOME}/.cache")
+endif()
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/lutra")
+file(CREATE_LINK "${cache}/lutra/venv" "${PROJECT_BINARY_DIR}/lib/lutra/venv" SYMBOLIC)
 
 install(FILES README.md CHANGELOG.md DESTINATION "${doc}" OPTIONAL)
 install(DIRECTORY docs DESTINATION "${doc}")
