@@ -3,6 +3,7 @@
 #include "core/hardware/netlist/netlist_count.hpp"
 
 #include <memory>
+#include <set>
 #include <variant>
 
 namespace lutra {
@@ -26,20 +27,16 @@ struct Bus {
 
 /// A pipelined Netlist. Its input ports are the part's inputs and then the counters.
 struct Datapath {
-    /// Holds (n / every) % modulo in the n-th cycle since the reset in which the netlist is fed.
-    struct Counter {
-        int every = 1;
-        int modulo = 1;
-
-        auto operator<=>(const Counter&) const = default;
-    };
     Netlist netlist;
-    std::vector<Counter> counters;
+    std::vector<NetCounter> counters;
     /// With 1, the netlist's last registers are the outputs, and keep each result until the next. With more, it is fed
     /// for so many cycles from each start, and accumulators add up what it gives.
     int steps = 1;
     /// The bits by which the accumulators move up before each addition.
     int shift = 0;
+
+    /// With that of the steps, which the netlist may not need.
+    std::set<NetCounter> allCounters() const;
 };
 
 /// Runs a Kernel several times, on pieces of its inputs. A part has one input for each feed, and one output for each
@@ -47,13 +44,14 @@ struct Datapath {
 struct Repetition {
     /// A shift register that is loaded at the start, and moves down after each pass. The body reads fixed places of it.
     struct Feed {
-        /// The lane of the input that each place is loaded with; -1 for `padding`.
+        /// The lane of the input that each place is loaded with; -1 for zero.
         std::vector<int> places;
-        Wide padding = 0;
         /// The place of each lane of the body's input.
         std::vector<int> taps;
         /// For each of `counts`, the places by which it moves when that loop goes on and all inside it start again.
         std::vector<int> moves;
+
+        bool isStill() const;
     };
     /// A shift register that collects an output of the body.
     struct Harvest {
@@ -69,6 +67,8 @@ struct Repetition {
     std::vector<Harvest> harvests;
 
     int passes() const;
+    /// If no feed moves, all are only wires, and the inputs have to stay for all passes.
+    bool copiesInputs() const;
 };
 
 /// A register that takes its one input at the start.
@@ -82,6 +82,9 @@ struct KernelPart {
     /// The cycles from the kernel's start to its own.
     int start = 0;
 
+    /// The cycle in which a Datapath's result, or its first step, arrives at its last register, or in which a
+    /// Repetition first starts its body.
+    int cue() const;
     /// The cycles from its start until its outputs hold the result, and the least cycles between two starts.
     int latency() const;
     int interval() const;
@@ -101,6 +104,11 @@ struct Kernel {
     int interval = 1;
     /// The cycles from the start on for which the inputs must not change. It is at most `interval`.
     int inputCycles = 1;
+
+    /// An index into `parts`, or -1.
+    int firstReaderOfState() const;
+    /// The cycles after the start in which a pulse comes, from 0 up. Each is made from the one before it.
+    std::vector<int> pulses() const;
 };
 
 /// An estimate of the slowest path between registers, in ns.

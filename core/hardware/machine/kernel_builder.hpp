@@ -2,9 +2,14 @@
 
 #include "core/base/job.hpp"
 #include "core/hardware/machine/kernel.hpp"
+#include "core/hardware/netlist/slicing.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 
 namespace lutra {
+
+namespace folding {
+struct KernelSite;
+}
 
 /// What the hardware around a Kernel grants it, and asks of it.
 struct KernelTerms {
@@ -40,13 +45,11 @@ public:
     /// and its last states are whole, and count only for the last step.
     Kernel ofStage(const Stage& stage, const KernelTerms& terms);
 
-    struct Site;
-
 private:
-    std::shared_ptr<Site> site_;
+    std::shared_ptr<folding::KernelSite> site_;
 };
 
-/// The code that a kernel expects for the cells of a node's window that lie outside its input.
-Wide paddingCodeOf(const Plan& plan, const Node& node);
+/// What a window is to be padded with.
+using netlisting::paddingCodeOf;
 
 } // namespace lutra

@@ -3,17 +3,18 @@
 #include "core/base/utility.hpp"
 #include "core/hardware/netlist/node_lowering.hpp"
 #include "core/hardware/netlist/prune.hpp"
+#include "core/hardware/schedule/operations.hpp"
 
 namespace lutra {
 
 Netlist lowerToNetlist(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort,
                        const Job& job) {
-    requireUnrolled(model, plan, schedule);
+    requireFewOperations(model, operationsByLayer(plan));
     const Program& program = plan.program;
     Netlist netlist;
     netlisting::Workshop workshop{netlisting::CellBuilder(netlist), portsOf(schedule.target.part.family), job.quiet()};
-    netlisting::NodeLowering lowering(
-        plan, schedule, effort == GraphEffort::Full ? AdderEffort::Searched : AdderEffort::Greedy, workshop);
+    const auto bounds = schedule.bounds ? schedule.bounds : std::make_shared<const ElementBounds>(plan);
+    netlisting::NodeLowering lowering(plan, schedule, *bounds, effort, workshop);
     for (const Port& port : program.inputs) {
         netlist.inputs.push_back(lowering.input(port));
     }
@@ -24,8 +25,7 @@ Netlist lowerToNetlist(const Model& model, const Plan& plan, const Schedule& sch
     for (const Port& port : program.outputs) {
         netlist.outputs.push_back(lowering.output(port));
     }
-    // A table that loses columns can lose address bits, which leaves more to prune.
-    return netlisting::pruned(netlisting::pruned(netlist));
+    return netlisting::pruned(netlist);
 }
 
 Netlist buildNetlist(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort,

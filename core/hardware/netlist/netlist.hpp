@@ -88,12 +88,20 @@ struct NetPort {
     std::vector<NetRow> elements;
 };
 
-/// A whole network as one circuit, which takes a sample in every cycle. It has no loop, no reset and no enable.
+/// What an input can be driven by: it holds (n / every) % modulo in the n-th cycle in which the netlist is fed.
+struct NetCounter {
+    int every = 1;
+    int modulo = 1;
+
+    auto operator<=>(const NetCounter&) const = default;
+};
+
+/// A whole network or a part of one as a circuit, which can be fed in every cycle. It has no loop and no reset.
 struct Netlist {
     /// Each after those that it reads. Those of a layer need not be neighbours.
     std::vector<NetCell> cells;
     std::vector<NetTable> tables;
-    /// As in the Program.
+    /// Of a whole network, as in the Program.
     std::vector<NetPort> inputs;
     std::vector<NetPort> outputs;
     /// The registers on every path from an input to an output. The last of them drives the output.

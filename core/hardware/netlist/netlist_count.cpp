@@ -47,9 +47,9 @@ NetBit majorityOf(NetRow bits) {
 
 class CellCounter {
 public:
-    explicit CellCounter(const Netlist& netlist)
-        : netlist_(netlist), firstNets_(firstNetsOf(netlist)), cover_(firstNets_.back()), reads_(firstNets_.back()),
-          shifts_(firstNets_.back()) {}
+    CellCounter(const Netlist& netlist, bool holdsOutputs)
+        : netlist_(netlist), holdsOutputs_(holdsOutputs), firstNets_(firstNetsOf(netlist)), cover_(firstNets_.back()),
+          reads_(firstNets_.back()), shifts_(firstNets_.back()) {}
 
     std::map<LayerId, CellCount> run() {
         for (const NetCell& cell : netlist_.cells) {
@@ -149,7 +149,7 @@ private:
             break;
         case Register:
             for (int i = 0; i < cell.width; ++i) {
-                noteFlipFlop(rows[0][i], net + i);
+                noteFlipFlop(rows[0][i], net + i, holdsOutputs_ && cell.stage == netlist_.latency);
             }
             break;
         }
@@ -305,11 +305,11 @@ private:
         counts_[layer_].lut += fullColumns / 2;
     }
 
-    void noteFlipFlop(NetBit input, int net) {
+    void noteFlipFlop(NetBit input, int net, bool hasEnable) {
         const NetCell& driver = netlist_.cells[input.cell];
         const bool isOnlyReader = reads_[netOf(input)] == 1;
         shifts_[net] = 1;
-        if (isOnlyReader && driver.kind == NetCell::Kind::Register) {
+        if (isOnlyReader && !hasEnable && driver.kind == NetCell::Kind::Register) {
             shifts_[net] += std::exchange(shifts_[netOf(input)], 0);
             return;
         }
@@ -347,6 +347,7 @@ private:
     };
 
     const Netlist& netlist_;
+    bool holdsOutputs_;
     std::vector<int> firstNets_;
     GateCover cover_;
     /// By net: its readers, and the plain flip-flops in a row that end in it.
@@ -412,9 +413,9 @@ NetlistCount& NetlistCount::operator+=(const NetlistCount& other) {
     return *this;
 }
 
-NetlistCount countNetlist(const Netlist& netlist) {
+NetlistCount countNetlist(const Netlist& netlist, bool holdsOutputs) {
     NetlistCount count;
-    for (const auto& [layer, cells] : CellCounter(netlist).run()) {
+    for (const auto& [layer, cells] : CellCounter(netlist, holdsOutputs).run()) {
         count.add(layer, cells);
     }
     std::map<LayerId, int> latencies = latenciesOf(netlist);

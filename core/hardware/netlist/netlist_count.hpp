@@ -40,6 +40,7 @@ struct NetlistCount {
     NetlistCount& operator+=(const NetlistCount& other);
 };
 
-NetlistCount countNetlist(const Netlist& netlist);
+/// With `holdsOutputs` the last registers have an enable.
+NetlistCount countNetlist(const Netlist& netlist, bool holdsOutputs = false);
 
 } // namespace lutra

@@ -3,6 +3,7 @@
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/netlist/node_lowering.hpp"
 #include "core/hardware/netlist/number_arithmetic.hpp"
+#include "core/hardware/schedule/constant_matrices.hpp"
 
 #include <algorithm>
 
@@ -72,17 +73,28 @@ std::vector<Deferred> sumsOfRoundedProducts(Workshop& workshop, const SumMatrix&
 
 } // namespace
 
-NodeLowering::Numbers NodeLowering::exactOf(const Contract& node, const Node& whole) {
+NodeLowering::Numbers NodeLowering::sumsOf(const Node& node) {
+    const bool hasOneConstant = hasConstantFactor(program_, node) && hasOneMatrix(program_, node) &&
+                                !program_.isConstant(factorsOf(program_, node)->left);
+    if (slicing_.rounds > 1 || (gathered_ == &node && !hasOneConstant)) {
+        return sumsOfMultipliers(node, 1);
+    }
+    const auto* contract = std::get_if<Contract>(&node.primitive);
+    return contract != nullptr ? sumsOf(*contract, node) : sumsOf(std::get<MatMul>(node.primitive), node);
+}
+
+NodeLowering::Numbers NodeLowering::sumsOf(const Contract& node, const Node& whole) {
     const std::vector<int> pixels = windowSources(program_.shapeOf(node.input), node.window);
     const int cells = cellCount(node.window);
     const int channels = program_.shapeOf(node.input).back();
     const int filters = program_.shapeOf(node.weights).back();
     const int groupChannels = channels / node.groups;
     const int groupFilters = filters / node.groups;
-    Numbers sums(program_.sizeOf(whole.output));
+    Numbers sums(lanesOf(whole.output));
     for (int group = 0; group < node.groups; ++group) {
         const auto inputAt = [&](int use, int term) {
-            const int pixel = pixels[use * cells + term / groupChannels];
+            const int cell = use * cells + term / groupChannels;
+            const int pixel = gathered_ == &whole ? cell : pixels[cell];
             return pixel < 0 ? -1 : pixel * channels + group * groupChannels + term % groupChannels;
         };
         const auto filterAt = [&](int row, int output) { return row * filters + group * groupFilters + output; };
@@ -91,17 +103,17 @@ NodeLowering::Numbers NodeLowering::exactOf(const Contract& node, const Node& wh
                   inputAt, filterAt},
                  sums);
     }
-    return accumulated(whole, std::move(sums));
+    return sums;
 }
 
-NodeLowering::Numbers NodeLowering::exactOf(const MatMul& node, const Node& whole) {
+NodeLowering::Numbers NodeLowering::sumsOf(const MatMul& node, const Node& whole) {
     if (!program_.isConstant(node.left) && !program_.isConstant(node.right)) {
-        return accumulated(whole, sumsOfVariables(node, whole));
+        return sumsOfVariables(node, whole);
     }
-    const int rows = program_.shapeOf(node.left)[1];
+    const int rows = program_.shapeOf(node.left)[1] / slicing_.turns;
     const int depth = program_.shapeOf(node.left)[2];
     const int columns = program_.shapeOf(node.right)[2];
-    Numbers sums(program_.sizeOf(whole.output));
+    Numbers sums(lanesOf(whole.output));
     for (int batch = 0; batch < program_.shapeOf(node.left)[0]; ++batch) {
         const auto leftAt = [&](int row, int k) { return (batch * rows + row) * depth + k; };
         const auto rightAt = [&](int k, int column) { return (batch * depth + k) * columns + column; };
@@ -114,7 +126,7 @@ NodeLowering::Numbers NodeLowering::exactOf(const MatMul& node, const Node& whol
                                     swapped(outputAt)},
                  sums);
     }
-    return accumulated(whole, std::move(sums));
+    return sums;
 }
 
 void NodeLowering::multiply(const Node& node, const MatrixLayout& layout, Numbers& sums) {
@@ -140,7 +152,7 @@ void NodeLowering::multiply(const Node& node, const MatrixLayout& layout, Number
     }
     const FixedType& type = plan_.typeOf(accumulator);
     const auto isNeeded = [&](int use, int output) {
-        return bounds_->at(node.output, layout.outputAt(use, output)).isLive();
+        return boundsOf(node.output)[layout.outputAt(use, output)].isLive();
     };
     Numbers results = roundsAnyProduct(matrix, uses, type.fraction())
                           ? sumsOfRoundedProducts(workshop_, matrix, std::move(uses), type)
@@ -153,7 +165,7 @@ void NodeLowering::multiply(const Node& node, const MatrixLayout& layout, Number
 NodeLowering::Numbers NodeLowering::sumsOfVariables(const MatMul& node, const Node& whole) {
     const FixedType& type = plan_.typeOf(node.accumulator);
     ElementReads reads(program_, whole);
-    Numbers sums(program_.sizeOf(whole.output));
+    Numbers sums(lanesOf(whole.output));
     for (int element = 0; element < sizeOf(sums); ++element) {
         if (!workOn(whole.output, element)) {
             continue;
@@ -163,25 +175,34 @@ NodeLowering::Numbers NodeLowering::sumsOfVariables(const MatMul& node, const No
         for (std::size_t i = 0; i < factors.size(); i += 2) {
             const Signal a = signalAt(factors[i].value, factors[i].element);
             const Signal b = signalAt(factors[i + 1].value, factors[i + 1].element);
-            if (a.isConstant() || b.isConstant() || a.fraction() + b.fraction() > type.fraction()) {
-                const Signal product = multiplied(workshop_, Deferred(a), Deferred(b), true).built(workshop_);
-                terms.append(roundedTerm(workshop_, product, type.fraction(), type.rounding));
-            } else {
-                terms.append(variableProduct(workshop_.cells, a, b, workshop_.dspPorts));
-            }
+            terms.append(termOf(a, b, type, false));
         }
         sums[element] = Deferred::sumOf(workshop_, terms);
     }
     return sums;
 }
 
+SignalTerms NodeLowering::termOf(const Signal& a, const Signal& b, const FixedType& accumulator, bool prefersDsp) {
+    const auto rounded = [&](const Deferred& product) {
+        return roundedTerm(workshop_, product.built(workshop_), accumulator.fraction(), accumulator.rounding);
+    };
+    if (a.isConstant() || b.isConstant()) {
+        return rounded(multiplied(workshop_, Deferred(a), Deferred(b), true));
+    }
+    const SignalTerms terms = (prefersDsp ? dspProduct : variableProduct)(workshop_.cells, a, b, workshop_.dspPorts);
+    return a.fraction() + b.fraction() > accumulator.fraction() ? rounded(Deferred::sumOf(workshop_, terms)) : terms;
+}
+
 NodeLowering::Numbers NodeLowering::accumulated(const Node& node, Numbers sums) {
     const FixedType& type = plan_.typeOf(accumulatorOf(node));
     const ValueId bias = factorsOf(program_, node)->bias;
-    for (int element = 0; bias != noValue && element < sizeOf(sums); ++element) {
-        workOn(node.output, element);
+    const auto termAt = [&](int element) {
         const Dyadic term = at(bias, element % program_.sizeOf(bias)).range().low;
-        sums[element] = sums[element].plus(workshop_, term.rounded(type.fraction(), type.rounding));
+        return term.rounded(type.fraction(), type.rounding).codeAt(type.fraction());
+    };
+    for (int lane = 0; bias != noValue && lane < sizeOf(sums); ++lane) {
+        workOn(node.output, lane);
+        sums[lane] = added(workshop_, sums[lane], constantLane(node.output, lane, type.fraction(), termAt));
     }
     castEach(node.output, sums, [&](int) { return type; });
     return sums;

@@ -158,7 +158,8 @@ private:
 } // namespace
 
 Netlist pruned(const Netlist& netlist) {
-    return Pruner(netlist).run();
+    // A table that loses columns can lose address bits, which leaves more to prune.
+    return Pruner(Pruner(netlist).run()).run();
 }
 
 } // namespace lutra::netlisting

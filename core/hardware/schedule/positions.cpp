@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/schedule/constant_matrices.hpp"
+#include "core/hardware/schedule/operations.hpp"
 #include "core/hardware/schedule/products.hpp"
 
 #include <algorithm>
@@ -44,9 +45,13 @@ std::map<LayerId, std::vector<ProductInStep>> productsByLayer(const Program& pro
 void addParallelPositions(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
     Notices moves;
     std::vector<std::string> streamed;
+    const bool isTooLarge = schedule.target.isVerilog() && !isSmallEnoughToUnroll(plan);
     for (const auto& [id, products] : productsByLayer(plan.program, schedule)) {
         const Layer& layer = model.layers[id];
-        const ResolvedSetting resolved = design.resolve(layer, knobs::parallel);
+        ResolvedSetting resolved = design.resolve(layer, knobs::parallel);
+        if (resolved.origin == Origin::Default && isTooLarge) {
+            resolved.value = 1;
+        }
         const int* wanted = std::get_if<int>(&resolved.value);
         for (const auto& [product, positions, needsAll] : products) {
             product->parallel = wanted == nullptr || needsAll ? positions : nearestOf(divisorsOf(positions), *wanted);

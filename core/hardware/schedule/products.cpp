@@ -66,12 +66,61 @@ std::vector<ProductSchedule> productsIn(const Program& program, std::span<const 
     return products;
 }
 
-int nearestLegalReuse(const ProductSchedule& product, int wanted) {
-    // Latency only limits the number of multipliers, so there any factor that leaves one will do.
-    if (product.strategy == Strategy::Latency) {
-        return std::min(wanted, product.inputs * product.outputs);
+/// The most digits into which the Verilog back end can cut the inputs of an adder graph, to feed them one a cycle. It
+/// is 1 if the accumulator rounds each term, since a term is then not the sum of its digits' terms.
+int mostDigitsOf(const Plan& plan, const Node& node) {
+    const Factors factors = *factorsOf(plan.program, node);
+    const BoundValue& input = plan.values[plan.program.isConstant(factors.right) ? factors.left : factors.right];
+    const bool rounds = plan.typeOf(factors.left).fraction() + plan.typeOf(factors.right).fraction() >
+                        plan.typeOf(accumulatorOf(node)).fraction();
+    return rounds ? 1 : narrowestType(input.range, 0).width;
+}
+
+/// What limits the reuse factors of products.
+class ReuseRules {
+public:
+    ReuseRules(const Plan& plan, const Target& target) : isVerilog_(target.isVerilog()) {
+        for (const Node* node : nodesWithBodies(plan.program)) {
+            if (isVerilog_ && hasConstantFactor(plan.program, *node)) {
+                mostDigits_[node->output] = mostDigitsOf(plan, *node);
+            }
+        }
     }
-    return nearestOf(legalReuseFactors(product.inputs, product.outputs), wanted);
+
+    /// Of a product with a constant factor.
+    int mostDigits(const ProductSchedule& product) const { return isVerilog_ ? mostDigits_.at(product.output) : 1; }
+    bool hasNone(const ProductSchedule& product) const {
+        return product.strategy == Strategy::Distributed && mostDigits(product) == 1;
+    }
+
+    std::vector<int> legal(const ProductSchedule& product) const {
+        if (product.strategy != Strategy::Distributed) {
+            return legalReuseFactors(product.inputs, product.outputs);
+        }
+        std::vector<int> factors;
+        for (int digitBits = 1; digitBits <= mostDigits(product); ++digitBits) {
+            factors.push_back(ceilDivide(mostDigits(product), digitBits));
+        }
+        sortUnique(factors);
+        return factors;
+    }
+
+    int nearest(const ProductSchedule& product, int wanted) const {
+        // Under HLS, latency only limits the number of multipliers, so any factor that leaves one will do.
+        return product.strategy == Strategy::Latency && !isVerilog_ ? std::min(wanted, product.inputs * product.outputs)
+                                                                    : nearestOf(legal(product), wanted);
+    }
+
+private:
+    bool isVerilog_;
+    std::map<ValueId, int> mostDigits_;
+};
+
+int wantedReuse(const Layer& layer, const Design& design, bool recurrent) {
+    const Setting value = design.resolve(layer, recurrent ? knobs::recurrentReuse : knobs::reuse).value;
+    return std::holds_alternative<int>(value) ? std::get<int>(value)
+           : recurrent                        ? wantedReuse(layer, design, false)
+                                              : 1;
 }
 
 /// What the user is to be told of reuse factors.
@@ -89,30 +138,29 @@ void addOnce(std::vector<std::string>& texts, std::string text) {
 
 /// Applies one reuse knob to the products that follow it. The largest of them speaks for the layer.
 std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& design, bool recurrent,
-                                           std::vector<ProductSchedule>& products, ReuseRemarks& remarks) {
+                                           const ReuseRules& rules, std::vector<ProductSchedule>& products,
+                                           ReuseRemarks& remarks) {
     EffectiveSetting setting{.knob = recurrent ? knobs::recurrentReuse : knobs::reuse};
-    ResolvedSetting resolved = design.resolve(layer, setting.knob);
+    const ResolvedSetting resolved = design.resolve(layer, setting.knob);
     setting.origin = resolved.origin;
     setting.automatic = !std::holds_alternative<int>(resolved.value);
-    if (setting.automatic) {
-        resolved = design.resolve(layer, knobs::reuse);
-    }
-    const int wanted = std::holds_alternative<int>(resolved.value) ? std::get<int>(resolved.value) : 1;
+    const int wanted = wantedReuse(layer, design, recurrent);
 
     const ProductSchedule* largest = nullptr;
     for (ProductSchedule& product : products) {
         if (product.recurrent != recurrent) {
             continue;
         }
-        if (product.strategy == Strategy::Distributed) {
+        if (rules.hasNone(product)) {
             product.multipliers = 0;
             if (wanted > 1) {
                 addOnce(remarks.distributed, layer.name);
             }
             continue;
         }
-        product.reuse = nearestLegalReuse(product, wanted);
-        product.multipliers = ceilDivide(product.inputs * product.outputs, product.reuse);
+        product.reuse = rules.nearest(product, wanted);
+        product.multipliers =
+            product.strategy == Strategy::Distributed ? 0 : ceilDivide(product.inputs * product.outputs, product.reuse);
         if (product.reuse != wanted) {
             addOnce(remarks.moves,
                     fmt::format("{}: {}reuse factor {} is not legal for {} x {} weights; using {}", layer.name,
@@ -127,7 +175,7 @@ std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& des
     }
     setting.layer = largest->layer;
     setting.value = largest->reuse;
-    setting.legalValues = legalReuseFactors(largest->inputs, largest->outputs);
+    setting.legalValues = rules.legal(*largest);
     setting.legalValues.push_back(largest->reuse);
     sortUnique(setting.legalValues);
     return setting;
@@ -155,12 +203,19 @@ std::vector<ValueId> scalingsIn(const Program& program, std::span<const Node> no
 }
 
 void addProductsOfLayer(const Layer& layer, const Program& program, std::span<const Node> nodes, const Design& design,
-                        Schedule& schedule, ReuseRemarks& remarks) {
-    const ResolvedSetting resolved = design.resolve(layer, knobs::strategy);
+                        const ReuseRules& rules, Schedule& schedule, ReuseRemarks& remarks) {
+    ResolvedSetting resolved = design.resolve(layer, knobs::strategy);
+    // Adder graphs are the default only for as long as they can be folded as far as the reuse factor asks.
+    for (const ProductSchedule& product : productsIn(program, nodes, strategyNamed(resolved.value))) {
+        if (resolved.origin == Origin::Default && product.strategy == Strategy::Distributed &&
+            wantedReuse(layer, design, product.recurrent) > rules.mostDigits(product)) {
+            resolved.value = "resource";
+        }
+    }
     const Strategy strategy = strategyNamed(resolved.value);
     std::vector<ProductSchedule> products = productsIn(program, nodes, strategy);
     for (const bool recurrent : {false, true}) {
-        if (auto setting = applyReuse(layer, design, recurrent, products, remarks)) {
+        if (auto setting = applyReuse(layer, design, recurrent, rules, products, remarks)) {
             schedule.settings.push_back(std::move(*setting));
         }
     }
@@ -232,10 +287,11 @@ std::vector<int> legalReuseFactors(int inputs, int outputs) {
 
 void addProducts(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
     const Program& program = plan.program;
+    const ReuseRules rules(plan, schedule.target);
     ReuseRemarks remarks;
     for (std::span<const Node> nodes = program.nodes; !nodes.empty();) {
         const std::span<const Node> ofLayer = firstLayerOf(nodes);
-        addProductsOfLayer(model.layers[ofLayer.front().layer], program, ofLayer, design, schedule, remarks);
+        addProductsOfLayer(model.layers[ofLayer.front().layer], program, ofLayer, design, rules, schedule, remarks);
         nodes = nodes.subspan(ofLayer.size());
     }
     addFirstNotices(std::move(remarks.moves), "reuse factors moved to the nearest legal one", schedule.notices);

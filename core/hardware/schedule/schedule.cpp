@@ -3,6 +3,7 @@
 #include "core/compile/program/element_bounds.hpp"
 #include "core/hardware/schedule/fifo_depths.hpp"
 #include "core/hardware/schedule/loops.hpp"
+#include "core/hardware/schedule/operations.hpp"
 #include "core/hardware/schedule/positions.hpp"
 #include "core/hardware/schedule/product_graphs.hpp"
 #include "core/hardware/schedule/products.hpp"
@@ -114,6 +115,12 @@ Schedule outlineSchedule(const Model& model, const Plan& plan, const Design& des
     if (!result.target.isVerilog() && std::holds_alternative<int>(design.resolve(knobs::cycles).value)) {
         result.notices.emplace_back("The setting cycles has no effect under HLS, where the tool places the registers; "
                                     "it is for the Verilog back end");
+    }
+    if (result.target.cycles && !isUnrolled(plan.program, result)) {
+        result.target.cycles.reset();
+        result.notices.emplace_back(
+            "The setting cycles has no effect on a design that is not fully unrolled; the clock "
+            "decides where its registers go");
     }
     return result;
 }

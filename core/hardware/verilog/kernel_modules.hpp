@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/compile/program/plan.hpp"
 #include "core/hardware/machine/kernel.hpp"
 #include "core/hardware/verilog/part_modules.hpp"
 
@@ -18,6 +19,9 @@ public:
 
 private:
     class Writer;
+
+    std::string newName(std::string_view kind, LayerId layer);
+    std::string addDatapath(const Datapath& path, LayerId layer);
 
     const Model& model_;
     const Plan& plan_;

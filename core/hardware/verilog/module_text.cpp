@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/verilog/bus_text.hpp"
 
 #include <algorithm>
 
@@ -10,8 +11,6 @@ namespace lutra::verilog {
 namespace {
 
 constexpr int widestLiteralPiece = 128;
-/// Simulators are slow to read a long concatenation.
-constexpr std::size_t unusedInOneWire = 32;
 
 /// How many bits from the start are of one word, with indices that rise by `step`.
 int runOf(std::span<const NetBit> bits, int step) {
@@ -100,15 +99,7 @@ void WordScope::writeUnused(SourceText& code, std::vector<std::string> signals) 
             low = std::find(high, end, false);
         }
     }
-    if (!signals.empty()) {
-        code.blank();
-        code.line("// Nothing needs these bits.");
-    }
-    for (std::size_t first = 0; first < signals.size(); first += unusedInOneWire) {
-        const std::size_t end = std::min(signals.size(), first + unusedInOneWire);
-        code.list({signals.begin() + first, signals.begin() + end},
-                  fmt::format("wire unused{} = &{{1'b0, ", first / unusedInOneWire), "};");
-    }
+    writeUnusedSignals(code, signals);
 }
 
 } // namespace lutra::verilog

@@ -3,7 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/export/names.hpp"
-#include "core/hardware/verilog/cell_code.hpp"
+#include "core/hardware/verilog/cell_writer.hpp"
+#include "core/hardware/verilog/folded_rtl.hpp"
 #include "core/hardware/verilog/ports.hpp"
 
 #include <algorithm>
@@ -15,7 +16,6 @@ namespace {
 using namespace verilog;
 
 struct LayerModule {
-    /// By stage, and in a stage the registers first. Each still follows those that it reads.
     std::vector<int> cells;
     /// The words that it reads from outside, and those of its own that are read outside.
     std::set<int> inputs;
@@ -80,11 +80,6 @@ private:
                 connect(row, noLayer);
             }
         }
-        for (auto& [layer, module] : modules_) {
-            std::ranges::stable_sort(module.cells, {}, [&](int cell) {
-                return std::pair(cellAt(cell).stage, cellAt(cell).kind != NetCell::Kind::Register);
-            });
-        }
     }
 
     void nameCells() {
@@ -94,10 +89,9 @@ private:
             }
         }
         for (const auto& [layer, module] : modules_) {
-            std::map<std::string_view, int> counts;
+            const ModuleCells cells(netlist_, module.cells);
             for (const int cell : module.cells) {
-                const std::string_view noun = nounFor(cellAt(cell).kind);
-                cellNames_[cell] = fmt::format("{}{}", noun, counts[noun]++);
+                cellNames_[cell] = cells.nameOf(cell);
             }
         }
     }
@@ -107,65 +101,6 @@ private:
     /// The name of a word outside its module. No safe name has two underscores in a row, so it is like no other.
     std::string outerName(int cell) const {
         return homeOf(cell) == noLayer ? cellNames_[cell] : layerNames_[homeOf(cell)] + "__" + cellNames_[cell];
-    }
-
-    /// Says which element of which value a cell works on, if it is just one.
-    std::string remarkOn(const NetCell& cell) const {
-        const CellSource& source = cell.source;
-        return source.value == noValue || source.element < 0
-                   ? ""
-                   : fmt::format("{} {}", plan_.program.values[source.value].role, source.element);
-    }
-
-    void writeRegisters(SourceText& code, std::span<const int> cells, const LayerModule& module, WordScope& words) {
-        for (const int cell : cells) {
-            if (!module.outputs.contains(cell)) {
-                code.line("reg {};", sized(cellAt(cell).width, cellNames_[cell]));
-            }
-        }
-        code.line("always @(posedge clk) begin");
-        code.indent();
-        for (const int cell : cells) {
-            code.line("{} <= {};", cellNames_[cell], codeOf(netlist_, cell, words, parts_).text);
-            code.remark(remarkOn(cellAt(cell)));
-        }
-        code.outdent();
-        code.line("end");
-    }
-
-    void writeLogic(SourceText& code, int cell, bool isPort, WordScope& words) {
-        const std::string& name = cellNames_[cell];
-        const std::string wire = "wire " + sized(cellAt(cell).width, name);
-        const auto [part, text] = codeOf(netlist_, cell, words, parts_);
-        if (part.empty()) {
-            code.line("{} = {};", isPort ? "assign " + name : wire, text);
-        } else {
-            if (!isPort) {
-                code.line("{};", wire);
-            }
-            code.line("{0} make_{1} ({1}, {2});", part, name, text);
-        }
-        code.remark(remarkOn(cellAt(cell)));
-    }
-
-    void writeCells(SourceText& code, const LayerModule& module, WordScope& words) {
-        for (auto first = module.cells.begin(); first != module.cells.end();) {
-            const int stage = cellAt(*first).stage;
-            const auto end =
-                std::find_if(first, module.cells.end(), [&](int cell) { return cellAt(cell).stage != stage; });
-            const auto logic =
-                std::find_if(first, end, [&](int cell) { return cellAt(cell).kind != NetCell::Kind::Register; });
-            code.blank();
-            if (netlist_.latency > 0) {
-                code.line("// Cycle {}", stage);
-            }
-            if (logic != first) {
-                writeRegisters(code, {first, logic}, module, words);
-            }
-            for (first = logic; first != end; ++first) {
-                writeLogic(code, *first, module.outputs.contains(*first), words);
-            }
-        }
     }
 
     ProjectFile layerFile(LayerId id, const LayerModule& module) {
@@ -178,15 +113,14 @@ private:
             words.add(cell, outerName(cell));
             ports.push_back("input wire " + sized(cellAt(cell).width, outerName(cell)));
         }
-        for (const int cell : module.cells) {
-            words.add(cell, cellNames_[cell]);
-        }
+        const ModuleCells cells(netlist_, module.cells);
+        cells.addTo(words);
         for (const int cell : module.outputs) {
             ports.push_back(fmt::format("output {} {}", cellAt(cell).kind == NetCell::Kind::Register ? "reg" : "wire",
                                         sized(cellAt(cell).width, words.whole(cell))));
         }
         SourceText code(1);
-        writeCells(code, module, words);
+        cells.write(code, {plan_.program, parts_, words, module.outputs});
         words.writeUnused(code);
         const Layer& layer = model_.layers[id];
         const std::string about = fmt::format("the layer {}, {} to {}", quotedName(layer.name),
@@ -295,7 +229,9 @@ private:
 } // namespace
 
 FirmwareProject generateRtl(const Model& model, const Plan& plan, const Machine& machine, const ExportNames& names) {
-    return RtlWriter(model, plan, std::get<Netlist>(machine.form), names).write();
+    return std::visit(Overloaded{[&](const Netlist& netlist) { return RtlWriter(model, plan, netlist, names).write(); },
+                                 [&](const Kernel& kernel) { return foldedRtl(model, plan, kernel, names); }},
+                      machine.form);
 }
 
 } // namespace lutra

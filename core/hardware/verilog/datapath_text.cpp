@@ -1,0 +1,121 @@
+#include "core/hardware/verilog/datapath_text.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/hardware/verilog/bus_text.hpp"
+#include "core/hardware/verilog/cell_writer.hpp"
+
+#include <algorithm>
+
+namespace lutra::verilog {
+namespace {
+
+std::string counterName(const NetCounter& counter) {
+    return counter.every == 1 ? fmt::format("count{}", counter.modulo)
+                              : fmt::format("count{}_every{}", counter.modulo, counter.every);
+}
+
+class DatapathWriter {
+public:
+    DatapathWriter(const Program& program, const Datapath& path, PartModules& parts)
+        : program_(program), path_(path), netlist_(path.netlist), parts_(parts), words_(path.netlist) {}
+
+    ModuleText write() && {
+        text_.ports = {"input wire clk", "input wire rst", "input wire start", "input wire cue"};
+        writeCounters();
+        const int buses = sizeOf(netlist_.inputs) - sizeOf(path_.counters);
+        for (int index = 0; index < buses; ++index) {
+            writeInput(netlist_.inputs[index], fmt::format("in{}", index));
+        }
+        for (int index = 0; index < sizeOf(path_.counters); ++index) {
+            words_.add(netlist_.inputs[buses + index].elements[0][0].cell, counterName(path_.counters[index]));
+        }
+        writeCells();
+        for (int index = 0; index < sizeOf(netlist_.outputs); ++index) {
+            writeOutput(netlist_.outputs[index], fmt::format("out{}", index));
+        }
+        words_.writeUnused(text_.body, std::move(unused_));
+        return std::move(text_);
+    }
+
+private:
+    LaneVector declare(const NetPort& port, const std::string& name, std::string_view direction) {
+        LaneVector vector{name, sizeOf(port.elements), port.type.width};
+        text_.ports.push_back(fmt::format("{} wire {}", direction, vector.declared()));
+        text_.body.blank();
+        text_.body.line("// {}: {}, {} of {}", name, program_.values[port.value].role, vector.lanes,
+                        toString(port.type));
+        return vector;
+    }
+
+    void writeCounters() {
+        SourceText& code = text_.body;
+        const std::set<NetCounter> counters = path_.allCounters();
+        if (counters.empty()) {
+            unused_ = {"rst", "start"};
+            return;
+        }
+        code.line("// Each counter says where the cycles in which the inputs are read have come to.");
+        code.line("wire reading;");
+        for (const NetCounter& counter : counters) {
+            const std::string name = counterName(counter);
+            writeCounter(code, name, counter.modulo, writeCounter(code, name + "_wait", counter.every, "reading"));
+        }
+        code.line("assign reading = start{};", path_.steps == 1 ? "" : " || |" + counterName({1, path_.steps}));
+    }
+
+    void writeInput(const NetPort& port, const std::string& name) {
+        const LaneVector vector = declare(port, name, "input");
+        for (int lane = 0; lane < vector.lanes; ++lane) {
+            const std::string word = fmt::format("{}_{}", name, lane);
+            words_.add(port.elements[lane][0].cell, word);
+            text_.body.line("wire {} = {};", sized(vector.width, word), vector.slice(lane));
+        }
+    }
+
+    void writeCells() {
+        std::vector<int> own;
+        for (int cell = 0; cell < sizeOf(netlist_.cells); ++cell) {
+            if (netlist_.cells[cell].kind != NetCell::Kind::Input) {
+                own.push_back(cell);
+            }
+        }
+        if (own.empty() && path_.steps == 1) {
+            unused_.insert(unused_.end(), {"clk", "cue"});
+        }
+        const ModuleCells cells(netlist_, std::move(own));
+        cells.addTo(words_);
+        cells.write(text_.body, {program_, parts_, words_, {}, path_.steps == 1 ? "cue" : ""});
+    }
+
+    void writeOutput(const NetPort& port, const std::string& name) {
+        SourceText& code = text_.body;
+        const LaneVector vector = declare(port, name, "output");
+        for (int lane = 0; lane < vector.lanes; ++lane) {
+            std::string word = words_.row(port.elements[lane]);
+            if (path_.steps > 1) {
+                const std::string total = fmt::format("total{}", lane);
+                code.line("reg {};", sized(vector.width, total));
+                code.line("always @(posedge clk) {0} <= (cue ? {1}'d0 : {0}{2}) + {3};", total, vector.width,
+                          path_.shift == 0 ? "" : fmt::format(" << {}", path_.shift), word);
+                word = total;
+            }
+            code.line("assign {} = {};", vector.slice(lane), word);
+        }
+    }
+
+    const Program& program_;
+    const Datapath& path_;
+    const Netlist& netlist_;
+    PartModules& parts_;
+    WordScope words_;
+    ModuleText text_;
+    std::vector<std::string> unused_;
+};
+
+} // namespace
+
+ModuleText datapathText(const Program& program, const Datapath& path, PartModules& parts) {
+    return DatapathWriter(program, path, parts).write();
+}
+
+} // namespace lutra::verilog
