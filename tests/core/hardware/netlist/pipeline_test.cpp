@@ -109,24 +109,11 @@ TEST(NetlistLowering, OnlyTheStrategiesWithMultipliersTakeDspBlocks) {
     EXPECT_EQ(blocksUnder("latency"), 16);
 }
 
-TEST(NetlistLowering, RefusesWhatIsNotUnrolledAndNamesTheSettingThatHelps) {
-    const auto refusalOf = [](const Model& model, const Design& design) {
-        return errorOf([&] { return LoweredDesign(model, design); });
-    };
-    const Model dense = perceptronOf({4, 4});
-    EXPECT_THAT(refusalOf(dense, designWith({{knobs::strategy, "resource"}, {knobs::reuse, "4"}})),
-                AllOf(HasSubstr("fc1:"), HasSubstr("set reuse to 1")));
-    EXPECT_THAT(refusalOf(dense, designWith({{knobs::ioType, "stream"}})), HasSubstr("set io_type to parallel"));
-    EXPECT_THAT(refusalOf(chainModel({3, 1}, {runningSumLayer("memory", 0.5)}), {}),
-                AllOf(HasSubstr("memory:"), HasSubstr("set backend to vitis")));
-
+TEST(NetlistLowering, RefusesWhatIsTooLargeAndNamesTheSettingsThatHelp) {
     Dice dice(6);
-    const auto onRows = [&](int rows) {
-        return chainModel({rows, 40}, {denseLayer("each", dice.tensor({40, 40}, 1), dice.tensor({40}, 1))});
-    };
-    EXPECT_THAT(refusalOf(onRows(4), designWith({{knobs::parallel, "2"}})),
-                AllOf(HasSubstr("each:"), HasSubstr("set parallel to all")));
-    EXPECT_THAT(refusalOf(onRows(400), {}), AllOf(HasSubstr("each:"), HasSubstr("unrolls at most")));
+    const Model model = chainModel({400, 40}, {denseLayer("each", dice.tensor({40, 40}, 1), dice.tensor({40}, 1))});
+    EXPECT_THAT(errorOf([&] { return LoweredDesign(model, designWith({{knobs::parallel, "all"}})); }),
+                AllOf(HasSubstr("each:"), HasSubstr("raise reuse, lower parallel")));
 }
 
 } // namespace
