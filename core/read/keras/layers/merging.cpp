@@ -60,25 +60,66 @@ Operands dot(LayerCall& call) {
     return call.add(layers::Einsum{.equation = equation, .normalise = call.option("normalize").flag()}, {}, operands);
 }
 
-/// On the last two axes of a tensor that has them, or of a constant matrix.
+/// One side of a matrix product, with a letter for each of its axes.
+struct MatrixFactor {
+    Operand operand;
+    Shape shape;
+    std::string letters;
+};
+
+/// `matrix` names its last two axes; a vector has only the summed one, z. The others are lettered from the end.
+MatrixFactor matrixFactor(const LayerCall& call, const Argument& given, std::string matrix, bool flips) {
+    const Operand operand =
+        given.tensors.empty() ? Operand{.constant = Weights{given.value.tensor()}} : given.tensors.front();
+    const Shape shape = call.shapeOf(operand);
+    if (flips) {
+        std::swap(matrix[0], matrix[1]);
+    }
+    const std::string all = "abcdefghijkl" + matrix;
+    return {operand, shape, shape.size() == 1 ? "z" : all.substr(all.size() - shape.size())};
+}
+
+/// Takes away the factor's axes of extent 1 along which it is broadcast, since a letter stands for one extent.
+void dropBroadcastAxes(LayerCall& call, std::string_view step, MatrixFactor& factor, const MatrixFactor& other) {
+    const std::size_t rank = factor.shape.size();
+    for (int axis = sizeOf(factor.shape) - 3; axis >= 0; --axis) {
+        const std::size_t match = other.letters.find(factor.letters[axis]);
+        if (factor.shape[axis] == 1 && match != std::string::npos && other.shape[match] > 1) {
+            factor.shape.erase(factor.shape.begin() + axis);
+            factor.letters.erase(axis, 1);
+        }
+    }
+    if (factor.operand.constant) {
+        factor.operand.constant = Weights{factor.operand.constant->values.reshaped(factor.shape)};
+    } else if (factor.shape.size() < rank) {
+        factor.operand = call.addStep(step, layers::Rearrange{.shape = factor.shape}, {factor.operand});
+    }
+}
+
+/// As NumPy's, unless the batch axis would be one of a matrix's two or be broadcast against another.
 Operands matrixProduct(LayerCall& call) {
-    const Operand left = call.input();
-    const Argument& right = call.argument(1, "b");
-    const int rank = sizeOf(call.shapeOf(left));
     const bool flipsLeft = call.parameter(2, "transpose_a").flag();
     const bool flipsRight = call.parameter(3, "transpose_b").flag();
-    const int ownAxes = rank - call.repeats();
-    if (right.tensors.empty() && right.value.tensor().rank() == 2 && !flipsLeft && ownAxes >= 1) {
-        const Tensor matrix = right.value.tensor();
+    MatrixFactor left = matrixFactor(call, call.argument(0, "inputs"), "xz", flipsLeft);
+    MatrixFactor right = matrixFactor(call, call.argument(1, "b"), "zy", flipsRight);
+    const MatrixFactor& tensor = left.operand.constant ? right : left;
+    const MatrixFactor& other = left.operand.constant ? left : right;
+    const int ownAxes = sizeOf(tensor.shape) - call.repeats();
+    if (right.operand.constant && right.shape.size() == 2 && !flipsLeft && ownAxes >= 1) {
+        const Tensor& matrix = right.operand.constant->values;
         return call.add(layers::Dense{{flipsRight ? matrix.transposed({1, 0}) : matrix}});
     }
-    if (right.tensors.size() != 1 || sizeOf(call.shapeOf(right.tensors[0])) != rank || ownAxes < 2) {
-        fail("it needs a constant matrix, or two tensors of one rank with two axes or more beside the batch axis");
+    if (ownAxes < 2 ||
+        (other.operand.constant ? sizeOf(other.shape) > ownAxes : other.shape.size() != tensor.shape.size())) {
+        fail("the batch axis would take part in the product; a tensor needs two axes or more beside it, and the other "
+             "factor as many");
     }
-    const std::string outer = std::string("abcdefghijkl").substr(0, rank - 2);
-    const std::string equation =
-        fmt::format("{0}{1},{0}{2}->{0}xy", outer, flipsLeft ? "zx" : "xz", flipsRight ? "yz" : "zy");
-    return call.add(layers::Einsum{equation}, {}, {left, right.tensors[0]});
+    std::string output = tensor.letters.substr(0, tensor.letters.size() - 2);
+    output += std::string(left.shape.size() > 1 ? "x" : "") + (right.shape.size() > 1 ? "y" : "");
+    dropBroadcastAxes(call, "left", left, right);
+    dropBroadcastAxes(call, "right", right, left);
+    return call.add(layers::Einsum{fmt::format("{},{}->{}", left.letters, right.letters, output)}, {},
+                    {left.operand, right.operand});
 }
 
 } // namespace

@@ -73,17 +73,42 @@ Operands rmsNormalisation(LayerCall& call) {
                                       .subtractsMean = false});
 }
 
+/// What Keras's operators take if they are given no epsilon.
+constexpr double backendEpsilon = 1e-7;
+
+Operands rmsOperator(LayerCall& call) {
+    layers::LayerNorm norm{.axes = call.axes(call.option("axis")),
+                           .epsilon = call.option("epsilon").real(backendEpsilon),
+                           .subtractsMean = false};
+    if (const Value scale = call.parameter(1, "scale"); !scale.isNull()) {
+        norm.gamma = Weights{scale.tensor()};
+    }
+    return call.add(std::move(norm));
+}
+
 /// A length of 1 is a mean square of 1 / count.
+Operands toUnitLength(LayerCall& call, double leastSquare) {
+    const std::vector<int> axes = call.axes(call.option("axis"));
+    const double count = elementCount(shapeOnAxes(call.inputShape(), axes));
+    return call.add(layers::LayerNorm{.axes = axes,
+                                      .gamma = Weights{Tensor::scalar(1 / std::sqrt(count))},
+                                      .epsilon = leastSquare / count,
+                                      .subtractsMean = false});
+}
+
 Operands unitNormalisation(LayerCall& call) {
     // Keras 2 has this as the least square of a length, and Keras 3 as the least length.
     constexpr double least = 1e-12;
-    const std::vector<int> axes = call.axes(call.option("axis"));
-    const double count = elementCount(shapeOnAxes(call.inputShape(), axes));
-    return call.add(
-        layers::LayerNorm{.axes = axes,
-                          .gamma = Weights{Tensor::scalar(1 / std::sqrt(count))},
-                          .epsilon = (call.framework() == Framework::Keras2 ? least : least * least) / count,
-                          .subtractsMean = false});
+    return toUnitLength(call, call.framework() == Framework::Keras2 ? least : least * least);
+}
+
+/// Its epsilon is a floor under the length, which an addend matches only while both are tiny.
+Operands normaliseOperator(LayerCall& call) {
+    const double least = call.option("epsilon").real(backendEpsilon);
+    if (call.option("order").integer(2) != 2 || least > 10 * backendEpsilon) {
+        fail("it needs the order 2, and an epsilon of at most 1e-6");
+    }
+    return toUnitLength(call, least * least);
 }
 
 Operands groupNormalisation(LayerCall& call) {
@@ -174,6 +199,8 @@ LayerKinds normalisationKinds() {
          [](const SavedLayer& layer) { return gammaAndBeta(layer, ""); }},
         {"RMSNormalization", rmsNormalisation, "axis epsilon",
          [](const SavedLayer&) { return WeightRoles{{"scale"}}; }},
+        {"RMSNorm", rmsOperator, "axis epsilon scale"},
+        {"Normalize", normaliseOperator, "axis order epsilon"},
         {"UnitNormalization", unitNormalisation, "axis"},
         {"Normalization", normalisation, "axis mean variance invert", adaptedRoles},
         {"Rescaling", rescaling, "scale offset"},

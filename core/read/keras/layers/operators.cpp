@@ -44,6 +44,17 @@ Operands eluOperator(LayerCall& call) {
     return call.add(layers::Identity{}, *activationOfLayer("ELU", call.layer().options));
 }
 
+Operands celuOperator(LayerCall& call) {
+    if (call.option("alpha").real(1) != 1) {
+        call.option("alpha").failExpecting("1");
+    }
+    return call.add(layers::Identity{}, *kerasFunction("celu", call.framework()));
+}
+
+Operands hardTanh(LayerCall& call) {
+    return call.add(layers::Identity{}, *kerasFunction("hard_tanh", call.framework()));
+}
+
 Operands hardSigmoid(LayerCall& call) {
     return call.add(layers::Identity{}, *kerasFunction("hard_sigmoid", call.framework()));
 }
@@ -195,6 +206,8 @@ LayerKinds operatorKinds() {
         {"Selu tf.nn.selu", unary<Function::Selu>, plain},
         {"Elu tf.nn.elu", eluOperator, "alpha function"},
         {"Gelu tf.nn.gelu", geluOperator, "approximate function"},
+        {"Celu", celuOperator, "alpha"},
+        {"HardTanh", hardTanh},
         {"HardSigmoid", hardSigmoid},
         {"HardSilu", unary<Function::HardSwish>},
         {"LogSigmoid tf.math.log_sigmoid", unary<Function::LogSigmoid>, plain},
