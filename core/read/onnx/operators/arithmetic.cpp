@@ -42,27 +42,12 @@ bool areStoredAlike(const Emitter& emitter, const Value& a, const Value& b) {
 
 Value withBroadcasting(const Call& call, Kind kind, Value a, Value b) {
     Emitter& emitter = call.emitter();
-    const Batch batch = jointBatch({a, b});
     if (areStoredAlike(emitter, a, b)) {
+        a.batch = jointBatch({a, b});
         a.source = emitter.add(layers::Merge{kind}, {a.source, b.source});
-        a.batch = batch;
         return a;
     }
-    for (Value* operand : {&a, &b}) {
-        *operand = operand->isConstant() ? forOneSample(*operand, batch) : *operand;
-    }
-    Value result{.shape = broadcastShape(a.shape, b.shape), .type = a.type, .batch = batch};
-    const bool dropsBatch = sizeOf(result.sampleShape()) < result.rank();
-    std::vector<Operand> operands;
-    for (const Value* operand : {&a, &b}) {
-        Shape shape = operand->shape;
-        if (dropsBatch) {
-            shape.erase(shape.begin() + batch.axis);
-        }
-        operands.push_back(emitter.laidOut(*operand, shape));
-    }
-    result.source = emitter.add(layers::Merge{kind}, std::move(operands));
-    return result;
+    return merged(call, kind, {std::move(a), std::move(b)});
 }
 
 template <Kind kind>
@@ -202,6 +187,30 @@ Value combined(const Call& call, Kind kind, Value a, Value b) {
         return withConstant(call, kind, variable, a.isConstant() ? a : b);
     }
     return withBroadcasting(call, kind, a, b);
+}
+
+Value merged(const Call& call, Kind kind, Values values) {
+    Emitter& emitter = call.emitter();
+    const int rank = std::ranges::max(values, {}, &Value::rank).rank();
+    for (Value& value : values) {
+        value = withRank(value, rank);
+    }
+    Value result{.type = values.front().type, .batch = jointBatch(values)};
+    for (Value& value : values) {
+        value = value.isConstant() ? forOneSample(value, result.batch) : value;
+        result.shape = broadcastShape(result.shape, value.shape);
+    }
+    const bool dropsBatch = sizeOf(result.sampleShape()) < result.rank();
+    std::vector<Operand> operands;
+    for (const Value& value : values) {
+        Shape shape = value.shape;
+        if (dropsBatch) {
+            shape.erase(shape.begin() + result.batch.axis);
+        }
+        operands.push_back(emitter.laidOut(value, shape));
+    }
+    result.source = emitter.add(layers::Merge{kind}, std::move(operands));
+    return result;
 }
 
 Value withFiniteMask(const Call& call, const Value& value) {

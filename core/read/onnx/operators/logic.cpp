@@ -1,6 +1,7 @@
 #include "core/read/onnx/operators/operators.hpp"
 
 #include <cmath>
+#include <set>
 
 /// Truth values are the numbers 0 and 1.
 namespace lutra::onnx {
@@ -49,11 +50,43 @@ Values convertConnective(const Call& call) {
     return {combined(call, kind, call.input(0), call.input(1))};
 }
 
-/// Data with NaN is refused, and no layer makes one.
+/// Whether a root, a logarithm or a quotient leads to the value element by element, so that it may be no number.
+bool mayBeUndefined(const Call& call, const Value& value) {
+    const std::vector<Layer>& all = call.emitter().builder().model().layers;
+    // Operands come before their readers, so the highest is never met again.
+    std::set<LayerId> pending{value.source.layer};
+    while (!pending.empty() && *pending.rbegin() != noLayer) {
+        const Layer& layer = all[pending.extract(std::prev(pending.end())).value()];
+        const Function function = layer.activation.function;
+        const auto* merge = std::get_if<layers::Merge>(&layer.operation);
+        if (layer.activation.spansAxes() || layer.activation.quantiser) {
+            continue;
+        }
+        if (function == Function::Sqrt || function == Function::Log || function == Function::Reciprocal ||
+            (merge != nullptr && merge->kind == Divide)) {
+            return true;
+        }
+        if (merge != nullptr || std::holds_alternative<layers::Identity>(layer.operation) ||
+            std::holds_alternative<layers::Affine>(layer.operation) ||
+            std::holds_alternative<layers::Rearrange>(layer.operation) ||
+            std::holds_alternative<layers::Reindex>(layer.operation) ||
+            std::holds_alternative<layers::Concatenate>(layer.operation)) {
+            for (const Operand& operand : layer.operands) {
+                pending.insert(operand.layer);
+            }
+        }
+    }
+    return false;
+}
+
+/// Data with NaN is refused, and fixed point has none.
 Values convertIsNan(const Call& call) {
     const Value& x = call.input(0);
     if (x.isConstant()) {
         return {mapped(x, DataType::Bool, [](double number) { return std::isnan(number) ? 1.0 : 0.0; })};
+    }
+    if (mayBeUndefined(call, x)) {
+        fail("fixed point has no NaN to test for; test the argument of the root, logarithm or quotient instead");
     }
     foldedCount(x.fullShape());
     return {Value::of(Tensor::filled(x.fullShape(), 0), DataType::Bool)};
@@ -63,6 +96,10 @@ Values convertIsNan(const Call& call) {
 Value kept(const Call& call, const Value& value, const Value& truth) {
     if (value.isConstant() && truth.isConstant()) {
         return zipped(value, truth, value.type, [](double x, double holds) { return holds != 0 ? x : 0; });
+    }
+    if (mayBeUndefined(call, value)) {
+        // NaN times zero is not zero.
+        return merged(call, Select, {truth, value, Value::scalar(0)});
     }
     return value.uniform() == 0.0 && value.rank() == 0 ? value : combined(call, Multiply, value, truth);
 }

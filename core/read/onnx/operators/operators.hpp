@@ -47,6 +47,8 @@ void requireSupported(const Graph& graph);
 
 /// An operation on two values, with broadcasting.
 Value combined(const Call& call, layers::Merge::Kind kind, Value a, Value b);
+/// One Merge layer on any number of values, with broadcasting. At least one is no constant.
+Value merged(const Call& call, layers::Merge::Kind kind, Values values);
 Value applied(const Call& call, const Value& value, const Activation& activation);
 Value clamped(const Call& call, const Value& value, std::optional<double> low, std::optional<double> high);
 /// To whole numbers.

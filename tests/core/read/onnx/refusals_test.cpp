@@ -60,6 +60,11 @@ TEST(Refusals, ListAllUnsupportedOperatorsAndAttributesAtOnce) {
                       HasSubstr("Relu with the attribute leak"), Not(HasSubstr("Det"))));
 }
 
+TEST(Refusals, ATestForNanWhereOneCanArise) {
+    EXPECT_THAT(Sketch({1, 4}).node("Sqrt", {"x"}, "root").node("Neg", {"root"}, "a").node("IsNaN", {"a"}).error(),
+                HasSubstr("fixed point has no NaN"));
+}
+
 TEST(Refusals, AnOperatorOfAnotherDomainIsNotOnnxsOwn) {
     Sketch sketch({1, 4});
     addNode(sketch.graph(), "Gelu", {"x"}, "y").set_domain("com.example");
