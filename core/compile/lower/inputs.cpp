@@ -30,18 +30,24 @@ Typing plainPort(const LayerContext& context, const layers::Input& input, Typing
     return decides ? withDecidingBits(typing, context.traits().resolutionAhead(context.id())) : typing;
 }
 
-/// The port stays what it would be without the list, and grows only if it could not carry a listed type.
+/// The port stays what it would be without the list, and grows only if it could not carry a listed type. It leaves
+/// rounding and saturating to the listed types, and has the bit that decides the first.
 Typing portBeforeList(const LayerContext& context, const layers::Input& input, const ElementTypes& list) {
     Typing usual = context.typing(knobs::result, "input");
     usual.setting = context.typing(knobs::precision, "").setting;
     usual = plainPort(context, input, usual);
     const FixedType plain = context.traits().dictatedType(context.id()).value_or(*usual.type());
     FixedType type = plain;
-    for (const FixedType& listed : list.types()) {
-        type = listed == noBits ? type : holdingBoth(type, listed);
+    bool wraps = plain.overflow == Overflow::Wrap;
+    for (FixedType listed : list.types()) {
+        if (listed != noBits) {
+            listed.width += listed.rounding == Rounding::Trn || listed.width == maxWidth ? 0 : 1;
+            type = holdingBoth(type, listed);
+            wraps = wraps && listed.overflow == Overflow::Wrap;
+        }
     }
-    type.rounding = plain.rounding;
-    type.overflow = plain.overflow;
+    type.rounding = Rounding::Trn;
+    type.overflow = wraps ? Overflow::Wrap : Overflow::Sat;
     return {.role = "port", .knob = knobs::port, .chosen = type, .open = usual.open, .keepsModes = true};
 }
 

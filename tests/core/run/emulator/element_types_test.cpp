@@ -130,6 +130,15 @@ TEST(InputPort, KeepsItsFormatWhenFeaturesGetTypesOfTheirOwn) {
     EXPECT_EQ(emulated(model, design, {1.75, -0.25, 3}), (Numbers{1.5, -0.5, 3}));
 }
 
+TEST(InputPort, LeavesRoundingAndSaturatingToTheTypesOfTheFeatures) {
+    const Model model = chainModel({2}, {});
+    Design design = designOfTexts({{"x", "result", "[u<12,10,RND,SAT>, <10,3,RND,SAT>]"}});
+    for (const FixedType& precision : {FixedType{8, 3}, FixedType{16, 6, true, Rounding::Rnd}}) {
+        design.set(Scope::model(), knobs::precision, precision);
+        EXPECT_EQ(emulated(model, design, {1500, 0.0039, 0.2, 0.004}), (Numbers{1023.75, 0, 0.25, 0x1p-7}));
+    }
+}
+
 TEST(ElementBounds, HoldEveryCodeOfRandomGraphs) {
     for (unsigned seed = 0; seed < 12 * randomLayerKinds; ++seed) {
         const Model model = seed % 2 == 0 ? randomModel(seed) : withElementQuantisers(randomModel(seed), seed);
