@@ -234,6 +234,9 @@ private:
         if (hasSteps && !context_.isSet(knobs::tableSize) && !context_.isSet(knobs::table)) {
             return "exact";
         }
+        if (context_.traits().hasLearnedWidths()) {
+            return "covering";
+        }
         // hls4ml's cells are 1/128 wide or more, which does not resolve an input that stays within this.
         constexpr double small = 0.25;
         const Bounds input = builder_.boundsOf(x_);

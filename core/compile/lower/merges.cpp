@@ -2,9 +2,11 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/staircase.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace lutra::lowering {
 namespace {
@@ -63,7 +65,13 @@ ValueId merged(const LayerContext& context, Kind kind, const std::vector<ValueId
     for (int i = 1; i < sizeOf(operands); ++i) {
         value = builder.apply(op, {value, operands[i]}, finishes && i + 1 == sizeOf(operands) ? result : Typing());
     }
-    if (!finishes) {
+    const bool isQuantised = context.layer().activation.quantiser || context.traits().feedsQuantiser(context.id());
+    if (!finishes && !result.type() && !builder.isExact() && isQuantised && !std::has_single_bit(operands.size())) {
+        // A quotient that is cut short would miss the step or the tie on which it lies.
+        const ValueId quotient =
+            scaledKeepingTies(context, value, 1.0 / sizeOf(operands), builder.typeOf(value).fraction() + 8);
+        value = builder.apply(Op::Cast, {quotient}, result);
+    } else if (!finishes) {
         value = builder.apply(Op::Multiply, {value, context.number(1.0 / sizeOf(operands))}, result);
     }
     return value;

@@ -28,12 +28,18 @@ ReduceTypings typingsFor(const LayerContext& context, ReduceOp op, ValueId input
     }
     const Typing result = context.result();
     const bool quantised = context.layer().activation.quantiser || context.traits().feedsQuantiser(context.id());
-    if (op == ReduceOp::Mean && quantised && !dividesExactly && !accumulator.type() && !result.type()) {
-        // A quotient that is cut short could land on a tie, or on its wrong side; this one is as precise as float32.
-        constexpr int quotientBits = 24;
+    if (op == ReduceOp::Mean && !dividesExactly && !accumulator.type() && !result.type()) {
         const int carries = ceilLog2(cells);
-        accumulator.chosen =
-            FixedType{std::max(type.width + carries, quotientBits) + carries, type.integer + carries, type.isSigned};
+        const auto withQuotientOf = [&](int bits) {
+            return FixedType{std::max(type.width + carries, bits) + carries, type.integer + carries, type.isSigned};
+        };
+        if (quantised) {
+            // A quotient that is cut short could land on a tie, or on its wrong side. This is as precise as float32.
+            accumulator.chosen = withQuotientOf(24);
+        } else if (std::min(type.width, type.fraction() + 3) + carries < 8) {
+            // The step of masks and counts is too coarse to serve their mean.
+            accumulator.chosen = withQuotientOf(std::max(type.integer, 0) + 14);
+        }
     }
     return {accumulator, result.grows() ? result.orElse(type) : result};
 }

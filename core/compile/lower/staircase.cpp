@@ -158,6 +158,16 @@ ValueId applyFunctionFor(const LayerContext& context, const Activation& activati
                          const std::optional<Resolution>& resolution) {
     ProgramBuilder& builder = context.builder();
     constexpr std::array ownKnobs{knobs::table, knobs::tableSize, knobs::tableForm};
+    const bool isOffGrid = resolution
+                               ? activation.spansAxes()
+                               : context.traits().hasLearnedWidths() && context.traits().feedsQuantiser(context.id()) &&
+                                     (activation.spansAxes() || needsStaircase(activation));
+    if (isOffGrid && !builder.isExact() && !result.type()) {
+        context.notice(fmt::format("the results of its {} lie on no grid when they reach a quantiser, so some may come "
+                                   "out a step off the framework's; quantise them at once, as QUnaryFunctionLUT and "
+                                   "QSoftmax do, or raise table_size",
+                                   activation.name));
+    }
     if (!resolution || builder.isExact() || result.type() || context.hasOwnSetting("param") ||
         std::ranges::any_of(ownKnobs, [&](const char* knob) { return context.isSet(knob); })) {
         return applyFunction(context, activation, input, result);

@@ -105,6 +105,10 @@ float hls4mlEntry(TableFunction function, float x) {
 
 TableRequest tableRequest(const LayerContext& context, TableFunction function, ValueId input, const Typing& result,
                           int automaticSize) {
+    // An error of the table can put a learned quantiser's result a whole step off.
+    if (context.traits().hasLearnedWidths() && context.traits().feedsQuantiser(context.id())) {
+        automaticSize = std::max(automaticSize, 8 * defaultTableSize);
+    }
     return {function, input, context.integer(knobs::tableSize, automaticSize), context.typing(knobs::table, "table"),
             result};
 }

@@ -50,6 +50,30 @@ TEST(Regression, AnLstmKeepsItsBitsUnderResourceWithReuse16384AndStreaming) {
     EXPECT_EQ(errorOf([&] { verifyProject(folder.path(), apTypesFolder(), keep); }), "(no error)") << log;
 }
 
+TEST(Regression, TheMeanOfAMaskIsNotCutToTheMasksStep) {
+    const Model model = Chain({3})
+                            .add("mask", layers::Identity{}, {.quantiser = StepQuantiser::around(0, 0, 0, 1)})
+                            .add("share", layers::Reduction{layers::Reduction::Kind::Mean, {0}, true})
+                            .finish();
+    EXPECT_THAT(outputsOf(model, {}, {Array({3}, {-1, -1, -1, 1, -1, -1, 1, 1, -1, 1, 1, 1})})[0],
+                Pointwise(DoubleNear(1e-3), {0.0, 1.0 / 3, 2.0 / 3, 1.0}));
+}
+
+TEST(Regression, AFunctionThatReachesALearnedQuantiserOffAnyGridIsNamed) {
+    const ElementTypes types({FixedType{6, 1}, FixedType{5, 1}});
+    const auto noticesWith = [&](const Operation& between) {
+        return compile(Chain({4, 2})
+                           .add("gate", layers::Identity{}, Activation::of(Function::Sigmoid))
+                           .add("between", between, {.quantiser = types})
+                           .finish(),
+                       {})
+            .notices;
+    };
+    EXPECT_THAT(noticesWith(layers::Reduction{layers::Reduction::Kind::Max, {0}}), ::testing::IsEmpty());
+    EXPECT_THAT(noticesWith(layers::Reduction{layers::Reduction::Kind::Sum, {0}}),
+                ::testing::ElementsAre(::testing::AllOf(HasSubstr("gate: "), HasSubstr("a step off"))));
+}
+
 TEST(Regression, AnAveragePoolDoesNotSumInTheTypeOfItsData) {
     const std::vector<double> means{17.97, 9.81, 4.86};
     std::vector<double> image;
