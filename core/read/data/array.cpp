@@ -1,6 +1,7 @@
 #include "core/read/data/array.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/job.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -55,14 +56,39 @@ Array::Array(Shape sampleShape, std::vector<double> values)
 Array::Array(Shape sampleShape, std::size_t samples, Element element, std::shared_ptr<const void> data)
     : sampleShape_(std::move(sampleShape)), samples_(samples), element_(element), data_(std::move(data)) {}
 
+struct Array::Recipe {
+    std::vector<Array> sources;
+    Derivation derive;
+};
+
+Array Array::derived(Shape sampleShape, std::vector<Array> sources, Derivation derive) {
+    Array array(std::move(sampleShape), sources.front().samples(), Element::Float64, nullptr);
+    array.recipe_ = std::make_shared<const Recipe>(Recipe{std::move(sources), std::move(derive)});
+    return array;
+}
+
+Array Array::held(const Job& job) const {
+    return isDerived() ? recipe_->derive(recipe_->sources, job).reshaped(sampleShape_) : *this;
+}
+
+Array Array::derivedFrom(const std::function<Array(const Array&)>& pick) const {
+    std::vector<Array> rows;
+    std::ranges::transform(recipe_->sources, std::back_inserter(rows), pick);
+    return recipe_->derive(rows, {.threads = 1}).reshaped(sampleShape_);
+}
+
 std::span<const double> Array::doubles() const {
-    if (element_ != Element::Float64) {
-        throw std::logic_error("Array::doubles needs Float64 elements");
+    if (element_ != Element::Float64 || isDerived()) {
+        throw std::logic_error("Array::doubles needs Float64 elements in memory");
     }
     return {static_cast<const double*>(data()), samples_ * sampleSize()};
 }
 
 void Array::read(std::size_t first, std::size_t count, double* out) const {
+    if (isDerived()) {
+        slice(first, count).read(0, count, out);
+        return;
+    }
     const std::size_t size = sampleSize();
     withElementType(element_, [&]<typename Number>(const Number*) {
         const Number* begin = static_cast<const Number*>(data()) + first * size;
@@ -77,12 +103,18 @@ std::vector<double> Array::toVector() const {
 }
 
 Array Array::slice(std::size_t first, std::size_t count) const {
+    if (isDerived()) {
+        return derivedFrom([&](const Array& source) { return source.slice(first, count); });
+    }
     first = std::min(first, samples_);
     const char* begin = static_cast<const char*>(data()) + first * sampleSize() * bytesOf(element_);
     return {sampleShape_, std::min(count, samples_ - first), element_, {data_, begin}};
 }
 
 Array Array::taken(std::span<const std::size_t> rows) const {
+    if (isDerived()) {
+        return derivedFrom([&](const Array& source) { return source.taken(rows); });
+    }
     const std::size_t rowBytes = sampleSize() * bytesOf(element_);
     const auto bytes = std::make_shared<std::vector<char>>();
     bytes->reserve(rows.size() * rowBytes);
@@ -97,7 +129,9 @@ Array Array::reshaped(Shape sampleShape) const {
     if (elementCount(sampleShape) != sampleSize()) {
         fail("samples of shape {} cannot be reshaped to {}", toString(sampleShape_), toString(sampleShape));
     }
-    return {std::move(sampleShape), samples_, element_, data_};
+    Array view = *this;
+    view.sampleShape_ = std::move(sampleShape);
+    return view;
 }
 
 Hash Array::hash() const {
