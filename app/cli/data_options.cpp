@@ -32,7 +32,17 @@ std::optional<ArraySource> arraySourceOf(const Arguments& arguments, std::string
 
 LabelChoices labelChoicesOf(const Arguments& arguments, const Workbench& bench) {
     const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()));
-    return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt};
+    return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt,
+            arraySourceOf(arguments, "--event-weights")};
+}
+
+WorkingPoint workingPointOf(const Arguments& arguments, const WorkingPoint& present) {
+    try {
+        return arguments.has("--background-rate") ? parseWorkingPoint(arguments.text("--background-rate"), present)
+                                                  : present;
+    } catch (const Error& error) {
+        throw UsageError(fmt::format("--background-rate: {}", error.what()));
+    }
 }
 
 } // namespace
@@ -56,6 +66,9 @@ Options truthOptions() {
         {"--classes", "A,B,...",
          "The classes in the order of the model's scores, or an autoencoder's background first"},
         {"--scored-output", "N", "Which output, from 1, the labels describe (default: the first that they fit)"},
+        {"--event-weights", "FILE[:PART]", "A weight for each sample, which may be negative"},
+        {"--background-rate", "RATE",
+         "The working point of efficiencies, as 0.025% or '10 kHz of 40 MHz' (default: the project's, or 1%)"},
     });
 }
 
@@ -69,6 +82,9 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workben
     if (data.inputs.empty() && (data.labels || data.targets)) {
         throw UsageError("--labels and --targets need --input");
     }
+    if (data.inputs.empty() && arguments.has("--event-weights") && (arguments.has("--random") || !bench.project())) {
+        throw UsageError("--event-weights needs --input, or a project with data");
+    }
     if (arguments.has("--input") && arguments.has("--random")) {
         throw UsageError("give either --input or --random");
     }
@@ -80,11 +96,13 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workben
     const LabelChoices choices = labelChoicesOf(arguments, bench);
     data.classNames = choices.classNames;
     data.output = choices.output;
+    data.eventWeights = choices.eventWeights;
     return data;
 }
 
 void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {
     const std::optional<DataSource> given = dataSourceOf(arguments, bench);
+    bench.setWorkingPoint(workingPointOf(arguments, bench.state().workingPoint));
     const Job job = console.job("Reading data");
     console.notices(given ? bench.loadData(*given, job) : loadSavedData(bench, labelChoicesOf(arguments, bench), job));
     if (!arguments.has("--float")) {
@@ -108,9 +126,7 @@ const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& c
 }
 
 ScoreOptions scoreOptionsOf(const Arguments& arguments) {
-    ScoreOptions options{.metrics = commaSeparated(arguments, "--metric")};
-    options.backgroundRate = arguments.real("--background-rate", 0, 1).value_or(options.backgroundRate);
-    return options;
+    return {.metrics = commaSeparated(arguments, "--metric")};
 }
 
 } // namespace lutra::cli

@@ -8,7 +8,7 @@ namespace lutra::cli {
 
 /// --input, or --random with --seed in its place, and --settle.
 Options inputOptions();
-/// --labels, --targets, --classes and --scored-output.
+/// --labels, --targets, --classes, --scored-output, --event-weights and --background-rate.
 Options truthOptions();
 
 /// Where the options say that the data is; nothing if they name none.
@@ -20,7 +20,7 @@ const DataSet& loadData(const Arguments& arguments, Workbench& bench, Console& c
 /// For commands that need data only to settle types: a project's own is read only for --settle.
 void loadDataIfAsked(const Arguments& arguments, Workbench& bench, Console& console);
 
-/// Reads --metric and --background-rate.
+/// Reads --metric.
 ScoreOptions scoreOptionsOf(const Arguments& arguments);
 
 } // namespace lutra::cli

@@ -153,6 +153,10 @@ void Document::setHeadlineMetric(const std::string& id) {
     edit([&](Workbench& bench) { bench.setHeadlineMetric(id); }, tr("Choose the metric"));
 }
 
+void Document::setWorkingPoint(const WorkingPoint& point) {
+    edit([&](Workbench& bench) { bench.setWorkingPoint(point); }, tr("Set the working point"));
+}
+
 void Document::setEmbedsData(bool embeds) {
     edit([&](Workbench& bench) { bench.setEmbedsData(embeds); }, embeds ? tr("Embed the data") : tr("Link the data"));
 }

@@ -25,7 +25,7 @@ public:
         bool design = false;
         /// The design changed in a way that can change bits.
         bool numbers = false;
-        /// There is a new evaluator().
+        /// There is a new evaluator(), for other data or another working point.
         bool data = false;
         bool budget = false;
         bool metric = false;
@@ -82,6 +82,7 @@ public:
     void setDesign(const Design& design, const QString& text, const QString& gesture = {});
     void setBudget(const Budget& budget);
     void setHeadlineMetric(const std::string& id);
+    void setWorkingPoint(const WorkingPoint& point);
     void setEmbedsData(bool embeds);
     void setExportOptions(const ExportOptions& options);
     /// `hash` is data.hash(), which is better worked out in the background with the loading.

@@ -22,7 +22,7 @@ class Shell : public QMainWindow {
     Q_OBJECT
 
 public:
-    enum class Tab { Design, Diagnose, Explore, Code };
+    enum class Tab { Design, Diagnose, Explore, Code, Trigger };
     /// Actions are listed in the order in which they are added.
     enum class Menu { Project, Import, Export, Edit, View, Design, Explore, Firmware };
     enum class ToolBar { None, Files, Work, Output };

@@ -122,7 +122,7 @@ void SweepController::startFromDialog() {
     try {
         const SweepSpec spec = dialog_->spec();
         if (const std::optional<ClusterSettings> settings = dialog_->cluster()) {
-            const SweepRecord sweep{.definition = toText(spec), .data = document_.state().dataHash};
+            const SweepRecord sweep{.definition = toText(spec), .data = document_.state().scoringKey()};
             if (isRunning(sweep)) {
                 runner_.cancel();
             }
@@ -139,7 +139,7 @@ void SweepController::startFromDialog() {
 
 void SweepController::resume(const SweepRecord& sweep) {
     try {
-        if (!document_.hasData() || sweep.data != document_.state().dataHash) {
+        if (!document_.hasData() || sweep.data != document_.state().scoringKey()) {
             fail("this sweep was begun on other data; attach that data to resume it, or start a new sweep");
         }
         run(parseSweepSpec(sweep.definition, document_.model(), sweep.weights));
@@ -151,7 +151,7 @@ void SweepController::resume(const SweepRecord& sweep) {
 void SweepController::run(const SweepSpec& spec) {
     const SweepRecord sweep{.name = spec.title(),
                             .definition = toText(spec),
-                            .data = document_.state().dataHash,
+                            .data = document_.state().scoringKey(),
                             .points = pointCount(spec)};
     if (cluster_.isAt(sweep)) {
         fail("this sweep is running on Slurm; cancel it there to go on with it here");
@@ -231,7 +231,7 @@ void SweepController::showCards() {
         const SweepRecord& sweep = *next;
         // The feed is a moment behind a sweep that has just ended.
         const bool isComplete = sweep.finished >= sweep.points || sweep.id == current_.id;
-        if (!isComplete && sweep.engine == engineVersion && sweep.data == document_.state().dataHash &&
+        if (!isComplete && sweep.engine == engineVersion && sweep.data == document_.state().scoringKey() &&
             !isRunning(sweep) && !cluster_.isAt(sweep) && abandoned_ && !abandoned_->contains(keyOf(sweep))) {
             cards.append({titleOf(sweep),
                           tr("Paused at %L1 of %L2 points").arg(sweep.finished).arg(sweep.points),

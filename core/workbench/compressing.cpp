@@ -11,9 +11,9 @@ namespace {
 SweepRecord groupFor(const CompressionGoal& goal) {
     return {.name = "compression, " + goal.title(),
             .kind = "compression",
-            .definition = fmt::format("{}; metric {}; rate {}; seed {}; effort {}; base {}; pinned {}", goal.title(),
-                                      goal.limits.front().metric, goal.backgroundRate, goal.seed, goal.effort,
-                                      toHex(hashOf(goal.base)), toHex(hashOf(goal.base.lockedPart())))};
+            .definition = fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(),
+                                      goal.limits.front().metric, goal.seed, goal.effort, toHex(hashOf(goal.base)),
+                                      toHex(hashOf(goal.base.lockedPart())))};
 }
 
 } // namespace

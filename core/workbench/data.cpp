@@ -13,11 +13,12 @@ LoadedData tryData(const Model& model, const DataSource& source, const Job& job)
 
 Notices loadSavedData(Workbench& bench, const LabelChoices& choices, const Job& job) {
     ProjectState state = bench.state();
-    if (!bench.project() || !state.data || (choices.classNames.empty() && !choices.output)) {
+    if (!bench.project() || !state.data || (choices.classNames.empty() && !choices.output && !choices.eventWeights)) {
         return bench.loadSavedData(job);
     }
     state.data->classNames = choices.classNames.empty() ? state.data->classNames : choices.classNames;
     state.data->output = choices.output ? choices.output : state.data->output;
+    state.data->eventWeights = choices.eventWeights ? choices.eventWeights : state.data->eventWeights;
     DataSet data = bench.project()->loadData(state, job);
     const Hash hash = data.hash();
     bench.setData(*state.data, std::move(data), hash);

@@ -14,10 +14,11 @@ struct LoadedData {
 /// Reads data for a model and changes nothing, so that the user can see it before it is attached.
 LoadedData tryData(const Model& model, const DataSource& source, const Job& job = {});
 
-/// What a user can say of labels beside their file. What is left out stays as it was.
+/// What a user can say of saved data beside its files. What is left out stays as it was.
 struct LabelChoices {
     std::vector<std::string> classNames;
     std::optional<int> output;
+    std::optional<ArraySource> eventWeights;
 };
 
 /// Workbench::loadSavedData, with the labels read by these choices.

@@ -79,12 +79,19 @@ void Destination::adoptData(const ProjectState& wanted) {
     const bool hasMoved = isLinked && isSame && std::ranges::any_of(filesOf(*state.data), isLost);
     const bool wasRewritten = isLinked && !isSame && state.data == wanted.data;
     if (!state.data || hasMoved || wasRewritten) {
+        state.workingPoint = state.data ? state.workingPoint : wanted.workingPoint;
         state.data = wanted.data;
         state.dataHash = wanted.dataHash;
         project_->save(state);
     } else if (!isSame) {
         notices_.emplace_back("the project keeps its own data, so these results count as stale in it; give `results` "
                               "the same data to list them as current");
+    }
+    if (state.dataHash == wanted.dataHash && state.scoringKey() != wanted.scoringKey()) {
+        notices_.push_back(
+            fmt::format("the project keeps its own working point, {}, so these results count as stale in "
+                        "it; give `results` the same --background-rate to list them as current",
+                        toString(state.workingPoint)));
     }
 }
 

@@ -136,7 +136,7 @@ SearchSummary summaryOf(const SearchReport& report, const SearchGoal& goal) {
 std::optional<SearchSummary> latestSearch(const Project& project) {
     std::map<std::string, std::string> values = project.viewValues();
     for (const SweepRecord& group : project.sweeps()) {
-        if (std::to_string(group.id) == values[searchIdKey] && group.data == project.savedState().dataHash &&
+        if (std::to_string(group.id) == values[searchIdKey] && group.data == project.savedState().scoringKey() &&
             group.engine == engineVersion) {
             const std::string& best = values[searchBestKey];
             return SearchSummary{group.name, values[searchTextKey],
@@ -152,14 +152,15 @@ void forgetLatestSearch(Project& project) {
 
 ResultSet resultsOf(const Workbench& bench, ResultTable::Rows rows) {
     const Metric* metric = bench.headlineMetric();
-    return resultSetOf(*bench.project(), std::move(rows), bench.state().dataHash,
+    return resultSetOf(*bench.project(), std::move(rows), bench.state().scoringKey(),
                        metric != nullptr ? metric->id : bench.state().headlineMetric, bench.comparisons());
 }
 
 std::vector<int> chosenRows(const ResultTable& table, const ResultQuery& query, Notices& notices) {
     std::vector<int> rows = table.filtered({.query = query.where});
     if (const auto stale = std::ranges::count_if(rows, [&](int row) { return table.isStale(row); }); stale > 0) {
-        notices.push_back(fmt::format("{} results are stale: they were measured on other data", stale));
+        notices.push_back(
+            fmt::format("{} results are stale: they were measured on other data, or at another working point", stale));
     }
     if (const auto old = std::ranges::count_if(rows, [&](int row) { return table.isOutdated(row); }); old > 0) {
         notices.push_back(fmt::format("{} results are outdated: another version of Lutra made them, so they share no "

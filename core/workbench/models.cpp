@@ -44,7 +44,7 @@ void noteWhatStayed(const std::set<std::string>& unplaced, bool lostWeights, Not
 /// A design that cannot be built gives an outcome that says why.
 Outcome outcomeOn(const Workbench& bench, const Job& job) {
     try {
-        const auto known = bench.project()->findOutcome(hashOf(bench.design()), bench.state().dataHash);
+        const auto known = bench.project()->findOutcome(hashOf(bench.design()), bench.state().scoringKey());
         return known ? *known : outcomeOf(bench.evaluator()->evaluate(bench.design(), job));
     } catch (const Error& error) {
         return {.error = error.what()};
@@ -52,7 +52,7 @@ Outcome outcomeOn(const Workbench& bench, const Job& job) {
 }
 
 MetricValues floatMetricsOn(const Workbench& bench, const Job& job) {
-    const MetricValues known = bench.project()->floatMetrics(bench.state().dataHash);
+    const MetricValues known = bench.project()->floatMetrics(bench.state().scoringKey());
     return known.empty() ? floatMetricsOf(*bench.evaluator(), job) : known;
 }
 
@@ -75,7 +75,7 @@ void keepPinned(const Workbench& bench, const std::string& name, const Outcome& 
     for (const Result& row : project.results()) {
         mark.name = row.design == design && !row.name.empty() ? row.name : mark.name;
     }
-    if (project.findOutcome(design, bench.state().dataHash)) {
+    if (project.findOutcome(design, bench.state().scoringKey())) {
         project.mark(mark);
     } else if (!outcome.failed()) {
         keepOutcome(project, *bench.evaluator(), mark, outcome, job);

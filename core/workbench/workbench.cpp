@@ -33,7 +33,8 @@ Workbench::Workbench(ModelSource files, Use use)
 
 Workbench::Workbench(std::shared_ptr<Project> project, ProjectState state, std::optional<DataSet> data)
     : project_(std::move(project)), state_(std::move(state)),
-      evaluator_(std::make_shared<const Evaluator>(project_->model(), std::move(data))) {}
+      evaluator_(
+          std::make_shared<const Evaluator>(Evaluator(project_->model(), std::move(data)), state_.workingPoint)) {}
 
 ModelSource Workbench::modelSource() const {
     return files_ ? *files_ : project_->modelSource();
@@ -82,7 +83,14 @@ void Workbench::setData(const DataSource& source, DataSet data, Hash hash) {
 
 void Workbench::useData(std::optional<DataSet> data) {
     const auto cacheBytes = use_ == Use::OneDesign ? std::optional<std::size_t>(0) : std::nullopt;
-    evaluator_ = std::make_shared<const Evaluator>(evaluator_->sharedModel(), std::move(data), cacheBytes);
+    evaluator_ = std::make_shared<const Evaluator>(Evaluator(evaluator_->sharedModel(), std::move(data), cacheBytes),
+                                                   state_.workingPoint);
+}
+
+void Workbench::setWorkingPoint(const WorkingPoint& point) {
+    if (std::exchange(state_.workingPoint, point) != point) {
+        evaluator_ = std::make_shared<const Evaluator>(*evaluator_, point);
+    }
 }
 
 const DataSet& Workbench::requireData() const {

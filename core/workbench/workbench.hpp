@@ -20,6 +20,7 @@ public:
     /// `weights` is for a JSON model.
     static Workbench open(const std::filesystem::path& path, const std::filesystem::path& weights = {},
                           Use use = Use::ManyDesigns);
+    Workbench(ModelSource files, Use use);
     /// `data` is what `state.data` describes, if it has been loaded. This reads nothing from the project.
     Workbench(std::shared_ptr<Project> project, ProjectState state, std::optional<DataSet> data = {});
 
@@ -27,7 +28,7 @@ public:
     ModelSource modelSource() const;
     /// Null for a bare model.
     const std::shared_ptr<Project>& project() const { return project_; }
-    /// A new one comes with each data set.
+    /// A new one comes with each data set and each working point.
     const std::shared_ptr<const Evaluator>& evaluator() const { return evaluator_; }
     const std::optional<DataSet>& data() const { return evaluator_->data(); }
     const ProjectState& state() const { return state_; }
@@ -38,6 +39,8 @@ public:
     void setDesign(Design design) { state_.design = std::move(design); }
     void setBudget(const Budget& budget) { state_.budget = budget; }
     void setHeadlineMetric(std::string id) { state_.headlineMetric = std::move(id); }
+    void setWorkingPoint(const WorkingPoint& point);
+    void setUse(Use use) { use_ = use; }
     void setEmbedsData(bool embeds) { state_.embedData = embeds; }
     /// Throws an Error unless the name suits C++, Verilog and VHDL.
     void setExportOptions(ExportOptions options);
@@ -71,8 +74,6 @@ public:
     const DataSet& requireData() const;
 
 private:
-    Workbench(ModelSource files, Use use);
-
     void useData(std::optional<DataSet> data);
 
     /// Null where the project holds them.

@@ -17,9 +17,9 @@
 namespace lutra {
 
 CompressDialog::CompressDialog(const std::vector<const Metric*>& metrics, MetricValues floatScores, QWidget* parent)
-    : QDialog(parent), floatScores_(std::move(floatScores)), kind_(new QComboBox), rate_(new QDoubleSpinBox),
-      budget_(new QLineEdit), effort_(new QDoubleSpinBox), seed_(new QSpinBox), minutes_(new QSpinBox),
-      locks_(hintLabel()), problem_(plainLabel()) {
+    : QDialog(parent), floatScores_(std::move(floatScores)), kind_(new QComboBox), budget_(new QLineEdit),
+      effort_(new QDoubleSpinBox), seed_(new QSpinBox), minutes_(new QSpinBox), locks_(hintLabel()),
+      problem_(plainLabel()) {
     setWindowTitle(tr("Compress"));
     setMinimumWidth(560);
     kind_->setObjectName("kind");
@@ -76,14 +76,6 @@ CompressDialog::LimitFields CompressDialog::addLimitRow(QFormLayout& form, const
 }
 
 void CompressDialog::addMethodRows(QFormLayout& form) {
-    rate_->setObjectName("backgroundRate");
-    rate_->setDecimals(3);
-    rate_->setRange(0.001, 50);
-    rate_->setSuffix(" %");
-    rate_->setValue(100 * usual_.backgroundRate);
-    rate_->setToolTip(tr("The share of background that an efficiency lets pass, and the tail that is compared"));
-    form.addRow(tr("Background &rate"), rate_);
-
     budget_->setObjectName("budget");
     budget_->setPlaceholderText(tr("the size of the part; or such as latency=50ns,lut=2k"));
     form.addRow(tr("&Within"), budget_);
@@ -131,7 +123,6 @@ CompressionGoal CompressDialog::goal() const {
     }
     goal.wholeFront = kind_->currentIndex() == 1;
     goal.budget = parseBudget(budget_->text().toStdString());
-    goal.backgroundRate = rate_->value() / 100;
     goal.effort = effort_->value();
     goal.seed = seed_->value();
     if (minutes_->value() > 0) {

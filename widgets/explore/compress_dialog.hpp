@@ -44,7 +44,6 @@ private:
     QComboBox* kind_;
     /// The second may stay empty.
     std::array<LimitFields, 2> limits_;
-    QDoubleSpinBox* rate_;
     QLineEdit* budget_;
     QDoubleSpinBox* effort_;
     QSpinBox* seed_;

@@ -18,7 +18,6 @@ CompressionGoal compressionGoalOf(const Arguments& arguments, const Workbench& b
     goal.wholeFront = arguments.has("--front");
     goal.seed = arguments.integer("--seed", 0, largestInt).value_or(goal.seed);
     goal.effort = arguments.real("--effort", 0.01, 100).value_or(goal.effort);
-    goal.backgroundRate = arguments.real("--background-rate", 0, 1).value_or(goal.backgroundRate);
     if (const auto seconds = arguments.real("--time-limit", 0, 1e9)) {
         goal.timeLimit = std::chrono::duration<double>(*seconds);
     }
@@ -163,7 +162,6 @@ Command compressCommand() {
         {"--budget", "LIMITS", "Limits such as latency=50ns,lut=2k (default: the project's, and the part's size)"},
         {"--front", "", "Give designs over a range of losses"},
         {"--metric", "METRIC", "The metric of a front without --max-loss"},
-        {"--background-rate", "RATE", "The share of background that an efficiency lets pass (default: 0.01)"},
         {"--effort", "FACTOR", "Train so many times as long (default: 1)"},
         {"--time-limit", "SECONDS", "Stop then with the best so far, as Ctrl-C does"},
         {"--output", "FILE", "Where to write the smallest design with its weights, for --config"},

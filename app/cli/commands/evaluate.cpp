@@ -41,10 +41,10 @@ Json toJson(const Scores& scores) {
     return result;
 }
 
-Json toJson(const Evaluation& evaluation, const DataSet& data, const ScoreOptions& options) {
+Json toJson(const Evaluation& evaluation, const DataSet& data) {
     Json result{{"samples", data.samples()},
                 {"classes", data.labels ? data.labels->names : std::vector<std::string>()},
-                {"background_rate", options.backgroundRate},
+                {"background_rate", data.workingPoint.share},
                 {"float", toJson(evaluation.floatScores)},
                 {"fixed", toJson(evaluation.fixedScores)}};
     for (const Metric* metric : metricsIn(evaluation.fixedScores)) {
@@ -67,7 +67,7 @@ std::string toText(double value) {
     return readsWell ? fmt::format("{:.4f}", value) : fmt::format("{:.1e}", value);
 }
 
-void printText(const Evaluation& evaluation, const DataSet& data, const ScoreOptions& options, Console& console) {
+void printText(const Evaluation& evaluation, const DataSet& data, Console& console) {
     std::vector<Row> rows{{"metric", "float", "fixed", "loss", "95% interval"}};
     bool hasEfficiency = false;
     for (const Metric* metric : metricsIn(evaluation.fixedScores)) {
@@ -93,7 +93,7 @@ void printText(const Evaluation& evaluation, const DataSet& data, const ScoreOpt
         hasEfficiency = hasEfficiency || metric->id.ends_with("efficiency");
     }
     console.print("{} samples; fixed point is emulated{}", data.samples(),
-                  hasEfficiency ? fmt::format("; efficiencies are at {:g}% background", 100 * options.backgroundRate)
+                  hasEfficiency ? fmt::format("; efficiencies are at {:g}% background", 100 * data.workingPoint.share)
                                 : "");
     console.printTable("lrrrrl", rows);
 }
@@ -107,9 +107,9 @@ void evaluate(const Arguments& arguments, Console& console) {
     console.notices(evaluation.notices);
     console.notices(wrapNotices(bench, console.job("Looking for overflows")));
     if (arguments.has("--json")) {
-        console.printJson(toJson(evaluation, data, options));
+        console.printJson(toJson(evaluation, data));
     } else {
-        printText(evaluation, data, options, console);
+        printText(evaluation, data, console);
     }
 }
 
@@ -121,7 +121,6 @@ Command evaluateCommand() {
          .value = "ID",
          .help = "Compute only this metric, such as auc or mae; repeats (default: all that the data allows)",
          .repeats = true},
-        {"--background-rate", "SHARE", "The share of background that may pass, for efficiencies (default: 0.01)"},
     };
     return {.name = "evaluate",
             .summary = "Score the design against float: AUC, accuracy, efficiency, errors",

@@ -74,6 +74,7 @@ std::optional<ClusterJob> ClusterJob::submitSweep(Project& project, const Evalua
                                                   const ClusterSettings& settings, const Job& job) {
     JobOrder order = newOrder(project, spec.title(), settings, job);
     order.sweep = openSweep(project, evaluator, spec, job);
+    order.workingPoint = evaluator.data()->workingPoint;
     for (ClusterJob& other : pending(project)) {
         if (const SweepRecord& sweep = other.sweep(); sweep.definition == order.sweep.definition &&
                                                       sweep.data == order.sweep.data && sweep.engine == engineVersion) {

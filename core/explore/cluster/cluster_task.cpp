@@ -20,8 +20,8 @@ void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const J
         fail("another version of Lutra submitted this sweep; use the same version on every machine");
     }
     const auto model = std::make_shared<const Model>(importModel(folder.readModel()));
-    const Evaluator evaluator(model, loadDataSet(order.data, *model, job.quiet()));
-    if (evaluator.data()->hash() != order.sweep.data) {
+    const Evaluator evaluator(Evaluator(model, loadDataSet(order.data, *model, job.quiet())), order.workingPoint);
+    if (evaluator.data()->scoringKey() != order.sweep.data) {
         fail("the data files have changed since the sweep was submitted");
     }
     std::set<std::int64_t> missing(order.tasks[task].points.begin(), order.tasks[task].points.end());

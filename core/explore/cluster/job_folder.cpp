@@ -101,6 +101,7 @@ void JobFolder::writeOrder(const JobOrder& order, const ModelSource& model) cons
                                 {"sweep", order.sweep},
                                 {"weights", order.sweep.weights ? toText(*order.sweep.weights) : ""},
                                 {"data", fieldsOf(order.data, path_)},
+                                {"background_rate", order.workingPoint.share},
                                 {"tasks", order.tasks},
                                 {"model", names}}));
 }
@@ -113,6 +114,7 @@ JobOrder JobFolder::readOrder() const {
                        json.at("sweep"),
                        dataSourceFrom(json.at("data"), path_),
                        json.at("tasks")};
+        order.workingPoint.share = json.value("background_rate", order.workingPoint.share);
         order.sweep.engine = json.value("engine", format1Engine);
         if (const std::string weights = json.value("weights", ""); !weights.empty()) {
             order.sweep.weights = parseOwnWeights(weights);

@@ -24,6 +24,7 @@ struct JobOrder {
     SweepRecord sweep;
     DataSource data;
     std::vector<Task> tasks;
+    WorkingPoint workingPoint;
 
     bool isSweep() const { return !sweep.definition.empty(); }
     /// One of the job's configs, as the release that submitted it meant it.

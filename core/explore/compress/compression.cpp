@@ -266,9 +266,6 @@ void checkGoal(const CompressionGoal& goal) {
             fail("a compression needs a largest loss above 0");
         }
     }
-    if (!(goal.backgroundRate > 0 && goal.backgroundRate < 1)) {
-        fail("the background rate must lie between 0 and 1");
-    }
     checkBudget(goal.budget, targetOf(goal.base).part);
 }
 

@@ -17,8 +17,6 @@ struct CompressionGoal {
     std::vector<Comparison> reports;
     /// Spreads the designs over a wide range of losses, and not around the limit.
     bool wholeFront = false;
-    /// The share of background that may pass, for the efficiencies.
-    double backgroundRate = ScoreOptions().backgroundRate;
     int seed = 1;
     /// Multiplies the work of the training.
     double effort = 1;

@@ -71,6 +71,9 @@ bool anyNeeds(const std::vector<const Metric*>& metrics, Needs needs) {
 
 DataSet judgedData(const Evaluator& evaluator, const std::vector<const Metric*>& metrics, const Job& job) {
     DataSet data = *evaluator.data();
+    if (!(data.workingPoint.share > 0 && data.workingPoint.share < 1)) {
+        fail("the background rate must lie between 0 and 1");
+    }
     if (data.samples() < fewestRows) {
         fail("{} rows are too few to train on half of them and confirm on the rest; give at least {}, and some "
              "hundreds if you can",
@@ -103,8 +106,7 @@ std::vector<const Metric*> compressionMetrics(const Model& model, const DataSet&
 }
 
 LimitJudge::Gauges::Gauges(const LimitJudge& judge, const Metric& metric, std::optional<double> limit, const Job& job)
-    : basis(judge.all_, metric, limit, job, judge.goal_.backgroundRate), fitted(basis, judge.steering_, 0),
-      heldOut(basis, judge.heldOut_, 0) {
+    : basis(judge.all_, metric, limit, job), fitted(basis, judge.steering_, 0), heldOut(basis, judge.heldOut_, 0) {
     const auto floatScore = [&] {
         const std::vector<Array>& outputs = basis.floatOutputs;
         return computeScores(*judge.all_.data(), outputs, outputs, basis.scoreOptions(), job).at(metric.id).value;
@@ -142,7 +144,7 @@ TrainingTask LimitJudge::trainingTask() const {
         task.preserved = Preserved::Classes;
     }
     if (limitsAnEfficiency()) {
-        task.tail = goal_.backgroundRate;
+        task.tail = task.rows.workingPoint.share;
     }
     // What the truth teaches would count as a loss against float.
     if (limits(Needs::Nothing) || limits(Needs::ClassScores)) {
@@ -163,11 +165,12 @@ Notices LimitJudge::caveats() const {
     const DataSet& data = *gauges_.front().heldOut.evaluator().data();
     const auto background = static_cast<double>(
         limits(Needs::AnomalyLabels) ? std::ranges::count(data.labels->indices(), 0) : std::ssize(heldOut_));
-    if (const double passing = background * goal_.backgroundRate;
+    if (const double passing = background * data.workingPoint.share;
         (limitsAnEfficiency() || limits(Needs::AnomalyLabels)) && passing < enoughBeyondThreshold) {
         notices.push_back(fmt::format("the rows are too few to confirm the tail: at a background rate of {:g}, only "
                                       "about {:.2g} of the held-out rows pass the threshold; give {:.0f} rows or more",
-                                      goal_.backgroundRate, passing, 2 * enoughBeyondThreshold / goal_.backgroundRate));
+                                      data.workingPoint.share, passing,
+                                      2 * enoughBeyondThreshold / data.workingPoint.share));
     }
     if (const Model& model = all_.model(); model.outputs.size() > 1 && !limits(Needs::Nothing)) {
         notices.push_back(fmt::format("the limits hold for the output '{}' only; one on relative_error covers all",
@@ -224,7 +227,7 @@ Departures LimitJudge::departures(const Design& design, const Job& job) const {
     const DataSet& data = *heldOut.data();
     const std::optional<int> input = reconstructedInput(heldOut.model(), data);
     return departuresOf(heldOut.floatOutputs(job)[data.output], heldOut.fixedOutputs(design, job)[data.output],
-                        heldOut_, input ? std::optional(data.inputs[*input]) : std::nullopt, goal_.backgroundRate);
+                        heldOut_, input ? std::optional(data.inputs[*input]) : std::nullopt, data.workingPoint.share);
 }
 
 } // namespace lutra

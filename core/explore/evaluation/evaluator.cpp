@@ -33,12 +33,12 @@ struct CountedMachine {
     Estimate estimate;
 };
 
-Hash hashOf(const ScoreOptions& options) {
+Hash hashOf(const ScoreOptions& options, const WorkingPoint& point) {
     Hasher hasher;
     for (const std::string& id : options.metrics) {
         hasher.add(id);
     }
-    return hasher.add(std::bit_cast<std::uint64_t>(options.backgroundRate)).add(options.intervals ? 1 : 0).value();
+    return hasher.add(std::bit_cast<std::uint64_t>(point.share)).add(options.intervals ? 1 : 0).value();
 }
 
 /// The influences, a number for each sample, have done their work once the losses are known.
@@ -99,9 +99,16 @@ struct Evaluator::Caches {
 
 Evaluator::Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data,
                      std::optional<std::size_t> layerCacheBytes)
-    : model_(std::move(model)), data_(std::move(data)), caches_(std::make_unique<Caches>()) {
+    : model_(std::move(model)), data_(std::move(data)), caches_(std::make_shared<Caches>()) {
     if (data_) {
         caches_->emulator.emplace(data_->inputs, layerCacheBytes.value_or(CachingEmulator::defaultBudget));
+    }
+}
+
+Evaluator::Evaluator(const Evaluator& other, const WorkingPoint& point)
+    : model_(other.model_), data_(other.data_), caches_(other.caches_) {
+    if (data_) {
+        data_->workingPoint = point;
     }
 }
 
@@ -181,14 +188,14 @@ void Evaluator::addScores(Evaluation& evaluation, const Job& job, const ScoreOpt
     const std::vector<Array> exact = floatOutputs(job.part(0, floatShare));
     append(evaluation.notices, caches_->floatNotices.get(0, job, [&] { return nonFiniteOutputs(*model_, exact); }));
 
-    const auto scoresOf = [&](const DataSet& data, const std::vector<Array>& outputs) {
-        return computeScores(data, outputs, exact, options, job);
-    };
-    const Hash key = Hasher().add(evaluation.design.numericHash()).add(hashOf(options)).value();
+    const Hash scoring = hashOf(options, data_->workingPoint);
+    const Hash key = Hasher().add(evaluation.design.numericHash()).add(scoring).value();
     Comparisons result = caches_->comparisons.get(key, job, [&] {
-        return compared(
-            caches_->floatScores.get(hashOf(options), job, [&] { return scoresOf(*data_, exact); }),
-            scoresOf(asReceivedBy(*evaluation.plan, *data_), fixedOutputs(evaluation.design, job.part(floatShare, 1))));
+        const Scores ofFloat =
+            caches_->floatScores.get(scoring, job, [&] { return computeScores(*data_, exact, exact, options, job); });
+        const std::vector<Array> outputs = fixedOutputs(evaluation.design, job.part(floatShare, 1));
+        return compared(ofFloat,
+                        computeScores(asReceivedBy(*evaluation.plan, *data_), outputs, exact, options, job, ofFloat));
     });
     evaluation.floatScores = std::move(result.floatScores);
     evaluation.fixedScores = std::move(result.fixedScores);

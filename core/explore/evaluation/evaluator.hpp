@@ -33,6 +33,8 @@ public:
     /// emulator's budget for that; 0 suits a single design. Background jobs read this cache but add nothing to it.
     explicit Evaluator(std::shared_ptr<const Model> model, std::optional<DataSet> data = {},
                        std::optional<std::size_t> layerCacheBytes = {});
+    /// The same model and data at another working point. The two share all that they have worked out.
+    Evaluator(const Evaluator& other, const WorkingPoint& point);
     ~Evaluator();
     Evaluator(const Evaluator&) = delete;
     Evaluator& operator=(const Evaluator&) = delete;
@@ -74,7 +76,7 @@ private:
 
     std::shared_ptr<const Model> model_;
     std::optional<DataSet> data_;
-    std::unique_ptr<Caches> caches_;
+    std::shared_ptr<Caches> caches_;
 };
 
 } // namespace lutra

@@ -63,7 +63,7 @@ SweepRecord openGroup(Project& project, const Evaluator& evaluator, SweepRecord 
     if (!evaluator.data()) {
         fail("designs are explored on data; attach some first");
     }
-    group.data = evaluator.data()->hash();
+    group.data = evaluator.data()->scoringKey();
     if (project.floatMetrics(group.data).empty()) {
         project.setFloatMetrics(group.data, floatMetricsOf(evaluator, job.quiet()));
     }

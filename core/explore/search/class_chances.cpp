@@ -28,19 +28,25 @@ double usualLead(const Logits& logits) {
     return sum > 0 ? sum / static_cast<double>(logits.rows()) : 1;
 }
 
+struct WeighedLabel {
+    std::int32_t label = 0;
+    /// How many plain rows its evidence is worth.
+    double weight = 1;
+};
+
 /// Moves the offsets toward those under which each class is expected as often as it occurs.
-void balanceOffsets(ChanceModel& model, const Logits& logits, const std::vector<std::int32_t>& labels) {
+void balanceOffsets(ChanceModel& model, const Logits& logits, const std::vector<WeighedLabel>& labels) {
     constexpr int passes = 2;
     constexpr double unseen = 0.5;
     std::vector<double> counts(logits.classes, unseen);
-    for (const std::int32_t label : labels) {
-        ++counts[label];
+    for (const auto& [label, weight] : labels) {
+        counts[label] += weight;
     }
     for (int pass = 0; pass < passes; ++pass) {
         std::vector<double> expected(logits.classes, unseen);
         const std::vector<double> chances = model.chancesOf(logits);
         for (std::size_t i = 0; i < chances.size(); ++i) {
-            expected[i % logits.classes] += chances[i];
+            expected[i % logits.classes] += labels[i / logits.classes].weight * chances[i];
         }
         for (int index = 0; index < logits.classes; ++index) {
             model.offsets[index] += std::log(counts[index] / expected[index]);
@@ -55,12 +61,13 @@ struct LikelyModel {
 
 /// `model` with each share of noise. `handicap` pays for the numbers that were fitted to these labels.
 void addNoisyModels(std::vector<LikelyModel>& models, ChanceModel model, double handicap, const Logits& logits,
-                    const std::vector<std::int32_t>& labels) {
+                    const std::vector<WeighedLabel>& labels) {
     const std::vector<double> chances = model.chancesOf(logits);
     for (const double noise : noiseShares) {
         double sum = -handicap;
         for (std::size_t row = 0; row < labels.size(); ++row) {
-            sum += boundedLog((1 - noise) * chances[row * logits.classes + labels[row]] + noise / logits.classes);
+            const auto [label, weight] = labels[row];
+            sum += weight * boundedLog((1 - noise) * chances[row * logits.classes + label] + noise / logits.classes);
         }
         model.noise = noise;
         models.push_back({model, sum});
@@ -112,13 +119,20 @@ std::vector<double> ChanceModel::chancesOf(const Logits& logits) const {
     return chances;
 }
 
-std::vector<ChanceModel> plausibleChanceModels(const Logits& logits, std::span<const std::int32_t> labels) {
+std::vector<ChanceModel> plausibleChanceModels(const Logits& logits, std::span<const std::int32_t> labels,
+                                               std::span<const double> weights) {
     std::vector<std::size_t> rows;
-    std::vector<std::int32_t> truth;
+    std::vector<double> sizes;
     const std::size_t count = std::min(labels.size(), mostRowsFitted);
     for (std::size_t i = 0; i < count; ++i) {
         rows.push_back(i * labels.size() / count);
-        truth.push_back(labels[rows.back()]);
+        // A negative weight would reward a model for being wrong of its row, without bound.
+        sizes.push_back(std::abs(weights[rows.back()]));
+    }
+    const double worth = effectiveRows(sizes) / std::max(std::reduce(sizes.begin(), sizes.end()), 1.0);
+    std::vector<WeighedLabel> truth;
+    for (std::size_t i = 0; i < count; ++i) {
+        truth.push_back({labels[rows[i]], worth * sizes[i]});
     }
     const Logits some = logits.taken(rows);
     const double lead = usualLead(some);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/read/data/array.hpp"
+#include "core/explore/search/row_weights.hpp"
 
 namespace lutra {
 
@@ -32,6 +32,8 @@ struct ChanceModel {
 };
 
 /// The flattest and the sharpest model that the labels leave plausible. With few labels they lie far apart.
-std::vector<ChanceModel> plausibleChanceModels(const Logits& logits, std::span<const std::int32_t> labels);
+/// `weights` is RowWeights::ofRows.
+std::vector<ChanceModel> plausibleChanceModels(const Logits& logits, std::span<const std::int32_t> labels,
+                                               std::span<const double> weights);
 
 } // namespace lutra

@@ -22,13 +22,27 @@ int classGivenBy(std::span<const double> scores, double threshold) {
 
 } // namespace
 
-ExpectedRanking::ExpectedRanking(const std::vector<double>& floatScores, std::vector<double> chances,
-                                 const BackgroundBand& band)
-    : signal_(sharesOf(chances)), band_(band) {
-    for (double& chance : chances) {
-        chance = 1 - chance;
+ExpectedRows ExpectedRows::of(int signal, const std::vector<double>& chances, const RowWeights& weights) {
+    const std::vector<double>& factors = weights.ofClasses;
+    ExpectedRows rows;
+    for (std::size_t row = 0; row < weights.ofRows.size(); ++row) {
+        const double* own = &chances[row * factors.size()];
+        const double factor = std::inner_product(factors.begin(), factors.end(), own, 0.0);
+        rows.weights.push_back(weights.ofRows[row] * factor);
+        rows.chances.push_back(factors[signal] * own[signal] / factor);
     }
-    background_ = sharesOf(std::move(chances));
+    return rows;
+}
+
+ExpectedRanking::ExpectedRanking(const std::vector<double>& floatScores, const ExpectedRows& rows,
+                                 const BackgroundBand& band)
+    : band_(band) {
+    for (std::size_t row = 0; row < floatScores.size(); ++row) {
+        signal_.push_back(rows.weights[row] * rows.chances[row]);
+        background_.push_back(rows.weights[row] * (1 - rows.chances[row]));
+    }
+    signal_ = sharesOf(std::move(signal_));
+    background_ = sharesOf(std::move(background_));
     float_ = meanSignal(floatScores, descendingOrder(floatScores));
 }
 
@@ -86,14 +100,6 @@ SampledLoss ExpectedRanking::meanSignal(const std::vector<double>& scores,
     return mean;
 }
 
-std::vector<double> columnOf(std::span<const double> values, int columns, int column) {
-    std::vector<double> taken(values.size() / columns);
-    for (std::size_t row = 0; row < taken.size(); ++row) {
-        taken[row] = values[row * columns + column];
-    }
-    return taken;
-}
-
 std::vector<std::uint32_t> descendingOrder(const std::vector<double>& scores) {
     std::vector<std::uint32_t> order(scores.size());
     std::iota(order.begin(), order.end(), 0);
@@ -103,7 +109,7 @@ std::vector<std::uint32_t> descendingOrder(const std::vector<double>& scores) {
 }
 
 SampledLoss expectedAccuracyLoss(const Array& floatScores, const Array& scores, const Logits& logits,
-                                 const ChanceModel& model, double magnification) {
+                                 const ChanceModel& model, const RowWeights& weights, double magnification) {
     const std::size_t size = scores.sampleSize();
     SampledLoss loss{.pulls = std::vector<double>(scores.samples())};
     for (std::size_t row = 0; row < scores.samples(); ++row) {
@@ -111,7 +117,10 @@ SampledLoss expectedAccuracyLoss(const Array& floatScores, const Array& scores, 
         const int given = classGivenBy(scores.doubles().subspan(row * size, size), logits.threshold);
         const double lead = logits.values[row * logits.classes + right] - logits.values[row * logits.classes + given];
         const double logOdds = model.sharpness * lead / magnification + model.offsets[right] - model.offsets[given];
-        loss.pulls[row] = (1 - model.noise) * std::abs(std::tanh(logOdds / 2)) / static_cast<double>(scores.samples());
+        // The two classes have the chances (1 + edge) / 2 and (1 - edge) / 2.
+        const double edge = (1 - model.noise) * std::abs(std::tanh(logOdds / 2));
+        const double lost = (weights.ofClasses[right] * (1 + edge) - weights.ofClasses[given] * (1 - edge)) / 2;
+        loss.pulls[row] = weights.ofRows[row] * lost / static_cast<double>(scores.samples());
         loss.value += loss.pulls[row];
     }
     return loss;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/search/class_chances.hpp"
+#include "core/run/metrics/metrics.hpp"
 
 namespace lutra {
 
@@ -19,11 +20,20 @@ struct BackgroundBand {
     bool failsTies = false;
 };
 
+/// What each row is expected to weigh, and which share of that is of one class.
+struct ExpectedRows {
+    std::vector<double> weights;
+    std::vector<double> chances;
+
+    /// `chances` has one for each class of each row.
+    static ExpectedRows of(int signal, const std::vector<double>& chances, const RowWeights& weights);
+};
+
 /// What other scores lose against the float scores in ranking one class. Each row counts as signal by its chance of
 /// being of that class, and as background by the rest, so the luck of its label adds no noise.
 class ExpectedRanking {
 public:
-    ExpectedRanking(const std::vector<double>& floatScores, std::vector<double> chances, const BackgroundBand& band);
+    ExpectedRanking(const std::vector<double>& floatScores, const ExpectedRows& rows, const BackgroundBand& band);
 
     /// `order` is descendingOrder(scores).
     SampledLoss lossOf(const std::vector<double>& scores, const std::vector<std::uint32_t>& order) const;
@@ -38,12 +48,11 @@ private:
     SampledLoss float_;
 };
 
-std::vector<double> columnOf(std::span<const double> values, int columns, int column);
 std::vector<std::uint32_t> descendingOrder(const std::vector<double>& scores);
 
 /// The accuracy that `scores` are expected to lose: for each row that they put in another class than float does, how
 /// much less likely that class is. If their errors are magnified, such a row stands for one so much nearer to a tie.
 SampledLoss expectedAccuracyLoss(const Array& floatScores, const Array& scores, const Logits& logits,
-                                 const ChanceModel& model, double magnification);
+                                 const ChanceModel& model, const RowWeights& weights, double magnification);
 
 } // namespace lutra

@@ -43,15 +43,28 @@ Loss worseOf(const Loss& a, const Loss& b) {
 
 constexpr Loss noLossYet{-HUGE_VAL};
 
-/// The same chances, dealt out in the order of the scores, so that no other order does better.
-std::vector<double> inOrderOf(const std::vector<double>& scores, std::vector<double> chances) {
-    std::vector<double> sorted = chances;
+/// The same chances, dealt out in the order of the scores, and no weight below zero, so that no other order does
+/// better.
+ExpectedRows inOrderOf(const std::vector<double>& scores, ExpectedRows rows) {
+    std::vector<double> sorted = rows.chances;
     std::ranges::sort(sorted, std::greater());
     auto next = sorted.begin();
     for (const std::uint32_t row : descendingOrder(scores)) {
-        chances[row] = *next++;
+        rows.chances[row] = *next++;
+        rows.weights[row] = std::abs(rows.weights[row]);
     }
-    return chances;
+    return rows;
+}
+
+/// A threshold hangs on the order of the scores, so the long tail of an anomaly score counts by its logarithm.
+double scoreDeparture(std::span<const double> fixed, std::span<const double> exact) {
+    std::vector<double> sorted(exact.begin(), exact.end());
+    std::ranges::sort(sorted);
+    const double middle = sorted[sorted.size() / 2];
+    const double spread = sorted[3 * sorted.size() / 4] - sorted[sorted.size() / 4];
+    const auto tamed = [&](double score) { return std::asinh((score - middle) / (spread > 0 ? spread : 1)); };
+    return std::inner_product(fixed.begin(), fixed.end(), exact.begin(), 0.0, std::plus(),
+                              [&](double a, double b) { return std::pow(tamed(a) - tamed(b), 2); });
 }
 
 std::vector<Array> magnified(const std::vector<Array>& outputs, const std::vector<Array>& exact, double factor) {
@@ -67,14 +80,9 @@ std::vector<Array> magnified(const std::vector<Array>& outputs, const std::vecto
 
 } // namespace
 
-bool isEfficiency(const Metric& metric) {
-    return metric.id.ends_with("efficiency");
-}
-
 GaugeBasis::GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss,
-                       const Job& job, double rate)
-    : all(evaluator), metric(measured), limit(largestLoss), backgroundRate(rate),
-      floatOutputs(evaluator.floatOutputs(job)) {
+                       const Job& job)
+    : all(evaluator), metric(measured), limit(largestLoss), floatOutputs(evaluator.floatOutputs(job)) {
     const DataSet& data = *evaluator.data();
     if (!std::ranges::all_of(floatOutputs[data.output].doubles(), [](double value) { return std::isfinite(value); })) {
         fail("some outputs of the float model are not finite, so there is no loss to search by; check that the data "
@@ -83,19 +91,21 @@ GaugeBasis::GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::
     if (metric.needs == Metric::Needs::ClassLabels) {
         logits = Logits::of(floatOutputs[data.output]);
         chanceModels = {{.offsets = std::vector<double>(logits.classes)}};
-        if (data.labels) {
-            requireMeaningfulLabels(data, floatOutputs);
-            chanceModels = plausibleChanceModels(logits, data.labels->indices());
-        }
+    }
+    weights = RowWeights::of(data, data.labels ? sizeOf(data.labels->names) : logits.classes);
+    if (metric.needs == Metric::Needs::ClassLabels && data.labels) {
+        requireMeaningfulLabels(data, floatOutputs);
+        chanceModels = plausibleChanceModels(logits, data.labels->indices(), weights.ofRows);
     }
 }
 
 LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
                      std::optional<std::size_t> layerCacheBytes)
-    : basis_(basis), evaluator_(basis.all.sharedModel(), basis.all.data()->taken(rows), layerCacheBytes) {
+    : basis_(basis), evaluator_(basis.all.sharedModel(), basis.all.data()->taken(rows), layerCacheBytes),
+      weights_(basis.weights.taken(rows)) {
     const DataSet& data = *evaluator_.data();
     const Metric& metric = basis.metric;
-    if (rows.size() < 2 || (data.labels && std::ranges::count(metricsFor(data), &metric) == 0)) {
+    if (effectiveRows(weights_.ofRows) < 2 || (data.labels && std::ranges::count(metricsFor(data), &metric) == 0)) {
         fail("there are too few rows to search on half of them and confirm the {} on the rest; give more data",
              metric.id);
     }
@@ -120,7 +130,7 @@ LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
 
 void LossGauge::prepareRankings() {
     const Array& scores = floatOutputs_[evaluator_.data()->output];
-    const double rate = basis_.backgroundRate;
+    const double rate = evaluator_.data()->workingPoint.share;
     // Other rows put the threshold elsewhere, so an efficiency is averaged over the rates around it.
     const BackgroundBand band =
         isEfficiency(basis_.metric) ? BackgroundBand{rate / 2, 2 * rate, true} : BackgroundBand();
@@ -132,32 +142,36 @@ void LossGauge::prepareRankings() {
     const std::optional<Labels>& labels = basis_.all.data()->labels;
     for (int column = 0; column < scores.sampleSize(); ++column) {
         const int signal = scores.sampleSize() == 1 ? 1 : column;
-        if (labels && std::ranges::count(labels->indices(), signal) == 0) {
+        if (labels && (std::ranges::count(labels->indices(), signal) == 0 || weights_.ofClasses[signal] == 0)) {
             continue;
         }
         const std::vector<double> own = columnOf(scores.doubles(), scores.sampleSize(), column);
-        RankedClass ranked{column, {}, {own, inOrderOf(own, columnOf(chances.front(), logits_.classes, signal)), wide}};
+        RankedClass ranked{
+            column, {}, {own, inOrderOf(own, ExpectedRows::of(signal, chances.front(), weights_)), wide}};
         for (const std::vector<double>& each : chances) {
-            ranked.rankings.emplace_back(own, columnOf(each, logits_.classes, signal), band);
+            ranked.rankings.emplace_back(own, ExpectedRows::of(signal, each, weights_), band);
         }
         classes_.push_back(std::move(ranked));
     }
 }
 
-/// The rows of each class that has any. Without labels, those to expect.
+/// The effective rows of each class that has any. Without labels, those to expect.
 std::vector<double> LossGauge::classSizes() const {
     const std::optional<Labels>& labels = evaluator_.data()->labels;
-    std::vector<double> sizes(labels ? labels->names.size() : logits_.classes);
+    std::vector<double> sizes(weights_.ofClasses.size());
     if (labels) {
-        for (const std::int32_t label : labels->indices()) {
-            ++sizes[label];
+        std::vector<std::vector<double>> ofClasses(sizes.size());
+        for (std::size_t row = 0; row < rows(); ++row) {
+            ofClasses[labels->indices()[row]].push_back(weights_.ofRows[row]);
         }
+        std::ranges::transform(ofClasses, sizes.begin(), effectiveRows);
         std::erase(sizes, 0.0);
         return sizes;
     }
+    const double worth = effectiveRows(weights_.ofRows) / static_cast<double>(rows());
     const std::vector<double> chances = basis_.chanceModels.front().chancesOf(logits_);
     for (std::size_t i = 0; i < chances.size(); ++i) {
-        sizes[i % sizes.size()] += chances[i];
+        sizes[i % sizes.size()] += worth * chances[i];
     }
     std::ranges::replace_if(sizes, [](double size) { return size < 1; }, 1.0);
     return sizes;
@@ -167,7 +181,7 @@ std::vector<double> LossGauge::classSizes() const {
 double LossGauge::resolution() const {
     const DataSet& data = *evaluator_.data();
     const Metric& metric = basis_.metric;
-    const auto samples = static_cast<double>(rows());
+    const double samples = data.eventWeights ? effectiveRows(data.weights()) : static_cast<double>(rows());
     if (!metric.higherIsBetter) {
         return 0;
     }
@@ -175,10 +189,12 @@ double LossGauge::resolution() const {
     if (!ranks) {
         return 1 / samples / ClassLayout::of(floatOutputs_[data.output].sampleShape(), *data.classAxis).positions;
     }
-    const double signal = std::ranges::min(classSizes());
-    const double share = !isEfficiency(metric) ? 1 : method_ == Method::Ranking ? basis_.backgroundRate : 0;
+    const std::vector<double> sizes = classSizes();
+    const double signal = std::ranges::min(sizes);
+    const double background = std::min(std::reduce(sizes.begin(), sizes.end()) - signal, samples);
+    const double share = !isEfficiency(metric) ? 1 : method_ == Method::Ranking ? data.workingPoint.share : 0;
     const double averaged = isOfWorstClass(metric) ? 1 : std::max(sizeOf(classes_), 1);
-    return 1 / (signal * std::max(share * (samples - signal), 1.0) * averaged);
+    return 1 / (signal * std::max(share * background, 1.0) * averaged);
 }
 
 Loss LossGauge::lossOf(const Design& design, const Job& job) const {
@@ -208,7 +224,7 @@ Loss LossGauge::lossOf(const Design& design, const std::vector<Array>& outputs, 
     Loss worst = noLossYet;
     for (const ChanceModel& model : basis_.chanceModels) {
         worst = worseOf(worst, withMargin(expectedAccuracyLoss(floatOutputs_[scored], outputs[scored], logits_, model,
-                                                               magnification)));
+                                                               weights_, magnification)));
     }
     return worst;
 }
@@ -243,7 +259,8 @@ Loss LossGauge::countedLoss(const Design& design, const std::vector<Array>& outp
     if (!score.influence || !floatScore_.influence) {
         return {HUGE_VAL, 0};
     }
-    SampledLoss loss{lutra::lossOf(metric, floatScore_, score).value, *score.influence};
+    SampledLoss loss{lutra::lossOf(metric, floatScore_, score).value,
+                     {score.influence->begin(), score.influence->end()}};
     std::ranges::transform(loss.pulls, *floatScore_.influence, loss.pulls.begin(), std::minus());
     Loss counted = withMargin(loss);
     // A gain on these rows is luck, and pays for nothing.
@@ -256,13 +273,15 @@ Loss LossGauge::countedLoss(const Design& design, const std::vector<Array>& outp
 
 /// More rows hold larger errors. Their tail is taken to fall off exponentially, at the rate of the largest seen.
 Loss LossGauge::extremeLoss(const std::vector<Array>& outputs) const {
+    const std::span<const double> weights = evaluator_.data()->weights();
     std::vector<double> errors(rows());
     for (std::size_t output = 0; output < outputs.size(); ++output) {
         const std::span<const double> fixed = outputs[output].doubles();
         const std::span<const double> exact = floatOutputs_[output].doubles();
         const std::size_t size = outputs[output].sampleSize();
         for (std::size_t i = 0; i < fixed.size(); ++i) {
-            errors[i / size] = std::max(errors[i / size], std::abs(fixed[i] - exact[i]));
+            const bool counts = weightOf(weights, i / size) != 0;
+            errors[i / size] = std::max(errors[i / size], counts ? std::abs(fixed[i] - exact[i]) : 0);
         }
     }
     std::ranges::sort(errors, std::greater());
@@ -272,6 +291,27 @@ Loss LossGauge::extremeLoss(const std::vector<Array>& outputs) const {
     // A rate that is taken from so few errors is often too low.
     constexpr double rateAllowance = 1.5;
     return {errors.front(), rateAllowance * scale * (std::log(std::max(forecastRows / count, 1.0)) + marginErrors)};
+}
+
+double LossGauge::squaredDeparture(const Array& fixed, const Array& exact) const {
+    const DataSet& data = *evaluator_.data();
+    const bool ranks = basis_.metric.needs == Metric::Needs::AnomalyLabels;
+    if (ranks && !data.targets) {
+        return scoreDeparture(fixed.doubles(), exact.doubles());
+    }
+    // The rare events that decide an anomaly trigger's threshold often weigh the least.
+    const std::span<const double> weights = ranks ? std::span<const double>() : data.weights();
+    const double* first = fixed.doubles().data();
+    const double* right = exact.doubles().data();
+    const std::size_t size = exact.sampleSize();
+    double sum = 0;
+    for (std::size_t row = 0; row < rows(); ++row) {
+        const double weight = std::abs(weightOf(weights, row));
+        for (std::size_t i = row * size; i < (row + 1) * size; ++i) {
+            sum += weight * (first[i] - right[i]) * (first[i] - right[i]);
+        }
+    }
+    return sum;
 }
 
 double LossGauge::harmOf(const Design& design, const Job& job) const {
@@ -285,9 +325,7 @@ double LossGauge::harmOf(const Design& design, const Job& job) const {
     }
     for (int output = 0; output < sizeOf(outputs) && classes_.empty(); ++output) {
         if (output == scored || basis_.metric.needs == Metric::Needs::Nothing) {
-            const std::span<const double> fixed = outputs[output].doubles();
-            harm = std::inner_product(fixed.begin(), fixed.end(), floatOutputs_[output].doubles().begin(), harm,
-                                      std::plus(), [](double a, double b) { return (a - b) * (a - b); });
+            harm += squaredDeparture(outputs[output], floatOutputs_[output]);
         }
     }
     return harm;

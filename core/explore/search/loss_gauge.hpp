@@ -10,26 +10,23 @@ inline double worstCaseOf(const Loss& loss) {
     return loss.value + loss.margin.value_or(0);
 }
 
-bool isEfficiency(const Metric& metric);
-
 /// What a gauge needs to know of all the rows.
 struct GaugeBasis {
     /// Throws an Error if the float model's outputs are not finite.
-    GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss, const Job& job,
-               double rate = ScoreOptions().backgroundRate);
+    GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss, const Job& job);
 
     /// For the metric alone, with intervals.
-    ScoreOptions scoreOptions() const { return {{metric.id}, backgroundRate, true}; }
+    ScoreOptions scoreOptions() const { return {{metric.id}, true}; }
 
     const Evaluator& all;
     const Metric& metric;
     std::optional<double> limit;
-    double backgroundRate;
     std::vector<Array> floatOutputs;
     /// Both are empty unless the metric compares with a class label for each row. Without labels, the float
     /// model's probabilities are taken at their word.
     Logits logits;
     std::vector<ChanceModel> chanceModels;
+    RowWeights weights;
 };
 
 /// Tells from some of the rows what a design will lose on new ones. Any thread may call it.
@@ -57,6 +54,7 @@ private:
     Loss rankingLoss(const Array& scores) const;
     Loss countedLoss(const Design& design, const std::vector<Array>& outputs, const Job& job) const;
     Loss extremeLoss(const std::vector<Array>& outputs) const;
+    double squaredDeparture(const Array& fixed, const Array& exact) const;
 
     /// One column of the scores.
     struct RankedClass {
@@ -70,6 +68,7 @@ private:
     Evaluator evaluator_;
     std::vector<Array> floatOutputs_;
     Logits logits_;
+    RowWeights weights_;
     Method method_ = Method::Counting;
     std::vector<RankedClass> classes_;
     Score floatScore_;

@@ -12,7 +12,7 @@ std::vector<ArraySource*> arraysOf(DataSource& source) {
     for (ArraySource& input : source.inputs) {
         arrays.push_back(&input);
     }
-    for (std::optional<ArraySource>* array : {&source.labels, &source.targets}) {
+    for (std::optional<ArraySource>* array : {&source.labels, &source.targets, &source.eventWeights}) {
         if (*array) {
             arrays.push_back(&**array);
         }

@@ -17,18 +17,21 @@ struct ProjectState {
     std::string headlineMetric;
     /// The file stores each path relative to the project, so that the two can move together.
     std::optional<DataSource> data;
-    /// DataSet::hash() of `data` when it was last loaded; 0 without data. Results of another hash are stale.
+    /// DataSet::hash() of `data` when it was last loaded; 0 without data.
     Hash dataHash = 0;
     /// Saving copies the data files into the project.
     bool embedData = false;
     ExportOptions exportOptions;
     /// The one of the project's models that the design is for.
     ModelNumber model = firstModel;
+    WorkingPoint workingPoint;
 
+    /// As DataSet::scoringKey(). Results of another key are stale.
+    Hash scoringKey() const { return scoringKeyOf(dataHash, workingPoint); }
     bool operator==(const ProjectState&) const = default;
 };
 
-/// The inputs, the labels and the targets, as far as they are given.
+/// The inputs, the labels, the targets and the event weights, as far as they are given.
 std::vector<ArraySource*> arraysOf(DataSource& source);
 /// The files that a data set is read from, each once.
 std::vector<std::filesystem::path> filesOf(DataSource source);

@@ -47,6 +47,9 @@ StateFields fieldsOf(const DataSource& data, const fs::path& folder) {
     if (data.targets) {
         putArray(fields, "data.targets", *data.targets, folder);
     }
+    if (data.eventWeights) {
+        putArray(fields, "data.event_weights", *data.eventWeights, folder);
+    }
     for (std::size_t i = 0; i < data.classNames.size(); ++i) {
         fields[fmt::format("data.class.{}", i)] = data.classNames[i];
     }
@@ -66,6 +69,7 @@ DataSource dataSourceFrom(StateFields fields, const fs::path& folder) {
     }
     data.labels = takeArray(fields, "data.labels", folder);
     data.targets = takeArray(fields, "data.targets", folder);
+    data.eventWeights = takeArray(fields, "data.event_weights", folder);
     while (const auto name = fields.extract(fmt::format("data.class.{}", data.classNames.size()))) {
         data.classNames.push_back(name.mapped());
     }
@@ -82,6 +86,7 @@ void writeState(Database& database, const ProjectState& state, const fs::path& p
                        {"design_checksum", checksumOf(design)},
                        {"budget", toString(state.budget)},
                        {"headline_metric", state.headlineMetric},
+                       {"working_point", toString(state.workingPoint)},
                        {"data_hash", toHex(state.dataHash)},
                        {"embed_data", state.embedData ? "1" : "0"},
                        {"export.name", state.exportOptions.name},
@@ -116,6 +121,9 @@ ProjectState readState(Database& database, const ModelLookup& models, const fs::
                        .embedData = fields["embed_data"] == "1",
                        .exportOptions = {fields["export.name"], fields["export.cms_wrapper"] == "1"},
                        .model = number};
+    if (fields.contains("working_point")) {
+        state.workingPoint = parseWorkingPoint(fields["working_point"]);
+    }
     if (fields.contains("data.random.seed")) {
         const bool byName = state.embedData && !isOld;
         state.data = dataSourceFrom(fields, byName ? unpackingFolder(project, state.dataHash) : project.parent_path());

@@ -17,6 +17,9 @@ DataSet transformed(DataSet data, const Change& change) {
     if (data.targets) {
         data.targets = change(*data.targets);
     }
+    if (data.eventWeights) {
+        data.eventWeights = change(*data.eventWeights);
+    }
     return data;
 }
 
@@ -54,7 +57,14 @@ Hash DataSet::hash() const {
     for (const Array& input : inputs) {
         hasher.add(input.hash());
     }
-    return hasher.add(output).add(labels ? labels->classes.hash() : 0).add(targets ? targets->hash() : 0).value();
+    hasher.add(output).add(labels ? labels->classes.hash() : 0).add(targets ? targets->hash() : 0);
+    if (eventWeights) {
+        hasher.add(eventWeights->hash());
+    }
+    if (!builtScore.empty()) {
+        hasher.add(builtScore);
+    }
+    return hasher.value();
 }
 
 } // namespace lutra

@@ -3,10 +3,13 @@
 #include "core/base/error.hpp"
 #include "core/base/number/fixed_type.hpp"
 #include "core/read/data/array.hpp"
+#include "core/read/data/working_point.hpp"
 
 #include <optional>
 
 namespace lutra {
+
+struct OwnMetric;
 
 /// The true classes of a data set.
 struct Labels {
@@ -15,7 +18,8 @@ struct Labels {
         Classes,
         /// One class for each position of a sample's output.
         Pixels,
-        /// Class 0 is the background. Each other class is a signal, which the model should reproduce badly.
+        /// Class 0 is the background. Each other class is a signal, which the model should reproduce badly, or
+        /// score highly if its output is a single value.
         Anomalies
     };
     /// What says which class is which of the model's scores, or which is the background.
@@ -58,6 +62,11 @@ struct ClassLayout {
     }
 };
 
+/// The weight of one of DataSet::weights().
+inline double weightOf(std::span<const double> weights, std::size_t sample) {
+    return weights.empty() ? 1 : weights[sample];
+}
+
 /// Samples that fit a model, with what is known to be true of them. Copies share their values.
 struct DataSet {
     /// Says that the targets are one of the inputs.
@@ -80,14 +89,25 @@ struct DataSet {
     Notices notices;
     /// With anomaly labels only.
     std::optional<Reconstruction> reconstruction;
+    /// Float64, one for each sample. They may be negative.
+    std::optional<Array> eventWeights;
+    WorkingPoint workingPoint;
+    /// Names the anomaly score that the design adds to the model, if it adds one.
+    std::string builtScore;
+    /// Metrics that the user's program computes, which this data allows besides Lutra's.
+    std::vector<std::shared_ptr<const OwnMetric>> ownMetrics;
 
     std::size_t samples() const { return inputs.empty() ? 0 : inputs.front().samples(); }
+    /// Empty if all samples count alike.
+    std::span<const double> weights() const { return eventWeights ? eventWeights->doubles() : std::span<double>(); }
     /// A view of up to `count` samples.
     DataSet slice(std::size_t first, std::size_t count) const;
     /// A copy of the given samples.
     DataSet taken(std::span<const std::size_t> rows) const;
-    /// Of inputs, labels and targets, whatever files they came from. It reads them all.
+    /// Of inputs, labels, targets and weights, whatever files they came from. It reads them all.
     Hash hash() const;
+    /// What stored results name as their data.
+    Hash scoringKey() const { return scoringKeyOf(hash(), workingPoint); }
 };
 
 } // namespace lutra

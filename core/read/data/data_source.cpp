@@ -33,6 +33,19 @@ DataSet fitInputs(const Model& model, const std::vector<Sheet>& sheets) {
     return data;
 }
 
+Array fittedWeights(const Sheet& sheet, std::size_t samples) {
+    if (sheet.numbers.sampleSize() != 1) {
+        fail("{0}: event weights are one number for each sample, but it has the shape {1}; name their column, as in "
+             "{0}:{2}",
+             sheet.name, sheet.shapeText(), sheet.columns());
+    }
+    sheet.requireNumbers();
+    if (sheet.rows() != samples) {
+        fail("{}: it has {} event weights, but the inputs have {} samples", sheet.name, sheet.rows(), samples);
+    }
+    return {{}, sheet.numbers.toVector()};
+}
+
 } // namespace
 
 ArraySource parseArraySource(std::string_view text) {
@@ -59,6 +72,9 @@ SamplesAndTruth readSamples(const DataSource& source, const Model& model, const 
     requireInputCount(model, source.inputs.size());
     SourceSheets sheets = readSheets(source, model, job);
     DataSet data = fitInputs(model, sheets.inputs);
+    if (sheets.eventWeights) {
+        data.eventWeights = fittedWeights(*sheets.eventWeights, data.samples());
+    }
     data.notices = std::move(sheets.notices);
     return {std::move(data), {std::move(sheets.labels), std::move(sheets.targets), source.classNames, source.output}};
 }

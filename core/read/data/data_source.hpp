@@ -7,6 +7,7 @@
 
 namespace lutra {
 
+struct HeldArray;
 struct Model;
 
 /// Where one array comes from.
@@ -15,6 +16,8 @@ struct ArraySource {
     /// The array's name in an HDF5 or .npz file, or columns of a table: names, numbers from 1 and ranges, such as
     /// "pt,eta,5-16". Both may be given, as "jets:1-16". Empty means all that the file holds.
     std::string selector;
+    /// If set, the array is in memory, and `path` only names it in messages.
+    std::shared_ptr<const HeldArray> held;
 
     bool operator==(const ArraySource&) const = default;
 };
@@ -39,6 +42,8 @@ struct DataSource {
     /// One-hot rows, class indices, class names or regression targets.
     std::optional<ArraySource> labels;
     std::optional<ArraySource> targets;
+    /// One number for each sample.
+    std::optional<ArraySource> eventWeights;
     /// In the order of the model's scores, or the background and then the signals. Without them, names in the labels
     /// are put in order by the model's outputs.
     std::vector<std::string> classNames;

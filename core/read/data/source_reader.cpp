@@ -47,6 +47,10 @@ std::optional<int> labelColumn(const Sheet& sheet) {
     return found.size() == 1 ? std::optional(found.front()) : std::nullopt;
 }
 
+bool isWeightName(const std::string& name) {
+    return lowered(name) == "w" || lowered(name).find("weight") != std::string::npos;
+}
+
 class SourceReader {
 public:
     SourceReader(const Model& model, const Job& job) : model_(model), job_(job) {}
@@ -62,6 +66,9 @@ public:
         }
         const std::size_t samples = inputs.front().sheet->rows();
         SourceSheets result;
+        if (source.eventWeights) {
+            result.eventWeights = eventWeightsOf(*source.eventWeights, samples);
+        }
         if (source.targets) {
             result.targets = truthOf(*source.targets, "the targets", samples);
         }
@@ -142,6 +149,22 @@ private:
         const Sheet& sheet = *part.sheet;
         if (part.columns.empty()) {
             part.columns = unnamedTruthColumns(sheet, role);
+        }
+        truthColumns_[&sheet].insert(part.columns.begin(), part.columns.end());
+        return part.columns.empty() ? sheet : sheet.withColumns(part.columns);
+    }
+
+    Sheet eventWeightsOf(const ArraySource& source, std::size_t samples) {
+        Part part = locate(source, "the event weights", [&](const StoredArray& array, const Shape& shape) {
+            return static_cast<std::size_t>(array.shape.front()) == samples && elementCount(shape) == 1 &&
+                   isWeightName(array.name);
+        });
+        const Sheet& sheet = *part.sheet;
+        if (part.columns.empty() && std::ranges::count_if(sheet.columnNames, isWeightName) == 1) {
+            part.columns = {
+                static_cast<int>(std::ranges::find_if(sheet.columnNames, isWeightName) - sheet.columnNames.begin())};
+            notices_.push_back(
+                fmt::format("{}: the event weights are taken from {}", sheet.name, sheet.columnText(part.columns[0])));
         }
         truthColumns_[&sheet].insert(part.columns.begin(), part.columns.end());
         return part.columns.empty() ? sheet : sheet.withColumns(part.columns);

@@ -9,6 +9,7 @@ struct SourceSheets {
     std::vector<Sheet> inputs;
     std::optional<Sheet> labels;
     std::optional<Sheet> targets;
+    std::optional<Sheet> eventWeights;
     Notices notices;
 };
 

@@ -99,6 +99,18 @@ NamedClasses numberedSignals(const Sheet& sheet) {
     return classes;
 }
 
+/// Whether whole numbers could be a background and a few signals, as well as what a single output should count.
+bool mayNumberSignals(const Sheet& sheet) {
+    constexpr std::size_t mostValues = 64;
+    std::set<double> values;
+    for (std::size_t row = 0; row < sheet.rows() && values.size() <= mostValues; ++row) {
+        double value = 0;
+        sheet.numbers.read(row, 1, &value);
+        values.insert(value);
+    }
+    return values.contains(0) && values.size() <= mostValues;
+}
+
 /// Reads the truth as a description of one output.
 class TruthFitter {
 public:
@@ -134,6 +146,7 @@ private:
     bool isShapedAsAnInput() const {
         return std::ranges::any_of(data_.inputs, [&](const Array& input) { return isShapedAlike(input, shape_); });
     }
+    bool givesOneScore() const { return size_ == 1 && !data_.targets; }
     /// A single score tells two apart.
     int classCount() const { return std::max(size_, 2); }
 
@@ -190,6 +203,9 @@ private:
 
     /// Whether labels of that many classes, one for each sample, are background and signals.
     bool marksAnomalies(double classes) const {
+        if (givesOneScore()) {
+            return classes > 2 && truth_.marksAnomalies.value_or(true);
+        }
         return mayDetectAnomalies(data_, model_) &&
                (classes <= 2 || !isVector() || truth_.marksAnomalies.value_or(classes != size_));
     }
@@ -200,7 +216,7 @@ private:
             return true;
         }
         const int listed = sizeOf(truth_.classNames);
-        if (holdsOnly(sheet.numbers, isIndex) &&
+        if (holdsOnly(sheet.numbers, isIndex) && (listed > 0 || !givesOneScore() || mayNumberSignals(sheet)) &&
             marksAnomalies(listed > 0 ? listed : std::ranges::max(sheet.numbers.toVector()) + 1)) {
             setAnomalies(listed > 0 || binary
                              ? NamedClasses{fromNumbers(sheet, std::max(listed, 2), false), truth_.classNames}
@@ -299,12 +315,7 @@ private:
              count < classes ? "list all of the model's classes in order (--classes)" : "check their spelling");
     }
 
-    void setAnomalies(NamedClasses classes) {
-        constexpr int mostSignals = 1000;
-        if (sizeOf(classes.names) > mostSignals + 1) {
-            fail("{}: the labels tell more than {} signals apart, which is the limit", truth_.labels->name,
-                 mostSignals);
-        }
+    void findReconstruction() {
         for (int input = 0; input < sizeOf(data_.inputs) && !data_.reconstruction; ++input) {
             const Array& samples = data_.inputs[input];
             if (isShapedAlike(samples, shape_) && (!data_.targets || data_.targets->hash() == samples.hash())) {
@@ -316,6 +327,22 @@ private:
             data_.notices.push_back(fmt::format("output '{}' has the shape of the input, so the labels are taken to "
                                                 "mark anomalies, which it should reconstruct badly",
                                                 layer_.name));
+        }
+    }
+
+    void setAnomalies(NamedClasses classes) {
+        constexpr int mostSignals = 1000;
+        if (sizeOf(classes.names) > mostSignals + 1) {
+            fail("{}: the labels tell more than {} signals apart, which is the limit", truth_.labels->name,
+                 mostSignals);
+        }
+        if (givesOneScore()) {
+            data_.notices.push_back(fmt::format("output '{}' is a single value, so it is taken for a score that tells "
+                                                "the labels' signals from their background; if they are what it should "
+                                                "be, give them as targets",
+                                                layer_.name));
+        } else {
+            findReconstruction();
         }
         if (classes.names.empty()) {
             classes.names = {"normal", "anomaly"};

@@ -13,8 +13,8 @@ struct Truth {
     std::vector<std::string> classNames;
     /// Nothing means the first output that fits.
     std::optional<int> output;
-    /// Whether labels of more than two classes mark anomalies, where they could also be classes of the output. Nothing
-    /// means that they do unless the output has one value for each.
+    /// Whether labels of more than two classes mark anomalies, where they could also be classes of the output, or a
+    /// single output's targets. Nothing means that they do unless the output has one value for each.
     std::optional<bool> marksAnomalies;
 };
 

@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/read/data/class_names.hpp"
+#include "core/read/data/event_weights.hpp"
 #include "core/read/data/truth.hpp"
 #include "core/run/metrics/class_fit.hpp"
 #include "core/run/metrics/metrics.hpp"
@@ -11,6 +12,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lutra {
 namespace {
@@ -60,8 +62,18 @@ public:
 
     bool classifies(const DataSet& data) const {
         constexpr double leastAccuracy = 0.6;
-        return computeScores(data.taken(rows_), outputs_, outputs_, {{"accuracy"}}).at("accuracy").value >
-               leastAccuracy;
+        DataSet some = data.taken(rows_);
+        some.eventWeights.reset();
+        return computeScores(some, outputs_, outputs_, {{"accuracy"}}).at("accuracy").value > leastAccuracy;
+    }
+
+    /// Whether a single output comes far nearer to its targets than their mean does.
+    bool regresses(const DataSet& data) const {
+        const Array targets = data.targets->taken(rows_);
+        const auto sumOf = [](const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); };
+        const std::vector<double> means(rows_.size(), sumOf(targets.toVector()) / sizeOf(rows_));
+        return 3 * sumOf(squaredDistances(targets, outputs_[data.output].toVector())) <
+               sumOf(squaredDistances(targets, means));
     }
 
     /// Whether the outputs of most background rows are nearer to their targets than to nothing, by far.
@@ -112,16 +124,18 @@ private:
         }
     }
 
-    /// It is the class that is reconstructed best. But one of several signals may be, too, so there a class that holds
-    /// most of the samples comes first.
+    /// It is the class that is reconstructed best, or scores lowest. But one of several signals may be, too, so there a
+    /// class that holds most of the samples comes first.
     void findBackground(DataSet& data) const {
         Labels& labels = *data.labels;
         if (labels.order != Labels::Order::Open) {
             return;
         }
         const DataSet some = data.taken(rows_);
+        std::vector<double> scores = outputs_[data.output].toVector();
+        std::ranges::replace_if(scores, [&](double score) { return !some.targets && std::isnan(score); }, 0.0);
         const std::vector<double> aucs =
-            aucsOfClasses(*some.labels, squaredDistances(*some.targets, outputs_[data.output].toVector()));
+            aucsOfClasses(*some.labels, some.targets ? squaredDistances(*some.targets, scores) : scores);
         auto background = static_cast<int>(std::ranges::min_element(aucs) - aucs.begin());
         for (int index = 0; index < sizeOf(aucs) && aucs.size() > 2; ++index) {
             background =
@@ -137,25 +151,29 @@ private:
     std::vector<Array> outputs_;
 };
 
-/// The labels as anomalies if `data` has them as classes, and the reverse. Nothing if they can only be one.
+bool hasScoredSignals(const DataSet& data) {
+    return data.labels && data.labels->kind == Labels::Kind::Anomalies && !data.targets;
+}
+
+/// The labels as anomalies if `data` has them as classes, and the reverse; or as targets in place of a score's signals.
+/// Nothing if they can only be one.
 std::optional<DataSet> otherReading(const DataSet& data, SamplesAndTruth read, const Model& model) {
-    if (data.labels->names.size() <= 2 || !mayDetectAnomalies(data, model)) {
+    const bool mayBeTargets = hasScoredSignals(data) && read.truth.classNames.empty();
+    if (!mayBeTargets && (data.labels->names.size() <= 2 || !mayDetectAnomalies(data, model))) {
         return std::nullopt;
     }
     read.truth.output = data.output;
     read.truth.marksAnomalies = data.labels->kind != Labels::Kind::Anomalies;
     try {
         DataSet other = withTruth(read.samples, model, read.truth);
-        return other.labels && other.labels->kind != data.labels->kind ? std::optional(std::move(other)) : std::nullopt;
+        const bool differs = other.labels ? other.labels->kind != data.labels->kind : mayBeTargets;
+        return differs ? std::optional(std::move(other)) : std::nullopt;
     } catch (const Error&) {
         return std::nullopt;
     }
 }
 
-} // namespace
-
-DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job) {
-    const SamplesAndTruth read = readSamples(source, model, job);
+DataSet withLikeliestTruth(const SamplesAndTruth& read, const Model& model, const Job& job) {
     DataSet data = withTruth(read.samples, model, read.truth);
     if (!data.labels || data.labels->kind == Labels::Kind::Pixels) {
         return data;
@@ -169,6 +187,9 @@ DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job
     if (!other) {
         return data;
     }
+    if (!other->labels) {
+        return probe.regresses(*other) ? *other : data;
+    }
     // The reading that the shapes suggest stands unless the outputs both speak against it and for the other.
     other = probe.inOrder(std::move(*other));
     const auto holds = [&](const DataSet& reading) {
@@ -176,6 +197,14 @@ DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job
                                                                : probe.classifies(reading);
     };
     return !holds(data) && holds(*other) ? *other : data;
+}
+
+} // namespace
+
+DataSet loadDataSet(const DataSource& source, const Model& model, const Job& job) {
+    DataSet data = withLikeliestTruth(readSamples(source, model, job), model, job);
+    std::ranges::move(checkEventWeights(data), std::back_inserter(data.notices));
+    return data;
 }
 
 void requireMeaningfulLabels(const DataSet& data, const std::vector<Array>& floatOutputs) {

@@ -15,34 +15,37 @@ struct Definition {
     Score (*compute)(Scorer&);
     /// It compares signal with background, and so needs samples of two classes.
     bool ranks = false;
+    /// The anomaly score that it needs, if only one kind will do.
+    enum class AnomalyScore { Any, Distance, Output } anomalyScore = AnomalyScore::Any;
 };
 
 const std::vector<Definition>& definitions() {
     using enum Metric::Needs;
     using enum Scorer::Distance;
+    using AnomalyScore = Definition::AnomalyScore;
     constexpr bool higher = true;
     constexpr bool lower = false;
     constexpr bool ranks = true;
     static const std::vector<Definition> table{
         {{"auc", "AUC", "The area under the ROC curve of each class against the rest, averaged over the classes.",
           higher, ClassLabels},
-         [](Scorer& scorer) { return scorer.meanAuc(); },
+         [](Scorer& scorer) { return scorer.aucs().mean(); },
          ranks},
         {{"accuracy", "Accuracy", "The share of samples whose highest score is that of their class.", higher,
           ClassLabels},
          [](Scorer& scorer) { return scorer.accuracy(); }},
         {{"worst_auc", "Worst AUC", "The AUC of the class that has the lowest.", higher, ClassLabels},
-         [](Scorer& scorer) { return scorer.worstAuc(); },
+         [](Scorer& scorer) { return scorer.aucs().worst(); },
          ranks},
         {{"efficiency", "Efficiency",
           "The share of a class above the lowest threshold that keeps to the background rate, averaged over the "
           "classes. Tied scores pass or fail together.",
           higher, ClassLabels},
-         [](Scorer& scorer) { return scorer.meanEfficiency(); },
+         [](Scorer& scorer) { return scorer.efficiencies().mean(); },
          ranks},
         {{"worst_efficiency", "Worst efficiency", "The efficiency of the class that has the lowest.", higher,
           ClassLabels},
-         [](Scorer& scorer) { return scorer.worstEfficiency(); },
+         [](Scorer& scorer) { return scorer.efficiencies().worst(); },
          ranks},
         {{"miou", "mIoU", "The intersection over union of each class's pixels, averaged over the classes.", higher,
           PixelLabels},
@@ -50,21 +53,31 @@ const std::vector<Definition>& definitions() {
         {{"pixel_accuracy", "Pixel accuracy", "The share of pixels whose highest score is that of their class.", higher,
           PixelLabels},
          [](Scorer& scorer) { return scorer.accuracy(); }},
+        {{"anomaly_auc", "Anomaly AUC",
+          "The AUC of each signal against the background, by the score that the model gives, averaged over the "
+          "signals.",
+          higher, AnomalyLabels},
+         [](Scorer& scorer) { return scorer.aucs().mean(); },
+         ranks,
+         AnomalyScore::Output},
         {{"anomaly_auc_mse", "Anomaly AUC (MSE)",
           "The AUC of each signal against the background, by the mean squared difference between the output and the "
           "input as the design gets it, averaged over the signals.",
           higher, AnomalyLabels},
-         [](Scorer& scorer) { return scorer.anomalyAuc(Squared); },
-         ranks},
+         [](Scorer& scorer) { return scorer.aucs(Squared).mean(); },
+         ranks,
+         AnomalyScore::Distance},
         {{"anomaly_auc_mae", "Anomaly AUC (MAE)",
           "The same as the anomaly AUC by MSE, by the mean absolute difference.", higher, AnomalyLabels},
-         [](Scorer& scorer) { return scorer.anomalyAuc(Absolute); },
-         ranks},
+         [](Scorer& scorer) { return scorer.aucs(Absolute).mean(); },
+         ranks,
+         AnomalyScore::Distance},
         {{"anomaly_efficiency", "Anomaly efficiency",
-          "The share of a signal above the lowest threshold on mean squared error that keeps to the background rate, "
-          "averaged over the signals.",
+          "The share of a signal above the lowest threshold that keeps to the background rate, averaged over the "
+          "signals. "
+          "An autoencoder's score is its mean squared error.",
           higher, AnomalyLabels},
-         [](Scorer& scorer) { return scorer.anomalyEfficiency(); },
+         [](Scorer& scorer) { return scorer.efficiencies().mean(); },
          ranks},
         {{"mse", "MSE", "The mean squared difference between output and targets.", lower, Targets},
          [](Scorer& scorer) { return scorer.meanError(Squared); }},
@@ -100,7 +113,11 @@ const char* lackOf(const Metric& metric, const DataSet& data) {
         return "a class label for each pixel";
     }
     if (metric.needs == AnomalyLabels && !hasLabels(Labels::Kind::Anomalies)) {
-        return "labels of background and signals, and targets or an output shaped as the input";
+        return "labels of background and signals, and an output that is a score or reconstructs the input";
+    }
+    if (const auto score = definitionOf(metric).anomalyScore;
+        score == (data.targets ? Definition::AnomalyScore::Output : Definition::AnomalyScore::Distance)) {
+        return data.targets ? "an output that is the anomaly score itself" : "an output that reconstructs the input";
     }
     if (metric.needs == Targets && !data.targets) {
         return "targets";
@@ -118,6 +135,10 @@ const char* lackOf(const Metric& metric, const DataSet& data) {
 }
 
 } // namespace
+
+bool isEfficiency(const Metric& metric) {
+    return metric.id.ends_with("efficiency");
+}
 
 const std::vector<Metric>& allMetrics() {
     static const std::vector<Metric> metrics = [] {
@@ -178,7 +199,7 @@ DataSet asReceivedBy(const Plan& plan, DataSet data) {
 }
 
 Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
-                     const ScoreOptions& options, const Job& job) {
+                     const ScoreOptions& options, const Job& job, const Scores& floatScores) {
     if (data.samples() == 0) {
         fail("there are no samples to score");
     }
@@ -187,7 +208,7 @@ Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, con
         metrics.push_back(&requireMetric(id, data));
     }
     const Job quiet = job.quiet();
-    Scorer scorer(data, outputs, floatOutputs, options, quiet);
+    Scorer scorer(data, outputs, floatOutputs, options, quiet, floatScores);
     Scores scores;
     for (const Metric* metric : metrics) {
         job.throwIfStopped();
@@ -197,19 +218,19 @@ Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, con
 }
 
 Loss lossOf(const Metric& metric, const Score& floatScore, const Score& fixedScore) {
-    constexpr double normalQuantile = 1.959963984540054;
     Loss loss{metric.higherIsBetter ? floatScore.value - fixedScore.value : fixedScore.value - floatScore.value};
     if (!floatScore.influence || !fixedScore.influence || floatScore.influence->size() < 2) {
         return loss;
     }
-    const std::vector<double>& first = *floatScore.influence;
-    const std::vector<double>& second = *fixedScore.influence;
+    const Influence& first = *floatScore.influence;
+    const Influence& second = *fixedScore.influence;
     if (first.size() != second.size()) {
         throw std::logic_error("a loss needs two scores of the same samples");
     }
     double variance = 0;
     for (std::size_t i = 0; i < first.size(); ++i) {
-        variance += (first[i] - second[i]) * (first[i] - second[i]);
+        const double pull = static_cast<double>(first[i]) - second[i];
+        variance += pull * pull;
     }
     const auto samples = static_cast<double>(first.size());
     loss.margin = normalQuantile * std::sqrt(variance * samples / (samples - 1));
@@ -217,8 +238,15 @@ Loss lossOf(const Metric& metric, const Score& floatScore, const Score& fixedSco
 }
 
 std::vector<RocCurve> rocCurves(const DataSet& data, const std::vector<Array>& outputs, const Job& job) {
-    const ScoreOptions options;
-    return data.labels ? Scorer(data, outputs, outputs, options, job).curves() : std::vector<RocCurve>();
+    return data.labels ? Scorer(data, outputs, outputs, {}, job, {}).curves() : std::vector<RocCurve>();
+}
+
+std::vector<double> columnOf(std::span<const double> values, int columns, int column) {
+    std::vector<double> taken(values.size() / columns);
+    for (std::size_t row = 0; row < taken.size(); ++row) {
+        taken[row] = values[row * columns + column];
+    }
+    return taken;
 }
 
 } // namespace lutra

@@ -1,246 +1,151 @@
 #include "core/run/metrics/ranking.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace lutra {
-namespace {
 
-struct SortItem {
-    std::uint64_t key = 0;
-    std::uint32_t sample = 0;
-    bool isSignal = false;
-};
-
-/// Ascends as the score descends. Low bits that are zero in the score stay zero.
-std::uint64_t descendingKey(double score) {
-    constexpr std::uint64_t middle = std::uint64_t{1} << 63;
-    const auto magnitude = std::bit_cast<std::uint64_t>(std::abs(score));
-    return score < 0 ? middle + magnitude : middle - magnitude;
-}
-
-/// Skips the low bits in which no keys differ, which for fixed-point scores are most.
-void radixSort(std::vector<SortItem>& items) {
-    constexpr int digitBits = 11;
-    constexpr std::uint64_t digitMask = (1 << digitBits) - 1;
-    std::uint64_t differing = 0;
-    for (const SortItem& item : items) {
-        differing |= item.key ^ items.front().key;
-    }
-    std::vector<SortItem> sorted(items.size());
-    for (int shift = std::countr_zero(differing); shift < 64 && differing >> shift != 0; shift += digitBits) {
-        std::array<std::uint32_t, digitMask + 1> starts{};
-        for (const SortItem& item : items) {
-            ++starts[item.key >> shift & digitMask];
-        }
-        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), std::uint32_t{0});
-        for (const SortItem& item : items) {
-            sorted[starts[item.key >> shift & digitMask]++] = item;
-        }
-        items.swap(sorted);
-    }
-}
-
-} // namespace
-
-std::optional<ScoreRange> ScoreRange::of(std::span<const double> values) {
-    if (values.empty()) {
-        return std::nullopt;
-    }
-    // Independent lanes let the comparisons overlap.
-    constexpr std::size_t lanes = 4;
-    std::array<double, lanes> least{};
-    std::array<double, lanes> most{};
-    std::array<double, lanes> poison{};
-    least.fill(values.front());
-    most.fill(values.front());
-    const auto take = [&](std::size_t lane, double value) {
-        least[lane] = value < least[lane] ? value : least[lane];
-        most[lane] = value > most[lane] ? value : most[lane];
-        poison[lane] += value * 0;
-    };
-    std::size_t i = 0;
-    for (; i + lanes <= values.size(); i += lanes) {
-#pragma GCC unroll 4
-        for (std::size_t lane = 0; lane < lanes; ++lane) {
-            take(lane, values[i + lane]);
-        }
-    }
-    for (; i < values.size(); ++i) {
-        take(0, values[i]);
-    }
-    if (std::isnan(std::accumulate(poison.begin(), poison.end(), 0.0))) {
-        return std::nullopt;
-    }
-    return ScoreRange{*std::min_element(least.begin(), least.end()), *std::max_element(most.begin(), most.end())};
-}
-
-Ranking::Ranking(const Contest& contest, bool tracksSamples) : places_(tracksSamples ? contest.labels.size() : 0) {
-    if (!countOnGrid(contest)) {
-        countBySorting(contest);
-    }
-    for (const Level& level : levels_) {
-        total_.background += level.background;
-        total_.signal += level.signal;
-    }
-}
-
-/// Fixed-point scores lie on a grid, and so need no sort. False if they do not lie on one of modest size.
-bool Ranking::countOnGrid(const Contest& contest) {
-    constexpr int mostGridBits = 17;
-    const std::size_t samples = contest.labels.size();
-    const int gridBits = std::min(mostGridBits, static_cast<int>(std::bit_width(samples)) + 2);
-    const double width = contest.range.most - contest.range.least;
-    if (!std::isnormal(width)) {
-        return false;
-    }
-    const double scale = std::ldexp(1.0, gridBits - 1 - std::ilogb(width));
-    const double step = 1 / scale;
-    if (!(std::abs(contest.range.most * scale) < 0x1p52)) {
-        return false;
-    }
-    const auto top = static_cast<std::int64_t>(contest.range.most * scale);
-    std::vector<std::uint32_t> counts(2 * (top - static_cast<std::int64_t>(contest.range.least * scale) + 1));
-    const bool tracksSamples = !places_.empty();
-    const std::int32_t signal = contest.signal;
-    for (std::size_t i = 0; i < samples; ++i) {
-        const double score = contest.scores[i * contest.stride];
-        const auto code = static_cast<std::int64_t>(score * scale);
-        if (static_cast<double>(code) * step != score) {
-            return false;
-        }
-        const auto place = static_cast<std::uint32_t>(2 * (top - code) + (contest.labels[i] == signal ? 1 : 0));
-        ++counts[place];
-        if (tracksSamples) {
-            places_[i] = place;
-        }
-    }
-    // From here on, the first count of each cell of the grid is replaced by the place of its level.
-    for (std::size_t cell = 0; cell < counts.size(); cell += 2) {
-        if (counts[cell] + counts[cell + 1] > 0) {
-            levels_.push_back({counts[cell], counts[cell + 1]});
-            counts[cell] = static_cast<std::uint32_t>(2 * (levels_.size() - 1));
-        }
-    }
-    for (std::uint32_t& place : places_) {
-        place = counts[place & ~1U] + (place & 1);
-    }
-    return true;
-}
-
-void Ranking::countBySorting(const Contest& contest) {
-    std::vector<SortItem> items(contest.labels.size());
-    for (std::uint32_t i = 0; i < items.size(); ++i) {
-        items[i] = {descendingKey(contest.scores[i * contest.stride]), i, contest.labels[i] == contest.signal};
-    }
-    radixSort(items);
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (i == 0 || items[i].key != items[i - 1].key) {
-            levels_.emplace_back();
-        }
-        const std::uint32_t isSignal = items[i].isSignal ? 1 : 0;
-        levels_.back().signal += isSignal;
-        levels_.back().background += 1 - isSignal;
-        if (!places_.empty()) {
-            places_[items[i].sample] = static_cast<std::uint32_t>(2 * (levels_.size() - 1)) + isSignal;
+template <typename Visit>
+void Ranking::forEachSample(const Visit& visit) const {
+    const Contest contest = contest_;
+    for (std::size_t sample = 0; sample < contest.labels.size(); ++sample) {
+        const bool isSignal = contest.labels[sample] == contest.signal;
+        if (!contest.background || isSignal || contest.labels[sample] == *contest.background) {
+            visit(sample, levels_.ofSamples[sample], isSignal, weightOf(contest.weights, sample));
         }
     }
 }
 
-Score Ranking::auc() const {
-    std::uint64_t twiceWins = 0;
-    std::uint64_t signalAbove = 0;
-    for (const Level& level : levels_) {
-        twiceWins += level.background * (2 * signalAbove + level.signal);
-        signalAbove += level.signal;
+template <typename Pull>
+std::shared_ptr<const Influence> Ranking::influenceOf(const Pull& pullOf) const {
+    const auto influence = std::make_shared<Influence>(contest_.labels.size());
+    forEachSample([&](std::size_t sample, std::size_t level, bool isSignal, double weight) {
+        (*influence)[sample] = static_cast<float>(weight * pullOf(level, isSignal));
+    });
+    return influence;
+}
+
+Ranking::Ranking(const ScoreLevels& levels, const Contest& contest)
+    : levels_(levels), contest_(contest), above_(levels.scores.size() + 1) {
+    forEachSample([&](std::size_t, std::size_t level, bool isSignal, double weight) {
+        // Written without a branch, which the processor could not predict.
+        const double ofSignal = weight * static_cast<int>(isSignal);
+        above_[level + 1].signal += ofSignal;
+        above_[level + 1].background += weight - ofSignal;
+    });
+    for (std::size_t level = 1; level < above_.size(); ++level) {
+        above_[level].signal += above_[level - 1].signal;
+        above_[level].background += above_[level - 1].background;
     }
-    const double signal = total_.signal;
-    const double background = total_.background;
-    Score score{.value = static_cast<double>(twiceWins) / (2 * signal * background)};
-    if (places_.empty()) {
-        return score;
+}
+
+Score Ranking::auc(bool withInfluence) const {
+    double twiceWins = 0;
+    for (std::size_t level = 1; level < above_.size(); ++level) {
+        twiceWins += (above_[level].background - above_[level - 1].background) *
+                     (above_[level].signal + above_[level - 1].signal);
     }
-    // DeLong's components: the share of the other side with which a sample is in the right order.
-    std::vector<double> byLevel;
-    RocCurve::Point above;
-    for (const Level& level : levels_) {
-        byLevel.push_back(((above.signal + level.signal / 2.0) / signal - score.value) / background);
-        byLevel.push_back((1 - (above.background + level.background / 2.0) / background - score.value) / signal);
-        above = {above.background + level.background, above.signal + level.signal};
+    const Weights all = total();
+    Score score{.value = twiceWins / (2 * all.signal * all.background)};
+    if (withInfluence) {
+        // DeLong's components: the share of the other side with which a sample is in the right order.
+        score.influence = influenceOf([&](std::size_t level, bool isSignal) {
+            const Weights& from = above_[level];
+            const Weights& to = above_[level + 1];
+            return isSignal ? (1 - (from.background + to.background) / (2 * all.background) - score.value) / all.signal
+                            : ((from.signal + to.signal) / (2 * all.signal) - score.value) / all.background;
+        });
     }
-    score.influence = spread(byLevel);
     return score;
 }
 
-Ranking::Cut Ranking::cutAt(double backgroundRate) const {
-    const double background = total_.background;
-    std::size_t count = 0;
-    Level passed;
-    for (; count < levels_.size(); ++count) {
-        if ((passed.background + levels_[count].background) / background > backgroundRate) {
-            break;
-        }
-        passed = {passed.background + levels_[count].background, passed.signal + levels_[count].signal};
-    }
-    return {count, {passed.background / background, passed.signal / static_cast<double>(total_.signal)}};
+std::size_t Ranking::levelsAt(double backgroundRate) const {
+    // A sum of weights that should meet the rate exactly must not miss it by its rounding.
+    constexpr double rounding = 1e-10;
+    const double most = backgroundRate * total().background * (1 + rounding);
+    // Negative weights can bring the background back within the rate, so the search starts from the lowest threshold.
+    const auto lowest =
+        std::find_if(above_.rbegin(), above_.rend(), [&](const Weights& above) { return above.background <= most; });
+    return above_.rend() - lowest - 1;
 }
 
-Score Ranking::efficiency(double backgroundRate) const {
-    const Cut cut = cutAt(backgroundRate);
-    Score score{.value = cut.passed.signal};
-    if (places_.empty()) {
-        return score;
-    }
-    // Background moves the threshold, and so acts through the slope of the curve. That is measured across the rates
-    // that other samples of this size could have given.
-    const double background = total_.background;
-    const double reach = std::max(2 * std::sqrt(backgroundRate * (1 - backgroundRate) / background), 1 / background);
+RocCurve::Point Ranking::pointAt(std::size_t levels) const {
+    return {above_[levels].background / total().background, above_[levels].signal / total().signal,
+            levels < levels_.scores.size() ? levels_.scores[levels] : -HUGE_VAL};
+}
+
+double Ranking::thresholdAt(double backgroundRate) const {
+    return pointAt(levelsAt(backgroundRate)).threshold;
+}
+
+/// Measured across the rates that other samples of this size could have given.
+double Ranking::slopeAt(double backgroundRate, std::size_t levels) const {
+    // Simulations often give the rare events small weights, so those that press on the threshold are the ones to ask.
+    double sizes = 0;
+    double squares = 0;
+    forEachSample([&](std::size_t, std::size_t level, bool isSignal, double weight) {
+        if (!isSignal && level <= levels) {
+            sizes += std::abs(weight);
+            squares += weight * weight;
+        }
+    });
+    const double step = squares / sizes / total().background;
+    const double reach = std::max(2 * std::sqrt(backgroundRate * (1 - backgroundRate) * step), step);
     const double low = std::max(backgroundRate - reach, 0.0);
     const double high = std::min(backgroundRate + reach, 1.0);
-    const double slope = (cutAt(high).passed.signal - cutAt(low).passed.signal) / (high - low);
-    // The first level that fails counts as well: less background there would let it pass.
-    const double pressing =
-        cut.passed.background + (cut.levels < levels_.size() ? levels_[cut.levels].background : 0) / background;
-    std::vector<double> byLevel;
-    for (std::size_t level = 0; level < levels_.size(); ++level) {
-        byLevel.push_back(-slope * ((level <= cut.levels ? 1 : 0) - pressing) / background);
-        byLevel.push_back(((level < cut.levels ? 1 : 0) - cut.passed.signal) / total_.signal);
+    return (pointAt(levelsAt(high)).signal - pointAt(levelsAt(low)).signal) / (high - low);
+}
+
+Score Ranking::efficiency(double backgroundRate, bool withInfluence) const {
+    const std::size_t passing = levelsAt(backgroundRate);
+    Score score{.value = pointAt(passing).signal};
+    if (withInfluence) {
+        // Background moves the threshold, and so acts through the slope of the curve. The first level that fails
+        // counts as well: less background there would let it pass.
+        const double slope = slopeAt(backgroundRate, passing);
+        const double pressing = pointAt(std::min(passing + 1, levels_.scores.size())).background;
+        const Weights all = total();
+        score.influence = influenceOf([&](std::size_t level, bool isSignal) {
+            return isSignal ? ((level < passing ? 1 : 0) - score.value) / all.signal
+                            : -slope * ((level <= passing ? 1 : 0) - pressing) / all.background;
+        });
     }
-    score.influence = spread(byLevel);
     return score;
+}
+
+ScoreCut Ranking::cutAt(double threshold) const {
+    const auto passing = static_cast<std::size_t>(std::ranges::lower_bound(levels_.scores, threshold, std::greater()) -
+                                                  levels_.scores.begin());
+    ShareTally background;
+    ShareTally signal;
+    forEachSample([&](std::size_t, std::size_t level, bool isSignal, double weight) {
+        (isSignal ? signal : background).add(weight, level < passing);
+    });
+    return {threshold, background.share(), signal.share()};
 }
 
 std::vector<RocCurve::Point> Ranking::curve() const {
     // Plots often show the background on a logarithmic axis, so its steps are relative.
     constexpr double signalStep = 0.002;
-    constexpr double backgroundFactor = 1.02;
-    const auto isFar = [](const RocCurve::Point& from, const RocCurve::Point& to) {
-        return to.signal > from.signal + signalStep || to.background > from.background * backgroundFactor;
+    constexpr double backgroundStep = 0.02;
+    const auto isFar = [&](const RocCurve::Point& from, const RocCurve::Point& to) {
+        return std::abs(to.signal - from.signal) > std::min(signalStep, backgroundStep * std::abs(from.signal)) ||
+               std::abs(to.background - from.background) > backgroundStep * std::abs(from.background);
     };
-    std::vector<RocCurve::Point> points{{0, 0}};
-    Level passed;
-    RocCurve::Point previous;
-    for (const Level& level : levels_) {
-        passed = {passed.background + level.background, passed.signal + level.signal};
-        const RocCurve::Point point{passed.background / static_cast<double>(total_.background),
-                                    passed.signal / static_cast<double>(total_.signal)};
-        if (&level != levels_.data() && isFar(points.back(), point)) {
+    std::vector<RocCurve::Point> points{pointAt(0)};
+    RocCurve::Point previous = points.front();
+    for (std::size_t levels = 1; levels < above_.size(); ++levels) {
+        const RocCurve::Point point = pointAt(levels);
+        const bool hasMoved = point.signal != previous.signal || point.background != previous.background;
+        if (!hasMoved && previous.threshold == points.back().threshold) {
+            points.back() = point;
+        } else if (hasMoved && previous.threshold != points.back().threshold && isFar(points.back(), point)) {
             points.push_back(previous);
         }
         previous = point;
     }
     points.push_back(previous);
     return points;
-}
-
-std::shared_ptr<const std::vector<double>> Ranking::spread(const std::vector<double>& byLevel) const {
-    auto influence = std::make_shared<std::vector<double>>(places_.size());
-    std::transform(places_.begin(), places_.end(), influence->begin(),
-                   [&](std::uint32_t place) { return byLevel[place]; });
-    return influence;
 }
 
 } // namespace lutra

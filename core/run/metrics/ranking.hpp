@@ -1,63 +1,59 @@
 #pragma once
 
-#include "core/run/metrics/metrics.hpp"
+#include "core/run/metrics/score_levels.hpp"
+#include "core/run/metrics/shares.hpp"
 
 namespace lutra {
 
-/// The least and the greatest of some scores.
-struct ScoreRange {
-    double least = 0;
-    double most = 0;
-
-    /// Nothing if a value is not finite, or there is none.
-    static std::optional<ScoreRange> of(std::span<const double> values);
-};
-
-/// One score for each label, `stride` values apart, and which label the scores should pick out.
+/// Which samples a score should pick out, and from which others.
 struct Contest {
-    const double* scores = nullptr;
-    std::size_t stride = 1;
-    ScoreRange range;
     std::span<const std::int32_t> labels;
+    /// As DataSet::weights().
+    std::span<const double> weights;
     std::int32_t signal = 1;
+    /// Nothing means all other classes.
+    std::optional<std::int32_t> background;
 };
 
-/// Signal and background counted at each distinct score, which is all that a ROC curve depends on. Ties are exact.
+/// The weight of signal and of background above each score, which is all that a ROC curve depends on. Ties are exact.
 class Ranking {
 public:
-    /// With `tracksSamples`, its Scores have their influences.
-    Ranking(const Contest& contest, bool tracksSamples);
+    /// `levels` must outlive it.
+    Ranking(const ScoreLevels& levels, const Contest& contest);
 
-    /// Without both signal and background, nothing below is defined.
-    bool isDefined() const { return total_.signal > 0 && total_.background > 0; }
+    /// Unless both signal and background weigh more than nothing, nothing below is defined.
+    bool isDefined() const { return total().signal > 0 && total().background > 0; }
     /// A tie counts half.
-    Score auc() const;
-    /// The share of signal above the lowest threshold that passes at most this share of background.
-    Score efficiency(double backgroundRate) const;
+    Score auc(bool withInfluence) const;
+    /// The lowest threshold above which lies at most this share of the background.
+    double thresholdAt(double backgroundRate) const;
+    /// The share of signal above that threshold.
+    Score efficiency(double backgroundRate, bool withInfluence) const;
+    ScoreCut cutAt(double threshold) const;
     std::vector<RocCurve::Point> curve() const;
 
 private:
-    struct Level {
-        std::uint32_t background = 0;
-        std::uint32_t signal = 0;
-    };
-    /// The levels that pass a threshold, and their shares of all background and signal.
-    struct Cut {
-        std::size_t levels = 0;
-        RocCurve::Point passed;
+    struct Weights {
+        double background = 0;
+        double signal = 0;
     };
 
-    bool countOnGrid(const Contest& contest);
-    void countBySorting(const Contest& contest);
-    Cut cutAt(double backgroundRate) const;
-    /// `byLevel` holds the influence of a background sample and then of a signal sample, for each level.
-    std::shared_ptr<const std::vector<double>> spread(const std::vector<double>& byLevel) const;
+    const Weights& total() const { return above_.back(); }
+    /// Calls `visit(sample, level, isSignal, weight)` for each sample of the contest.
+    template <typename Visit>
+    void forEachSample(const Visit& visit) const;
+    /// `pullOf(level, isSignal)` is the influence of a sample that weighs 1.
+    template <typename Pull>
+    std::shared_ptr<const Influence> influenceOf(const Pull& pullOf) const;
+    /// How many of the highest levels pass.
+    std::size_t levelsAt(double backgroundRate) const;
+    RocCurve::Point pointAt(std::size_t levels) const;
+    double slopeAt(double backgroundRate, std::size_t levels) const;
 
-    /// From the highest score down.
-    std::vector<Level> levels_;
-    Level total_;
-    /// For each sample, twice its level, plus 1 if it is signal. Empty unless samples are tracked.
-    std::vector<std::uint32_t> places_;
+    const ScoreLevels& levels_;
+    Contest contest_;
+    /// For each level, what lies above it, and then what there is in all.
+    std::vector<Weights> above_;
 };
 
 } // namespace lutra

@@ -6,20 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace lutra {
 namespace {
-
-constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
-
-Score undefined() {
-    return {.value = notANumber};
-}
-
-std::shared_ptr<const std::vector<double>> shared(std::vector<double> values) {
-    return std::make_shared<const std::vector<double>>(std::move(values));
-}
 
 /// Makes the values what a port of this type holds. Most only need truncating, which spares them the exact cast.
 void castToPort(std::span<double> values, const FixedType& type) {
@@ -33,120 +22,35 @@ void castToPort(std::span<double> values, const FixedType& type) {
     }
 }
 
-/// The quotient of two sums over the samples. `terms(i)` gives sample i's part of each.
+} // namespace
+
+Scorer::Scorer(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
+               const ScoreOptions& options, const Job& job, const Scores& floatScores)
+    : data_(data), outputs_(outputs), floatOutputs_(floatOutputs), options_(options), job_(job),
+      floatScores_(floatScores) {}
+
 template <typename Terms>
-Score ratioOf(std::size_t samples, bool withInfluence, const Terms& terms) {
+Score Scorer::ratioOf(const Terms& terms) const {
+    const std::size_t samples = data_.samples();
+    const std::span<const double> weights = data_.weights();
     double above = 0;
     double below = 0;
     for (std::size_t i = 0; i < samples; ++i) {
         const auto [numerator, denominator] = terms(i);
-        above += numerator;
-        below += denominator;
+        above += weightOf(weights, i) * numerator;
+        below += weightOf(weights, i) * denominator;
     }
     Score score{.value = above / below};
-    if (withInfluence) {
-        std::vector<double> influence(samples);
+    if (options_.intervals) {
+        const auto influence = std::make_shared<Influence>(samples);
         for (std::size_t i = 0; i < samples; ++i) {
             const auto [numerator, denominator] = terms(i);
-            influence[i] = (numerator - score.value * denominator) / below;
+            (*influence)[i] =
+                static_cast<float>(weightOf(weights, i) * (numerator - score.value * denominator) / below);
         }
-        score.influence = shared(std::move(influence));
+        score.influence = influence;
     }
     return score;
-}
-
-std::vector<double> valuesOf(const std::vector<Score>& classes) {
-    std::vector<double> values;
-    for (const Score& score : classes) {
-        values.push_back(score.value);
-    }
-    return values.size() > 1 ? values : std::vector<double>();
-}
-
-bool isDefined(const Score& score) {
-    return !std::isnan(score.value);
-}
-
-/// Of the classes that have a value.
-Score meanOf(const std::vector<Score>& classes) {
-    const auto count = static_cast<double>(std::count_if(classes.begin(), classes.end(), isDefined));
-    double sum = 0;
-    std::vector<double> influence;
-    for (const Score& score : classes) {
-        sum += isDefined(score) ? score.value : 0;
-        if (isDefined(score) && score.influence) {
-            influence.resize(score.influence->size());
-            std::transform(influence.begin(), influence.end(), score.influence->begin(), influence.begin(),
-                           [share = 1 / count](double total, double part) { return total + part * share; });
-        }
-    }
-    return {sum / count, valuesOf(classes), influence.empty() ? nullptr : shared(std::move(influence))};
-}
-
-Score worstOf(const std::vector<Score>& classes) {
-    Score worst = undefined();
-    for (const Score& score : classes) {
-        if (!isDefined(worst) || score.value < worst.value) {
-            worst = score;
-        }
-    }
-    worst.perClass = valuesOf(classes);
-    return worst;
-}
-
-} // namespace
-
-Scorer::Scorer(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
-               const ScoreOptions& options, const Job& job)
-    : data_(data), outputs_(outputs), floatOutputs_(floatOutputs), options_(options), job_(job) {}
-
-const std::vector<std::optional<Ranking>>& Scorer::classRankings() {
-    if (!rankings_.empty()) {
-        return rankings_;
-    }
-    const std::span<const double> scores = output().doubles();
-    rankings_.resize(output().sampleSize());
-    if (const auto range = ScoreRange::of(scores)) {
-        parallelFor(rankings_.size(), job_, [&](std::size_t index, int) {
-            const auto signal = static_cast<std::int32_t>(rankings_.size() == 1 ? 1 : index);
-            Ranking ranking({&scores[index], rankings_.size(), *range, data_.labels->indices(), signal},
-                            options_.intervals);
-            if (ranking.isDefined()) {
-                rankings_[index] = std::move(ranking);
-            }
-        });
-    }
-    return rankings_;
-}
-
-const std::vector<Score>& Scorer::classAucs() {
-    for (std::size_t index = aucs_.size(); index < classRankings().size(); ++index) {
-        aucs_.push_back(rankings_[index] ? rankings_[index]->auc() : undefined());
-    }
-    return aucs_;
-}
-
-const std::vector<Score>& Scorer::classEfficiencies() {
-    for (std::size_t index = efficiencies_.size(); index < classRankings().size(); ++index) {
-        efficiencies_.push_back(rankings_[index] ? rankings_[index]->efficiency(options_.backgroundRate) : undefined());
-    }
-    return efficiencies_;
-}
-
-Score Scorer::meanAuc() {
-    return meanOf(classAucs());
-}
-
-Score Scorer::worstAuc() {
-    return worstOf(classAucs());
-}
-
-Score Scorer::meanEfficiency() {
-    return meanOf(classEfficiencies());
-}
-
-Score Scorer::worstEfficiency() {
-    return worstOf(classEfficiencies());
 }
 
 std::vector<std::int32_t> Scorer::classesGivenBy(const Array& scores) const {
@@ -193,7 +97,7 @@ const std::vector<std::int32_t>& Scorer::predictedClasses() {
 Score Scorer::shareOfMatches(std::span<const std::int32_t> truth) {
     const std::vector<std::int32_t>& predicted = predictedClasses();
     const std::size_t positions = truth.size() / data_.samples();
-    return ratioOf(data_.samples(), options_.intervals, [&](std::size_t sample) {
+    return ratioOf([&](std::size_t sample) {
         int matches = 0;
         int labelled = 0;
         for (std::size_t i = sample * positions; i < (sample + 1) * positions; ++i) {
@@ -219,7 +123,7 @@ Score Scorer::meanIou() {
     std::vector<Score> classes(data_.labels->names.size());
     parallelFor(classes.size(), job_, [&](std::size_t index, int) {
         const auto wanted = static_cast<std::int32_t>(index);
-        classes[index] = ratioOf(data_.samples(), options_.intervals, [&](std::size_t sample) {
+        classes[index] = ratioOf([&](std::size_t sample) {
             int both = 0;
             int either = 0;
             for (std::size_t i = sample * positions; i < (sample + 1) * positions; ++i) {
@@ -229,7 +133,11 @@ Score Scorer::meanIou() {
             return std::pair<double, double>(both, either);
         });
     });
-    return meanOf(classes);
+    ClassSummary summary(classes.size());
+    for (std::size_t index = 0; index < classes.size(); ++index) {
+        summary.add(index, classes[index]);
+    }
+    return summary.mean();
 }
 
 std::vector<double> Scorer::sampleErrors(Distance distance, const std::optional<FixedType>& type) const {
@@ -259,59 +167,7 @@ std::vector<double> Scorer::sampleErrors(Distance distance, const std::optional<
 
 Score Scorer::meanError(Distance distance) {
     const std::vector<double> errors = sampleErrors(distance);
-    return ratioOf(errors.size(), options_.intervals, [&](std::size_t i) { return std::pair(errors[i], 1.0); });
-}
-
-const std::vector<Scorer::SignalRanking>& Scorer::signalRankings(Distance distance) {
-    std::vector<SignalRanking>& signals = signalRankings_[distance];
-    if (!signals.empty()) {
-        return signals;
-    }
-    signals.resize(data_.labels->names.size());
-    const std::vector<double> errors =
-        sampleErrors(distance, data_.reconstruction ? data_.reconstruction->portType : std::nullopt);
-    const std::span<const std::int32_t> labels = data_.labels->indices();
-    const auto range = ScoreRange::of(errors);
-    parallelFor(range ? signals.size() - 1 : 0, job_, [&](std::size_t index, int) {
-        const auto signal = static_cast<std::int32_t>(index + 1);
-        std::vector<double> scores;
-        std::vector<std::int32_t> classes;
-        for (std::uint32_t row = 0; row < labels.size(); ++row) {
-            if (labels[row] == 0 || labels[row] == signal) {
-                signals[signal].rows.push_back(row);
-                scores.push_back(errors[row]);
-                classes.push_back(labels[row]);
-            }
-        }
-        if (Ranking ranking({scores.data(), 1, *range, classes, signal}, options_.intervals); ranking.isDefined()) {
-            signals[signal].ranking = std::move(ranking);
-        }
-    });
-    return signals;
-}
-
-Score Scorer::meanOverSignals(Distance distance, const std::function<Score(const Ranking&)>& scoreOf) {
-    std::vector<Score> scores;
-    for (const auto& [ranking, rows] : signalRankings(distance)) {
-        Score& score = scores.emplace_back(ranking ? scoreOf(*ranking) : undefined());
-        if (score.influence) {
-            std::vector<double> ofAllRows(data_.samples());
-            for (std::size_t i = 0; i < rows.size(); ++i) {
-                ofAllRows[rows[i]] = (*score.influence)[i];
-            }
-            score.influence = shared(std::move(ofAllRows));
-        }
-    }
-    return scores.size() == 2 ? scores.back() : meanOf(scores);
-}
-
-Score Scorer::anomalyAuc(Distance distance) {
-    return meanOverSignals(distance, &Ranking::auc);
-}
-
-Score Scorer::anomalyEfficiency() {
-    return meanOverSignals(Distance::Squared,
-                           [&](const Ranking& ranking) { return ranking.efficiency(options_.backgroundRate); });
+    return ratioOf([&](std::size_t i) { return std::pair(errors[i], 1.0); });
 }
 
 Score Scorer::relativeError() {
@@ -325,7 +181,7 @@ Score Scorer::relativeError() {
         pairs.push_back({outputs_[i].doubles().data(), floatOutputs_[i].doubles().data(),
                          static_cast<std::size_t>(outputs_[i].sampleSize())});
     }
-    Score score = ratioOf(data_.samples(), options_.intervals, [&](std::size_t sample) {
+    Score score = ratioOf([&](std::size_t sample) {
         // The least power keeps outputs that are all zero from giving 0 / 0.
         std::pair sums(0.0, std::numeric_limits<double>::min());
         for (const auto& [fixed, exact, size] : pairs) {
@@ -336,52 +192,36 @@ Score Scorer::relativeError() {
         }
         return sums;
     });
-    score.value = std::sqrt(score.value);
+    // Negative weights may take a sum of squares below zero.
+    score.value = std::sqrt(std::max(score.value, 0.0));
     if (score.influence && score.value > 0) {
-        std::vector<double> influence = *score.influence;
-        for (double& part : influence) {
-            part /= 2 * score.value;
+        const auto influence = std::make_shared<Influence>(*score.influence);
+        for (float& part : *influence) {
+            part = static_cast<float>(part / (2 * score.value));
         }
-        score.influence = shared(std::move(influence));
+        score.influence = influence;
     }
     return score;
 }
 
 Score Scorer::largestError() {
+    const std::span<const double> weights = data_.weights();
     double largest = 0;
     for (std::size_t output = 0; output < outputs_.size(); ++output) {
         const std::span<const double> fixed = outputs_[output].doubles();
         const std::span<const double> exact = floatOutputs_[output].doubles();
+        const std::size_t size = outputs_[output].sampleSize();
         for (std::size_t i = 0; i < fixed.size(); ++i) {
             const double error = std::abs(fixed[i] - exact[i]);
             if (std::isnan(error)) {
-                return undefined();
+                return {.value = error};
             }
-            largest = std::max(largest, error);
+            if (error > largest && weightOf(weights, i / size) != 0) {
+                largest = error;
+            }
         }
     }
     return {.value = largest};
-}
-
-std::vector<RocCurve> Scorer::curves() {
-    std::vector<RocCurve> curves;
-    const auto add = [&](const std::string& name, const std::optional<Ranking>& ranking) {
-        if (ranking) {
-            curves.push_back({name, ranking->curve(), ranking->auc().value});
-        }
-    };
-    const std::vector<std::string>& names = data_.labels->names;
-    if (data_.labels->kind == Labels::Kind::Anomalies) {
-        for (std::size_t signal = 1; signal < names.size(); ++signal) {
-            add(names[signal] + ", by squared error", signalRankings(Distance::Squared)[signal].ranking);
-            add(names[signal] + ", by absolute error", signalRankings(Distance::Absolute)[signal].ranking);
-        }
-    } else if (data_.labels->kind == Labels::Kind::Classes) {
-        for (std::size_t index = 0; index < classRankings().size(); ++index) {
-            add(names[rankings_.size() == 1 ? 1 : index], rankings_[index]);
-        }
-    }
-    return curves;
 }
 
 } // namespace lutra

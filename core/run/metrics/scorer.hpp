@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/run/metrics/class_summary.hpp"
 #include "core/run/metrics/ranking.hpp"
 
 namespace lutra {
@@ -10,43 +11,47 @@ class Scorer {
 public:
     enum class Distance { Absolute, Squared };
 
-    /// All arguments must outlive it.
+    /// The arguments are those of computeScores. All must outlive it.
     Scorer(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
-           const ScoreOptions& options, const Job& job);
+           const ScoreOptions& options, const Job& job, const Scores& floatScores);
 
-    Score meanAuc();
-    Score worstAuc();
-    Score meanEfficiency();
-    Score worstEfficiency();
+    /// Of the classes, or of the signals. An autoencoder's are ranked by this distance from the targets.
+    const ClassSummary& aucs(Distance distance = Distance::Squared) { return ranked(distance).aucs; }
+    const ClassSummary& efficiencies() { return ranked(Distance::Squared).efficiencies; }
     /// Of samples, or of pixels.
     Score accuracy();
     Score meanIou();
-    Score anomalyAuc(Distance distance);
-    Score anomalyEfficiency();
     Score meanError(Distance distance);
     Score agreement();
     Score relativeError();
     Score largestError();
 
     std::vector<RocCurve> curves();
+    /// For each sample, the score that picks out this class or signal.
+    std::vector<double> scoresFor(int signal) const;
 
 private:
-    const Array& output() const { return outputs_[data_.output]; }
-    /// One a class, or one in all for a single score. Each is nothing if its class is absent or an output is not
-    /// finite.
-    const std::vector<std::optional<Ranking>>& classRankings();
-    const std::vector<Score>& classAucs();
-    const std::vector<Score>& classEfficiencies();
-    /// One signal ranked against the background, and the rows of these two.
-    struct SignalRanking {
-        std::optional<Ranking> ranking;
-        std::vector<std::uint32_t> rows;
+    struct Ranked {
+        ClassSummary aucs;
+        ClassSummary efficiencies;
     };
-    /// One a class. Each is nothing for the background, for an absent signal, and if an output is not finite.
-    const std::vector<SignalRanking>& signalRankings(Distance distance);
-    Score meanOverSignals(Distance distance, const std::function<Score(const Ranking&)>& scoreOf);
+
+    const Array& output() const { return outputs_[data_.output]; }
+    bool hasAnomalies() const { return data_.labels->kind == Labels::Kind::Anomalies; }
+    /// The first class that a score picks out: 1 where class 0 is only background.
+    int firstSignal() const { return hasAnomalies() || output().sampleSize() == 1 ? 1 : 0; }
+    /// Calls `take(signal, measure(signal, ranking))` in the order of the classes, for each that can be ranked. It
+    /// ranks none if an output is not finite.
+    template <typename Measure, typename Take>
+    void forEachRanking(Distance distance, const Measure& measure, const Take& take) const;
+    const Ranked& ranked(Distance distance);
+    Score efficiencyOf(int signal, const Ranking& ranking) const;
+    std::vector<double> anomalyScores(Distance distance) const;
     /// The targets are first cast to `type`, if there is one.
     std::vector<double> sampleErrors(Distance distance, const std::optional<FixedType>& type = {}) const;
+    /// The quotient of two weighted sums over the samples. `terms(i)` gives sample i's part of each.
+    template <typename Terms>
+    Score ratioOf(const Terms& terms) const;
     std::vector<std::int32_t> classesGivenBy(const Array& scores) const;
     const std::vector<std::int32_t>& predictedClasses();
     Score shareOfMatches(std::span<const std::int32_t> truth);
@@ -56,10 +61,8 @@ private:
     const std::vector<Array>& floatOutputs_;
     const ScoreOptions& options_;
     const Job& job_;
-    std::vector<std::optional<Ranking>> rankings_;
-    std::map<Distance, std::vector<SignalRanking>> signalRankings_;
-    std::vector<Score> aucs_;
-    std::vector<Score> efficiencies_;
+    const Scores& floatScores_;
+    std::map<Distance, Ranked> ranked_;
     std::vector<std::int32_t> predicted_;
 };
 

@@ -34,17 +34,30 @@ void expectClasses(const std::vector<double>& values, const nlohmann::json& expe
     }
 }
 
+void expectCuts(const std::vector<SignalCuts>& cuts, const nlohmann::json& expected) {
+    ASSERT_EQ(cuts.size(), expected.size());
+    for (std::size_t i = 0; i < cuts.size(); ++i) {
+        for (const auto& [name, cut] : {std::pair("own", cuts[i].own), std::pair("float", cuts[i].atFloatThreshold)}) {
+            expectClasses({cut.threshold, cut.background.value, cut.signal.value}, expected[i][name]);
+        }
+    }
+}
+
 TEST(Metrics, EqualScikitLearnUnderHeavyTies) {
     const auto expected = nlohmann::json::parse(readFile(fixture("metrics/expected.json")));
-    const ScoreOptions options{.backgroundRate = expected["background_rate"], .intervals = true};
+    const ScoreOptions options{.intervals = true};
     std::set<std::string> checked;
     for (const auto& item : expected["cases"].items()) {
         SCOPED_TRACE(item.key());
         const auto array = [&](const char* part) {
             return readArray(fixture("metrics/cases.npz"), item.key() + '/' + part);
         };
-        const auto targets = item.key() == "anomalies" ? std::optional(array("targets")) : std::nullopt;
-        const DataSet data = dataFor(array("fixed"), array("labels"), targets);
+        const auto targets = item.key().starts_with("anomalies") ? std::optional(array("targets")) : std::nullopt;
+        DataSet data = dataFor(array("fixed"), array("labels"), targets);
+        data.workingPoint.share = expected["background_rate"];
+        if (item.key().ends_with("weighted")) {
+            data.eventWeights = array("weights");
+        }
         const Scores fixed = computeScores(data, {array("fixed")}, {array("float")}, options);
         for (const auto& [id, value] : item.value()["scores"].items()) {
             EXPECT_NEAR(fixed.at(id).value, value.get<double>(), 1e-9) << id;
@@ -53,6 +66,11 @@ TEST(Metrics, EqualScikitLearnUnderHeavyTies) {
         const nlohmann::json perClass = item.value().value("per_class", nlohmann::json::object());
         for (const auto& [id, values] : perClass.items()) {
             expectClasses(fixed.at(id).perClass, values);
+        }
+        if (item.value().contains("cuts")) {
+            const Scores exact = computeScores(data, {array("float")}, {array("float")}, options);
+            const Scores beside = computeScores(data, {array("fixed")}, {array("float")}, options, {}, exact);
+            expectCuts(beside.at("anomaly_efficiency").cuts, item.value()["cuts"]);
         }
         if (item.value().contains("auc_margin")) {
             const Scores exact = computeScores(data, {array("float")}, {array("float")}, options);
@@ -92,7 +110,10 @@ TEST(Metrics, BackgroundTiedAtTheTopTakesAllEfficiencyButLittleAuc) {
     std::fill_n(scores.begin(), 102, 1);
     std::fill_n(labels.begin(), 100, 1);
     const auto scoresAt = [&](double rate) {
-        return scoresOf(Array({1}, scores), Array({}, labels), {.backgroundRate = rate});
+        const std::vector outputs{Array({1}, scores)};
+        DataSet data = dataFor(outputs[0], Array({}, labels));
+        data.workingPoint.share = rate;
+        return computeScores(data, outputs, outputs);
     };
     EXPECT_DOUBLE_EQ(scoresAt(0.01).at("auc").value, 0.99);
     EXPECT_EQ(scoresAt(0.01).at("worst_efficiency").value, 0);
@@ -100,10 +121,10 @@ TEST(Metrics, BackgroundTiedAtTheTopTakesAllEfficiencyButLittleAuc) {
 }
 
 /// Many data sets are drawn from one population. The interval that each gives must match how the losses scatter.
-TEST(Metrics, IntervalsMatchTheScatterOfRepeatedExperiments) {
+void expectIntervalsToMatchTheScatter(bool isWeighted) {
     constexpr int experiments = 150;
     constexpr int samples = 1500;
-    const ScoreOptions options{{"auc", "accuracy", "efficiency", "agreement", "relative_error"}, 0.1, true};
+    const ScoreOptions options{{"auc", "accuracy", "efficiency", "agreement", "relative_error"}, true};
     std::mt19937 random(2);
     std::normal_distribution<double> normal;
     std::map<std::string, std::vector<Loss>> losses;
@@ -111,13 +132,17 @@ TEST(Metrics, IntervalsMatchTheScatterOfRepeatedExperiments) {
         std::vector<double> labels;
         std::vector<double> exact;
         std::vector<double> fixed;
+        std::vector<double> weights;
         for (int i = 0; i < samples; ++i) {
             labels.push_back(static_cast<double>(random() % 2));
             exact.push_back(normal(random) + 1.5 * labels.back() - 0.75);
             fixed.push_back(std::round(64 * (exact.back() + 0.5 * normal(random))) / 64);
+            weights.push_back((random() % 10 == 0 ? -1 : 1) * std::exp(0.5 * normal(random) - 0.3 * exact.back()));
         }
         const std::vector<Array> floatOutputs{Array({1}, exact)};
-        const DataSet data = dataFor(floatOutputs[0], Array({}, labels));
+        DataSet data = dataFor(floatOutputs[0], Array({}, labels));
+        data.workingPoint.share = 0.1;
+        data.eventWeights = isWeighted ? std::optional(Array({}, weights)) : std::nullopt;
         const Scores floatScores = computeScores(data, floatOutputs, floatOutputs, options);
         for (const auto& [id, score] : computeScores(data, {Array({1}, fixed)}, floatOutputs, options)) {
             losses[id].push_back(lossOf(metricOf(id), floatScores.at(id), score));
@@ -135,6 +160,14 @@ TEST(Metrics, IntervalsMatchTheScatterOfRepeatedExperiments) {
         EXPECT_GT(mean, 0) << id;
         EXPECT_NEAR(margin / (1.96 * std::sqrt(square - mean * mean)), 1, 0.2) << id;
     }
+}
+
+TEST(Metrics, IntervalsMatchTheScatterOfRepeatedExperiments) {
+    expectIntervalsToMatchTheScatter(false);
+}
+
+TEST(Metrics, IntervalsMatchTheScatterUnderWeightsOfBothSigns) {
+    expectIntervalsToMatchTheScatter(true);
 }
 
 TEST(Metrics, RocCurvesKeepTiesAsSegments) {
