@@ -73,8 +73,8 @@ Repetition repetitionOfProduct(const Program& program, const Node& node, const P
             loop.counts.push_back(axis.positions);
         }
         if (fold.rounds > 1) {
-            loop.counts.insert(loop.counts.begin(), fold.rounds);
-            feed.moves.insert(feed.moves.begin(), 0);
+            loop.counts = {fold.rounds};
+            feed.moves = {0};
         }
     }
     return loop;
@@ -87,6 +87,10 @@ Repetition::Harvest harvestOf(const Program& program, ValueId value, const netli
         harvest.places[inner.elementOf(program.sizeOf(value), place / lanes, place % lanes)] = place;
     }
     return harvest;
+}
+
+Repetition::Feed slicingFeed(int passes, int lanes, bool isBackward) {
+    return {inOrderOfSteps(passes, lanes, isBackward), countingTo(lanes), {lanes}};
 }
 
 Repetition::Feed stillFeed(int lanes, int levels) {

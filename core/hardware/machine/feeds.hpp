@@ -11,6 +11,8 @@ Repetition repetitionOfProduct(const Program& program, const Node& node, const P
 /// Of a value that the body of such a repetition makes.
 Repetition::Harvest harvestOf(const Program& program, ValueId value, const netlisting::Slicing& inner, int passes);
 
+/// So many lanes of an input for each pass, one slice after another.
+Repetition::Feed slicingFeed(int passes, int lanes, bool isBackward = false);
 /// The first so many lanes of an input, for every pass.
 Repetition::Feed stillFeed(int lanes, int levels);
 /// For each element of a Scan's sequence or output in the order of its steps, the element in the order of the tensor.

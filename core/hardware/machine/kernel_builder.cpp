@@ -108,7 +108,10 @@ private:
         if (task.kind != KernelTask::Kind::Loop) {
             part.work = datapathOf(site_, order_, tasks_, task, layer, reads);
         } else {
-            Repetition loop = bodyOf(*task.nodes[0]).empty() ? loopOfProduct(task, reads) : loopOfScan(task, reads);
+            const Node& head = *task.nodes.front();
+            Repetition loop = factorsOf(program_, head) ? loopOfProduct(task, reads)
+                              : bodyOf(head).empty()    ? loopOfGates(task, reads)
+                                                        : loopOfScan(task, reads);
             for (int index = 0; index < sizeOf(reads); ++index) {
                 traceBack(reads[index], loop.feeds[index].places);
             }
@@ -154,13 +157,37 @@ private:
         return loop;
     }
 
+    Repetition loopOfGates(const KernelTask& task, std::vector<ValueId>& reads) {
+        const Slicing slicing{.turns = passesOfGates(program_, site_.schedule, order_)};
+        Repetition loop{.counts = {slicing.turns}};
+        std::set<ValueId> known;
+        for (const Node* node : task.nodes) {
+            for (const ValueId value : inputsOf(*node)) {
+                if (!program_.isConstant(value) && known.insert(value).second) {
+                    reads.push_back(value);
+                    loop.feeds.push_back(slicingFeed(slicing.turns, slicing.lanesOf(program_.sizeOf(value))));
+                }
+            }
+            known.insert(node->output);
+        }
+        for (const ValueId value : task.exports) {
+            loop.harvests.push_back(harvestOf(program_, value, slicing, slicing.turns));
+        }
+        const KernelOrder inner{.nodes = {task.nodes.front(), task.nodes.back() + 1},
+                                .slicing = slicing,
+                                .inputs = reads,
+                                .outputs = task.exports,
+                                .terms = {.inputsStay = true}};
+        loop.body = std::make_shared<const Kernel>(KernelAssembler(site_, inner).run());
+        return loop;
+    }
+
     Repetition loopOfScan(const KernelTask& task, std::vector<ValueId>& reads) {
         const Node& node = *task.nodes.front();
         const auto& scan = std::get<Scan>(node.primitive);
         const int steps = stepsOf(program_, node);
-        const int size = program_.sizeOf(scan.step);
         Repetition loop{.counts = {steps},
-                        .feeds = {{inOrderOfSteps(steps, size, scan.readsBackwards), countingTo(size), {size}}}};
+                        .feeds = {slicingFeed(steps, program_.sizeOf(scan.step), scan.readsBackwards)}};
         reads = {scan.sequence};
         for (const Scan::State& state : scan.states) {
             if (state.initial != noValue && !program_.isConstant(state.initial)) {

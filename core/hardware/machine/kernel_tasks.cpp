@@ -2,9 +2,11 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/hardware/schedule/products.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace lutra::folding {
@@ -19,6 +21,19 @@ constexpr int theStates = -1;
 
 bool isMove(const Node& node) {
     return std::holds_alternative<Move>(node.primitive);
+}
+
+bool isElementwise(const Node& node) {
+    return std::holds_alternative<Elementwise>(node.primitive) || std::holds_alternative<Table>(node.primitive);
+}
+
+/// Whether the node is of a recurrent cell, and makes one element for each unit out of one of each variable.
+bool worksOnUnits(const Program& program, const KernelOrder& order, const Node& node) {
+    const auto hasUnits = [&](ValueId value) {
+        return program.isConstant(value) || program.sizeOf(value) == program.sizeOf(order.states().front().current);
+    };
+    return order.scan != nullptr && isElementwise(node) && hasUnits(node.output) &&
+           std::ranges::all_of(inputsOf(node), hasUnits);
 }
 
 class TaskPlanner {
@@ -110,6 +125,12 @@ private:
     int place(std::span<const Node> nodes) {
         const Node& node = nodes.front();
         const ProductFold fold = foldOf(program_, schedule_, order_.slicing, node);
+        if (std::ranges::count(order_.inputs, node.output) > 0) {
+            return 1;
+        }
+        if (worksOnUnits(program_, order_, node) && passesOfGates(program_, schedule_, order_) > 1) {
+            return placeGates(nodes);
+        }
         if (const auto* scan = std::get_if<Scan>(&node.primitive)) {
             if (program_.isConstant(rootOf(scan->sequence))) {
                 giveHome(scan->sequence);
@@ -134,12 +155,28 @@ private:
         return 1;
     }
 
+    /// One loop takes all that works on the cell's units one by one. It is fed what Moves pick out for it meanwhile.
+    int placeGates(std::span<const Node> nodes) {
+        const int task = slowTask(KernelTask::Kind::Loop, nodes.front());
+        int length = 0;
+        for (const Node& node : nodes) {
+            if (isMove(node) && homeOf(streamedInputOf(node)) != task && !program_.isConstant(streamedInputOf(node))) {
+                moves_[node.output] = &node;
+            } else if (worksOnUnits(program_, order_, node)) {
+                drafts_[task].awaited.merge(awaitedBy(inputsOf(node)));
+                add(task, node);
+            } else {
+                break;
+            }
+            ++length;
+        }
+        return length;
+    }
+
     /// Whether a node can work on each slice of a product's output as it comes.
     bool follows(const Node& node, const Node& head, const ProductFold& fold) const {
         if (fold.rounds > 1) {
-            const bool isElementwise =
-                std::holds_alternative<Elementwise>(node.primitive) || std::holds_alternative<Table>(node.primitive);
-            return (isElementwise || isReshape(program_, node)) &&
+            return (isElementwise(node) || isReshape(program_, node)) &&
                    program_.sizeOf(node.output) == program_.sizeOf(head.output);
         }
         return slicesOf(program_, node) % (order_.slicing.turns * fold.passes) == 0 &&
@@ -176,8 +213,7 @@ private:
     void shortenRecurrence(const std::vector<ValueId>& results) {
         for (const auto& [awaited, index] : logic_) {
             const auto isFromIt = [&, home = index](ValueId value) { return homeOf(value) == home; };
-            KernelTask& task = drafts_[index].task;
-            if (!awaited.contains(theStates) || task.startsStates || std::ranges::any_of(results, isFromIt)) {
+            if (!awaited.contains(theStates) || std::ranges::any_of(results, isFromIt)) {
                 continue;
             }
             std::vector<int> readers;
@@ -187,10 +223,17 @@ private:
                 }
             }
             if (readers.size() == 1 && drafts_[readers[0]].task.kind == KernelTask::Kind::Logic) {
-                for (const Node* node : std::exchange(task.nodes, {})) {
-                    add(readers[0], *node);
-                }
+                merge(index, readers[0]);
             }
+        }
+    }
+
+    void merge(int from, int into) {
+        const KernelTask task = std::exchange(drafts_[from].task, {});
+        std::ranges::copy(task.nodes, std::back_inserter(drafts_[into].task.nodes));
+        drafts_[into].task.startsStates |= task.startsStates;
+        for (auto& [value, home] : homes_) {
+            home = home == from ? into : home;
         }
     }
 
@@ -253,13 +296,31 @@ ProductFold foldOf(const Program& program, const Schedule& schedule, const netli
         return {};
     }
     const ProductSchedule& product = schedule.productOf(node.output);
-    const int steps =
-        product.strategy == Strategy::Distributed ? product.reuse : std::min(product.reuse, product.inputs);
-    // Inside its rounds a product has had its passes, and what follows a Fold is started too often for either.
-    if (slicing.rounds > 1 || slicing.feeds > 1) {
-        return {.steps = steps};
+    const bool isGraph = product.strategy == Strategy::Distributed;
+    // What follows a Fold is started too often to loop.
+    if (slicing.feeds > 1) {
+        return {.steps = isGraph ? product.reuse : std::min(product.reuse, product.inputs)};
     }
-    return {product.positions / slicing.turns / product.parallel, product.reuse / steps, steps};
+    // Rounds go before steps, since the nodes that follow then shrink too, and the inputs need no multiplexers.
+    const int rounds = isGraph ? 1 : std::gcd(product.reuse, product.outputs);
+    if (slicing.rounds > 1) {
+        return {.steps = product.reuse / rounds};
+    }
+    const int passes = product.positions / slicing.turns / product.parallel;
+    return passes > 1 ? ProductFold{.passes = passes} : ProductFold{.rounds = rounds, .steps = product.reuse / rounds};
+}
+
+int passesOfGates(const Program& program, const Schedule& schedule, const KernelOrder& order) {
+    // They may take this share of the time of the state's product.
+    constexpr int share = 4;
+    int most = 1;
+    for (const Node& node : order.nodes) {
+        if (factorsOf(program, node) && schedule.productOf(node.output).recurrent) {
+            most = std::max(most, schedule.productOf(node.output).reuse / share);
+        }
+    }
+    const std::vector<int> divisors = divisorsOf(program.sizeOf(order.states().front().current));
+    return *std::prev(std::ranges::upper_bound(divisors, most));
 }
 
 KernelTasks tasksOf(const Program& program, const Schedule& schedule, const KernelOrder& order) {

@@ -31,13 +31,16 @@ struct KernelOrder {
 
 /// How a product takes its time within one start of a kernel.
 struct ProductFold {
-    /// For other positions, for other outputs of them, and for other terms of those.
+    /// For other positions; or else for other outputs of them, and within each round for other terms of those.
     int passes = 1;
     int rounds = 1;
     int steps = 1;
 };
 ProductFold foldOf(const Program& program, const Schedule& schedule, const netlisting::Slicing& slicing,
                    const Node& node);
+
+/// Those in which the gates of a recurrent cell serve its units. The order is of a Scan's body.
+int passesOfGates(const Program& program, const Schedule& schedule, const KernelOrder& order);
 
 /// The sides on which a product or a Reduce has variables.
 std::vector<int> variableSidesOf(const Program& program, const Node& node);
@@ -49,7 +52,8 @@ struct KernelTask {
         Logic,
         /// The sums of a product, or the running results of a Reduce, which are then the value of its accumulator.
         Steps,
-        /// A product that takes passes or rounds, with the nodes after it that can follow suit; or a Scan.
+        /// A product that takes passes or rounds, with the nodes after it that can follow suit; a Scan; or the
+        /// gates of one.
         Loop,
     };
     Kind kind = Kind::Logic;

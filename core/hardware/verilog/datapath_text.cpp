@@ -95,8 +95,9 @@ private:
             if (path_.steps > 1) {
                 const std::string total = fmt::format("total{}", lane);
                 code.line("reg {};", sized(vector.width, total));
-                code.line("always @(posedge clk) {0} <= (cue ? {1}'d0 : {0}{2}) + {3};", total, vector.width,
-                          path_.shift == 0 ? "" : fmt::format(" << {}", path_.shift), word);
+                // As signed, Yosys sees that the term is the shorter, and then needs one LUT a bit.
+                code.line("always @(posedge clk) {0} <= $signed(cue ? {1}'d0 : {0}{2}) + $signed({3});", total,
+                          vector.width, path_.shift == 0 ? "" : fmt::format(" << {}", path_.shift), word);
                 word = total;
             }
             code.line("assign {} = {};", vector.slice(lane), word);

@@ -29,23 +29,6 @@ Design inEightBits() {
     return design;
 }
 
-/// Random samples, after some with every element at an end of its type.
-std::vector<Array> extremeInputs(const Model& model, const Plan& plan, unsigned seed) {
-    constexpr std::size_t extremeSamples = 6;
-    Dice dice(seed);
-    std::vector<Array> arrays = randomInputs(model, seed, defaultTestSamples);
-    for (std::size_t port = 0; port < arrays.size(); ++port) {
-        const FixedType& type = plan.typeOf(plan.program.inputs[port].value);
-        const std::size_t size = arrays[port].sampleSize();
-        std::vector<double> values = arrays[port].toVector();
-        for (std::size_t index = 0; index < extremeSamples * size; ++index) {
-            values[index] = index < size || (index >= 2 * size && dice.oneIn(2)) ? type.lowest() : type.highest();
-        }
-        arrays[port] = Array(arrays[port].sampleShape(), std::move(values));
-    }
-    return arrays;
-}
-
 void expectRandomModelsToMatch(unsigned firstSeed, unsigned count, int layers) {
     for (unsigned seed = firstSeed; count > 0; ++seed) {
         SCOPED_TRACE(fmt::format("seed {}", seed));
@@ -56,7 +39,7 @@ void expectRandomModelsToMatch(unsigned firstSeed, unsigned count, int layers) {
         const Design numbers = randomDesign(model, seed, seed % 2 == 0 ? 12 : 72);
         const Plan plan = compile(model, numbers);
         --count;
-        const TestInputs inputs{extremeInputs(model, plan, seed)};
+        const TestInputs inputs{extremeInputs(model, plan, seed, defaultTestSamples)};
         const Setting cycles = seed % 3 == 0 ? Setting(Automatic()) : Setting(static_cast<int>(seed % 4));
         const VerilogFolder folder(generateProject(model, forVerilog(numbers, cycles), inputs));
         const std::string decimals = generateProject(model, numbers, inputs).findFile("tb_data/expected.txt")->content;

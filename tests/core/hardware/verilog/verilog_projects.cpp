@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/hardware/export/project_folder.hpp"
 #include "tests/core/hardware/hls/projects.hpp"
+#include "tests/support/random_models.hpp"
 
 namespace lutra::testing {
 
@@ -10,6 +11,22 @@ Design forVerilog(Design design, const Setting& cycles) {
     design.set(Scope::model(), knobs::backend, std::string("verilog"));
     design.set(Scope::model(), knobs::cycles, cycles);
     return design;
+}
+
+std::vector<Array> extremeInputs(const Model& model, const Plan& plan, unsigned seed, std::size_t samples) {
+    const std::size_t extremeSamples = (samples + 2) / 3;
+    Dice dice(seed);
+    std::vector<Array> arrays = randomInputs(model, seed, samples);
+    for (std::size_t port = 0; port < arrays.size(); ++port) {
+        const FixedType& type = plan.typeOf(plan.program.inputs[port].value);
+        const std::size_t size = arrays[port].sampleSize();
+        std::vector<double> values = arrays[port].toVector();
+        for (std::size_t index = 0; index < extremeSamples * size; ++index) {
+            values[index] = index < size || (index >= 2 * size && dice.oneIn(2)) ? type.lowest() : type.highest();
+        }
+        arrays[port] = Array(arrays[port].sampleShape(), std::move(values));
+    }
+    return arrays;
 }
 
 VerilogFolder::VerilogFolder(const FirmwareProject& project) : top_(project.top) {

@@ -9,6 +9,9 @@ namespace lutra::testing {
 
 Design forVerilog(Design design = {}, const Setting& cycles = Automatic());
 
+/// Random samples, after some with every element at an end of its type.
+std::vector<Array> extremeInputs(const Model& model, const Plan& plan, unsigned seed, std::size_t samples);
+
 /// A project in a scratch folder, whose path has a space in it.
 class VerilogFolder {
 public:
