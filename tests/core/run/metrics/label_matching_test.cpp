@@ -218,6 +218,32 @@ TEST_F(LabelMatching, AnAutoencoderGetsAScoreForEachSignal) {
     }
 }
 
+TEST_F(LabelMatching, ASingleScoreIsRankedAgainstTheBackgroundForEachSignal) {
+    draw(1, {200, 40, 30}, 0);
+    for (std::size_t row = 0; row < classes.size(); ++row) {
+        values[row] += 1.5 * classes[row];
+    }
+    writeNpy(folder / "x.npy", Array({1}, values));
+    const Model scorer = copyingModel(1, {4});
+    for (const Names& names : {Names{"0", "1", "2"}, Names{"0", "25", "1000022"}, Names{"soft", "a4l", "lq"}}) {
+        const DataSet data = load(scorer, column(names));
+        const std::vector<Array> outputs = runFloat(lowerExactly(scorer), data.inputs);
+        EXPECT_EQ(metricsFor(data).front()->id, "anomaly_auc");
+        EXPECT_THAT(computeScores(data, outputs, outputs).at("anomaly_auc").perClass,
+                    ElementsAre(::testing::IsNan(), ::testing::DoubleEq(aucOf(1, values)),
+                                ::testing::DoubleEq(aucOf(2, values))));
+    }
+}
+
+TEST_F(LabelMatching, WholeNumbersThatASingleOutputComesCloseToAreItsTargets) {
+    draw(1, {50, 50, 50, 50}, 0);
+    for (std::size_t row = 0; row < classes.size(); ++row) {
+        values[row] = classes[row] + values[row] / 3;
+    }
+    writeNpy(folder / "x.npy", Array({1}, values));
+    EXPECT_EQ(metricsFor(load(copyingModel(1, {1}), column({"0", "1", "2", "3"}))).front()->id, "mse");
+}
+
 TEST_F(LabelMatching, OfTwoNamesTheBackgroundIsTheOneThatIsReconstructed) {
     draw(8, {40, 60}, 3, 5);
     EXPECT_THAT(load(autoencoder, column({"good", "bad"})).labels->names, ElementsAre("good", "bad"));
