@@ -1,5 +1,7 @@
 #include "core/explore/search/hardware_tuner.hpp"
 
+#include "core/explore/search/verilog_tuner.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -55,9 +57,6 @@ std::shared_ptr<const Schedule> HardwareTuner::outlineOf(const Design& design) c
 
 /// No published design calibrates the HLS estimate of adder graphs, so there they are tried only for a reason.
 std::vector<std::string> HardwareTuner::strategies() const {
-    if (judge_.target().isVerilog()) {
-        return {"distributed", "latency"};
-    }
     const bool usesGraphs = std::ranges::any_of(goal_.base.entries(), [](const auto& entry) {
         return entry.first.knob == knobs::strategy && entry.second == Setting("distributed");
     });
@@ -68,16 +67,19 @@ std::vector<std::string> HardwareTuner::strategies() const {
 }
 
 Design HardwareTuner::tuned(Design design) const {
-    if (judge_.target().isVerilog()) {
-        return tuned(design, false);
-    }
+    const bool isVerilog = judge_.target().isVerilog();
     if (goal_.holdsInterval()) {
-        design = tuned(withReuseOf(std::move(design), goal_.base), false);
+        design = withReuseOf(std::move(design), goal_.base);
+        design = isVerilog ? verilogTuner().withBestStrategies(design) : tuned(design, false);
         if (standingOf(design).overshoot == 0) {
             return design;
         }
     }
-    return withLegalReuse(tuned(design, true));
+    return withLegalReuse(isVerilog ? verilogTuner().withBestPace(design) : tuned(design, true));
+}
+
+VerilogTuner HardwareTuner::verilogTuner() const {
+    return {judge_, goal_, [this](const Costing& costing) { return standingOf(costing); }};
 }
 
 Design HardwareTuner::tuned(const Design& design, bool variesReuse) const {
@@ -112,20 +114,27 @@ Design HardwareTuner::tuned(const Design& design, bool variesReuse) const {
 
 Standing HardwareTuner::standingOf(const Design& design) const {
     const std::optional<Costing> costing = judge_.estimateOf(design);
-    Standing standing = costing ? judge_.standingOf(*costing) : Standing();
+    return costing ? standingOf(*costing) : Standing();
+}
+
+Standing HardwareTuner::standingOf(const Costing& costing) const {
+    Standing standing = judge_.standingOf(costing);
     // Nobody has asked for a slower design, so time counts as much as what is saved.
-    if (costing && goal_.holdsInterval()) {
-        standing.cost += std::log1p(static_cast<double>(costing->outcome.figures.latency));
+    if (goal_.holdsInterval()) {
+        standing.cost += std::log1p(static_cast<double>(costing.outcome.figures.latency));
     }
     return standing;
 }
 
 std::vector<Design> HardwareTuner::uniformVariants(const Design& design, bool variesReuse) const {
+    if (judge_.target().isVerilog()) {
+        return verilogTuner().variantsOf(design, variesReuse);
+    }
     std::vector<Design> ladder{design};
     int largest = 0;
     int positions = 0;
     const std::shared_ptr<const Schedule> schedule = outlineOf(design);
-    if (variesReuse && !judge_.target().isVerilog()) {
+    if (variesReuse) {
         for (const ProductSchedule& product : schedule->products) {
             largest = std::max(largest, product.inputs * product.outputs);
             if (schedule->findSetting(product.layer, knobs::parallel) != nullptr) {

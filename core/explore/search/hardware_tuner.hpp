@@ -4,6 +4,8 @@
 
 namespace lutra {
 
+class VerilogTuner;
+
 /// Chooses reuse factors, strategies and parallel positions, as far as they are not locked. It asks the estimator only.
 class HardwareTuner {
 public:
@@ -24,6 +26,8 @@ private:
     std::shared_ptr<const Schedule> outlineOf(const Design& design) const;
     Design withLegalReuse(Design design) const;
     Standing standingOf(const Design& design) const;
+    Standing standingOf(const Costing& costing) const;
+    VerilogTuner verilogTuner() const;
     const Model& model() const { return judge_.searched().model(); }
 
     const SearchJudge& judge_;

@@ -5,6 +5,7 @@
 #include "core/explore/results/pareto.hpp"
 #include "core/explore/search/hardware_tuner.hpp"
 #include "core/explore/search/search_descent.hpp"
+#include "core/explore/search/verilog_tuner.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -96,7 +97,7 @@ private:
         if (goal_.wholeFront || (goal_.budget.ii && !minimisesTime(goal_))) {
             return tuner_.tuned(start);
         }
-        if (minimisesTime(goal_)) {
+        if (minimisesTime(goal_) && !judge_.target().isVerilog()) {
             start.setEverywhere(knobs::reuse, 1);
         }
         return start.withLocksOf(goal_.base, evaluator_.model());
@@ -352,7 +353,11 @@ SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Jo
     if (!evaluator.data()) {
         fail("a search needs data; attach some first");
     }
-    return Search(evaluator, goal, job, onPick).run();
+    SearchGoal started = goal;
+    if (targetOf(goal.base).isVerilog()) {
+        started.base = withStartingPace(evaluator, goal, job.quiet());
+    }
+    return Search(evaluator, started, job, onPick).run();
 }
 
 std::string describe(const SearchReport& report, const SearchGoal& goal) {

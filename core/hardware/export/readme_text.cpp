@@ -69,6 +69,11 @@ TableRow withFigureLabels(TableRow row) {
     return row;
 }
 
+std::string portShapeText(const Program& program, const Port& port) {
+    return toString(program.shapeOf(port.value)) +
+           (port.order.empty() ? "" : fmt::format(", from {} in the model file", toString(port.shape)));
+}
+
 std::string scoreText(const ReadmeNotes& notes) {
     if (notes.scoredOn.empty()) {
         return "The design was exported without data, so it has no score, and its types were not checked for "

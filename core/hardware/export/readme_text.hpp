@@ -42,6 +42,8 @@ std::string markdownSection(std::string_view title, const Notices& points);
 TableRow withFigures(TableRow row, const Figures& figures);
 TableRow withFigureLabels(TableRow row);
 
+/// In the Program's layout, and in the model file's if that is another.
+std::string portShapeText(const Program& program, const Port& port);
 std::string scoreText(const ReadmeNotes& notes);
 std::string warningsSection(const ReadmeNotes& notes);
 

@@ -3,6 +3,7 @@
 #include "core/hardware/machine/kernel_builder.hpp"
 #include "core/hardware/netlist/build_netlist.hpp"
 #include "core/hardware/schedule/operations.hpp"
+#include "core/hardware/stream/stream_machine.hpp"
 
 namespace lutra {
 namespace {
@@ -20,6 +21,11 @@ Machine machineOfKernel(Kernel kernel) {
 
 } // namespace
 
+const StreamNetwork* Machine::streams() const {
+    const auto* network = std::get_if<std::shared_ptr<const StreamNetwork>>(&form);
+    return network != nullptr ? network->get() : nullptr;
+}
+
 Machine machineOf(Netlist netlist) {
     Machine machine{
         .latency = netlist.latency, .count = countNetlist(netlist), .longestStageNs = netlist.longestStageNs};
@@ -32,7 +38,7 @@ Machine machineOf(Netlist netlist) {
 Machine buildMachine(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort,
                      const Job& job) {
     if (schedule.target.io == IoType::Stream) {
-        fail("The Verilog back end takes no stream; set io_type to parallel, or backend to vitis");
+        return buildStreamMachine(model, plan, schedule, effort, job);
     }
     return isUnrolled(plan.program, schedule)
                ? machineOf(buildNetlist(model, plan, schedule, effort, job))

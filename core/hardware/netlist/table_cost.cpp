@@ -52,12 +52,12 @@ int lutsOfLargeTable(const NetTable& table, int width) {
     return std::max(width, static_cast<int>(std::lround(luts)));
 }
 
-int blockRamsOf(const NetTable& table, int width) {
+int blockRamsOf(int entries, int width) {
     constexpr std::array<std::pair<int, int>, 6> shapes{
         {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
-    int fewest = sizeOf(table) * width;
+    int fewest = entries * width;
     for (const auto& [words, bits] : shapes) {
-        fewest = std::min(fewest, ceilDivide(sizeOf(table), words) * ceilDivide(width, bits));
+        fewest = std::min(fewest, ceilDivide(entries, words) * ceilDivide(width, bits));
     }
     return fewest;
 }

@@ -8,7 +8,7 @@ namespace lutra::netlisting {
 std::vector<int> supportOf(const NetTable& table, int column);
 /// About the LUTs of a table that has more address bits than one LUT has inputs.
 int lutsOfLargeTable(const NetTable& table, int width);
-/// The 18-kbit blocks that hold the table.
-int blockRamsOf(const NetTable& table, int width);
+/// The 18-kbit blocks that hold a memory.
+int blockRamsOf(int entries, int width);
 
 } // namespace lutra::netlisting

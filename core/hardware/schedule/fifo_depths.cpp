@@ -260,6 +260,18 @@ void applyDepthSetting(const Model& model, const Design& design, LayerId layer, 
                                  .automatic = given == nullptr});
 }
 
+/// The Verilog back end sizes its FIFOs itself, by its exact cycles. The Schedule only passes on what the user asks
+/// for.
+void addGivenDepths(const Model& model, const Design& design, Schedule& schedule) {
+    for (const LayerId layer : schedule.layers()) {
+        if (const ResolvedSetting given = design.resolve(model.layers[layer], fifoDepthKnob);
+            std::holds_alternative<int>(given.value)) {
+            schedule.settings.push_back(
+                {.layer = layer, .knob = fifoDepthKnob, .value = given.value, .origin = given.origin});
+        }
+    }
+}
+
 } // namespace
 
 int mostHeldStepsOf(const Plan& plan, const Schedule& schedule, const Stage& stage) {
@@ -271,6 +283,10 @@ int mostHeldStepsOf(const Plan& plan, const Schedule& schedule, const Stage& sta
 }
 
 void sizeFifos(const Model& model, const Plan& plan, const Design& design, Schedule& schedule) {
+    if (schedule.target.isVerilog()) {
+        addGivenDepths(model, design, schedule);
+        return;
+    }
     if (std::ranges::any_of(schedule.stages, [](const Stage& stage) { return stage.outputs.size() > 1; })) {
         deepenBranches(plan, schedule);
     }

@@ -8,7 +8,7 @@ namespace lutra {
 ///
 /// What a stage reads and writes, and in which order, never depends on the data. So the stages are run here on word
 /// counts alone, and at each deadlock one of the full FIFOs that cause it grows. Depths with which one run ends are
-/// enough for every timing.
+/// enough for every timing. Under the Verilog back end, the depths are left to core/hardware/stream.
 void sizeFifos(const Model& model, const Plan& plan, const Design& design, Schedule& schedule);
 
 /// The most steps that may have read their words and not yet written, with a wide margin. A pipeline stands still

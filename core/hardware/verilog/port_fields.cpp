@@ -1,6 +1,7 @@
 #include "core/hardware/verilog/port_fields.hpp"
 
 #include "core/base/text.hpp"
+#include "core/hardware/verilog/stream_ports.hpp"
 
 #include <algorithm>
 
@@ -8,9 +9,13 @@ namespace lutra::verilog {
 namespace {
 
 /// The test bench prints a fraction by multiplying it by ten.
-int benchBitsOf(const FixedType& type) {
+int benchBitsOf(const std::vector<TensorPort>& ports) {
     constexpr int bitsOfTen = 4;
-    return std::max({type.width, type.fraction(), type.integer}) + bitsOfTen;
+    int bits = 0;
+    for (const TensorPort& port : ports) {
+        bits = std::max({bits, port.type.width, port.type.fraction(), port.type.integer});
+    }
+    return bits + bitsOfTen;
 }
 
 Fields benchFields(const std::vector<TensorPort>& ports, bool hasReady) {
@@ -24,9 +29,7 @@ Fields benchFields(const std::vector<TensorPort>& ports, bool hasReady) {
     std::vector<std::string> send;
     std::vector<std::string> pause;
     std::vector<std::string> receive;
-    int bits = 0;
     for (const TensorPort& port : ports) {
-        bits = std::max(bits, benchBitsOf(port.type));
         connections.push_back(fmt::format("        .{0}({0})", port.name));
         const std::string loop =
             fmt::format("            for (element = 0; element < {}; element = element + 1) begin\n", port.size());
@@ -48,25 +51,22 @@ Fields benchFields(const std::vector<TensorPort>& ports, bool hasReady) {
                                                  port.type.isSigned));
         }
     }
-    return {{"CODE_BITS", std::to_string(bits)},
-            {"BENCH_PORTS", join(declarations, "\n") + '\n'},
+    return {{"BENCH_PORTS", join(declarations, "\n") + '\n'},
             {"BENCH_CONNECTIONS", join(connections, ",\n")},
             {"BENCH_SEND", join(send, "\n")},
             {"BENCH_PAUSE", join(pause, "\n")},
             {"BENCH_RECEIVE", join(receive, "\n")}};
 }
 
-std::string vhdlPorts(const std::vector<TensorPort>& ports, bool hasReady) {
-    std::vector<std::string> lines{"clk : in std_logic", "rst : in std_logic", "in_valid : in std_logic",
-                                   "out_valid : out std_logic"};
+std::vector<TopSignal> tensorSignalsOf(const std::vector<TensorPort>& ports, bool hasReady) {
+    std::vector<TopSignal> signals{{"clk"}, {"rst"}, {"in_valid"}, {"out_valid", false}};
     if (hasReady) {
-        lines.insert(lines.end() - 1, "in_ready : out std_logic");
+        signals.insert(signals.end() - 1, {"in_ready", false});
     }
     for (const TensorPort& port : ports) {
-        lines.push_back(fmt::format("{} : {} std_logic_vector({} downto 0)", port.name, port.isInput ? "in" : "out",
-                                    port.bits() - 1));
+        signals.push_back({port.name, port.isInput, port.bits()});
     }
-    return join(lines, ";\n            ");
+    return signals;
 }
 
 std::string tensorPortTable(const Model& model, const std::vector<TensorPort>& ports) {
@@ -75,8 +75,7 @@ std::string tensorPortTable(const Model& model, const std::vector<TensorPort>& p
         const FixedType& type = port.type;
         rows.push_back({markdownCode(port.name), port.isInput ? "in" : "out",
                         markdownText(model.layers[port.layer].name), toString(port.port.shape),
-                        fmt::format("{} x {}", port.size(), type.width),
-                        fmt::format("{} code x 2^{}", type.isSigned ? "signed" : "unsigned", -type.fraction()),
+                        fmt::format("{} x {}", port.size(), type.width), meaningOfCodes(type),
                         markdownCode(toString(type))});
     }
     return markdownTable({"Port", "Direction", "Layer", "Shape", "Bits", "Value", "Type"}, rows);
@@ -123,16 +122,24 @@ std::string timingText(const Machine& machine, bool hasReady) {
                        machine.interval, machine.latency);
 }
 
-} // namespace
-
-Fields portFields(const Model& model, const std::vector<TensorPort>& ports, const Machine& machine) {
+Fields tensorFields(const Model& model, const std::vector<TensorPort>& ports, const Machine& machine) {
     const bool hasReady = std::holds_alternative<Kernel>(machine.form);
     Fields fields = benchFields(ports, hasReady);
-    fields.insert({{"LATENCY", std::to_string(machine.latency)},
-                   {"INTERVAL", std::to_string(machine.interval)},
-                   {"VHDL_PORTS", vhdlPorts(ports, hasReady)},
+    fields.insert({{"VHDL_PORTS", vhdlPortsOf(tensorSignalsOf(ports, hasReady))},
                    {"PORTS", tensorPortTable(model, ports)},
                    {"TIMING", timingText(machine, hasReady)}});
+    return fields;
+}
+
+} // namespace
+
+Fields portFields(const Model& model, const Plan& plan, const Machine& machine) {
+    const std::vector<TensorPort> ports = tensorPortsOf(model, plan);
+    const StreamNetwork* network = machine.streams();
+    Fields fields = network != nullptr ? streamFields(model, plan, *network) : tensorFields(model, ports, machine);
+    fields.insert({{"LATENCY", std::to_string(machine.latency)},
+                   {"INTERVAL", std::to_string(machine.interval)},
+                   {"CODE_BITS", std::to_string(benchBitsOf(ports))}});
     return fields;
 }
 

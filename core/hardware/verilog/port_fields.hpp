@@ -7,6 +7,6 @@
 namespace lutra::verilog {
 
 /// What the test bench, the VHDL declaration and the README say of the ports, for the files in resources/verilog.
-Fields portFields(const Model& model, const std::vector<TensorPort>& ports, const Machine& machine);
+Fields portFields(const Model& model, const Plan& plan, const Machine& machine);
 
 } // namespace lutra::verilog

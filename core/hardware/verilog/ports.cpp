@@ -1,5 +1,6 @@
 #include "core/hardware/verilog/ports.hpp"
 
+#include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
 
 namespace lutra::verilog {
@@ -21,6 +22,19 @@ std::vector<TensorPort> tensorPortsOf(const Model& model, const Plan& plan) {
         add(layer == noLayer ? plan.program.values[port.value].layer : layer, false, port);
     }
     return ports;
+}
+
+std::string vhdlPortsOf(const std::vector<TopSignal>& signals) {
+    std::vector<std::string> lines;
+    for (const TopSignal& signal : signals) {
+        lines.push_back(fmt::format("{} : {} std_logic{}", signal.name, signal.isInput ? "in" : "out",
+                                    signal.bits > 0 ? fmt::format("_vector({} downto 0)", signal.bits - 1) : ""));
+    }
+    return join(lines, ";\n            ");
+}
+
+std::string meaningOfCodes(const FixedType& type) {
+    return fmt::format("{} code x 2^{}", type.isSigned ? "signed" : "unsigned", -type.fraction());
 }
 
 std::vector<std::string> layerNamesOf(const Model& model) {

@@ -20,6 +20,19 @@ struct TensorPort {
 /// The inputs, then the outputs.
 std::vector<TensorPort> tensorPortsOf(const Model& model, const Plan& plan);
 
+/// A port of the top module itself.
+struct TopSignal {
+    std::string name;
+    bool isInput = true;
+    /// 0 for a single wire that is no vector.
+    int bits = 0;
+};
+
+/// The port list of a VHDL component.
+std::string vhdlPortsOf(const std::vector<TopSignal>& signals);
+/// "signed code x 2^-6"
+std::string meaningOfCodes(const FixedType& type);
+
 /// By LayerId: the user's names, made safe and different.
 std::vector<std::string> layerNamesOf(const Model& model);
 

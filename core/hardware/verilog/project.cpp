@@ -6,6 +6,7 @@
 #include "core/hardware/hls/twin.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
 #include "core/hardware/verilog/port_fields.hpp"
+#include "core/hardware/verilog/stream_ports.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,11 +14,16 @@
 namespace lutra {
 namespace {
 
-constexpr std::array verilogTemplatePaths{"README.md",          "Makefile",
-                                          "component.vhd",      "testbench/testbench.v",
-                                          "testbench/clock.v",  "testbench/main.cpp",
-                                          "scripts/yosys.ys",   "scripts/count_cells.py",
-                                          "scripts/vivado.tcl", "scripts/constraints.xdc"};
+constexpr std::array verilogTemplatePaths{"README.md",
+                                          "Makefile",
+                                          "component.vhd",
+                                          "testbench/clock.v",
+                                          "testbench/main.cpp",
+                                          "scripts/yosys.ys",
+                                          "scripts/count_cells.py",
+                                          "scripts/vivado.tcl",
+                                          "scripts/constraints.xdc"};
+constexpr const char* verilogBenchPath = "testbench/testbench.v";
 constexpr const char* hexInputsPath = "tb_data/inputs.hex";
 constexpr const char* hexExpectedPath = "tb_data/expected.hex";
 
@@ -59,7 +65,7 @@ Fields projectFields(const Model& model, const Machine& machine, const Estimate&
 } // namespace
 
 std::vector<std::string> constantVerilogPaths() {
-    std::vector<std::string> paths{hexInputsPath, hexExpectedPath, designFilePath};
+    std::vector<std::string> paths{verilogBenchPath, hexInputsPath, hexExpectedPath, designFilePath};
     paths.insert(paths.end(), verilogTemplatePaths.begin(), verilogTemplatePaths.end());
     std::ranges::move(constantTwinPaths(), std::back_inserter(paths));
     return paths;
@@ -69,7 +75,14 @@ FirmwareProject generateVerilog(const Model& model, const Plan& plan, const Mach
                                 const ProjectOrder& order, const Job& job) {
     FirmwareProject project = generateRtl(model, plan, machine, exportNamesOf(model, order.options.name));
     Fields fields = projectFields(model, machine, counted, order, project);
-    fields.merge(verilog::portFields(model, verilog::tensorPortsOf(model, plan), machine));
+    fields.merge(verilog::portFields(model, plan, machine));
+    const std::string portFolder = machine.streams() != nullptr ? "verilog/stream/" : "verilog/parallel/";
+    fields.emplace("BENCH_CHECKS", filled(resource("verilog/testbench/checks.v"), fields));
+    fields.emplace("INTERFACE", filled(resource(portFolder + "ports.md"), fields));
+    project.files.push_back({verilogBenchPath, filled(resource(portFolder + "testbench.v"), fields)});
+    if (machine.streams() != nullptr) {
+        project.files.push_back(verilog::orderFile(plan));
+    }
     SampleFiles samples = writeSamples(model, plan, order.inputs, hexadecimalCode, job);
     project.files.push_back({hexInputsPath, std::move(samples.inputs)});
     project.files.push_back({hexExpectedPath, std::move(samples.expected)});

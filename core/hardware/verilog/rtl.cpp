@@ -6,6 +6,7 @@
 #include "core/hardware/verilog/cell_writer.hpp"
 #include "core/hardware/verilog/folded_rtl.hpp"
 #include "core/hardware/verilog/ports.hpp"
+#include "core/hardware/verilog/stream_rtl.hpp"
 
 #include <algorithm>
 #include <set>
@@ -230,7 +231,10 @@ private:
 
 FirmwareProject generateRtl(const Model& model, const Plan& plan, const Machine& machine, const ExportNames& names) {
     return std::visit(Overloaded{[&](const Netlist& netlist) { return RtlWriter(model, plan, netlist, names).write(); },
-                                 [&](const Kernel& kernel) { return foldedRtl(model, plan, kernel, names); }},
+                                 [&](const Kernel& kernel) { return foldedRtl(model, plan, kernel, names); },
+                                 [&](const std::shared_ptr<const StreamNetwork>& network) {
+                                     return generateStreamRtl(model, plan, *network, names);
+                                 }},
                       machine.form);
 }
 

@@ -16,6 +16,12 @@ from typing import Any
 
 SHAREABLE = {"LUT2", "LUT3", "LUT4", "LUT5"}
 WHOLE = {"INV", "LUT1", "LUT6", "LUT6_2", "SRL16E", "SRLC32E"}
+MEMORIES = {
+    1: ["RAM32X1S", "RAM64X1S"],
+    2: ["RAM32X1D", "RAM64X1D", "RAM128X1S"],
+    4: ["RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"],
+    8: ["RAM32M16", "RAM64M8", "RAM256X1D", "RAM512X1S", "RAM32X16DR8", "RAM64X8SW"],
+}
 
 
 class Sites:
@@ -77,7 +83,7 @@ def main() -> None:
     figures = {
         "version": netlist["creator"].split()[1],
         "top": top,
-        "lut": physical_luts(cells),
+        "lut": physical_luts(cells) + sum(luts * kinds[kind] for luts, some in MEMORIES.items() for kind in some),
         "ff": sum(kinds[kind] for kind in ("FDRE", "FDSE", "FDCE", "FDPE")),
         "dsp": kinds["DSP48E2"],
         "bram18": kinds["RAMB18E2"] + 2 * kinds["RAMB36E2"],

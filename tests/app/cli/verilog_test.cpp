@@ -49,11 +49,10 @@ TEST_F(VerilogCommands, OneBackEndReplacesTheOtherInAFolderAndBothTakeAName) {
     EXPECT_FALSE(std::filesystem::exists(folder / "out/firmware/network.h"));
 }
 
-TEST_F(VerilogCommands, ABadNameOrADesignThatIsNotUnrolledWritesNothing) {
+TEST_F(VerilogCommands, ABadNameWritesNothing) {
     const std::vector<std::array<std::string, 3>> refusals{{"--name", "a-b", "as in a_b"},
                                                            {"--name", "wire", "is taken"},
-                                                           {"--name", "Entity", "is taken"},
-                                                           {"--io", "stream", "parallel"}};
+                                                           {"--name", "Entity", "is taken"}};
     for (const auto& [flag, value, cause] : refusals) {
         const CliResult result = runCli({"export", model, "--backend", "verilog", flag, value, "--output", output});
         EXPECT_EQ(result.exitCode, 1);

@@ -64,7 +64,7 @@ TEST_F(Estimating, ThePanelFollowsEditsAndNamesTheLayerThatSetsTheIi) {
               table("layers").item(1, 0)->text().toStdString());
 }
 
-TEST_F(Estimating, UnderVerilogAQuickCountComesFirstAndARefusalKeepsTheSettings) {
+TEST_F(Estimating, UnderVerilogAQuickCountComesFirst) {
     set(knobs::precision, "<5,3>");
     settle();
     QStringList headings;
@@ -76,8 +76,14 @@ TEST_F(Estimating, UnderVerilogAQuickCountComesFirstAndARefusalKeepsTheSettings)
     headings.removeDuplicates();
     EXPECT_EQ(headings.join(", ").toStdString(), "Estimate, Quick count, Count");
     EXPECT_EQ(cell(Figure::Lut, Value), std::to_string(document().bench().estimate().estimate->hls.total.lut));
+}
 
+TEST_F(Estimating, ARefusalOfTheVerilogBackEndKeepsTheSettings) {
+    openFiles({fixture("onnx/saved-residual.onnx")});
     set(knobs::ioType, "stream");
+    set(knobs::fifoDepth, "2");
+    set(knobs::reuse, "9");
+    set(knobs::backend, "verilog");
     settle();
     EXPECT_EQ(table("totals").rowCount(), 0);
     EXPECT_THAT(find<Scoreboard>().findChild<QLabel*>("problem")->text().toStdString(), HasSubstr("cannot be built"));

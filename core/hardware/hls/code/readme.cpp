@@ -14,12 +14,9 @@ std::string portTable(const Model& model, const Plan& plan, const Firmware& firm
     std::vector<TableRow> rows;
     for (const FirmwarePort& port : firmware.ports) {
         const FixedType& type = plan.typeOf(port.link.value);
-        std::string shape = toString(plan.program.shapeOf(port.link.value));
-        if (!port.port.order.empty()) {
-            shape += fmt::format(", from {} in the model file", toString(port.port.shape));
-        }
         rows.push_back({markdownCode(port.name), port.isInput ? "in" : "out",
-                        markdownText(model.layers[port.layer].name), shape, markdownCode(toString(type)),
+                        markdownText(model.layers[port.layer].name), portShapeText(plan.program, port.port),
+                        markdownCode(toString(type)),
                         fmt::format("{} of {} x {} bits", port.link.words, port.link.lanes, type.width)});
     }
     return markdownTable({"Port", "Direction", "Layer", "Shape", "Type", "Words a sample"}, rows);

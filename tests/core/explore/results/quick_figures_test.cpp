@@ -4,6 +4,7 @@
 #include "core/explore/search/search.hpp"
 #include "core/explore/sweep/sweep.hpp"
 #include "tests/support/digits_project.hpp"
+#include "tests/support/networks.hpp"
 
 #include <gmock/gmock.h>
 
@@ -56,8 +57,12 @@ TEST_F(QuickFigures, ASearchWithoutDspsTakesAdderGraphsAndOffersTheirFullFigures
 }
 
 TEST_F(QuickFigures, APointThatVerilogRefusesFailsAndItsScoresCanStillBeHad) {
+    model = std::make_shared<const Model>(Chain({64}).dense("wide", 1600).dense("out", 10).finish());
+    evaluator = std::make_shared<const Evaluator>(model, *evaluator->data());
+    project = create("wide.lutra");
+    base = {};
     base.set(Scope::model(), knobs::backend, "verilog");
-    const std::vector<Result> rows = sweep("io_type=parallel,stream");
+    const std::vector<Result> rows = sweep("reuse=1600,1");
     EXPECT_EQ(nameOf(rows[0].outcome.basis), "quick count");
     ASSERT_TRUE(rows[1].outcome.failed());
 

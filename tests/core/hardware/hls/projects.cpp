@@ -205,12 +205,12 @@ std::vector<unsigned> seedsOr(unsigned first, unsigned end) {
     return seeds;
 }
 
-Model residualModel(int height, int width) {
+Model residualModel(int height, int width, int channels) {
     Graph graph;
     const Window window(2, WindowAxis{.size = 3, .padBefore = 1, .padAfter = 1});
-    const Operand x = graph.add("x", Input{{height, width, 2}});
-    const Operand first = graph.add("conv1", graph.convolution(window, 2, 2), {x}, Function::Relu);
-    const Operand second = graph.add("conv2", graph.convolution(window, 2, 2), {first});
+    const Operand x = graph.add("x", Input{{height, width, channels}});
+    const Operand first = graph.add("conv1", graph.convolution(window, channels, 2), {x}, Function::Relu);
+    const Operand second = graph.add("conv2", graph.convolution(window, 2, channels), {first});
     const Operand sum = graph.add("add", Merge{}, {x, second});
     return std::move(graph).finish({sum});
 }

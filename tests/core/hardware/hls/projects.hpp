@@ -12,7 +12,7 @@ Design scheduled(Design design, const std::string& strategy, int reuse, const st
 /// output, one is channels-first, and one output is repeated.
 Model modelOfEverything();
 /// x + conv(conv(x)) on an image of this size, with the layers x, conv1, conv2 and add.
-Model residualModel(int height, int width);
+Model residualModel(int height, int width, int channels = 2);
 
 /// x + an average pool of x, padded so that it needs a divider. The layers are x, pool and add.
 Model pooledSkipModel();

@@ -1,10 +1,3 @@
-// SPDX-License-Identifier: 0BSD
-// Runs the samples twice, first without a gap and then with pauses, and compares each output with the emulator's.
-module testbench (
-    input wire clk,
-    output reg done = 1'b0,
-    output reg failed = 1'b0
-);
     localparam SAMPLES = @SAMPLE_COUNT@;
     localparam LATENCY = @LATENCY@;
     localparam INTERVAL = @INTERVAL@;
@@ -12,17 +5,9 @@ module testbench (
     localparam BITS = @CODE_BITS@;
     localparam MOST_SHOWN = 10;
 
-    reg rst = 1'b1;
-    reg in_valid = 1'b0;
-    wire in_ready, out_valid;
-@BENCH_PORTS@
-    @TOP@ network (
-@BENCH_CONNECTIONS@
-    );
-
     integer inputs, expected, outputs, timing, element;
-    integer cycle = 0, sent = 0, received = 0, values = 0, faults = 0;
-    integer first_in = 0, last_out = 0, latency = 0, ii = 0;
+    integer cycle = 0, received = 0, values = 0, faults = 0;
+    integer latency = 0, ii = 0;
     reg [BITS-1:0] code;
     reg starts_line;
 
@@ -82,43 +67,13 @@ module testbench (
         end
     endtask
 
-    task send;
-        begin
-            if (sent == SAMPLES) start_again(inputs);
-@BENCH_SEND@
-            if (sent == 0) first_in = cycle + 1;
-            sent = sent + 1;
-        end
-    endtask
-
-    // What is on the inputs without in_valid must not matter.
-    task pause;
-        begin
-@BENCH_PAUSE@
-        end
-    endtask
-
-    task receive;
-        begin
-            if (received == SAMPLES) start_again(expected);
-            starts_line = 1'b1;
-@BENCH_RECEIVE@
-            if (received < SAMPLES) $fwrite(outputs, "\n");
-            if (received == 0) latency = cycle - first_in;
-            else if (received <= SAMPLES && cycle - last_out > ii) ii = cycle - last_out;
-            last_out = cycle;
-            received = received + 1;
-        end
-    endtask
-
-    task finish;
+    task conclude;
         begin
             $fclose(outputs);
             timing = $fopen("sim_timing.json", "w");
             $fdisplay(timing, "{\"latency\": %0d, \"ii\": %0d}", latency, ii);
             $fclose(timing);
             if (faults != 0) stop("outputs differ from the emulator's");
-            if (received != sent) stop("out_valid is not high once for each sample");
             if (latency != LATENCY) stop("the latency is not the one that was exported");
             if (ii != INTERVAL) stop("the interval is not the one that was exported");
             if (!failed) begin
@@ -129,26 +84,11 @@ module testbench (
         end
     endtask
 
-    initial begin
-        inputs = $fopen("tb_data/inputs.hex", "r");
-        expected = $fopen("tb_data/expected.hex", "r");
-        outputs = $fopen("sim_output.txt", "w");
-        if (inputs == 0 || expected == 0 || outputs == 0) stop("a file of the test bench cannot be opened");
-    end
-
-    always @(posedge clk) if (!done) begin
-        if (!rst && out_valid !== 1'b0) receive;
-        rst <= 1'b0;
-        if (in_valid && !in_ready) begin
-            // The sample waits.
-        end else if (sent <= SAMPLES || (sent < 2 * SAMPLES && !in_valid && in_ready)) begin
-            send;
-            in_valid <= 1'b1;
-        end else begin
-            pause;
-            in_valid <= 1'b0;
+    task open_files;
+        begin
+            inputs = $fopen("tb_data/inputs.hex", "r");
+            expected = $fopen("tb_data/expected.hex", "r");
+            outputs = $fopen("sim_output.txt", "w");
+            if (inputs == 0 || expected == 0 || outputs == 0) stop("a file of the test bench cannot be opened");
         end
-        cycle = cycle + 1;
-        if (cycle > 2 * SAMPLES * (INTERVAL + 1) + INTERVAL + LATENCY + 8) finish;
-    end
-endmodule
+    endtask

@@ -1,0 +1,239 @@
+#include "core/hardware/stream/network_builder.hpp"
+
+#include "core/base/utility.hpp"
+#include "core/compile/program/node_queries.hpp"
+#include "core/hardware/machine/kernel_builder.hpp"
+#include "core/hardware/schedule/axi_beats.hpp"
+#include "core/model/shape_inference.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace lutra::streaming {
+namespace {
+
+class NetworkBuilder {
+public:
+    NetworkBuilder(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort, const Job& job)
+        : plan_(plan), program_(plan.program), schedule_(schedule), job_(job),
+          kernels_(model, plan, schedule, effort, job.quiet()), channelOfLink_(schedule.links.size()) {}
+
+    StreamNetwork build() && {
+        for (int port = 0; port < sizeOf(schedule_.inputs); ++port) {
+            addInlet(port);
+        }
+        const std::vector<Stage> stages = joinedStages();
+        for (int index = 0; index < sizeOf(stages); ++index) {
+            job_.report(static_cast<double>(index) / sizeOf(stages));
+            addStage(stages[index]);
+        }
+        for (int port = 0; port < sizeOf(schedule_.outputs); ++port) {
+            addOutlet(port);
+        }
+        return std::move(network_);
+    }
+
+private:
+    bool onlyReshapes(const Stage& stage) const {
+        return stage.kind == Stage::Kind::Slices && stage.inputs.size() == 1 && stage.outputs.size() == 1 &&
+               std::ranges::all_of(stage.nodesIn(program_),
+                                   [&](const Node& node) { return isReshape(program_, node); });
+    }
+
+    /// A stage without products, such as an activation, needs no FIFO after the one whose slices it takes.
+    bool extends(const Stage& stage, const Stage& before) const {
+        const auto isQuick = [&](const Node& node) { return !factorsOf(program_, node) && bodyOf(node).empty(); };
+        return stage.kind == Stage::Kind::Slices && !before.isFork() && before.kind != Stage::Kind::Scan &&
+               !onlyReshapes(stage) && !onlyReshapes(before) && stage.inputs == before.outputs &&
+               stage.firstNode == before.endNode && stage.trips == before.trips &&
+               std::ranges::all_of(stage.nodesIn(program_), isQuick);
+    }
+
+    std::vector<Stage> joinedStages() const {
+        std::vector<Stage> stages;
+        for (const Stage& stage : schedule_.stages) {
+            if (!stages.empty() && extends(stage, stages.back())) {
+                stages.back().endNode = stage.endNode;
+                stages.back().outputs = stage.outputs;
+            } else {
+                stages.push_back(stage);
+            }
+        }
+        return stages;
+    }
+
+    StreamChannel fifoOf(ValueId value, int lanes) const {
+        return {.value = value,
+                .lanes = lanes,
+                .laneBits = plan_.typeOf(value).width,
+                .words = program_.sizeOf(value) / lanes,
+                .depth = 1};
+    }
+
+    /// Returns the channels that it writes.
+    std::vector<int> addUnit(StreamUnit unit, const std::vector<StreamChannel>& outputs) {
+        for (const int input : unit.inputs) {
+            network_.channels[input].to = sizeOf(network_.units);
+        }
+        for (const StreamChannel& output : outputs) {
+            unit.outputs.push_back(sizeOf(network_.channels));
+            network_.channels.emplace_back(output).from = sizeOf(network_.units);
+        }
+        return network_.units.emplace_back(std::move(unit)).outputs;
+    }
+
+    /// Of a unit that reads one channel, and writes words of the same elements to its own register.
+    int addMover(StreamUnit unit, int lanes, int words) {
+        StreamChannel output = network_.channels[unit.inputs.front()];
+        output.lanes = lanes;
+        output.words = words;
+        output.depth = StreamChannel::direct;
+        return addUnit(std::move(unit), {output}).front();
+    }
+
+    /// The channel that brings a link's elements, so many at a time.
+    int wordsOf(int link, int lanes, LayerId layer) {
+        int channel = channelOfLink_[link];
+        const StreamChannel given = network_.channels[channel];
+        const int common = std::gcd(given.lanes, lanes);
+        const int steps = given.words * (given.lanes / common);
+        if (common < given.lanes) {
+            channel = addMover({Scatterer{given.lanes / common}, layer, steps, {channel}}, common, steps);
+        }
+        if (common < lanes) {
+            channel = addMover({Gatherer{lanes / common}, layer, steps, {channel}}, lanes, steps / (lanes / common));
+        }
+        return channel;
+    }
+
+    void addInlet(int port) {
+        const Link& link = network_.ports.emplace_back(schedule_.links[schedule_.inputs[port]]);
+        const AxiBeats beats = axiBeatsOf(plan_, link);
+        std::vector<StreamChannel> outputs(port == 0 ? schedule_.outputs.size() + 1 : 1, {.depth = 1});
+        outputs.front() = fifoOf(link.value, beats.lanes);
+        Starter starter{.work = Inlet{port}, .turns = beats.count, .lastOnly = std::vector(outputs.size(), true)};
+        starter.lastOnly.front() = false;
+        channelOfLink_[schedule_.inputs[port]] = addUnit({std::move(starter), noLayer, beats.count}, outputs).front();
+    }
+
+    void addOutlet(int port) {
+        const AxiBeats beats = axiBeatsOf(plan_, network_.ports.emplace_back(schedule_.links[schedule_.outputs[port]]));
+        const int packetEnds = network_.units.front().outputs[port + 1];
+        const int data = wordsOf(schedule_.outputs[port], beats.lanes, noLayer);
+        addUnit({Outlet{port}, noLayer, beats.count, {data, packetEnds}}, {});
+    }
+
+    void addStarter(const Stage& stage, StreamUnit unit, const std::vector<StreamChannel>& outputs) {
+        const std::vector<int> channels = addUnit(std::move(unit), outputs);
+        for (int index = 0; index < sizeOf(channels); ++index) {
+            channelOfLink_[stage.outputs[index]] = channels[index];
+        }
+    }
+
+    void addFork(const Stage& stage) {
+        const int input = channelOfLink_[stage.inputs.front()];
+        StreamChannel copy = network_.channels[input];
+        copy.depth = 1;
+        const Starter starter{
+            .work = Copier{}, .firstOnly = {false}, .lastOnly = std::vector(stage.outputs.size(), false)};
+        addStarter(stage, {starter, stage.layer, copy.words, {input}}, std::vector(stage.outputs.size(), copy));
+    }
+
+    int windowsOf(const Stage& stage, const Kernel& kernel) {
+        const Node& head = program_.nodes[stage.head];
+        const Shape& shape = program_.shapeOf(streamedInputOf(head));
+        const Window& window = *slidingWindowOf(head);
+        const LineBuffer buffer = lineBufferOf(shape, window, paddingCodeOf(plan_, head), kernel.interval == 1);
+        const int images = stage.trips / (buffer.rows.outputs() * buffer.columns.outputs());
+        const int pixels = wordsOf(stage.inputs.front(), shape.back(), stage.layer);
+        return addMover({buffer, stage.layer, images * buffer.steps(), {pixels}}, cellCount(window) * shape.back(),
+                        stage.trips);
+    }
+
+    int resampled(const Stage& stage) {
+        const auto& move = std::get<primitives::Move>(program_.nodes[stage.head].primitive);
+        const Shape& shape = program_.shapeOf(move.input);
+        int channel = wordsOf(stage.inputs.front(), shape.back(), stage.layer);
+        int repeats = 1;
+        for (int axis = 0; axis + 1 < sizeOf(shape); ++axis) {
+            const std::vector<int>& positions = move.axes[axis].positions;
+            if (positions != countingTo(shape[axis])) {
+                const Resampler resampler{resampleSteps(positions, shape[axis]),
+                                          elementCount(shape, axis + 1, sizeOf(shape) - 1)};
+                const int pixels = repeats * resampler.pixels;
+                channel = addMover({resampler, stage.layer, pixels * sizeOf(resampler.places), {channel}}, shape.back(),
+                                   pixels * sizeOf(positions));
+            }
+            repeats *= sizeOf(positions);
+        }
+        return channel;
+    }
+
+    std::vector<int> inputsOfKernel(const Stage& stage, const Kernel& kernel) {
+        if (stage.kind == Stage::Kind::LineBuffer) {
+            return {windowsOf(stage, kernel)};
+        }
+        if (stage.kind == Stage::Kind::Resample) {
+            return {resampled(stage)};
+        }
+        std::vector<int> channels;
+        for (int index = 0; index < sizeOf(stage.inputs); ++index) {
+            channels.push_back(wordsOf(stage.inputs[index], kernel.buses[kernel.inputs[index]].lanes, stage.layer));
+        }
+        return channels;
+    }
+
+    void addKernel(const Stage& stage) {
+        Kernel kernel = kernels_.ofStage(stage, {.inputsStay = true});
+        const int cells = stage.kind == Stage::Kind::Fold ? cellCount(*slidingWindowOf(program_.nodes[stage.head])) : 1;
+        const int steps = stage.trips * cells;
+        Starter starter{.interval = kernel.interval,
+                        .hold = kernel.inputCycles,
+                        .latency = kernel.latency,
+                        .turns = stage.kind == Stage::Kind::Scan ? steps : cells};
+        const std::vector<int> inputs = inputsOfKernel(stage, kernel);
+        for (const int input : inputs) {
+            starter.firstOnly.push_back(network_.channels[input].words < steps);
+        }
+        std::vector<StreamChannel> outputs;
+        for (int index = 0; index < sizeOf(stage.outputs); ++index) {
+            const Bus& bus = kernel.buses[kernel.outputs[index]];
+            StreamChannel& output =
+                outputs.emplace_back(fifoOf(schedule_.links[stage.outputs[index]].value, bus.lanes));
+            output.liveShare = static_cast<double>(bus.liveBits) / bus.bits();
+            starter.lastOnly.push_back(output.words < steps);
+        }
+        starter.work = std::move(kernel);
+        addStarter(stage, {std::move(starter), stage.layer, steps, inputs}, outputs);
+    }
+
+    void addStage(const Stage& stage) {
+        if (stage.isFork()) {
+            addFork(stage);
+        } else if (onlyReshapes(stage)) {
+            channelOfLink_[stage.outputs.front()] = channelOfLink_[stage.inputs.front()];
+        } else if (stage.kind == Stage::Kind::Resample && stage.endNode == stage.head + 1 &&
+                   stage.outputs.size() == 1) {
+            channelOfLink_[stage.outputs.front()] = resampled(stage);
+        } else {
+            addKernel(stage);
+        }
+    }
+
+    const Plan& plan_;
+    const Program& program_;
+    const Schedule& schedule_;
+    const Job& job_;
+    KernelBuilder kernels_;
+    StreamNetwork network_;
+    std::vector<int> channelOfLink_;
+};
+
+} // namespace
+
+StreamNetwork buildNetwork(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort,
+                           const Job& job) {
+    return NetworkBuilder(model, plan, schedule, effort, job).build();
+}
+
+} // namespace lutra::streaming

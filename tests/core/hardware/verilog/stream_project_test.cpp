@@ -1,0 +1,163 @@
+// Streamed designs. Their test bench fails unless the bits, the latency and the interval are the exported ones.
+#include "core/base/utility.hpp"
+#include "core/compile/lower/lower.hpp"
+#include "core/hardware/reports/report.hpp"
+#include "core/hardware/stream/stream_timing.hpp"
+#include "core/hardware/verilog/open_tools.hpp"
+#include "core/project/exported_project.hpp"
+#include "tests/core/hardware/hls/projects.hpp"
+#include "tests/core/hardware/verilog/verilog_projects.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/networks.hpp"
+#include "tests/support/random_models.hpp"
+
+#include <gmock/gmock.h>
+
+namespace lutra::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+Design streamedInTenBits(const std::string& strategy = "resource", int reuse = 1) {
+    Design design;
+    design.set(Scope::model(), knobs::precision, parseFixedType("ap_fixed<10,4,AP_RND,AP_SAT>"));
+    return forVerilog(scheduled(design, strategy, reuse, "stream"));
+}
+
+Machine streamedMachineOf(const Model& model, const Design& design) {
+    const Plan plan = compile(model, design);
+    return buildMachine(model, plan, outlineSchedule(model, plan, design), GraphEffort::Quick);
+}
+
+void expectStreamsToPass(const Model& model, const Design& design, const char* simulator = "icarus") {
+    const VerilogFolder folder(generateProject(model, design, {randomInputs(model, 1, 3)}));
+    EXPECT_TRUE(folder.make("lint"));
+    EXPECT_TRUE(folder.make(simulator));
+}
+
+Model oneWindow(const Shape& image, const Window& window) {
+    Chain chain(image);
+    Shape kernel;
+    std::ranges::transform(window, std::back_inserter(kernel), &WindowAxis::size);
+    kernel.insert(kernel.end(), {image.back(), 1});
+    return chain
+        .add("conv", layers::Convolution{chain.normalWeights(kernel, 0.3), chain.normalWeights({1}, 0.3), window})
+        .finish();
+}
+
+TEST(StreamedVerilog, AConvolutionAtReuseOneTakesAPixelACycle) {
+    constexpr int side = 12;
+    const Design design = streamedInTenBits("distributed");
+    EXPECT_EQ(streamedMachineOf(oneWindow({side, side, 2}, Window(2, {.size = 3})), design).interval, side * side);
+
+    // With padding, the last row and one pixel more are still to be computed when the image has arrived.
+    const Model padded = oneWindow({side, side, 2}, Window(2, WindowAxis{.size = 3}.paddedSame(side)));
+    const VerilogFolder folder(generateProject(padded, design));
+    EXPECT_EQ(simulateVerilog(folder.path(), {}).ii, side * side + side + 1);
+}
+
+TEST(StreamedVerilog, WindowsOfAnyStrideDilationAndPaddingKeepTheBitsAndTheCycles) {
+    for (const unsigned seed : seedsOr(0, 12)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        Dice dice(seed);
+        Window window(dice.pick({1, 2, 2}));
+        Shape image;
+        for (WindowAxis& axis : window) {
+            axis = {dice.between(1, 4), dice.pick({1, 1, 2, 3}), dice.pick({1, 1, 2}), dice.between(0, 3),
+                    dice.between(0, 3)};
+            image.push_back(std::max(axis.span() - axis.padBefore - axis.padAfter, 1) + dice.between(0, 5));
+        }
+        image.push_back(1);
+        expectStreamsToPass(oneWindow(image, window), streamedInTenBits("resource", dice.pick({1, 1, 3})));
+    }
+}
+
+TEST(StreamedVerilog, EveryKindOfStageAndSeveralPortsPassInBothSimulators) {
+    expectStreamsToPass(modelOfEverything(), streamedInTenBits("resource", 4), "sim");
+    expectStreamsToPass(modelOfEverything(), streamedInTenBits("latency", 1));
+}
+
+TEST(StreamedVerilog, RandomModelsTypesAndHardwareKeepTheBitsAndTheCycles) {
+    for (const unsigned seed : seedsOr(0, 8)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const Model model = randomModel(seed, 3);
+        Design design = withRandomHardware(randomDesign(model, seed, 12), model, seed);
+        design.set(Scope::model(), knobs::ioType, "stream");
+        expectStreamsToPass(model, forVerilog(design));
+    }
+}
+
+TEST(StreamedVerilog, NoFifoCanLoseAWordAndDeeperOnesGainNoRate) {
+    for (const unsigned seed : seedsOr(0, 3)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        const Model model = randomImageModel(seed, true);
+        const Machine machine = streamedMachineOf(model, streamedInTenBits("resource", 1 + static_cast<int>(seed % 3)));
+        StreamNetwork network = *machine.streams();
+        for (StreamChannel& fifo : network.channels) {
+            if (fifo.depth > 1) {
+                --fifo.depth;
+                const std::optional<streaming::StreamTiming> timing = streaming::timingOf(network);
+                EXPECT_TRUE(!timing || timing->interval > machine.interval);
+                ++fifo.depth;
+            }
+        }
+        for (StreamChannel& fifo : network.channels) {
+            fifo.depth *= 100000;
+        }
+        EXPECT_EQ(streaming::timingOf(network).value().interval, machine.interval);
+    }
+}
+
+TEST(StreamedVerilog, AShallowerFifoIsTimedExactlyUntilItWouldDeadlock) {
+    const Model model = residualModel(6, 5);
+    Design design = streamedInTenBits();
+    const Machine sized = streamedMachineOf(model, design);
+    const int depth = deepestFifosOf(*sized.streams()).at(model.find("add"));
+
+    design.set(Scope::layer("add"), knobs::fifoDepth, depth - 1);
+    EXPECT_GT(streamedMachineOf(model, design).interval, sized.interval);
+    expectStreamsToPass(model, design);
+
+    design.set(Scope::layer("add"), knobs::fifoDepth, 2);
+    EXPECT_THAT(errorOf([&] { streamedMachineOf(model, design); }),
+                HasSubstr(fmt::format("would deadlock with the FIFOs that it was given: add needs {}", depth)));
+}
+
+TEST(StreamedVerilog, ADmaEngineGetsItsPacketsUnderGapsBackPressureAndResets) {
+    const Model model = residualModel(5, 4, 3);
+    const VerilogFolder folder(generateProject(model, streamedInTenBits("resource", 3), {randomInputs(model, 1, 4)}));
+    const Simulation result =
+        run({"python3", (sourceFolder() / "tests/core/hardware/verilog/axi_streams.py").string(), "."}, folder.path());
+    EXPECT_EQ(result.status, 0) << result.log;
+    EXPECT_THAT(result.log, HasSubstr("5 of 5 passed"));
+}
+
+TEST(StreamedVerilog, TheTestBenchFailsOnAWrongBitALostLastBeatOrAWrongEnd) {
+    const FirmwareProject project = generateProject(oneWindow({4, 1}, {{.size = 2}}), streamedInTenBits());
+    const VerilogFolder folder(project);
+    const auto expectFailure = [&](const char* path, const std::string& old, const std::string& now,
+                                   const char* cause) {
+        const std::string& text = project.findFile(path)->content;
+        folder.write(path, std::string(text).replace(text.find(old), old.size(), now));
+        EXPECT_THAT(folder.make("icarus").message(), HasSubstr(cause));
+        folder.write(path, text);
+    };
+    expectFailure("rtl/chain_top.v", "conv_out_tdata = ", "conv_out_tdata = 16'h1 ^ ", "outputs differ");
+    expectFailure("rtl/chain_stream_outlet.v", "|| end_valid", "", "have stopped");
+    expectFailure("rtl/chain_stream_outlet.v", "&& ends_packet", "", "TLAST");
+    expectFailure("testbench/testbench.v", "INTERVAL = ", "INTERVAL = 1 + ", "interval is not");
+}
+
+TEST(StreamedVerilog, YosysCountsTheBlockRamsOfLongLines) {
+    const Window window(2, {.size = 2, .stride = 2});
+    const Model model = Chain({2, 600, 4}).add("pool", layers::Pool{layers::Pool::Kind::Max, window}).finish();
+    const CellCount counted = streamedMachineOf(model, streamedInTenBits()).count.total;
+    const VerilogFolder folder(generateProject(model, streamedInTenBits()));
+    const Report report = readReport(synthesiseVerilog(folder.path(), {}));
+    EXPECT_GT(counted.bram18, 0);
+    EXPECT_EQ(report.total.figures.bram18, counted.bram18);
+    EXPECT_NEAR(report.total.figures.lut.value(), counted.lut, 0.15 * counted.lut);
+}
+
+} // namespace
+} // namespace lutra::testing
