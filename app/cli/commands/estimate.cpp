@@ -75,13 +75,15 @@ void printEstimate(const Model& model, const Estimate& result, const Budget& bud
     console.print("\n{}", estimateBasis(result.target));
 }
 
-void printEstimateJson(const Model& model, const Estimate& result, const Budget& budget, Console& console) {
+void printEstimateJson(const Model& model, const Evaluation& evaluation, const Budget& budget, Console& console) {
+    const Estimate& result = *evaluation.estimate;
     std::vector<std::string> names;
     for (const Layer& layer : model.layers) {
         names.push_back(layer.name);
     }
     nlohmann::ordered_json json = toJson(result, names);
     const Part& part = result.target.part;
+    json["retrained"] = evaluation.design.isRetrained();
     json["part"] = part.name;
     json["clock_ns"] = result.target.clockNs;
     for (const Figure figure : resourceFigures) {
@@ -105,7 +107,7 @@ void runEstimate(const Arguments& arguments, Console& console) {
     const Estimate& result = *evaluation.estimate;
     console.notices(evaluation.notices);
     console.notices(result.notes);
-    (arguments.has("--json") ? printEstimateJson : printEstimate)(model, result, budget, console);
+    arguments.has("--json") ? printEstimateJson(model, evaluation, budget, console) : printEstimate(model, result, budget, console);
 }
 
 } // namespace

@@ -45,6 +45,7 @@ Json toJson(const Evaluation& evaluation, const DataSet& data) {
     Json result{{"samples", data.samples()},
                 {"classes", data.labels ? data.labels->names : std::vector<std::string>()},
                 {"background_rate", data.workingPoint.share},
+                {"retrained", evaluation.design.isRetrained()},
                 {"float", toJson(evaluation.floatScores)},
                 {"fixed", toJson(evaluation.fixedScores)}};
     for (const Metric* metric : metricsIn(evaluation.fixedScores)) {

@@ -144,7 +144,8 @@ void trace(const Arguments& arguments, Console& console) {
     }
     const auto first = traced.firstDivergingLayer();
     console.printJson({{"samples", traced.samples},
-                       {"threshold", traced.threshold},
+                       {"retrained", traced.plan->weights.has_value()},
+{"threshold", traced.threshold},
                        {"output_error", traced.outputError()},
                        {"first_diverging_layer", first ? Json(model.layers[*first].name) : Json()},
                        {"layers", layersToJson(model, traced)},

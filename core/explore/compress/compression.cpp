@@ -15,22 +15,20 @@ namespace {
 /// A longer training needs a time limit, which shows that the user expects to wait.
 constexpr double longestUnasked = 600;
 
-/// The losses to aim at, as shares of the limit. The held-out rows find a fifth more or less than was forecast.
+/// The losses to aim at, as shares of the limit. A design lands about a tenth beside its aim.
 std::vector<double> aimsFor(const CompressionGoal& goal) {
     if (!goal.wholeFront) {
-        return {0.35, 0.55, 0.7, 0.8, 0.9, 1, 1.1, 1.25};
+        return {0.55, 0.7, 0.88, 0.94, 0.95, 1.02, 1, 1.08, 0.98, 1.05};
     }
-    return goal.limits.front().loss ? std::vector{0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0, 1.2}
-                                    : std::vector{0.15, 0.3, 0.6, 1.0, 1.6, 2.5, 4.0, 6.0};
+    return goal.limits.front().loss ? std::vector{0.1, 0.15, 0.22, 0.3, 0.42, 0.55, 0.7, 0.85, 0.95, 1.05}
+                                    : std::vector{0.15, 0.25, 0.4, 0.6, 0.9, 1.3, 2.0, 3.0, 4.2, 6.0};
 }
 
 /// In the Verilog netlist if there can be one, and else under the design's own back end.
 std::shared_ptr<const Estimate> lutEstimate(const Evaluator& evaluator, const Design& design, GraphEffort effort,
                                             const Job& job) {
-    Design inVerilog = design;
-    inVerilog.set(Scope::model(), knobs::backend, "verilog");
     try {
-        return evaluator.estimateOnly(inVerilog, job, effort).estimate;
+        return evaluator.estimateOnly(underVerilog(design), job, effort).estimate;
     } catch (const Error&) {
         return evaluator.estimateOnly(design, job, effort).estimate;
     }
@@ -54,15 +52,11 @@ public:
 
     CompressionReport run() {
         constexpr double trained = 0.9;
-        TrainingTask task = trainingTask();
+        const TrainingTask task = trainingTask();
         forecast(task);
         CompressionReport report;
         try {
-            trainAndTest(task, job_.part(0, trained));
-            if (!designs_.empty() && std::ranges::none_of(designs_, &CompressedDesign::keepsLimits)) {
-                task.aims = {0.03, 0.1, 0.2};
-                trainAndTest(task, job_.part(trained, trained));
-            }
+            train(model(), task, job_.part(0, trained), [&](const TrainedDesign& made) { return test(made.design); });
             searchGraphsOfOffers();
             job_.report(1);
         } catch (const Cancelled&) {
@@ -105,11 +99,8 @@ private:
         }
     }
 
-    void trainAndTest(const TrainingTask& task, const Job& job) {
-        train(model(), task, job, [&](const TrainedDesign& trained) { test(trained.design); });
-    }
-
-    void test(const Design& trained) {
+    /// Returns the design's share of the limits.
+    double test(const Design& trained) {
         const Job job = job_.quiet();
         CompressedDesign tested;
         tested.design = withoutIdleDefaults(
@@ -119,6 +110,7 @@ private:
         tested.departures = judge_.departures(tested.design, job);
         designs_.push_back(withCosts(std::move(tested), GraphEffort::Quick));
         tell(designs_.back());
+        return judge_.shareOf(designs_.back().losses);
     }
 
     void tell(const CompressedDesign& design) const {
@@ -234,6 +226,10 @@ double CheckedLoss::worst() const {
     return std::isnan(worstCaseOf(heldOut)) ? HUGE_VAL : most;
 }
 
+bool CompressedDesign::isCountedUnderAnotherBackEnd() const {
+    return lutBasis.isCounted && !targetOf(design).isVerilog();
+}
+
 bool CompressedDesign::keepsLimits() const {
     return std::ranges::all_of(losses, &CheckedLoss::isKept);
 }
@@ -255,16 +251,9 @@ double usualCompressionLoss(const Metric& metric, double floatScore) {
 }
 
 void checkGoal(const CompressionGoal& goal) {
-    if (goal.limits.empty()) {
-        fail("a compression needs a limit on the loss");
-    }
-    for (const LossLimit& limit : goal.limits) {
-        if (!limit.metric.empty()) {
-            metricOf(limit.metric);
-        }
-        if (limit.loss ? !std::isfinite(*limit.loss) || *limit.loss <= 0 : !goal.wholeFront) {
-            fail("a compression needs a largest loss above 0");
-        }
+    checkLimits(goal.limits, goal.wholeFront);
+    if (std::ranges::count(goal.limits, 0.0, &LossLimit::loss) > 0) {
+        fail("a compression needs a largest loss above 0");
     }
     checkBudget(goal.budget, targetOf(goal.base).part);
 }
@@ -276,6 +265,11 @@ CompressionReport compress(const Evaluator& evaluator, const CompressionGoal& go
         fail("a compression needs data; attach some first");
     }
     return Compression(evaluator, goal, job, watcher).run();
+}
+
+Design underVerilog(Design design) {
+    design.set(Scope::model(), knobs::backend, "verilog");
+    return design;
 }
 
 Design withOriginalWeights(const Design& design, const Model& model) {

@@ -67,6 +67,8 @@ struct CompressedDesign : Costing {
     /// On the held-out rows.
     Departures departures;
 
+    /// Its LUTs are those of underVerilog(design), and not those of its Costing.
+    bool isCountedUnderAnotherBackEnd() const;
     bool keepsLimits() const;
     bool meetsGoal() const { return keepsLimits() && overBudget.empty(); }
 };
@@ -105,6 +107,7 @@ struct CompressionWatcher {
 CompressionReport compress(const Evaluator& evaluator, const CompressionGoal& goal, const Job& job = {},
                            const CompressionWatcher& watcher = {});
 
+Design underVerilog(Design design);
 /// The design without its own weights, and without the unlocked types, which were learnt with them.
 Design withOriginalWeights(const Design& design, const Model& model);
 

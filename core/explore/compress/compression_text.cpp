@@ -11,10 +11,8 @@ std::string CompressionGoal::title() const {
     if (wholeFront) {
         parts.emplace_back("front");
     }
-    for (const LossLimit& limit : limits) {
-        if (limit.loss) {
-            parts.push_back(fmt::format("{}{}loss ≤ {}", limit.metric, limit.metric.empty() ? "" : " ", *limit.loss));
-        }
+    if (const std::string losses = describe(limits); !losses.empty()) {
+        parts.push_back(losses);
     }
     if (budget != Budget()) {
         parts.push_back(toString(budget));
@@ -28,6 +26,9 @@ std::string describe(const CompressedDesign& design) {
         text += fmt::format(", {} of them up to the logits", design.logitLuts);
     }
     text += fmt::format(" ({}).", describe(design.lutBasis));
+    if (design.isCountedUnderAnotherBackEnd()) {
+        text += fmt::format(" Built with HLS, it takes an estimated {}.", design.outcome.figures.lut);
+    }
     for (const CheckedLoss& loss : design.losses) {
         text += fmt::format(" On new rows expect it to lose {:.3g} of {}, and hardly more than {:.3g}.",
                             loss.heldOut.value, loss.limit.metric, worstCaseOf(loss.heldOut));
@@ -52,7 +53,7 @@ std::string describe(const CompressionReport& report, const CompressionGoal& goa
         text += fmt::format(" The front has {} of them.", report.front.size());
     }
     if (report.lacksLabels) {
-        text += report.best->departures.ranksAnomalies
+        text += metricOf(report.best->losses.front().limit.metric).needs == Metric::Needs::AnomalyLabels
                     ? " Without labels, the loss is measured against the float model's own ranking."
                     : " Without labels, the loss is that expected under the float model's probabilities.";
     }

@@ -29,18 +29,6 @@ std::vector<Departures::Row> departingRows(const Array& inFloat, const Array& in
     return departing;
 }
 
-/// The rows in descending order, for each score.
-std::vector<std::vector<std::uint32_t>> rankingsOf(const Array& outputs, const std::optional<Array>& reconstructed) {
-    if (reconstructed) {
-        return {descendingOrder(anomalyScores(outputs, *reconstructed))};
-    }
-    std::vector<std::vector<std::uint32_t>> rankings;
-    for (int element = 0; element < outputs.sampleSize(); ++element) {
-        rankings.push_back(descendingOrder(columnOf(outputs.doubles(), outputs.sampleSize(), element)));
-    }
-    return rankings;
-}
-
 double sharedAtTheTop(const std::vector<std::uint32_t>& one, const std::vector<std::uint32_t>& other, int rows) {
     std::vector<bool> isAtTheTop(one.size());
     for (int place = 0; place < rows; ++place) {
@@ -71,6 +59,17 @@ std::vector<double> anomalyScores(const Array& outputs, const Array& targets) {
         scores[i / size] += (given[i] - wanted[i]) * (given[i] - wanted[i]) / size;
     }
     return scores;
+}
+
+std::vector<std::vector<std::uint32_t>> rankingsOf(const Array& outputs, const std::optional<Array>& reconstructed) {
+    if (reconstructed) {
+        return {descendingOrder(anomalyScores(outputs, *reconstructed))};
+    }
+    std::vector<std::vector<std::uint32_t>> rankings;
+    for (int element = 0; element < outputs.sampleSize(); ++element) {
+        rankings.push_back(descendingOrder(columnOf(outputs.doubles(), outputs.sampleSize(), element)));
+    }
+    return rankings;
 }
 
 Departures departuresOf(const Array& inFloat, const Array& inFixed, std::span<const std::size_t> rows,

@@ -35,7 +35,6 @@ struct Departures {
 };
 
 /// Each row's mean squared difference between two arrays of one size.
-std::vector<double> anomalyScores(const Array& outputs, const Array& targets);
 
 /// `rows` gives the number of each row in the user's data. With `reconstructed`, which is what the output should be,
 /// the tails are those of the anomaly score. `rate` is the share of the narrowest tail.
@@ -44,5 +43,8 @@ Departures departuresOf(const Array& inFloat, const Array& inFixed, std::span<co
 
 /// A line for each tail, and one for each row.
 std::string describe(const Departures& departures);
+
+/// The rows in descending order: of the anomaly score if the output reconstructs something, and else of each value.
+std::vector<std::vector<std::uint32_t>> rankingsOf(const Array& outputs, const std::optional<Array>& reconstructed);
 
 } // namespace lutra

@@ -14,6 +14,8 @@ using Needs = Metric::Needs;
 constexpr std::size_t fewestRows = 32;
 /// More would slow each test more than they would narrow its margin.
 constexpr std::size_t mostConfirmingRows = 30000;
+/// For an efficiency more are held out, if there are any, until about so many pass the threshold.
+constexpr double wantedBeyondThreshold = 100;
 constexpr std::size_t mostSteeringRows = 2048;
 /// The share of unlabelled rows that count as anomalies.
 constexpr double standInSignal = 0.1;
@@ -34,10 +36,17 @@ std::optional<int> reconstructedInput(const Model& model, const DataSet& data) {
 
 bool floatCanStandIn(const Metric& metric, const Model& model, const DataSet& data) {
     const Shape& output = model.shapeOf(model.outputs[data.output]);
-    const bool mayScoreClasses =
-        data.classAxis ? ClassLayout::of(output, *data.classAxis).positions == 1 : output.size() == 1 && !data.targets;
-    return !data.labels && ((metric.needs == Needs::ClassLabels && mayScoreClasses) ||
-                            (metric.needs == Needs::AnomalyLabels && reconstructedInput(model, data)));
+    if (data.labels) {
+        return false;
+    }
+    if (metric.needs == Needs::AnomalyLabels) {
+        const bool isOfDistance = metric.id.starts_with("anomaly_auc_");
+        return reconstructedInput(model, data) ? isOfDistance || isEfficiency(metric)
+                                               : !isOfDistance && elementCount(output) == 1 && !data.targets;
+    }
+    return metric.needs == Needs::ClassLabels && data.builtScore.empty() &&
+           (data.classAxis ? ClassLayout::of(output, *data.classAxis).positions == 1
+                           : output.size() == 1 && !data.targets);
 }
 
 std::vector<const Metric*> metricsOf(const CompressionGoal& goal, const Model& model, const DataSet& data) {
@@ -50,12 +59,19 @@ std::vector<const Metric*> metricsOf(const CompressionGoal& goal, const Model& m
     return metrics;
 }
 
-/// Takes the rows that the float model reproduces worst for the signal.
+std::optional<Array> reconstructedIn(const Model& model, const DataSet& data) {
+    const std::optional<int> input = reconstructedInput(model, data);
+    return input ? std::optional(data.inputs[*input]) : std::nullopt;
+}
+
+/// Takes the rows that the float model scores highest for the signal.
 void labelAnomalies(DataSet& data, const Evaluator& evaluator, const Job& job) {
     const Array outputs = evaluator.floatOutputs(job)[data.output];
-    data.reconstruction = {.input = *reconstructedInput(evaluator.model(), data)};
-    data.targets = data.inputs[data.reconstruction->input].reshaped(outputs.sampleShape());
-    const std::vector<std::uint32_t> order = descendingOrder(anomalyScores(outputs, *data.targets));
+    if (const std::optional<int> input = reconstructedInput(evaluator.model(), data)) {
+        data.reconstruction = {.input = *input};
+        data.targets = data.inputs[*input].reshaped(outputs.sampleShape());
+    }
+    const std::vector<std::uint32_t> order = rankingsOf(outputs, data.targets).front();
     std::vector<std::int32_t> classes(order.size());
     const auto signals = static_cast<std::size_t>(standInSignal * static_cast<double>(order.size()));
     for (std::size_t place = 0; place < signals; ++place) {
@@ -81,7 +97,7 @@ DataSet judgedData(const Evaluator& evaluator, const std::vector<const Metric*>&
     }
     if (!data.labels && anyNeeds(metrics, Needs::ClassLabels)) {
         if (anyNeeds(metrics, Needs::AnomalyLabels)) {
-            fail("an output cannot both score classes and reproduce the input; limit metrics of one kind");
+            fail("an output cannot score both classes and anomalies; limit metrics of one kind");
         }
         data.classAxis = data.classAxis.value_or(0);
     } else if (!data.labels && anyNeeds(metrics, Needs::AnomalyLabels)) {
@@ -101,7 +117,7 @@ std::vector<const Metric*> compressionMetrics(const Model& model, const DataSet&
         }
     }
     // An output that is not known to score classes may as well be a regression's.
-    metrics.insert(data.classAxis ? metrics.begin() : metrics.end(), stoodIn.begin(), stoodIn.end());
+    metrics.insert(data.classAxis || !data.builtScore.empty() ? metrics.begin() : metrics.end(), stoodIn.begin(), stoodIn.end());
     return metrics;
 }
 
@@ -119,7 +135,9 @@ LimitJudge::LimitJudge(const Evaluator& evaluator, const CompressionGoal& goal, 
       lacksLabels_(!evaluator.data()->labels && (limits(Needs::ClassLabels) || limits(Needs::AnomalyLabels))),
       all_(evaluator.sharedModel(), judgedData(evaluator, metrics_, job), 0),
       fitted_(dealingOrder(*all_.data(), goal.seed)) {
-    heldOut_ = dealOut(fitted_, std::min(fitted_.size() / 2, mostConfirmingRows));
+    const auto forTail =
+        static_cast<std::size_t>(limitsAnEfficiency() ? wantedBeyondThreshold / all_.data()->workingPoint.share : 0);
+    heldOut_ = dealOut(fitted_, std::min(fitted_.size() / 2, std::max(mostConfirmingRows, forTail)));
     std::vector<std::size_t> rows = fitted_;
     steering_ = dealOut(rows, mostSteeringRows);
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
@@ -138,7 +156,7 @@ bool LimitJudge::limitsAnEfficiency() const {
 TrainingTask LimitJudge::trainingTask() const {
     TrainingTask task{.rows = all_.data()->taken(fitted_), .seed = goal_.seed, .effort = goal_.effort};
     if (limits(Needs::AnomalyLabels)) {
-        task.preserved = Preserved::Reconstruction;
+        task.preserved = Preserved::AnomalyScore;
         task.tail = standInSignal;
     } else if (limits(Needs::ClassLabels) || limits(Needs::PixelLabels) || limits(Needs::ClassScores)) {
         task.preserved = Preserved::Classes;
@@ -146,31 +164,57 @@ TrainingTask LimitJudge::trainingTask() const {
     if (limitsAnEfficiency()) {
         task.tail = task.rows.workingPoint.share;
     }
-    // What the truth teaches would count as a loss against float.
-    if (limits(Needs::Nothing) || limits(Needs::ClassScores)) {
-        task.rows.labels.reset();
-        task.rows.targets.reset();
-    }
+    // What the truth teaches counts as a loss against float, unless the held-out labels are enough to credit it.
+    const auto labelsAreTooFew = [&](const Gauges& gauges) {
+        constexpr double leastRowsAtStake = 50;
+        return gauges.basis.metric.needs == Needs::ClassLabels &&
+               gauges.scale * static_cast<double>(heldOut_.size()) < leastRowsAtStake;
+    };
+    task.learnsTruth = !limits(Needs::Nothing) && !limits(Needs::ClassScores) && !limits(Needs::AnomalyLabels) &&
+                       !task.rows.eventWeights && std::ranges::none_of(gauges_, labelsAreTooFew);
     return task;
+}
+
+/// How many held-out rows of background lie above the working point's threshold.
+double LimitJudge::rowsBeyondThreshold() const {
+    const Evaluator& heldOut = gauges_.front().heldOut.evaluator();
+    const DataSet& data = *heldOut.data();
+    std::vector<std::uint32_t> background =
+        rankingsOf(heldOut.floatOutputs()[data.output], reconstructedIn(heldOut.model(), data)).back();
+    if (limits(Needs::AnomalyLabels)) {
+        std::erase_if(background, [&](std::uint32_t row) { return data.labels->indices()[row] != 0; });
+    }
+    double room = 0;
+    for (const std::uint32_t row : background) {
+        room += data.workingPoint.share * weightOf(data.weights(), row);
+    }
+    double rows = 0;
+    for (const std::uint32_t row : background) {
+        const double weight = weightOf(data.weights(), row);
+        if (weight > room) {
+            return rows + room / weight;
+        }
+        room -= weight;
+        ++rows;
+    }
+    return rows;
 }
 
 Notices LimitJudge::caveats() const {
     constexpr double enoughBeyondThreshold = 20;
     Notices notices;
     if (lacksLabels_ && limits(Needs::AnomalyLabels)) {
-        notices.push_back(fmt::format("without labels, the {:.0f}% of the rows that the float model reproduces worst "
+        notices.push_back(fmt::format("without labels, the {:.0f}% of the rows that the float model scores highest "
                                       "stand in for the signal; give rows of real signals to confirm the limit on them",
                                       100 * standInSignal));
     }
-    const DataSet& data = *gauges_.front().heldOut.evaluator().data();
-    const auto background = static_cast<double>(
-        limits(Needs::AnomalyLabels) ? std::ranges::count(data.labels->indices(), 0) : std::ssize(heldOut_));
-    if (const double passing = background * data.workingPoint.share;
-        (limitsAnEfficiency() || limits(Needs::AnomalyLabels)) && passing < enoughBeyondThreshold) {
+    const DataSet& data = *all_.data();
+    const bool hasTail = limitsAnEfficiency() || limits(Needs::AnomalyLabels);
+    if (const double passing = hasTail ? rowsBeyondThreshold() : HUGE_VAL; passing < enoughBeyondThreshold) {
         notices.push_back(fmt::format("the rows are too few to confirm the tail: at a background rate of {:g}, only "
                                       "about {:.2g} of the held-out rows pass the threshold; give {:.0f} rows or more",
                                       data.workingPoint.share, passing,
-                                      2 * enoughBeyondThreshold / data.workingPoint.share));
+                                      2 * static_cast<double>(heldOut_.size()) * enoughBeyondThreshold / passing));
     }
     if (const Model& model = all_.model(); model.outputs.size() > 1 && !limits(Needs::Nothing)) {
         notices.push_back(fmt::format("the limits hold for the output '{}' only; one on relative_error covers all",
@@ -222,12 +266,19 @@ std::vector<CheckedLoss> LimitJudge::confirm(const Design& design, const Job& jo
     return losses;
 }
 
+double LimitJudge::shareOf(const std::vector<CheckedLoss>& losses) const {
+    double largest = 0;
+    for (std::size_t limit = 0; limit < losses.size(); ++limit) {
+        largest = std::max(largest, losses[limit].worst() / gauges_[limit].scale);
+    }
+    return largest;
+}
+
 Departures LimitJudge::departures(const Design& design, const Job& job) const {
     const Evaluator& heldOut = gauges_.front().heldOut.evaluator();
     const DataSet& data = *heldOut.data();
-    const std::optional<int> input = reconstructedInput(heldOut.model(), data);
     return departuresOf(heldOut.floatOutputs(job)[data.output], heldOut.fixedOutputs(design, job)[data.output],
-                        heldOut_, input ? std::optional(data.inputs[*input]) : std::nullopt, data.workingPoint.share);
+                        heldOut_, reconstructedIn(heldOut.model(), data), data.workingPoint.share);
 }
 
 } // namespace lutra

@@ -28,6 +28,8 @@ public:
     double forecastShare(const Design& design, const Job& job) const;
 
     std::vector<CheckedLoss> confirm(const Design& design, const Job& job) const;
+    /// The largest share of a limit that these confirmed losses take.
+    double shareOf(const std::vector<CheckedLoss>& losses) const;
     Departures departures(const Design& design, const Job& job) const;
 
 private:
@@ -42,6 +44,7 @@ private:
     };
 
     double largestShare(const Design& design, const Job& job, double (*lossOf)(const Loss&)) const;
+    double rowsBeyondThreshold() const;
     bool limits(Metric::Needs needs) const;
     bool limitsAnEfficiency() const;
 

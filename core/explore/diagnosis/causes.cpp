@@ -53,7 +53,7 @@ public:
             if (type->listed.elements.empty()) {
                 checkRange(*type);
                 checkResolution(*type);
-            } else {
+            } else if (!trace_.isLearnt(*type)) {
                 checkListedRanges(*type);
                 checkListedResolution(*type);
             }

@@ -208,11 +208,18 @@ const TypeTrace* Trace::findType(const TypeKey& key) const {
     return found != ofLayer.end() ? &*found : nullptr;
 }
 
+bool Trace::isLearnt(const TypeTrace& type) const {
+    const auto wraps = [](const ElementTrace& element) {
+        return element.overflowed > 0 && element.type.overflow == Overflow::Wrap;
+    };
+    return plan->weights && !type.listed.elements.empty() && std::ranges::none_of(type.listed.elements, wraps);
+}
+
 double Trace::overflowShare(int layer) const {
     double share = 0;
     for (const TypeTrace& type : typesOf(layer)) {
         const EffectiveSetting* setting = plan->findSetting(layer, type.key.knob);
-        if (setting != nullptr && setting->origin != Origin::Trained) {
+        if (setting != nullptr && setting->origin != Origin::Trained && !isLearnt(type)) {
             share = std::max(share, type.overflowShare());
         }
     }

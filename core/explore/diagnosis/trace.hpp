@@ -109,7 +109,9 @@ struct Trace {
     std::span<const TypeTrace> typesOf(int layer) const;
     std::span<const TableTrace> tablesOf(int layer) const;
     const TypeTrace* findType(const TypeKey& key) const;
-    /// The largest share of overflows in any of the layer's types, trained quantisers aside.
+    /// Whether the weights were retrained for what the type loses: it is a list, as a compression sets, and never wraps.
+    bool isLearnt(const TypeTrace& type) const;
+    /// The largest share of overflows in any of the layer's types, trained and learnt ones aside.
     double overflowShare(int layer) const;
     /// The largest relative difference of an output.
     double outputError() const;

@@ -49,6 +49,10 @@ TEST_F(CompressCli, EveryCommandSaysThatTheWeightsWereRetrained) {
     for (const char* command : {"inspect", "evaluate", "estimate", "trace"}) {
         EXPECT_THAT(runCli({command, path, "--config", config}).err, HasSubstr("weights were retrained")) << command;
     }
+    for (const char* command : {"evaluate", "estimate", "trace"}) {
+        EXPECT_EQ(answerTo({command, path, "--config", config})["retrained"], true) << command;
+        EXPECT_EQ(answerTo({command, path})["retrained"], false) << command;
+    }
     const CliResult original = runCli({"evaluate", path, "--config", config, "--original-weights"});
     EXPECT_EQ(original.out, runCli({"evaluate", path}).out);
     EXPECT_THAT(original.err, ::testing::Not(HasSubstr("retrained")));

@@ -11,89 +11,114 @@
 namespace lutra::training {
 namespace {
 
-constexpr int firstStints = 200;
+/// The first rungs only have to find the way, and come soon.
+constexpr int firstStints = 150;
+constexpr int restartStints = 450;
 constexpr int furtherStints = 50;
-constexpr std::array soundings{1, 3, 7, 14, 28, 50, 80, 120};
-/// Measures are noisy, so each corrects only so much of an error's logarithm.
-constexpr double trust = 0.7;
-/// A cautious guess, which the first soundings correct.
-constexpr double firstDistortionAtLimit = 0.004;
+constexpr std::array soundings{1, 3, 7, 14, 28, 45, 65, 90};
+/// Beyond this little is left of any network, whatever the measure says.
+constexpr double mostDistortion = 0.5;
+constexpr double shareOfThinning = 0.7;
 
 } // namespace
 
-Ladder::Ladder(const TrainingTask& task, const Student& student, Trainee fresh)
-    : task_(task), student_(student), fresh_(std::move(fresh)), distortionAtLimit_(firstDistortionAtLimit) {}
+const int Ladder::stintsAtFirst = firstStints + finishingStints;
+const int Ladder::stintsAgain = restartStints + finishingStints;
+const int Ladder::stintsOn = furtherStints + finishingStints;
 
-int Ladder::mostStints(int designs) {
-    const int afresh = std::min(designs, 2);
-    return afresh * (firstStints + sizeOf(soundings)) + (designs - afresh) * furtherStints + designs * finishingStints;
-}
-
-double Ladder::shareOf(const Design& design, const Job& job) const {
-    const double share = task_.lossShare(design, job.quiet());
-    return std::isnan(share) ? HUGE_VAL : share;
-}
+Ladder::Ladder(const TrainingTask& task, const Student& student, Trainee start)
+    : task_(task), student_(student), start_(std::move(start)) {}
 
 double Ladder::distortionFor(double aim) const {
-    // Beyond this little is left of any network, whatever the measure says.
-    constexpr double most = 0.5;
-    return std::min(aim * distortionAtLimit_, most);
+    // A cautious guess, which the soundings correct.
+    constexpr double firstDistortionAtLimit = 0.004;
+    double logarithms = 0;
+    double weights = 0;
+    for (const Rung& rung : rungs_) {
+        // The loss is only roughly in proportion to the distortion, so the rungs near the aim count most.
+        constexpr double scatter = 0.3;
+        const double step = std::log(std::clamp(aim / rung.testedShare, 0.1, 3.0));
+        const double weight = 1 / std::pow(scatter * scatter + step * step, 2);
+        logarithms += weight * (std::log(rung.distortion()) + step);
+        weights += weight;
+    }
+    return std::min(rungs_.empty() ? aim * firstDistortionAtLimit : std::exp(logarithms / weights), mostDistortion);
 }
 
-void Ladder::sound(double aim, const Job& job) {
-    Trainee copy = thinning_->trainee();
-    settleGrids(copy, thinning_->bargain(), 1, job);
-    const double share = shareOf(student_.designOf(copy.network()), job);
+const Rung* Ladder::footingFor(double distortion) const {
+    // What is pruned seldom returns, and a long way is better gone slowly.
+    constexpr double mostDescent = 1.15;
+    constexpr double band = 1.5;
+    double highest = 0;
+    for (const Rung& rung : rungs_) {
+        highest = rung.distortion() <= mostDescent * distortion ? std::max(highest, rung.distortion()) : highest;
+    }
+    const auto flawOf = [](const Rung& rung) { return rung.trained.price * rung.trained.distortion; };
+    const Rung* best = nullptr;
+    for (const Rung& rung : rungs_) {
+        const bool isNear = rung.distortion() <= highest && band * rung.distortion() >= highest;
+        best = isNear && (best == nullptr || flawOf(rung) < flawOf(*best)) ? &rung : best;
+    }
+    return best;
+}
+
+double Ladder::sound(const Thinning& thinning, double distortion, double aim, const Job& job) const {
+    Trainee copy = thinning.trainee();
+    settleGrids(copy, thinning.bargain(), 1, job);
+    const double share = task_.lossShare(student_.designOf(copy.network()), job.quiet());
     constexpr double addedByRounding = 1.2;
-    const double distortion = copy.distortion() / addedByRounding;
+    const double allowed = aim * copy.distortion() / addedByRounding / (std::isnan(share) ? HUGE_VAL : share);
+    // Measures are noisy, so each corrects only so much of an error's logarithm.
+    constexpr double trust = 0.7;
     // A loss that is counted on few rows may well be zero, which says only that there is room.
-    const double error = share > aim / 100 ? distortion / share / distortionAtLimit_ : 2;
-    distortionAtLimit_ *= std::pow(std::clamp(error, 0.05, 5.0), trust);
+    return std::pow(share <= aim / 100 ? 2 : std::clamp(allowed / distortion, 0.05, 5.0), trust);
 }
 
-void Ladder::thinAfresh(double aim, const Job& job) {
-    thinning_.emplace(fresh_);
-    for (int stint = 0; stint < firstStints; ++stint) {
-        if (!hasStartedAgain_ && std::ranges::count(soundings, stint) > 0) {
-            sound(aim, job);
+Rung Ladder::climbAgain(double aim, std::uint64_t seed, const Job& job) const {
+    return climbAfresh(aim, seed, restartStints, job);
+}
+
+Rung Ladder::climbAfresh(double aim, std::uint64_t seed, int stints, const Job& job) const {
+    Thinning thinning(start_);
+    thinning.reseed(seed);
+    double distortion = distortionFor(aim);
+    for (int stint = 0; stint < stints; ++stint) {
+        if (rungs_.empty() && std::ranges::count(soundings, stint) > 0) {
+            distortion = std::min(distortion * sound(thinning, distortion, aim, job), mostDistortion);
         }
-        // What is pruned seldom returns, so the goal is approached from below.
-        const double progress = static_cast<double>(stint) / firstStints;
-        thinning_->stint(std::min(0.6 + 0.7 * progress, 1.0) * distortionFor(aim), progress, job);
-        job.report(progress);
+        // The goal is approached from below.
+        const double progress = static_cast<double>(stint) / stints;
+        thinning.stint(std::min(0.6 + 0.7 * progress, 1.0) * distortion, progress, job);
+        job.report(shareOfThinning * progress);
     }
+    return finished(std::move(thinning), job);
 }
 
-void Ladder::thinFurther(double aim, const Job& job) {
+Rung Ladder::climbOn(double aim, std::uint64_t seed, const Job& job) const {
+    const double distortion = distortionFor(aim);
+    const Rung* footing = footingFor(distortion);
+    if (footing == nullptr) {
+        return climbAfresh(aim, seed, firstStints, job);
+    }
+    Thinning thinning = footing->thinning;
+    thinning.reseed(seed);
     for (int stint = 0; stint < furtherStints; ++stint) {
+        // The network keeps its shape, so it joins the schedule late.
         const double progress = static_cast<double>(stint) / furtherStints;
-        thinning_->stint(distortionFor(aim), progress, job);
-        job.report(progress);
+        thinning.stint(distortion, std::lerp(0.6, 1.0, progress), job);
+        job.report(shareOfThinning * progress);
     }
+    return finished(std::move(thinning), job);
 }
 
-TrainedDesign Ladder::climbTo(double aim, const Job& job) {
-    if (thinning_) {
-        thinFurther(aim, job.part(0, 0.7));
-    } else {
-        thinAfresh(aim, job.part(0, 0.7));
-    }
-    Trainee finished = thinning_->trainee();
-    finish(finished, thinning_->bargain(), job);
-    const ScalarNetwork network = finished.network();
-    TrainedDesign result{.design = student_.designOf(network), .distortion = finished.distortion()};
-    result.lossShare = shareOf(result.design, job);
-    result.price = priceInLuts(livePart(network.graph, network.values), network.values, INT_MAX).total;
-
-    // Far above its aim, a network has lost what it cannot get back.
-    const double miss = std::clamp(result.lossShare / aim, 0.25, 16.0);
-    const bool startsAgain = miss > 2 && !hasStartedAgain_;
-    distortionAtLimit_ /= startsAgain ? miss : std::pow(std::min(miss, 2.0), trust);
-    if (startsAgain) {
-        thinning_.reset();
-        hasStartedAgain_ = true;
-    }
-    return result;
+Rung Ladder::finished(Thinning thinning, const Job& job) const {
+    Trainee trainee = thinning.trainee();
+    finish(trainee, thinning.bargain(), job);
+    const ScalarNetwork network = trainee.network();
+    return {std::move(thinning),
+            {.design = student_.designOf(network),
+             .distortion = trainee.distortion(),
+             .price = priceInLuts(livePart(network.graph, network.values), network.values, INT_MAX).total}};
 }
 
 } // namespace lutra::training

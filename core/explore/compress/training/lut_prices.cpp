@@ -97,8 +97,11 @@ private:
     float chargeGrid(int index) {
         constexpr float lutsToFindOverflow = 2.3F;
         const int grid = graph_.ops[index].detail;
-        const float own = graph_.grids[grid].saturates ? forBitsOf(index, 1) + lutsToFindOverflow : 0;
-        prices_.ofClamping[grid] += own;
+        // Most channels of an input end up as long as its port, which clamps them for nothing.
+        constexpr float chanceAtAPort = 0.2F;
+        const float chance = graph_.grids[grid].port >= 0 ? chanceAtAPort : 1;
+        const float own = graph_.grids[grid].saturates ? forBitsOf(index, chance) + chance * lutsToFindOverflow : 0;
+        prices_.ofClamping[grid] += own / chance;
         prices_.perBitOfGrid[grid] += perBit_[index] + graph_.grids[grid].lutsPerBit;
         return own;
     }

@@ -17,6 +17,9 @@ constexpr std::size_t mostCandidates = 1024;
 struct ColumnHabits {
     float least = 0;
     float most = 0;
+    /// How far new rows may lie beyond those two.
+    float roomBelow = 0;
+    float roomAbove = 0;
     /// The inverse of the variance; 0 for a constant.
     float weight = 0;
     bool isWhole = false;
@@ -34,6 +37,10 @@ ColumnHabits habitsOf(const RowTable& real, int column) {
     std::ranges::sort(values);
     const auto count = static_cast<double>(values.size());
     ColumnHabits habits{.least = values.front(), .most = values.back(), .isWhole = true};
+    // The sparser the last few rows lie, the further the next may go. Where many end at one value, so will all.
+    const std::size_t few = std::min(values.size() / 2, std::size_t{8});
+    habits.roomBelow = 2 * (values[few] - habits.least);
+    habits.roomAbove = 2 * (habits.most - values[values.size() - 1 - few]);
     double variance = 0;
     std::size_t distinct = 0;
     std::ptrdiff_t commonest = std::max<std::ptrdiff_t>(std::ssize(values) / 20, 2);
@@ -60,6 +67,7 @@ public:
         for (int column = 0; column < real.columns; ++column) {
             habits_.push_back(habitsOf(real, column));
         }
+        std::partial_sum(recipe.frequencies.begin(), recipe.frequencies.end(), std::back_inserter(drawnUpTo_));
         std::vector<double> distances(real.rows());
         parallelFor(real.rows(), job, [&](std::size_t row, int) { distances[row] = findNeighbours(row); });
 
@@ -75,9 +83,7 @@ public:
     }
 
     void make(std::size_t index, std::span<float> row, Draws& draws) const {
-        const bool isFavoured = !recipe_.favoured.empty() && draws.oneIn(3);
-        const std::size_t seed = isFavoured ? recipe_.favoured[draws.below(recipe_.favoured.size())]
-                                            : (noise_ > 0 ? draws.below(real_.rows()) : index);
+        const std::size_t seed = seedFor(index, draws);
         const bool strays = recipe_.strays && draws.oneIn(4);
         constexpr double strayNoise = 3;
         addNoise(seed, strays ? strayNoise * (1 + draws.even()) : noise_, row, draws);
@@ -88,11 +94,10 @@ public:
         for (int column = 0; column < real_.columns; ++column) {
             const ColumnHabits& habits = habits_[column];
             const float own = real_[seed][column];
-            // Rows to come may lie a little beyond those seen, unless many end exactly there.
-            const float room = (habits.most - habits.least) * (strays ? 1.0F : 0.1F);
-            const bool hasFloor = habits.filler == habits.least || habits.least >= 0;
-            const float noisy = std::clamp(row[column], habits.least - (hasFloor ? 0 : room),
-                                           habits.most + (habits.filler == habits.most ? 0 : room));
+            const float stray = strays ? habits.most - habits.least : 0;
+            const float lowest = habits.least - habits.roomBelow - (habits.filler == habits.least ? 0 : stray);
+            const float highest = habits.most + habits.roomAbove + (habits.filler == habits.most ? 0 : stray);
+            const float noisy = std::clamp(row[column], habits.least >= 0 ? std::max(lowest, 0.0F) : lowest, highest);
             if (habits.isDiscrete) {
                 row[column] = noise_ > 0 && draws.oneIn(4) ? other[column] : own;
             } else if (keepsFillers && habits.filler == own) {
@@ -104,6 +109,17 @@ public:
     }
 
 private:
+    std::size_t seedFor(std::size_t index, Draws& draws) const {
+        if (!recipe_.favoured.empty() && draws.oneIn(3)) {
+            return recipe_.favoured[draws.below(recipe_.favoured.size())];
+        }
+        if (!drawnUpTo_.empty()) {
+            return std::ranges::lower_bound(drawnUpTo_, drawnUpTo_.back() * (1 + draws.even()) / 2) -
+                   drawnUpTo_.begin();
+        }
+        return noise_ > 0 ? draws.below(real_.rows()) : index;
+    }
+
     /// Returns their mean squared distance, with each column in units of its deviation.
     double findNeighbours(std::size_t row) {
         const std::size_t stride = ceilDivide(real_.rows(), mostCandidates);
@@ -145,6 +161,8 @@ private:
     const RowRecipe& recipe_;
     std::vector<ColumnHabits> habits_;
     std::vector<std::vector<std::size_t>> neighbours_;
+    /// The running sums of the frequencies.
+    std::vector<double> drawnUpTo_;
     double noise_ = 0;
 };
 

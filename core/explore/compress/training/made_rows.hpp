@@ -7,6 +7,8 @@ namespace lutra::training {
 
 struct RowRecipe {
     std::size_t count = 0;
+    /// How often each real row is drawn, against the others. Empty if all are drawn alike.
+    std::vector<double> frequencies;
     /// Real rows from which a third of all rows is made, if there are any.
     std::vector<std::size_t> favoured;
     /// Some rows lie far from the real ones, as anomalies will.

@@ -9,8 +9,8 @@
 namespace lutra::training {
 namespace {
 
-/// Keeps the logarithm of an anomaly score finite, as a share of the output's variance.
-constexpr double leastScore = 1e-4;
+/// Keeps the logarithm of the chance of not being of a class finite.
+constexpr double leastRest = 0x1p-16;
 
 double varianceOf(const RowTable& table, int first, int size) {
     double total = 0;
@@ -44,17 +44,27 @@ std::vector<double> logitsIn(std::span<const float> outputs, const std::vector<i
     return logits;
 }
 
-/// log(sum(exp(logit))), leaving one out if it is given.
-double levelOf(std::vector<double> logits, int without = -1) {
-    if (without >= 0) {
-        logits.erase(logits.begin() + without);
-    }
+/// log(sum(exp(logit))).
+double levelOf(const std::vector<double>& logits) {
     const double top = std::ranges::max(logits);
     double sum = 0;
     for (const double logit : logits) {
         sum += std::exp(logit - top);
     }
     return top + std::log(sum);
+}
+
+/// The logarithm of the chance of any other class, for that of one class's own.
+double restOf(double logChance) {
+    return std::log(1 + leastRest - std::exp(logChance));
+}
+
+std::vector<double> logChancesOf(std::vector<double> logits) {
+    const double level = levelOf(logits);
+    for (double& logit : logits) {
+        logit -= level;
+    }
+    return logits;
 }
 
 /// Builds the parts of a distortion, reading the targets in the order in which targetsFor writes them.
@@ -83,13 +93,40 @@ public:
         return builder_.scaled(builder_.sum(squares), 1.0 / sizeOf(terms));
     }
 
+    /// `inverse` is that of the wanted score with the `least` added.
+    ScalarTerm errorOfLogarithm(ScalarTerm score, double least, ScalarTerm inverse) {
+        const ScalarTerm ratio = builder_.product(builder_.sum({score, builder_.number(least)}), inverse);
+        return square(builder_.function(TableFunction::Log, ratio));
+    }
+
+    /// The same for a score that may stray below zero, from where it is drawn back.
+    ScalarTerm errorOfPositive(ScalarTerm score, double least) {
+        const ScalarTerm inverse = target();
+        const ScalarTerm above = builder_.select(score, builder_.number(0), score, builder_.number(0));
+        const ScalarTerm below = builder_.product(builder_.difference(above, score), inverse);
+        return builder_.sum({errorOfLogarithm(above, least, inverse), below});
+    }
+
     /// With the float model's chances p, the divergence is log(sum(exp(z - level))) for level = sum(p (z - log p)).
-    ScalarTerm divergence(const ScalarTerms& logits, ScalarTerm level) {
+    /// If it `isWeighted`, it is a weighted sum of the divergences of each class against the rest.
+    ScalarTerm divergence(const ScalarTerms& logits, ScalarTerm level, bool isWeighted) {
+        ScalarTerms shifted;
         ScalarTerms exponentials;
         for (const ScalarTerm& logit : logits) {
-            exponentials.push_back(builder_.function(TableFunction::Exp, builder_.difference(logit, level)));
+            shifted.push_back(builder_.difference(logit, level));
+            exponentials.push_back(builder_.function(TableFunction::Exp, shifted.back()));
         }
-        return builder_.function(TableFunction::Log, builder_.sum(exponentials));
+        const ScalarTerm total = builder_.sum(exponentials);
+        ScalarTerms logarithms{builder_.function(TableFunction::Log, total)};
+        if (!isWeighted) {
+            return logarithms.front();
+        }
+        for (int own = 0; own < sizeOf(logits); ++own) {
+            const ScalarTerm rest = builder_.difference(builder_.scaled(total, 1 + leastRest), exponentials[own]);
+            logarithms.push_back(shifted[own]);
+            logarithms.push_back(builder_.function(TableFunction::Log, rest));
+        }
+        return mixture(logarithms);
     }
 
 private:
@@ -112,17 +149,41 @@ Objective::Objective(const Model& model, Function head, const TrainingTask& task
         findChoices(model, head, task.rows);
         spans_.erase(spans_.begin() + task.rows.output);
         if (tail_) {
-            findTailBands(outputs);
+            weighTails(outputs);
         }
     }
+    if (task.preserved == Preserved::AnomalyScore) {
+        findScore(model, task.rows.output, outputs);
+    }
+}
+
+void Objective::findScore(const Model& model, int output, const RowTable& outputs) {
     const std::vector<Shape> inputs = model.inputShapes();
-    for (int input = 0; task.preserved == Preserved::Reconstruction && input < sizeOf(inputs); ++input) {
+    for (int input = 0; main_.size > 1 && !reconstructed_ && input < sizeOf(inputs); ++input) {
         if (elementCount(inputs[input]) == main_.size) {
             reconstructed_ = input;
-            spans_.erase(spans_.begin() + task.rows.output);
-            break;
+            leastScore_ = 1e-4 * main_.variance;
+        } else {
+            firstReconstructed_ += elementCount(inputs[input]);
         }
-        firstReconstructed_ += elementCount(inputs[input]);
+    }
+    if (main_.size == 1) {
+        std::vector<float> scores;
+        for (std::size_t row = 0; row < outputs.rows(); ++row) {
+            scores.push_back(outputs[row][main_.first]);
+        }
+        std::ranges::sort(scores);
+        // Errors among the lowest scores are no matter, since those rows never pass.
+        leastScore_ = scores[scores.size() / 2] / 4;
+        isPositiveScore_ = scores.front() >= 0 && leastScore_ > 0;
+    }
+    for (int other = sizeOf(model.outputs) - 1; other >= 0; --other) {
+        // A cut follows its score.
+        const std::vector<Operand>& operands = model.layers[model.outputs[other].layer].operands;
+        const bool isCut = main_.size == 1 && operands.size() == 1 && operands[0].layer == model.outputs[output].layer;
+        if (other == output ? reconstructed_ || isPositiveScore_ : isCut) {
+            spans_.erase(spans_.begin() + other);
+        }
     }
 }
 
@@ -143,31 +204,17 @@ void Objective::findChoices(const Model& model, Function head, const DataSet& ro
     }
 }
 
-void Objective::findTailBands(const RowTable& outputs) {
-    constexpr double breadth = 4;
-    double inBands = 0;
-    for (int own = 0; own < sizeOf(choices_.front().logits); ++own) {
-        std::vector<double> odds;
-        for (std::size_t row = 0; row < outputs.rows(); ++row) {
-            const std::vector<double> logits = logitsIn(outputs[row], choices_[row % choices_.size()].logits);
-            odds.push_back(logits[own] - levelOf(logits, own));
+void Objective::weighTails(const RowTable& outputs) {
+    std::vector<std::vector<double>> odds(choices_.front().logits.size());
+    for (std::size_t row = 0; row < outputs.rows(); ++row) {
+        auto own = odds.begin();
+        for (const double logChance : logChancesOf(logitsIn(outputs[row], choices_[row % choices_.size()].logits))) {
+            (own++)->push_back(logChance - restOf(logChance));
         }
-        std::ranges::sort(odds, std::greater());
-        // Each row is background by the chance that it is of another class.
-        std::vector<double> passed;
-        for (const double logarithm : odds) {
-            passed.push_back((passed.empty() ? 0 : passed.back()) + 1 / (1 + std::exp(logarithm)));
-        }
-        const auto placeOf = [&](double rate) {
-            return std::ranges::lower_bound(passed, std::min(rate, 1.0) * passed.back()) - passed.begin();
-        };
-        const std::ptrdiff_t first = placeOf(*tail_ / breadth);
-        const std::ptrdiff_t last = placeOf(*tail_ * breadth);
-        bands_.push_back({odds[last], odds[first]});
-        inBands += static_cast<double>(last - first + 1) / static_cast<double>(outputs.rows());
     }
-    // The bands then count a few times as much as the divergence of all rows does.
-    bandWeight_ = 0.25 / std::clamp(inBands, 0.01, 1.0);
+    for (const std::vector<double>& own : odds) {
+        tailWeights_.emplace_back(own, *tail_);
+    }
 }
 
 double Objective::scoreOf(std::span<const float> inputs, std::span<const float> outputs) const {
@@ -179,37 +226,38 @@ double Objective::scoreOf(std::span<const float> inputs, std::span<const float> 
     return sum / main_.size;
 }
 
-void Objective::addChoiceTargets(const Choice& choice, std::span<const float> outputs,
+void Objective::addChoiceTargets(const Choice& choice, std::span<const float> outputs, std::span<const float> weighed,
                                  std::vector<float>& targets) const {
-    const std::vector<double> logits = logitsIn(outputs, choice.logits);
-    const double level = levelOf(logits);
+    const auto add = [&](double target) { targets.push_back(static_cast<float>(target)); };
+    const std::vector<double> logChances = logChancesOf(logitsIn(outputs, choice.logits));
     double entropy = 0;
-    for (const double logit : logits) {
-        entropy -= targets.emplace_back(static_cast<float>(std::exp(logit - level))) * (logit - level);
+    for (const double logChance : logChances) {
+        add(std::exp(logChance));
+        entropy -= std::exp(logChance) * logChance;
     }
-    targets.push_back(static_cast<float>(entropy));
+    add(entropy);
+    if (!tailWeights_.empty()) {
+        const std::size_t ofTotal = targets.size();
+        add(0);
+        double atBest = 0;
+        for (int own = 0; const double usual : logChancesOf(logitsIn(weighed, choice.logits))) {
+            // Of two classes, each has the whole divergence.
+            const double weight = tailWeights_[own].at(usual - restOf(usual)) / 2;
+            const double logChance = logChances[own++];
+            const double chance = std::exp(logChance);
+            targets[ofTotal] += static_cast<float>(weight);
+            add(-weight * chance);
+            add(-weight * (1 - chance));
+            atBest += weight * (chance * logChance + (1 - chance) * restOf(logChance));
+        }
+        add(atBest);
+    }
     if (keepsLevel_) {
-        targets.push_back(static_cast<float>(level));
+        add(levelOf(logitsIn(outputs, choice.logits)));
     }
-    if (bands_.empty()) {
-        return;
-    }
-    // The error of the odds of the likeliest class that is in its band, to first order in the logits.
-    int banded = -1;
-    for (int own = 0; own < sizeOf(logits); ++own) {
-        const double odds = logits[own] - levelOf(logits, own);
-        const bool counts = choice.logits[own] >= 0 && odds >= bands_[own].low && odds <= bands_[own].high;
-        banded = counts && (banded < 0 || logits[own] > logits[banded]) ? own : banded;
-    }
-    double wanted = 0;
-    for (int own = 0; own < sizeOf(logits); ++own) {
-        const double slope = banded < 0 ? 0 : (own == banded ? 1 : -std::exp(logits[own] - levelOf(logits, banded)));
-        wanted += targets.emplace_back(static_cast<float>(slope * std::sqrt(bandWeight_))) * logits[own];
-    }
-    targets.push_back(static_cast<float>(-wanted));
 }
 
-RowTable Objective::targetsFor(const RowTable& inputs, const RowTable& outputs) const {
+RowTable Objective::targetsFor(const RowTable& inputs, const RowTable& outputs, const RowTable* floatOutputs) const {
     RowTable table(0, 0);
     std::vector<float>& targets = table.numbers;
     const auto addSpan = [&](const OutputSpan& span, std::size_t row) {
@@ -220,12 +268,13 @@ RowTable Objective::targetsFor(const RowTable& inputs, const RowTable& outputs) 
             addSpan(span, row);
         }
         for (const Choice& choice : choices_) {
-            addChoiceTargets(choice, outputs[row], targets);
+            addChoiceTargets(choice, outputs[row], (floatOutputs != nullptr ? *floatOutputs : outputs)[row], targets);
         }
         if (reconstructed_) {
-            const double score = scoreOf(inputs[row], outputs[row]) + leastScore * main_.variance;
             addSpan(main_, row);
-            targets.push_back(static_cast<float>(1 / score));
+        }
+        if (reconstructed_ || isPositiveScore_) {
+            targets.push_back(static_cast<float>(1 / (scoreOf(inputs[row], outputs[row]) + leastScore_)));
         }
     }
     table.columns = static_cast<int>(targets.size() / outputs.rows());
@@ -249,13 +298,10 @@ ScalarTerm Objective::distortion(const ScalarTerms& inputs, const ScalarTerms& o
             logits.push_back(column < 0 ? builder.number(0) : outputs[column]);
         }
         const ScalarTerm level = make.mixture(logits);
-        ScalarTerms own{make.divergence(logits, level)};
+        ScalarTerms own{make.divergence(logits, level, !tailWeights_.empty())};
         if (keepsLevel_) {
             constexpr double levelWeight = 0.05;
             own.push_back(builder.scaled(make.square(builder.difference(level, make.target())), levelWeight));
-        }
-        if (!bands_.empty()) {
-            own.push_back(make.square(make.mixture(logits)));
         }
         parts.push_back(builder.scaled(builder.sum(own), 1.0 / sizeOf(choices_)));
     }
@@ -263,12 +309,12 @@ ScalarTerm Objective::distortion(const ScalarTerms& inputs, const ScalarTerms& o
         // Both errors count in proportion to the row's own score.
         const ScalarTerm error = errorOf(main_);
         const ScalarTerm inverse = make.target();
-        const ScalarTerm score =
-            builder.sum({make.meanSquare(termsOf(main_), [&](int i) { return inputs[firstReconstructed_ + i]; }),
-                         builder.number(leastScore * main_.variance)});
+        const ScalarTerm score = make.meanSquare(termsOf(main_), [&](int i) { return inputs[firstReconstructed_ + i]; });
         constexpr double errorWeight = 0.1;
         parts.push_back(builder.scaled(builder.product(error, inverse), errorWeight));
-        parts.push_back(make.square(builder.function(TableFunction::Log, builder.product(score, inverse))));
+        parts.push_back(make.errorOfLogarithm(score, leastScore_, inverse));
+    } else if (isPositiveScore_) {
+        parts.push_back(make.errorOfPositive(outputs[main_.first], leastScore_));
     }
     return builder.sum(parts);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/compress/training/row_table.hpp"
+#include "core/explore/compress/training/tail_weights.hpp"
 #include "core/explore/compress/training/training.hpp"
 #include "core/explore/compress/training/unrolling.hpp"
 
@@ -14,7 +15,8 @@ public:
     Objective(const Model& model, Function head, const TrainingTask& task, const RowTable& outputs);
 
     /// The columns from which the distortion is computed, for rows that should give these outputs.
-    RowTable targetsFor(const RowTable& inputs, const RowTable& outputs) const;
+    /// `floatOutputs`, if those are others, say how much each row matters.
+    RowTable targetsFor(const RowTable& inputs, const RowTable& outputs, const RowTable* floatOutputs = nullptr) const;
     /// The targets are the data's columns from `firstTarget` on.
     ScalarTerm distortion(const ScalarTerms& inputs, const ScalarTerms& outputs, int firstTarget,
                           ScalarBuilder& builder) const;
@@ -38,16 +40,13 @@ private:
     struct Choice {
         std::vector<int> logits;
     };
-    /// The logarithms of a class's odds between which the threshold of the tail is likely to lie.
-    struct TailBand {
-        double low = 0;
-        double high = 0;
-    };
 
     void findChoices(const Model& model, Function head, const DataSet& rows);
-    void findTailBands(const RowTable& outputs);
+    void findScore(const Model& model, int output, const RowTable& outputs);
+    void weighTails(const RowTable& outputs);
     double scoreOf(std::span<const float> inputs, std::span<const float> outputs) const;
-    void addChoiceTargets(const Choice& choice, std::span<const float> outputs, std::vector<float>& targets) const;
+    void addChoiceTargets(const Choice& choice, std::span<const float> outputs, std::span<const float> weighed,
+                          std::vector<float>& targets) const;
 
     std::optional<double> tail_;
     OutputSpan main_;
@@ -56,8 +55,12 @@ private:
     std::vector<Choice> choices_;
     /// The logits are the model's outputs, so that it matters if all move together.
     bool keepsLevel_ = false;
-    std::vector<TailBand> bands_;
-    double bandWeight_ = 0;
+    /// One for each logit of a choice, if the task has a tail.
+    std::vector<TailWeights> tailWeights_;
+    /// The output is a score that is never below zero, so that its errors count in proportion.
+    bool isPositiveScore_ = false;
+    /// Keeps the logarithm of an anomaly score finite.
+    double leastScore_ = 0;
     std::optional<int> reconstructed_;
     int firstReconstructed_ = 0;
 };

@@ -35,12 +35,12 @@ struct PooledMoments {
     }
 };
 
+} // namespace
+
 int biasOf(const ScalarGraph& graph, const ScalarOp& op) {
     const int last = op.termCount > 0 ? graph.termsOf(op).back().parameter : oneParameter;
     return graph.roleOf(last) == ParameterRole::Bias ? last : oneParameter;
 }
-
-} // namespace
 
 void inspectBlocks(const ScalarGraph& graph, std::span<const float> values, const Lessons& lessons, std::size_t first,
                    std::size_t count, const std::function<void(std::span<const SampleLanes>)>& look) {

@@ -13,6 +13,9 @@ void inspectBlocks(const ScalarGraph& graph, std::span<const float> values, cons
 /// The mean loss on the first blocks.
 double lossOn(const ScalarGraph& graph, std::span<const float> values, const Lessons& lessons, std::size_t blocks);
 
+/// The bias that a sum ends in, or oneParameter.
+int biasOf(const ScalarGraph& graph, const ScalarOp& op);
+
 /// What a weight, a bias or the step of a grid meets, over all its uses.
 struct Surroundings {
     float inputMean = 0;

@@ -16,9 +16,13 @@ double between(double from, double to, double share) {
 void Thinning::stint(double wanted, double progress, const Job& job) {
     // Free scales wander, and would in time leave the range of a float.
     trainee_.tidyScales();
-    // A low price means that too much has gone, so pruned weights get a chance to return.
+    trainee_.tidyOffsets();
+    // Pruned weights get a chance to return while that costs no samples, and when a low price says that too much has
+    // gone.
     constexpr double lowExchange = 0.3;
-    const Outlook outlook = trainee_.lookAround(exchange_ < lowExchange ? 4 : 0);
+    constexpr double settled = 0.85;
+    const bool rewires = progress < settled && trainee_.hasWorkToSpare();
+    const Outlook outlook = trainee_.lookAround(rewires ? 2 : (exchange_ < lowExchange ? 4 : 0));
     bargain_ = {wanted, exchange_ * wanted / std::max(outlook.prices.total, 1.0)};
 
     // The steps may add as much noise as the LUTs are worth, and less toward the end.

@@ -20,6 +20,7 @@ public:
 
     /// `progress` runs from 0 to 1 over the stints toward one goal.
     void stint(double wanted, double progress, const Job& job);
+    void reseed(std::uint64_t seed) { trainee_.reseed(seed); }
 
     const Trainee& trainee() const { return trainee_; }
     const Bargain& bargain() const { return bargain_; }

@@ -1,11 +1,21 @@
 #include "core/explore/compress/training/trainee.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/explore/compress/training/offsets.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace lutra::training {
+namespace {
+
+float medianOf(std::vector<float> numbers) {
+    const auto middle = numbers.begin() + sizeOf(numbers) / 2;
+    std::ranges::nth_element(numbers, middle);
+    return *middle;
+}
+
+} // namespace
 
 Classroom::Classroom(ScalarNetwork student, Lessons rows)
     : start(std::move(student)), lessons(std::move(rows)), scales(start.graph) {
@@ -74,6 +84,7 @@ Outlook Trainee::lookAround(int trialChances) {
             }
         }
     }
+    evenOutRates(outlook.moves);
     for (int grid = 0; grid < sizeOf(graph.grids); ++grid) {
         if (const int step = graph.grids[grid].step; isLive[step] && graph.roleOf(step) == ParameterRole::Step) {
             // A grid that is far shorter than its input passes on no gradient, and so would never grow back.
@@ -83,22 +94,39 @@ Outlook Trainee::lookAround(int trialChances) {
     return outlook;
 }
 
-float Trainee::rateFor(const Outlook& outlook, double addedLoss) const {
+std::vector<float> Trainee::noisesOf(const std::vector<WeightMove>& moves) const {
     // Steps that are scaled by the noise of their gradients add a quarter of rate times noise for each parameter.
     std::vector<float> noises{0};
-    for (const WeightMove& move : outlook.moves) {
+    for (const WeightMove& move : moves) {
         if (values_[move.parameter] != 0) {
-            noises.push_back(move.rate * descent_.noiseOf(move.parameter));
+            noises.push_back(move.rate * descent_.noiseOf(move.parameter) / 4);
         }
     }
+    return noises;
+}
+
+/// Each parameter should add as much noise as any other. Else the few on which most hangs would set the rate of all,
+/// and those that could best be pruned would hardly move.
+void Trainee::evenOutRates(std::vector<WeightMove>& moves) const {
+    constexpr float leastFactor = 0.02F;
+    constexpr float mostFactor = 3;
+    const float usual = medianOf(noisesOf(moves));
+    for (WeightMove& move : moves) {
+        if (const float own = move.rate * descent_.noiseOf(move.parameter) / 4; usual > 0 && own > 0) {
+            // The noise of a pruned weight is out of date.
+            move.rate *= std::clamp(usual / own, leastFactor, values_[move.parameter] != 0 ? mostFactor : 1);
+        }
+    }
+}
+
+float Trainee::rateFor(const Outlook& outlook, double addedLoss) const {
+    const std::vector<float> noises = noisesOf(outlook.moves);
     // The few that have just had a shock must not hold back the rest.
-    const auto middle = noises.begin() + sizeOf(noises) / 2;
-    std::ranges::nth_element(noises, middle);
+    const float most = 10 * medianOf(noises);
     double sum = 0;
     for (const float noise : noises) {
-        sum += std::min(noise, 10 * *middle) / 4;
+        sum += std::min(noise, most);
     }
-
     constexpr double highest = 0.015;
     return caution_ * static_cast<float>(addedLoss < highest * sum ? addedLoss / sum : highest);
 }
@@ -107,6 +135,8 @@ std::vector<float> Trainee::practise(const Outlook& outlook, Stint stint, const 
     const int samples = samplesFor(outlook.graph);
     stint.blocksPerStep = samples > longestStint / 2 ? 4 : 2;
     stint.steps = samples / (stint.blocksPerStep * passSamples);
+    workDone_ += samples * workOf(outlook.graph);
+    hasWorkToSpare_ = samples == longestStint;
     classroom_->scales.balance(stint.weights, values_);
     std::vector<float> values = values_;
     Descent descent = descent_;
@@ -136,10 +166,16 @@ void Trainee::tidyScales() {
     }
 }
 
+void Trainee::tidyOffsets() {
+    const Lessons& lessons = classroom_->lessons;
+    dropOffsets(livePart(classroom_->start.graph, values_), values_, lessons, draws_.below(lessons.blocks()));
+}
+
 Stint freeStint(const Outlook& outlook, float rate) {
     Stint stint{outlook.moves};
     for (WeightMove& move : stint.weights) {
-        move.rate *= rate;
+        constexpr float mostUnits = 0.02F;
+        move.rate = std::min(move.rate * rate, mostUnits * move.knee);
     }
     return stint;
 }

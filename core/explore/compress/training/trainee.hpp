@@ -26,8 +26,8 @@ struct Outlook {
     LutPrices prices;
     /// See channelShares.
     std::vector<float> channelLuts;
-    /// One for each weight and bias. Its rate and its knee are its unit: the change that would alter its sum by the
-    /// sum's own deviation. In those units no scale of a channel or of the data matters.
+    /// One for each weight and bias. Its knee is its unit: the change that would alter its sum by the sum's own
+    /// deviation. In those units no scale of a channel or of the data matters. Its rate is that unit, evened out.
     std::vector<WeightMove> moves;
     /// One for each grid that is learnt, with no rate yet.
     std::vector<GridMove> grids;
@@ -62,8 +62,20 @@ public:
     std::vector<float> practise(const Outlook& outlook, Stint stint, const Job& job);
     /// Applies FreeScales::tidyingFactors.
     void tidyScales();
+    /// Applies dropOffsets.
+    void tidyOffsets();
+    /// Lets a copy take another course.
+    void reseed(std::uint64_t seed) { draws_ = Draws(seed); }
+
+    /// Of all its stints, in the unit of `stintWork`.
+    double workDone() const { return workDone_; }
+    /// The graph has become so small that the last stint had all the samples that it could use.
+    bool hasWorkToSpare() const { return hasWorkToSpare_; }
 
 private:
+    void evenOutRates(std::vector<WeightMove>& moves) const;
+    /// For each move of a parameter that is not zero, what a rate of 1 adds to the loss. There is at least one.
+    std::vector<float> noisesOf(const std::vector<WeightMove>& moves) const;
     int samplesFor(const ScalarGraph& graph) const;
 
     const Classroom* classroom_;
@@ -72,6 +84,8 @@ private:
     Descent descent_;
     Draws draws_;
     float caution_ = 1;
+    double workDone_ = 0;
+    bool hasWorkToSpare_ = false;
 };
 
 /// Lets all weights and biases move freely, at a rate in their units.

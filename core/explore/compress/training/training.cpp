@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 namespace lutra {
@@ -17,13 +18,23 @@ namespace {
 
 using namespace training;
 
-/// Ladders take turns at the aims. Their number is fixed, so that the number of threads changes nothing.
-constexpr int ladderCount = 2;
+/// So many designs are made in a turn. The number is fixed, so that the number of threads changes nothing.
+constexpr int climbers = 2;
 
 double stintWorkOf(const TrainingTask& task) {
-    // The default ladders then take at most about half a minute each.
+    // A stint then takes at most about 40 ms.
     constexpr double usualWork = 2.2e8;
     return usualWork * task.effort;
+}
+
+/// How many more turns start from the float model, if the first took this work. Networks that start with other draws
+/// end a tenth larger or smaller.
+int restartsFor(const TrainingTask& task, double firstWork) {
+    constexpr double spareStints = 450;
+    constexpr double usuallyMost = 3;
+    const double work = firstWork * Ladder::stintsAgain / Ladder::stintsAtFirst;
+    const double most = sizeOf(task.aims) > climbers ? usuallyMost * task.effort : 0;
+    return static_cast<int>(std::min(spareStints * stintWorkOf(task) / work, most));
 }
 
 /// An upper bound on workOf a graph of these nodes.
@@ -70,6 +81,27 @@ DataSet thinnedOut(const DataSet& rows, std::size_t count) {
     return rows.taken(kept);
 }
 
+/// By their event weights, within each class. A negative weight carries a row's error as far as a positive one does.
+std::vector<double> frequenciesOf(const DataSet& rows) {
+    // Rows that weigh next to nothing here may stand for some that weigh more.
+    constexpr double evenShare = 0.2;
+    const std::span<const double> weights = rows.weights();
+    const bool hasClasses = rows.labels && rows.labels->kind != Labels::Kind::Pixels;
+    const auto classOf = [&](std::size_t row) { return hasClasses ? rows.labels->indices()[row] : 0; };
+    std::map<int, double> sums;
+    std::map<int, double> counts;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+        sums[classOf(row)] += std::abs(weights[row]);
+        ++counts[classOf(row)];
+    }
+    std::vector<double> frequencies;
+    for (std::size_t row = 0; row < weights.size(); ++row) {
+        const double mean = sums[classOf(row)] / counts[classOf(row)];
+        frequencies.push_back(std::lerp(mean > 0 ? std::abs(weights[row]) / mean : 0, 1.0, evenShare));
+    }
+    return frequencies;
+}
+
 bool isFinite(std::span<const float> numbers) {
     return std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); });
 }
@@ -86,9 +118,10 @@ public:
             fail("the rows, or the float model's outputs for them, hold numbers that are not finite");
         }
         const RowRecipe recipe{.count = rowCountFor(program_, task),
+                               .frequencies = frequenciesOf(rows_),
                                .favoured =
                                    Objective(stripped_, head_, task, realOutputs_).tailRows(realInputs_, realOutputs_),
-                               .strays = task.preserved == Preserved::Reconstruction,
+                               .strays = task.preserved == Preserved::AnomalyScore,
                                .seed = task.seed};
         inputs_ = makeRows(realInputs_, recipe, job.quiet());
         outputs_ = RowTable(runFloat(program_, inputs_.toArrays(model.inputShapes()), job.quiet()));
@@ -106,8 +139,8 @@ public:
 
     /// If the labels improve the network, it teaches in place of the float model.
     Classroom classroomFor(const ScalarNetwork& network, const Objective& objective, const Job& job) const {
-        if (const std::optional<RowTable> truth = objective.trueOutputs(rows_, realOutputs_)) {
-            const RowTable targets = objective.targetsFor(realInputs_, *truth);
+        if (const std::optional<RowTable> truth = objective.trueOutputs(rows_, realOutputs_); truth && task_.learnsTruth) {
+            const RowTable targets = objective.targetsFor(realInputs_, *truth, &realOutputs_);
             if (const auto better =
                     improvedByLabels(network, realInputs_, targets, stintWorkOf(task_), task_.seed, job)) {
                 return {*better,
@@ -129,24 +162,81 @@ private:
     RowTable outputs_{0, 0};
 };
 
+/// The turns of a training, each of which adds a rung for each climber.
+class Ascent {
+public:
+    Ascent(const TrainingTask& task, Ladder ladder, const std::function<double(const TrainedDesign&)>& test)
+        : task_(task), ladder_(std::move(ladder)), test_(test) {}
+
+    void run(const Job& job) {
+        constexpr double firstShare = 0.15;
+        const int turns = ceilDivide(sizeOf(task_.aims), climbers);
+        take(0, &Ladder::climbOn, job.part(0, turns > 1 ? firstShare : 1));
+        const int restarts = restartsFor(task_, ladder_.rungs().front().thinning.trainee().workDone());
+        // Restarts take the place of the second turn.
+        const int next = restarts > 0 ? 2 : 1;
+        const double stints = restarts * Ladder::stintsAgain + (turns - next) * Ladder::stintsOn;
+        const Job rest = job.part(firstShare, 1);
+        int done = 0;
+        const auto partOf = [&](int own) {
+            done += own;
+            return rest.part((done - own) / stints, done / stints);
+        };
+        for (int restart = 0; restart < restarts; ++restart) {
+            take(1, &Ladder::climbAgain, partOf(Ladder::stintsAgain));
+        }
+        for (int turn = next; turn < turns; ++turn) {
+            take(turn, &Ladder::climbOn, partOf(Ladder::stintsOn));
+        }
+    }
+
+private:
+    /// Until a design has kept the limit, none aims much higher than the first did.
+    double aimAt(std::size_t index) const {
+        const auto keepsLimit = [](const Rung& rung) { return rung.testedShare <= 1; };
+        const bool isSafe = ladder_.rungs().empty() || std::ranges::any_of(ladder_.rungs(), keepsLimit);
+        return isSafe ? task_.aims[index] : std::min(task_.aims[index], 1.3 * task_.aims[index % climbers]);
+    }
+
+    void take(int turn, Rung (Ladder::*climb)(double, std::uint64_t, const Job&) const, const Job& job) {
+        std::vector<std::optional<Rung>> rungs(std::min(sizeOf(task_.aims) - turn * climbers, climbers));
+        bool isFirstOnCaller = true;
+        parallelFor(rungs.size(), job.quiet(), [&](std::size_t climber, int worker) {
+            const bool reports = worker == 0 && std::exchange(isFirstOnCaller, false);
+            const Hash seed = Hasher().add("rung").add(task_.seed).add(ladder_.rungs().size() + climber).value();
+            rungs[climber] = (ladder_.*climb)(aimAt(turn * climbers + climber), seed, reports ? job : job.quiet());
+        });
+        for (std::optional<Rung>& rung : rungs) {
+            const double share = test_(rung->trained);
+            rung->testedShare = std::isnan(share) ? HUGE_VAL : std::max(share, 0.0);
+            ladder_.add(std::move(*rung));
+        }
+        job.report(1);
+    }
+
+    const TrainingTask& task_;
+    Ladder ladder_;
+    const std::function<double(const TrainedDesign&)>& test_;
+};
+
 } // namespace
 
 TrainingForecast forecastTraining(const Model& model, const TrainingTask& task) {
     const Program program = lowerExactly(model);
     const double work = unrolledWorkOf(program, program.nodes);
-    double stints = task.rows.labels || task.rows.targets ? labelStints : 0;
-    for (int ladder = 0; ladder < ladderCount; ++ladder) {
-        stints += Ladder::mostStints(ceilDivide(sizeOf(task.aims) - ladder, ladderCount));
-    }
+    const double stintWork = std::clamp(stintWorkOf(task), work * Trainee::shortestStint, work * Trainee::longestStint);
+    const int restarts = restartsFor(task, Ladder::stintsAtFirst * stintWork);
+    const int stints = climbers * (Ladder::stintsAtFirst + restarts * Ladder::stintsAgain) +
+                       std::max(sizeOf(task.aims) - climbers, 0) * Ladder::stintsOn +
+                       (task.learnsTruth && (task.rows.labels || task.rows.targets) ? labelStints : 0);
     // A term is multiplied once forward and twice backward.
-    const double multiplyAdds =
-        3 * stints * std::clamp(stintWorkOf(task), work * Trainee::shortestStint, work * Trainee::longestStint);
+    const double multiplyAdds = 3 * stints * stintWork;
     constexpr double usualMultiplyAddsPerSecond = 2e10;
     return {multiplyAdds, multiplyAdds / usualMultiplyAddsPerSecond};
 }
 
 void train(const Model& model, const TrainingTask& task, const Job& job,
-           const std::function<void(const TrainedDesign&)>& onDesign) {
+           const std::function<double(const TrainedDesign&)>& test) {
     if (task.rows.samples() == 0) {
         fail("there are no rows to train on");
     }
@@ -158,29 +248,8 @@ void train(const Model& model, const TrainingTask& task, const Job& job,
         fail("'{}' has no weights that could be retrained", model.name);
     }
     const Classroom classroom = teacher.classroomFor(student.network(), objective, job.part(0, preparing));
-
-    std::vector<Ladder> ladders;
-    for (int ladder = 0; ladder < ladderCount; ++ladder) {
-        const Hash seed = Hasher().add("ladder").add(task.seed).add(ladder).value();
-        ladders.emplace_back(task, student, Trainee(classroom, stintWorkOf(task), seed, job));
-    }
-    // The first designs take about three times as long as the others.
-    const int turns = ceilDivide(sizeOf(task.aims), ladderCount);
-    const auto shareAfter = [&](int done) {
-        return preparing + (done > 0 ? (1 - preparing) * (done + 2) / (turns + 2) : 0);
-    };
-    for (int turn = 0; turn < turns; ++turn) {
-        const std::span<const double> aims = std::span(task.aims).subspan(turn * ladderCount);
-        std::vector<TrainedDesign> designs(std::min(sizeOf(aims), ladderCount));
-        const Job part = job.part(shareAfter(turn), shareAfter(turn + 1));
-        bool isFirstOnCaller = true;
-        parallelFor(designs.size(), job.quiet(), [&](std::size_t ladder, int worker) {
-            const bool reports = worker == 0 && std::exchange(isFirstOnCaller, false);
-            designs[ladder] = ladders[ladder].climbTo(aims[ladder], reports ? part : job.quiet());
-        });
-        std::ranges::for_each(designs, std::cref(onDesign));
-        part.report(1);
-    }
+    Trainee start(classroom, stintWorkOf(task), Hasher().add("start").add(task.seed).value(), job);
+    Ascent(task, Ladder(task, student, std::move(start)), test).run(job.part(preparing, 1));
 }
 
 } // namespace lutra

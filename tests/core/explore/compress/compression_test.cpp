@@ -1,4 +1,5 @@
 #include "core/explore/compress/compression.hpp"
+#include "core/explore/compress/limit_judge.hpp"
 #include "core/explore/compress/remains.hpp"
 #include "core/explore/search/loss_gauge.hpp"
 #include "tests/support/errors.hpp"
@@ -142,6 +143,49 @@ TEST_F(Compress, KeepsTheRankingOfAnAutoencoderWithoutLabels) {
     EXPECT_THAT(report.notices, Contains(HasSubstr("stand in for the signal")));
     EXPECT_TRUE(report.best->departures.ranksAnomalies);
     EXPECT_GT(report.best->departures.tails.front().kept, 0.5);
+}
+
+TEST_F(Compress, KeepsTheRankingOfAnOutputThatIsTheScore) {
+    goal.limits = {{"anomaly_auc", 0.02}};
+    const auto scorer = twoLayers(16, 1, Function::Softplus);
+    const CompressionReport report = compress(Evaluator(scorer, unlabelledRows(1000, 1, {})), goal);
+    ASSERT_TRUE(report.best) << report.obstacle;
+    EXPECT_THAT(describe(report, goal), HasSubstr("own ranking"));
+    EXPECT_GT(report.best->departures.tails.front().kept, 0.6);
+}
+
+TEST_F(Compress, CountsTheRowsAtTheWorkingPointByTheirWeights) {
+    goal.limits = {{"efficiency", 0.2}};
+    DataSet data = unlabelledRows(400, 1);
+    const auto caveats = [&] { return LimitJudge(Evaluator(model, data), goal, {}).caveats(); };
+    EXPECT_THAT(caveats(), Contains(HasSubstr("about 2 of the held-out rows pass the threshold; give 4000 rows")));
+    data.workingPoint.share = 0.2;
+    EXPECT_TRUE(caveats().empty());
+
+    // As in a sample that is generated in slices, the rows with high scores are many and light.
+    data.workingPoint.share = 0.01;
+    std::vector<double> weights = columnOf(evaluator.floatOutputs().front().doubles(), 3, 2);
+    const double middle = weights[descendingOrder(weights)[200]];
+    std::ranges::transform(weights, weights.begin(), [&](double score) { return score > middle ? 1 : 100; });
+    data.eventWeights = Array({}, weights);
+    EXPECT_TRUE(caveats().empty());
+}
+
+/// Run it with --gtest_also_run_disabled_tests. It prints the figures of docs/compress.md.
+TEST_F(Compress, DISABLED_KeepsItsPromiseAtLength) {
+    const Evaluator fresh(model, unlabelledRows(4000, 1000));
+    const Array exact = fresh.floatOutputs().front();
+    const double best = expectedAuc(exact, exact);
+    goal.limits = {{"auc", 0.005}};
+    goal.effort = 0.4;
+    std::vector<double> shares;
+    for (goal.seed = 1; goal.seed <= 20; ++goal.seed) {
+        const Design design = compress(Evaluator(model, unlabelledRows(512, goal.seed)), goal).best.value().design;
+        shares.push_back((best - expectedAuc(exact, fresh.fixedOutputs(design).front())) / 0.005);
+    }
+    std::ranges::sort(shares);
+    fmt::print("Shares of the limit: {:.2f} in the median, and {:.2f} at worst\n", shares[10], shares.back());
+    EXPECT_LE(shares[18], 1);
 }
 
 TEST(DeparturesOf, FindsTheWorstRowsAndWhatIsKeptOfEachTail) {

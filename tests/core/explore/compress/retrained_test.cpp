@@ -2,6 +2,7 @@
 
 #include "core/explore/cluster/cluster_task.hpp"
 #include "core/explore/cluster/job_folder.hpp"
+#include "core/explore/diagnosis/findings.hpp"
 #include "core/explore/diagnosis/trace.hpp"
 #include "core/explore/results/comparison.hpp"
 #include "core/explore/sweep/sweep.hpp"
@@ -57,6 +58,23 @@ TEST(RetrainedTrace, HoldsHiddenLayersAgainstItsOwnWeightsAndOutputsAgainstTheMo
     EXPECT_EQ(trace.layers[1].total.largest, 0);
     EXPECT_DOUBLE_EQ(trace.layers[2].total.relative(), 0.5);
     EXPECT_DOUBLE_EQ(trace.outputError(), 0.5);
+}
+
+TEST(RetrainedTrace, BlamesNoSaturationThatTheWeightsWereTrainedWith) {
+    const Tensor identity({2, 2}, {1, 0, 0, 1});
+    const auto model = std::make_shared<const Model>(chainModel(
+        {2}, {denseLayer("hidden", identity, Tensor({2}, {0, 0})), denseLayer("out", identity, Tensor({2}, {0, 0}))}));
+    const auto isBlamed = [&](Design design, Overflow overflow) {
+        const FixedType narrow{4, 1, true, Rounding::Trn, overflow};
+        design.set(Scope::layer("hidden"), knobs::result, ElementTypes({narrow, {8, 4, true, Rounding::Trn, overflow}}));
+        const Trace trace = traceModel(*model, Evaluator(model).plan(design), {Array({2}, {3, 1, -2, 0.5, 0.5, 2})});
+        const bool isFound = std::ranges::count(diagnose(*model, trace), Finding::Kind::Overflow, &Finding::kind) > 0;
+        EXPECT_EQ(trace.overflowShare(1) > 0, isFound);
+        return isFound;
+    };
+    EXPECT_TRUE(isBlamed({}, Overflow::Sat));
+    EXPECT_FALSE(isBlamed(retrainedDesign(*model), Overflow::Sat));
+    EXPECT_TRUE(isBlamed(retrainedDesign(*model), Overflow::Wrap));
 }
 
 } // namespace

@@ -52,6 +52,24 @@ TEST(MadeRows, ComeOftenFromTheFavouredOnes) {
     EXPECT_NEAR(static_cast<double>(std::ranges::count(made.numbers, 500.0F)), 100, 25);
 }
 
+TEST(MadeRows, ComeFromEachRealOneByItsFrequency) {
+    const RowTable real = mixedRows(300);
+    std::vector<double> frequencies(300, 1);
+    frequencies[7] = 299;
+    const RowTable made = makeRows(real, {.count = 300, .frequencies = frequencies}, {});
+    EXPECT_NEAR(static_cast<double>(std::ranges::count(made.numbers, real[7][0])), 150, 25);
+}
+
+TEST(MadeRows, GoBeyondASparseTailButNotBeyondAnEdge) {
+    RowTable real(200, 1);
+    for (int row = 0; row < 200; ++row) {
+        real[row][0] = -1 - std::log(static_cast<float>(row + 1) / 200);
+    }
+    const auto [least, most] = std::ranges::minmax(makeRows(real, {.count = 20000}, {}).numbers);
+    EXPECT_GT(least, -1.1);
+    EXPECT_GT(most, real[0][0] + 1);
+}
+
 TEST(MadeRows, NeedOnlyOneRealOne) {
     const RowTable real = mixedRows(1);
     const RowTable made = makeRows(real, {.count = 10}, {});

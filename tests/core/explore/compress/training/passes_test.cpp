@@ -4,6 +4,7 @@
 #include "core/explore/compress/training/free_scales.hpp"
 #include "core/explore/compress/training/labels.hpp"
 #include "core/explore/compress/training/lut_prices.hpp"
+#include "core/explore/compress/training/offsets.hpp"
 #include "core/explore/compress/training/student.hpp"
 #include "core/explore/compress/training/survey.hpp"
 #include "core/run/block/simd.hpp"
@@ -189,7 +190,7 @@ TEST(TrainingPasses, GiveTheGradientOnEveryInstructionSet) {
 
 TEST(TrainingPasses, FindEveryObjectiveLeastAtTheFloatModel) {
     const Model model = Chain({6}).dense("code", 3, Function::Tanh).dense("out", 6).finish();
-    for (const Preserved preserved : {Preserved::Classes, Preserved::Values, Preserved::Reconstruction}) {
+    for (const Preserved preserved : {Preserved::Classes, Preserved::Values, Preserved::AnomalyScore}) {
         for (const std::optional<double> tail : {std::optional<double>(), std::optional(0.05)}) {
             UnrolledCase test(model, {.preserved = preserved, .tail = tail});
             EXPECT_NEAR(test.loss(), 0, 1e-4);
@@ -198,6 +199,39 @@ TEST(TrainingPasses, FindEveryObjectiveLeastAtTheFloatModel) {
             EXPECT_LT(test.gradientError(), 0.02);
         }
     }
+}
+
+TEST(TrainingPasses, CountTheErrorsOfAPositiveScoreInProportion) {
+    const Model model = Chain({6}).dense("fc", 4, Function::Tanh).dense("score", 1, Function::Softplus).finish();
+    UnrolledCase test(model, {.preserved = Preserved::AnomalyScore});
+    EXPECT_NEAR(test.loss(), 0, 1e-4);
+    test.disturb();
+    EXPECT_GT(test.loss(), 1e-4);
+    EXPECT_LT(test.gradientError(), 0.02);
+}
+
+TEST(TailWeights, AreHighestNearTheThreshold) {
+    std::vector<double> odds;
+    for (int row = -6000; row < 6000; ++row) {
+        odds.push_back(row / 1000.0);
+    }
+    // Above odds of x lie log(1 + exp(-x)) / 6 of the background, which is 1% at 2.8.
+    const TailWeights weights(odds, 0.01);
+    EXPECT_GT(weights.at(2.8), 4 * weights.at(-2));
+    EXPECT_GT(weights.at(-2), 0);
+}
+
+TEST(Offsets, LeaveAChannelThatIsAlwaysOnAndChangeNoOutput) {
+    UnrolledCase test(chainModel({1}, {denseLayer("hidden", Tensor({1, 1}, {1}), Tensor({1}, {200}), Function::Relu),
+                                       denseLayer("out", Tensor({1, 1}, {0.5}), Tensor({1}, {-100}))}));
+    auto& [graph, values] = test.network;
+    const ScalarGrid& grid = *std::ranges::find(graph.grids, false, &ScalarGrid::isSigned);
+    values[grid.step] = 0.125;
+    values[grid.reach] = 210;
+    const double before = test.loss();
+    dropOffsets(graph, values, test.lessons, 0);
+    EXPECT_LT(values[grid.reach], 20);
+    EXPECT_NEAR(test.loss(), before, 1e-5);
 }
 
 TEST(TrainingPasses, TellAGridWhetherItIsTooCoarseOrTooShort) {

@@ -3,6 +3,7 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/compress/training/lut_prices.hpp"
 #include "core/run/emulator/emulator.hpp"
+#include "core/run/metrics/metrics.hpp"
 #include "core/run/reference/reference.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
@@ -35,6 +36,10 @@ double relativeError(const Array& got, const Array& wanted) {
     return errors / squares;
 }
 
+struct TestedDesign : TrainedDesign {
+    double lossShare = 0;
+};
+
 /// A quick task whose limit is on the relativeError in the emulator.
 struct TrainingCase {
     TrainingCase(Model given, double limit, std::vector<Array> inputs = {})
@@ -52,14 +57,19 @@ struct TrainingCase {
                              runFloat(lowerExactly(model), inputs).front());
     }
 
-    std::vector<TrainedDesign> run(const Job& job = {}) const {
-        std::vector<TrainedDesign> designs;
-        train(model, task, job, [&](const TrainedDesign& design) { designs.push_back(design); });
+    std::vector<TestedDesign> run(const Job& job = {}) const {
+        std::vector<TestedDesign> designs;
+        train(model, task, job, [&](const TrainedDesign& design) {
+            designs.push_back({design, task.lossShare(design.design, {}) / forecastError});
+            return designs.back().lossShare;
+        });
         return designs;
     }
 
     Model model;
     TrainingTask task;
+    /// The task's forecast, as a share of what the test finds.
+    double forecastError = 1;
 };
 
 Model smallRegressor() {
@@ -101,12 +111,43 @@ TEST(Training, ShrinksAClassifierAndKeepsItsLossOnUnseenRows) {
 TEST(Training, GivesALadderOfEverSmallerDesigns) {
     TrainingCase test(smallRegressor(), 0.02);
     test.task.aims = {0.1, 0.3, 1, 3};
-    const std::vector<TrainedDesign> designs = test.run();
+    const std::vector<TestedDesign> designs = test.run();
     ASSERT_EQ(designs.size(), 4);
     for (std::size_t rung = 0; rung < designs.size(); ++rung) {
         EXPECT_NEAR(std::log2(designs[rung].lossShare / test.task.aims[rung]), 0, 1) << rung;
         EXPECT_TRUE(rung == 0 || designs[rung].price < designs[rung - 1].price) << rung;
     }
+}
+
+TEST(Training, HomesInOnItsAimWhenTheForecastIsWrong) {
+    for (const double error : {0.25, 4.0}) {
+        TrainingCase test(smallRegressor(), 0.02);
+        test.forecastError = error;
+        test.task.aims.assign(8, 1);
+        const std::vector<TestedDesign> designs = test.run();
+        EXPECT_GT(std::abs(std::log2(designs.front().lossShare)), 1) << error;
+        EXPECT_NEAR(std::log2(designs[6].lossShare * designs[7].lossShare) / 2, 0, 0.5) << error;
+    }
+}
+
+TEST(Training, ServesTheRowsThatWeighMost) {
+    // The weight lies on the rows whose first feature is high.
+    TrainingCase test(smallRegressor(), 0.1, normalInputs(smallRegressor(), 4096));
+    std::vector<double> weights;
+    std::vector<std::size_t> heavy;
+    for (const double feature : columnOf(test.task.rows.inputs.front().doubles(), 6, 0)) {
+        if (feature > 1.3) {
+            heavy.push_back(weights.size());
+        }
+        weights.push_back(feature > 1.3 ? 1000 : 1);
+    }
+    const auto errorAndPrice = [&] {
+        const TestedDesign result = test.run().front();
+        return test.errorOn(test.task.rows.taken(heavy).inputs, result.design) * result.price;
+    };
+    const double unweighted = errorAndPrice();
+    test.task.rows.eventWeights = Array({}, weights);
+    EXPECT_LT(errorAndPrice(), 0.7 * unweighted);
 }
 
 TEST(Training, NeedsNoScalingOfTheData) {
@@ -116,7 +157,7 @@ TEST(Training, NeedsNoScalingOfTheData) {
         std::vector<double> values;
         std::ranges::transform(kernel.values(), std::back_inserter(values), [&](double w) { return w / scale; });
         kernel = Tensor(kernel.shape(), values);
-        const TrainedDesign result = TrainingCase(model, 0.02, normalInputs(model, 1000, scale)).run().front();
+        const TestedDesign result = TrainingCase(model, 0.02, normalInputs(model, 1000, scale)).run().front();
         return result.price * std::sqrt(result.lossShare);
     };
     const double usual = priceAtScale(1);
@@ -129,7 +170,7 @@ TEST(Training, MakesDesignsThatBehaveInTheEmulatorAsInTraining) {
                                Chain({4, 3}).lstm("lstm", 3).dense("fc", 4, Function::Tanh).dense("out", 2).finish()}) {
         // With so many rows, training makes none and measures on these.
         const TrainingCase test(model, 0.05, normalInputs(model, 2048));
-        const TrainedDesign result = test.run().front();
+        const TestedDesign result = test.run().front();
         EXPECT_NEAR(result.lossShare * 0.05 / result.distortion, 1, 0.25);
         EXPECT_LT(result.lossShare, 2);
     }
@@ -138,8 +179,8 @@ TEST(Training, MakesDesignsThatBehaveInTheEmulatorAsInTraining) {
 TEST(Training, GivesTheSameDesignsOnAnyNumberOfThreads) {
     TrainingCase test(Chain({8, 16}).dense("fc", 160, Function::Relu).flatten("flat").dense("out", 1).finish(), 0.5);
     test.task.aims = {1, 1};
-    const std::vector<TrainedDesign> alone = test.run({.threads = 1});
-    const std::vector<TrainedDesign> shared = test.run({.threads = 5});
+    const std::vector<TestedDesign> alone = test.run({.threads = 1});
+    const std::vector<TestedDesign> shared = test.run({.threads = 5});
     EXPECT_TRUE(alone[0].design == shared[0].design);
     EXPECT_TRUE(alone[1].design == shared[1].design);
     EXPECT_FALSE(alone[0].design == alone[1].design);
@@ -153,7 +194,7 @@ TEST(Training, KeepsLockedTypesAndTrainsForThem) {
     test.task.base.setByHand(Scope::layer("fc1"), "activation.result", values);
     test.task.base.set(Scope::layer("out"), knobs::weight, FixedType{2, 2});
     test.task.base.set(Scope::model(), knobs::clock, 3.0);
-    const TrainedDesign result = test.run().front();
+    const TestedDesign result = test.run().front();
 
     EXPECT_TRUE(result.design.lockedPart().entries() == test.task.base.lockedPart().entries());
     EXPECT_EQ(result.design.find(Scope::layer("out"), knobs::weight), nullptr);
@@ -196,7 +237,7 @@ TEST(Training, TakesEveryKindOfLayer) {
         try {
             double share = test.run().front().lossShare;
             if (share > 2 && !mayWrap) {
-                // The rows have wild outliers. A ladder that misses its first aim so far starts again.
+                // The rows have wild outliers. Later designs learn from the first.
                 test.task.aims = {1, 1, 1};
                 share = test.run().back().lossShare;
             }
