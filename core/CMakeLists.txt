@@ -2,7 +2,7 @@
 set(folders base model read compile run hardware project explore workbench)
 
 lutra_library(base base USES fmt::fmt Threads::Threads)
-lutra_embed(lutra_base export/* hls/* verilog/* estimator/* parts/* icons/*)
+lutra_embed(lutra_base export/* hls/* verilog/* estimator/* parts/* icons/* python/*.py)
 lutra_library(model model USES lutra_base)
 lutra_library(read read USES lutra_model nlohmann_json::nlohmann_json PRIVATE HDF5::HDF5 PkgConfig::libzip ICU::uc
     onnx_proto)

@@ -20,6 +20,8 @@ Command compressCommand();
 Command qonnxCommand();
 Command resultsCommand();
 Command packCommand();
+Command replaceModelCommand();
+Command modelsCommand();
 Command submitCommand();
 Command jobsCommand();
 Command taskCommand();
@@ -43,6 +45,8 @@ std::vector<Command> allCommands() {
     commands.push_back(compressCommand());
     commands.push_back(resultsCommand());
     commands.push_back(packCommand());
+    commands.push_back(replaceModelCommand());
+    commands.push_back(modelsCommand());
     commands.push_back(submitCommand());
     commands.push_back(jobsCommand());
     commands.push_back(taskCommand());

@@ -1,9 +1,12 @@
 #include "app/cli/data_options.hpp"
 
+#include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
+#include "core/read/data/several_files.hpp"
 #include "core/workbench/data.hpp"
 #include "core/workbench/types.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace lutra::cli {
@@ -26,14 +29,34 @@ std::vector<std::string> commaSeparated(const Arguments& arguments, std::string_
     return items;
 }
 
-std::optional<ArraySource> arraySourceOf(const Arguments& arguments, std::string_view option) {
-    return arguments.has(option) ? std::optional(parseArraySource(arguments.text(option))) : std::nullopt;
+std::vector<ArraySource> arraySourcesOf(const Arguments& arguments, std::string_view option) {
+    std::vector<ArraySource> arrays;
+    std::ranges::transform(arguments.all(option), std::back_inserter(arrays), parseArraySource);
+    return arrays;
+}
+
+std::vector<DataSource> listedParts(const Arguments& arguments, const Model& model) {
+    PartLists lists{arraySourcesOf(arguments, "--input"), arraySourcesOf(arguments, "--labels"),
+                    arraySourcesOf(arguments, "--targets"), arraySourcesOf(arguments, "--event-weights"),
+                    commaSeparated(arguments, "--file-label")};
+    for (const std::string& text : commaSeparated(arguments, "--file-weight")) {
+        const std::optional<double> weight = parseAmount(text);
+        if (!weight) {
+            throw UsageError(fmt::format("--file-weight takes numbers, not '{}'", text));
+        }
+        lists.fileWeights.push_back(*weight);
+    }
+    try {
+        return partsFrom(lists, model);
+    } catch (const Error& error) {
+        throw UsageError(error.what());
+    }
 }
 
 LabelChoices labelChoicesOf(const Arguments& arguments, const Workbench& bench) {
     const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()));
     return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt,
-            arraySourceOf(arguments, "--event-weights")};
+            arraySourcesOf(arguments, "--event-weights")};
 }
 
 WorkingPoint workingPointOf(const Arguments& arguments, const WorkingPoint& present) {
@@ -51,7 +74,8 @@ Options inputOptions() {
     return inDataGroup({
         {.name = "--input",
          .value = "FILE[:PART]",
-         .help = "Samples in .npy, .npz, HDF5, CSV or .dat; PART is an array's name or columns. One for each input",
+         .help = "Samples in .npy, .npz, HDF5, ROOT, Parquet, CSV or .dat; PART is an array's name, columns or "
+                 "TREE:COLUMNS. One for each input, and again for further files",
          .repeats = true},
         {"--random", "N", "Use N seeded random samples in place of --input"},
         {"--seed", "N", "The seed of all that is random (default: 1)"},
@@ -61,28 +85,43 @@ Options inputOptions() {
 
 Options truthOptions() {
     return inDataGroup({
-        {"--labels", "FILE[:PART]", "One-hot rows, class indices, class names or regression targets"},
-        {"--targets", "FILE[:PART]", "What the output should be, for regression or anomaly detection"},
+        {.name = "--labels",
+         .value = "FILE[:PART]",
+         .help = "One-hot rows, class indices, class names or regression targets",
+         .repeats = true},
+        {.name = "--targets",
+         .value = "FILE[:PART]",
+         .help = "What the output should be, for regression or anomaly detection",
+         .repeats = true},
+        {.name = "--file-label",
+         .value = "A,B,...",
+         .help = "For each file of --input, the class of all its samples",
+         .repeats = true},
+        {.name = "--file-weight",
+         .value = "W,...",
+         .help = "For each file of --input, a factor on the weights of all its samples",
+         .repeats = true},
         {"--classes", "A,B,...",
          "The classes in the order of the model's scores, or an autoencoder's background first"},
         {"--scored-output", "N", "Which output, from 1, the labels describe (default: the first that they fit)"},
-        {"--event-weights", "FILE[:PART]", "A weight for each sample, which may be negative"},
+        {.name = "--event-weights",
+         .value = "FILE[:PART]",
+         .help = "A weight for each sample, which may be negative",
+         .repeats = true},
         {"--background-rate", "RATE",
          "The working point of efficiencies, as 0.025% or '10 kHz of 40 MHz' (default: the project's, or 1%)"},
     });
 }
 
 std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workbench& bench) {
-    DataSource data;
-    for (const std::string& input : arguments.all("--input")) {
-        data.inputs.push_back(parseArraySource(input));
-    }
-    data.labels = arraySourceOf(arguments, "--labels");
-    data.targets = arraySourceOf(arguments, "--targets");
-    if (data.inputs.empty() && (data.labels || data.targets)) {
+    const bool hasFiles = arguments.has("--input");
+    if (!hasFiles && (arguments.has("--labels") || arguments.has("--targets"))) {
         throw UsageError("--labels and --targets need --input");
     }
-    if (data.inputs.empty() && arguments.has("--event-weights") && (arguments.has("--random") || !bench.project())) {
+    if (!hasFiles && (arguments.has("--file-label") || arguments.has("--file-weight"))) {
+        throw UsageError("--file-label and --file-weight need --input");
+    }
+    if (!hasFiles && arguments.has("--event-weights") && (arguments.has("--random") || !bench.project())) {
         throw UsageError("--event-weights needs --input, or a project with data");
     }
     if (arguments.has("--input") && arguments.has("--random")) {
@@ -91,13 +130,13 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workben
     if (!arguments.has("--input") && !arguments.has("--random")) {
         return std::nullopt;
     }
+    DataSource data;
     data.random.samples = arguments.integer("--random", 1, largestInt).value_or(data.random.samples);
     data.random.seed = arguments.integer("--seed", 0, largestInt).value_or(data.random.seed);
     const LabelChoices choices = labelChoicesOf(arguments, bench);
     data.classNames = choices.classNames;
     data.output = choices.output;
-    data.eventWeights = choices.eventWeights;
-    return data;
+    return hasFiles ? withParts(data, listedParts(arguments, bench.model())) : data;
 }
 
 void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {

@@ -82,7 +82,6 @@ Document::~Document() {
 void Document::open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data) {
     runner_->cancel();
     estimator_->cancel();
-    ++openings_;
     keepTimer_->stop();
     undoStack_->clear();
     savedState_ = project ? project->savedState() : state;
@@ -90,6 +89,11 @@ void Document::open(std::shared_ptr<Project> project, const ProjectState& state,
     if (project) {
         bench_.emplace(std::move(project), state, std::move(data));
     }
+    startAfresh();
+}
+
+void Document::startAfresh() {
+    ++openings_;
     selection_.clear();
     evaluation_ = {};
     uncorrected_.reset();
@@ -163,6 +167,11 @@ void Document::setEmbedsData(bool embeds) {
 
 void Document::attachData(const DataSource& source, DataSet data, Hash hash) {
     edit([&](Workbench& bench) { bench.setData(source, std::move(data), hash); }, tr("Attach data"));
+}
+
+void Document::replaceModel(const Workbench& next) {
+    const Workbench own(storeQueue_.closingHere(next.project()), next.state(), next.data());
+    edit([&](Workbench& bench) { bench = own; }, tr("Replace the model"));
 }
 
 void Document::select(std::vector<LayerId> layers) {
@@ -252,6 +261,14 @@ void Document::edit(const std::function<void(Workbench&)>& change, const QString
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it is an edit, and no container swaps by it.
 void Document::swap(Workbench& other) {
+    if (other.project() != project()) {
+        runner_->cancel();
+        estimator_->cancel();
+        std::swap(bench_.value(), other);
+        keepTimer_->start();
+        startAfresh();
+        return;
+    }
     // Reports are stored as they come, and are no part of an edit.
     other.setComparisons(comparisons());
     std::swap(bench_.value(), other);

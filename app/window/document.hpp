@@ -19,7 +19,7 @@ class Document : public QObject {
     Q_OBJECT
 
 public:
-    /// What differs from before. Opening or closing a project sets them all.
+    /// What differs from before. Opening or closing a project sets them all, as does turning to another of its models.
     struct Change {
         bool project = false;
         bool design = false;
@@ -87,6 +87,8 @@ public:
     void setExportOptions(const ExportOptions& options);
     /// `hash` is data.hash(), which is better worked out in the background with the loading.
     void attachData(const DataSource& source, DataSet data, Hash hash);
+    /// `next` is the workbench with another of the project's models.
+    void replaceModel(const Workbench& next);
 
     /// In the order of the model. None stands for the whole model.
     const std::vector<LayerId>& selection() const { return selection_; }
@@ -126,6 +128,7 @@ private:
 
     void edit(const std::function<void(Workbench&)>& change, const QString& text, const QString& gesture = {});
     void swap(Workbench& other);
+    void startAfresh();
     void scoreOrSettle();
     void takeSettled(const Design& design, const Notices& notices);
     void keepEdits();

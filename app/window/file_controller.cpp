@@ -6,6 +6,7 @@
 #include "app/window/document.hpp"
 #include "app/window/examples.hpp"
 #include "app/window/file_role.hpp"
+#include "app/window/model_controller.hpp"
 #include "app/window/project_opener.hpp"
 #include "app/window/project_saver.hpp"
 #include "app/window/prompts.hpp"
@@ -48,6 +49,7 @@ FileController::FileController(Shell& shell, CommandBars& bars, StartPage& start
     connect(&sorter_, &JobRunner::failed, &shell, &Shell::showError);
     addOpeningCommands(bars);
     addProjectCommands(bars);
+    new ModelController(shell);
     bars.addLast(
         makeCommand(this, "quit", tr("&Quit"), [this] { shell_.close(); }, tr("Ctrl+Q")), Shell::Menu::Project);
     connectStartPage();

@@ -42,7 +42,7 @@ FileRole roleOf(const std::filesystem::path& file) {
     if (suffix == projectSuffix || isProjectFile(file)) {
         return FileRole::Project;
     }
-    if (endsIn({".npy", ".npz", ".csv", ".tsv", ".dat", ".txt"})) {
+    if (endsIn({".npy", ".npz", ".root", ".parquet", ".pq", ".csv", ".tsv", ".dat", ".txt"})) {
         return FileRole::Data;
     }
     if (endsIn({".xml", ".rpt"})) {

@@ -142,7 +142,12 @@ void ProjectOpener::readModel(const fs::path& file, const fs::path& weights) {
 void ProjectOpener::adopt(std::shared_ptr<Project> project) {
     std::optional<ProjectState> unsaved;
     // Not as a job, for cancelling that would close the project, and so drop the edits that it has taken over.
-    runWhileWaiting([&] { unsaved = project->recoverUnsaved(); });
+    runWhileWaiting([&] {
+        unsaved = project->recoverUnsaved();
+        if (unsaved && unsaved->model != project->modelNumber()) {
+            project = queue_.closingHere(project->withModel(unsaved->model));
+        }
+    });
     opening_ = {.project = std::move(project)};
     opening_.state = opening_.project->savedState();
     if (unsaved) {

@@ -231,8 +231,9 @@ void SweepController::showCards() {
         const SweepRecord& sweep = *next;
         // The feed is a moment behind a sweep that has just ended.
         const bool isComplete = sweep.finished >= sweep.points || sweep.id == current_.id;
-        if (!isComplete && sweep.engine == engineVersion && sweep.data == document_.state().scoringKey() &&
-            !isRunning(sweep) && !cluster_.isAt(sweep) && abandoned_ && !abandoned_->contains(keyOf(sweep))) {
+        if (!isComplete && sweep.engine == engineVersion && sweep.model == document_.state().model &&
+            sweep.data == document_.state().scoringKey() && !isRunning(sweep) && !cluster_.isAt(sweep) && abandoned_ &&
+            !abandoned_->contains(keyOf(sweep))) {
             cards.append({titleOf(sweep),
                           tr("Paused at %L1 of %L2 points").arg(sweep.finished).arg(sweep.points),
                           static_cast<double>(sweep.finished) / static_cast<double>(sweep.points),

@@ -1,6 +1,7 @@
 #include "core/workbench/data.hpp"
 
 #include "core/project/store/project.hpp"
+#include "core/read/data/several_files.hpp"
 #include "core/run/metrics/label_matching.hpp"
 
 namespace lutra {
@@ -13,12 +14,15 @@ LoadedData tryData(const Model& model, const DataSource& source, const Job& job)
 
 Notices loadSavedData(Workbench& bench, const LabelChoices& choices, const Job& job) {
     ProjectState state = bench.state();
-    if (!bench.project() || !state.data || (choices.classNames.empty() && !choices.output && !choices.eventWeights)) {
+    if (!bench.project() || !state.data ||
+        (choices.classNames.empty() && !choices.output && choices.eventWeights.empty())) {
         return bench.loadSavedData(job);
     }
     state.data->classNames = choices.classNames.empty() ? state.data->classNames : choices.classNames;
     state.data->output = choices.output ? choices.output : state.data->output;
-    state.data->eventWeights = choices.eventWeights ? choices.eventWeights : state.data->eventWeights;
+    if (!choices.eventWeights.empty()) {
+        state.data = withEventWeights(*state.data, choices.eventWeights);
+    }
     DataSet data = bench.project()->loadData(state, job);
     const Hash hash = data.hash();
     bench.setData(*state.data, std::move(data), hash);

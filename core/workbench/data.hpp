@@ -18,7 +18,8 @@ LoadedData tryData(const Model& model, const DataSource& source, const Job& job 
 struct LabelChoices {
     std::vector<std::string> classNames;
     std::optional<int> output;
-    std::optional<ArraySource> eventWeights;
+    /// As in PartLists.
+    std::vector<ArraySource> eventWeights;
 };
 
 /// Workbench::loadSavedData, with the labels read by these choices.

@@ -28,7 +28,7 @@ Destination::Destination(Workbench bench, const std::filesystem::path& file)
         project_ = takingResults(bench_.project());
     } else if (std::filesystem::exists(file, ignored)) {
         project_ = takingResults(Project::open(file));
-        requireSameModel();
+        turnToSameModel();
         std::ranges::copy(reportComparisons(Workbench(project_, project_->savedState())), std::back_inserter(reports_));
     } else {
         // Another job may make the project meanwhile, and open() will then find it.
@@ -36,10 +36,15 @@ Destination::Destination(Workbench bench, const std::filesystem::path& file)
     }
 }
 
-void Destination::requireSameModel() const {
-    if (project_->model()->hash != bench_.model().hash) {
-        fail("{}: this project holds another model; give the results a project of their own", file_.string());
+void Destination::turnToSameModel() {
+    const std::vector<StoredModel> models = project_->models();
+    const auto same = std::ranges::find(models, bench_.model().hash, &StoredModel::hash);
+    if (same == models.end()) {
+        fail("{}: this project holds another model; put this one into it with replace-model, or give the results a "
+             "project of their own",
+             file_.string());
     }
+    project_ = project_->withModel(same->number);
 }
 
 Project& Destination::open() {
@@ -67,7 +72,7 @@ void Destination::create(const ProjectState& wanted) {
             throw;
         }
         project_ = Project::open(file_);
-        requireSameModel();
+        turnToSameModel();
     }
 }
 

@@ -26,7 +26,7 @@ public:
 private:
     void create(const ProjectState& wanted);
     void adoptData(const ProjectState& wanted);
-    void requireSameModel() const;
+    void turnToSameModel();
 
     Workbench bench_;
     std::shared_ptr<Project> project_;

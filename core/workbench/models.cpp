@@ -106,6 +106,9 @@ public:
         } else if (!pins.empty()) {
             result_.notices.emplace_back("without data the pinned designs cannot be scored again");
         }
+        if (after_.data() && after_.state().dataHash != before_.state().dataHash) {
+            result_.notices.emplace_back("the data is not the same as before, so the earlier results are stale");
+        }
         noteWhatStayed(result_.unplaced, lostWeights, result_.notices);
         if (!before_.project()->reports().empty()) {
             result_.notices.push_back(fmt::format("the imported reports stay with model {}", result_.from.title()));
@@ -217,11 +220,11 @@ Replacement replaceModel(const Workbench& bench, const ModelSource& source, cons
         fail("Slurm jobs are still at work with the present model; wait for them, or cancel them");
     }
     std::optional<LoadedData> loaded;
-    if (!options.withoutData && (options.data || bench.data())) {
+    if (!options.withoutData && (options.data || bench.state().data)) {
         try {
             loaded = dataFitting(*model, bench, options.data ? *options.data : *bench.state().data, job.part(0, 0.1));
         } catch (const Error& error) {
-            throw DataMisfit(fmt::format("the data does not fit {}: {}", name, error.what()));
+            throw DataMisfit(fmt::format("the data cannot be used with {}: {}", name, error.what()));
         }
     }
     const Workbench after = benchWith(bench, bench.project()->addModel(source, model), std::move(loaded));

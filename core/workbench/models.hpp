@@ -14,7 +14,7 @@ Workbench benchOf(const Workbench& bench, ModelNumber model, const Job& job = {}
 /// `notices` gets what did not follow.
 Design designFor(const Workbench& bench, const Result& result, Notices& notices);
 
-/// The project's data does not fit the model that is to replace its own.
+/// The data does not fit the model that is to replace the project's, or cannot be read.
 class DataMisfit : public Error {
 public:
     using Error::Error;

@@ -135,6 +135,9 @@ std::vector<Array> Workbench::predict(Notices& notices, const Job& job) const {
     notices.insert(notices.end(), plan->notices.begin(), plan->notices.end());
     requireData();
     std::vector<Array> outputs = evaluator_->countedRun(design(), job).outputs;
+    for (Array& output : outputs) {
+        output = output.held(job);
+    }
     std::ranges::move(wrapNotices(*this, job), std::back_inserter(notices));
     return outputs;
 }

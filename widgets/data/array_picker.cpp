@@ -22,21 +22,22 @@ ArrayPicker::ArrayPicker(const QString& role, QWidget* parent)
     : QWidget(parent), role_(role), path_(new QLineEdit), selector_(new QLineEdit) {
     path_->setObjectName("path");
     path_->setAccessibleName(tr("%1: file").arg(role));
-    path_->setPlaceholderText(tr(".npy, .npz, HDF5, CSV or .dat"));
+    path_->setPlaceholderText(tr(".npy, .npz, HDF5, ROOT, Parquet, CSV or .dat"));
     selector_->setObjectName("selector");
     selector_->setAccessibleName(tr("%1: array or columns").arg(role));
-    selector_->setPlaceholderText(tr("Array or columns"));
+    selector_->setPlaceholderText(tr("Array, tree or columns"));
     selector_->setToolTip(
-        tr("An array's name, or columns such as pt,eta or 1-16. You can also pick them in the preview."));
+        tr("An array's name, or columns such as pt,eta or 1-16. You can also pick them in the preview. In ROOT and "
+           "Parquet files, pt[:4] takes four values of each list, and pt+eta+phi[:4] four objects one after another."));
     auto* button = new QPushButton(tr("Browse…"));
     button->setAccessibleName(tr("%1: browse").arg(role));
     button->setAutoDefault(false);
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(path_, 5);
+    layout->addWidget(path_, 4);
     layout->addWidget(button);
-    layout->addWidget(selector_, 2);
+    layout->addWidget(selector_, 3);
     setFocusProxy(path_);
     setAcceptDrops(true);
 
@@ -58,11 +59,7 @@ std::optional<ArraySource> ArrayPicker::source() const {
 
 void ArrayPicker::setSource(const std::optional<ArraySource>& source) {
     path_->setText(source ? pathToQString(source->path) : QString());
-    setSelector(source ? source->selector : "");
-}
-
-void ArrayPicker::setSelector(const std::string& selector) {
-    selector_->setText(toQString(selector));
+    selector_->setText(source ? toQString(source->selector) : QString());
 }
 
 bool ArrayPicker::eventFilter(QObject* watched, QEvent* event) {
@@ -81,8 +78,11 @@ void ArrayPicker::dropEvent(QDropEvent* event) {
 }
 
 void ArrayPicker::browse() {
-    choose(QFileDialog::getOpenFileName(
-        this, role_, path_->text(), tr("Data (*.npy *.npz *.h5 *.hdf5 *.hdf *.csv *.tsv *.dat *.txt);;All files (*)")));
+    choose(QFileDialog::getOpenFileName(this, role_, path_->text(), fileFilter()));
+}
+
+QString ArrayPicker::fileFilter() {
+    return tr("Data (*.npy *.npz *.h5 *.hdf5 *.hdf *.root *.parquet *.pq *.csv *.tsv *.dat *.txt);;All files (*)");
 }
 
 void ArrayPicker::choose(const QString& path) {

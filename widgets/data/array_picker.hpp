@@ -16,11 +16,13 @@ public:
     /// `role` says what the array is for, as in "Labels".
     explicit ArrayPicker(const QString& role, QWidget* parent = nullptr);
 
+    /// For a QFileDialog.
+    static QString fileFilter();
+
     const QString& role() const { return role_; }
     /// Nothing while no file is named.
     std::optional<ArraySource> source() const;
     void setSource(const std::optional<ArraySource>& source);
-    void setSelector(const std::string& selector);
 
 signals:
     void changed();

@@ -2,19 +2,23 @@
 
 #include "core/base/text.hpp"
 #include "core/model/model.hpp"
+#include "core/read/data/several_files.hpp"
 #include "widgets/data/array_picker.hpp"
+#include "widgets/data/part_list.hpp"
 #include "widgets/data/preview_view.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
+#include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QRadioButton>
+#include <QScopedValueRollback>
 #include <QSpinBox>
 #include <QStackedWidget>
 #include <QTimer>
@@ -30,18 +34,24 @@ constexpr int mostRandomSamples = 10'000'000;
 } // namespace
 
 DataDialog::DataDialog(const Model& model, QWidget* parent)
-    : QDialog(parent), useFiles_(new QRadioButton(tr("From &files"))),
+    : QDialog(parent), parts_(new PartList(this)), useFiles_(new QRadioButton(tr("From &files"))),
       useRandom_(new QRadioButton(tr("&Random inputs"))), classNames_(new QLineEdit), output_(new QComboBox(this)),
       samples_(new QSpinBox), seed_(new QSpinBox), preview_(new PreviewView), status_(plainLabel()),
       details_(new QPlainTextEdit), pause_(new QTimer(this)) {
     setWindowTitle(tr("Data"));
-    resize(860, 620);
+    resize(900, 720);
     useRandom_->setObjectName("random");
     useFiles_->setChecked(true);
     auto* modes = new QHBoxLayout;
     modes->addWidget(useFiles_);
     modes->addWidget(useRandom_);
     modes->addStretch();
+    auto* add = new QPushButton(tr("&Add files…"));
+    add->setToolTip(tr("Add the samples of further files, such as signals beside the background. Each file can have a "
+                       "label and a weight."));
+    add->setAutoDefault(false);
+    connect(add, &QPushButton::clicked, this, &DataDialog::browseForParts);
+    modes->addWidget(add);
     auto* pages = new QStackedWidget;
     pages->addWidget(makeFilesPage(model));
     pages->addWidget(makeRandomPage());
@@ -73,7 +83,8 @@ DataDialog::DataDialog(const Model& model, QWidget* parent)
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     current_ = inputs_.front();
     current_->setFocus();
-    accept_->setEnabled(false);
+    onArrayEdited();
+    pause_->stop();
     ask();
 }
 
@@ -93,6 +104,9 @@ QWidget* DataDialog::makeFilesPage(const Model& model) {
     targets_ = makePicker(tr("Targets"));
     targets_->setToolTip(tr("Optional: what the output should be, for regression or anomaly detection."));
     form->addRow(tr("&Targets"), targets_);
+    eventWeights_ = makePicker(tr("Event weights"));
+    eventWeights_->setToolTip(tr("Optional: a weight for each sample, which may be negative."));
+    form->addRow(tr("Event &weights"), eventWeights_);
     classNames_->setObjectName("classes");
     classNames_->setPlaceholderText(tr("Optional: in the order of the model's scores, or the background first"));
     form->addRow(tr("Class &names"), classNames_);
@@ -104,13 +118,17 @@ QWidget* DataDialog::makeFilesPage(const Model& model) {
     form->addRow(tr("Scored &output"), output_);
     form->setRowVisible(output_, model.outputs.size() > 1);
 
+    connect(parts_, &PartList::edited, this, &DataDialog::onEdited);
+    connect(parts_, &PartList::currentChanged, this, &DataDialog::showCurrentPart);
     connect(classNames_, &QLineEdit::textChanged, this, &DataDialog::onEdited);
     connect(output_, &QComboBox::currentIndexChanged, this, &DataDialog::onEdited);
-    connect(preview_, &PreviewView::selectorPicked, this,
-            [this](const std::string& selector) { current_->setSelector(selector); });
+    connect(preview_, &PreviewView::selectorPicked, this, [this](const std::string& selector) {
+        current_->setSource(ArraySource{previewed().value_or(ArraySource()).path, selector});
+    });
     auto* page = new QWidget;
     auto* layout = new QVBoxLayout(page);
     layout->setContentsMargins({});
+    layout->addWidget(parts_);
     layout->addLayout(form);
     layout->addWidget(preview_, 1);
     return page;
@@ -141,7 +159,7 @@ ArrayPicker* DataDialog::makePicker(const QString& role) {
     auto* picker = new ArrayPicker(role);
     picker->setObjectName(role);
     connect(picker, &ArrayPicker::entered, this, [this, picker] { turnTo(picker); });
-    connect(picker, &ArrayPicker::changed, this, &DataDialog::onEdited);
+    connect(picker, &ArrayPicker::changed, this, &DataDialog::onArrayEdited);
     return picker;
 }
 
@@ -150,27 +168,22 @@ DataSource DataDialog::source() const {
     if (useRandom_->isChecked()) {
         return result;
     }
-    for (const ArrayPicker* picker : inputs_) {
-        result.inputs.push_back(picker->source().value_or(ArraySource()));
-    }
-    result.labels = labels_->source();
-    result.targets = targets_->source();
     for (const QString& name : classNames_->text().trimmed().split(',', Qt::SkipEmptyParts)) {
         result.classNames.push_back(name.trimmed().toStdString());
     }
     if (output_->currentIndex() > 0) {
         result.output = output_->currentIndex() - 1;
     }
-    return result;
+    return withParts(result, parts_->parts());
 }
 
 void DataDialog::setSource(const DataSource& source) {
     (source.inputs.empty() ? useRandom_ : useFiles_)->setChecked(true);
-    for (std::size_t i = 0; i < inputs_.size(); ++i) {
-        inputs_[i]->setSource(i < source.inputs.size() ? std::optional(source.inputs[i]) : std::nullopt);
+    std::vector<DataSource> parts = partsOf(source);
+    for (DataSource& part : parts) {
+        part.inputs.resize(inputs_.size());
     }
-    labels_->setSource(source.labels);
-    targets_->setSource(source.targets);
+    parts_->setParts(std::move(parts));
     classNames_->setText(toQString(join(source.classNames, ", ")));
     output_->setCurrentIndex(source.output.value_or(-1) + 1);
     samples_->setValue(source.random.samples);
@@ -179,6 +192,13 @@ void DataDialog::setSource(const DataSource& source) {
 
 void DataDialog::addFiles(const std::vector<std::filesystem::path>& files) {
     useFiles_->setChecked(true);
+    const auto holdsTables = [](const std::filesystem::path& file) {
+        return file.extension() == ".root" || file.extension() == ".parquet";
+    };
+    if (std::ranges::all_of(files, holdsTables)) {
+        parts_->addFiles(files);
+        return;
+    }
     std::vector<ArrayPicker*> pickers = inputs_;
     pickers.insert(pickers.end(), {labels_, targets_});
     auto file = files.begin();
@@ -187,6 +207,44 @@ void DataDialog::addFiles(const std::vector<std::filesystem::path>& files) {
             picker->setSource(ArraySource{*file++});
         }
     }
+}
+
+void DataDialog::browseForParts() {
+    std::vector<std::filesystem::path> files;
+    for (const QString& name : QFileDialog::getOpenFileNames(this, tr("Add Files"), {}, ArrayPicker::fileFilter())) {
+        files.push_back(toPath(name));
+    }
+    if (!files.empty()) {
+        useFiles_->setChecked(true);
+        parts_->addFiles(files);
+    }
+}
+
+void DataDialog::showCurrentPart() {
+    const QScopedValueRollback showing(isShowingPart_, true);
+    const DataSource& part = parts_->current();
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
+        inputs_[i]->setSource(part.inputs[i]);
+    }
+    labels_->setSource(part.labels);
+    targets_->setSource(part.targets);
+    eventWeights_->setSource(part.eventWeights);
+    onEdited();
+}
+
+void DataDialog::onArrayEdited() {
+    if (isShowingPart_) {
+        return;
+    }
+    DataSource arrays;
+    for (const ArrayPicker* picker : inputs_) {
+        arrays.inputs.push_back(picker->source().value_or(ArraySource()));
+    }
+    arrays.labels = labels_->source();
+    arrays.targets = targets_->source();
+    arrays.eventWeights = eventWeights_->source();
+    parts_->setCurrentArrays(std::move(arrays));
+    onEdited();
 }
 
 void DataDialog::turnTo(ArrayPicker* picker) {
@@ -203,8 +261,13 @@ void DataDialog::onEdited() {
     pause_->start();
 }
 
+std::optional<ArraySource> DataDialog::previewed() const {
+    const std::optional<ArraySource> input = inputs_.front()->source();
+    return current_->source() || !input ? current_->source() : ArraySource{input->path};
+}
+
 void DataDialog::askForPreview() {
-    if (const auto file = current_->source()) {
+    if (const auto file = previewed()) {
         emit previewWanted(*file);
     } else {
         preview_->setMessage(tr("%1: browse for a file, or drop one on its row.").arg(current_->role()));
@@ -227,13 +290,13 @@ void DataDialog::ask() {
 }
 
 void DataDialog::showPreview(const ArraySource& source, Preview preview) {
-    if (source == current_->source()) {
+    if (source == previewed()) {
         preview_->setPreview(current_->role(), std::move(preview));
     }
 }
 
 void DataDialog::showPreviewFailure(const ArraySource& source, const QString& message) {
-    if (source == current_->source()) {
+    if (source == previewed()) {
         preview_->setMessage(message);
     }
 }

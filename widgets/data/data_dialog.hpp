@@ -15,9 +15,10 @@ class QTimer;
 namespace lutra {
 
 class ArrayPicker;
+class PartList;
 class PreviewView;
 
-/// Maps files to a model's inputs, labels and targets, or chooses seeded random inputs.
+/// Maps files to a model's inputs, labels, targets and event weights, or chooses seeded random inputs.
 /// It reads nothing itself: it asks for previews and trial loads, and drops answers to questions that are outdated.
 /// It can be accepted only once the source that it shows has loaded.
 class DataDialog : public QDialog {
@@ -28,7 +29,7 @@ public:
 
     DataSource source() const;
     void setSource(const DataSource& source);
-    /// Puts each file into the first row that has none.
+    /// Puts each file into the first row that has none. ROOT and Parquet files join the list of files instead.
     void addFiles(const std::vector<std::filesystem::path>& files);
 
     void showPreview(const ArraySource& source, Preview preview);
@@ -44,8 +45,13 @@ private:
     QWidget* makeFilesPage(const Model& model);
     QWidget* makeRandomPage();
     ArrayPicker* makePicker(const QString& role);
+    void showCurrentPart();
+    void onArrayEdited();
+    void browseForParts();
     void turnTo(ArrayPicker* picker);
     void onEdited();
+    /// A row without a file shows the first input's, which may hold its columns too.
+    std::optional<ArraySource> previewed() const;
     void askForPreview();
     void ask();
     void showStatus(const QString& headline, const QColor& colour, const QString& details = {});
@@ -53,8 +59,11 @@ private:
     std::vector<ArrayPicker*> inputs_;
     ArrayPicker* labels_ = nullptr;
     ArrayPicker* targets_ = nullptr;
+    ArrayPicker* eventWeights_ = nullptr;
     /// The row whose file the preview shows.
     ArrayPicker* current_ = nullptr;
+    bool isShowingPart_ = false;
+    PartList* parts_;
     QRadioButton* useFiles_;
     QRadioButton* useRandom_;
     QLineEdit* classNames_;

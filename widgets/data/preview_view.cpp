@@ -1,6 +1,7 @@
 #include "widgets/data/preview_view.hpp"
 
 #include "core/base/utility.hpp"
+#include "widgets/data/column_list.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>
@@ -9,6 +10,8 @@
 #include <QListWidget>
 #include <QScopedValueRollback>
 #include <QTableWidget>
+
+#include <algorithm>
 
 namespace lutra {
 namespace {
@@ -24,7 +27,8 @@ QStringList toQStrings(const std::vector<std::string>& texts) {
 } // namespace
 
 PreviewView::PreviewView(QWidget* parent)
-    : QWidget(parent), caption_(hintLabel()), arrays_(new QListWidget), table_(new QTableWidget) {
+    : QWidget(parent), caption_(hintLabel()), arrays_(new QListWidget), table_(new QTableWidget),
+      columns_(new ColumnList) {
     caption_->setObjectName("caption");
     arrays_->setAccessibleName(tr("Arrays in the file"));
     table_->setAccessibleName(tr("Preview"));
@@ -36,6 +40,7 @@ PreviewView::PreviewView(QWidget* parent)
     auto* views = new QHBoxLayout;
     views->addWidget(arrays_, 1);
     views->addWidget(table_, 3);
+    views->addWidget(columns_, 3);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(caption_);
@@ -47,6 +52,8 @@ PreviewView::PreviewView(QWidget* parent)
         }
     });
     connect(table_, &QTableWidget::itemSelectionChanged, this, &PreviewView::pickColumns);
+    connect(columns_, &ColumnList::columnsPicked, this,
+            [this](const std::vector<int>& columns) { emit selectorPicked(preview_.selectorFor(columns)); });
 }
 
 void PreviewView::setPreview(const QString& role, Preview preview) {
@@ -56,11 +63,20 @@ void PreviewView::setPreview(const QString& role, Preview preview) {
                            preview.rowHeadings == preview_.rowHeadings;
     preview_ = std::move(preview);
     fillArrays();
-    if (!sameCells) {
-        fillTable();
+    const bool isListed = !preview_.listed.empty();
+    table_->setVisible(!isListed);
+    columns_->setVisible(isListed);
+    if (isListed) {
+        columns_->setPreview(preview_);
+    } else {
+        if (!sameCells) {
+            fillTable();
+        }
+        selectChosenColumns();
     }
-    selectChosenColumns();
-    const QString advice = preview_.array ? tr("Select columns to take only those.") : tr("Pick one.");
+    const QString advice = isListed         ? tr("Select columns in the model's order, with Ctrl and Shift.")
+                           : preview_.array ? tr("Select columns to take only those.")
+                                            : tr("Pick one.");
     caption_->setText(tr("%1: %2. %3").arg(role, toQString(preview_.caption), advice));
 }
 
@@ -112,7 +128,8 @@ void PreviewView::pickColumns() {
     for (const QModelIndex& index : table_->selectionModel()->selectedColumns()) {
         columns.push_back(index.column());
     }
-    emit selectorPicked(preview_.selectorFor(std::move(columns)));
+    std::ranges::sort(columns);
+    emit selectorPicked(preview_.selectorFor(columns));
 }
 
 } // namespace lutra

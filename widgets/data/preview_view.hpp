@@ -10,7 +10,9 @@ class QTableWidget;
 
 namespace lutra {
 
-/// Shows a file's arrays and the first rows of one. Picking an array or columns gives a selector.
+class ColumnList;
+
+/// Shows a file's arrays or trees, and the start of one. Picking an array or columns gives a selector.
 class PreviewView : public QWidget {
     Q_OBJECT
 
@@ -35,6 +37,7 @@ private:
     QLabel* caption_;
     QListWidget* arrays_;
     QTableWidget* table_;
+    ColumnList* columns_;
 };
 
 } // namespace lutra

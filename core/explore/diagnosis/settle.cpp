@@ -69,7 +69,7 @@ public:
 private:
     std::vector<Array> rowsOf(std::vector<Array> arrays) const {
         for (Array& array : arrays) {
-            array = array.samples() > rows_.size() ? array.taken(rows_) : array;
+            array = array.samples() > rows_.size() || array.isDerived() ? array.taken(rows_) : array;
         }
         return arrays;
     }

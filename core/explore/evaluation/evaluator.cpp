@@ -1,7 +1,9 @@
 #include "core/explore/evaluation/evaluator.hpp"
 
+#include "core/base/utility.hpp"
 #include "core/compile/lower/lower.hpp"
 #include "core/explore/diagnosis/settle.hpp"
+#include "core/explore/evaluation/large_outputs.hpp"
 #include "core/explore/evaluation/memo.hpp"
 #include "core/hardware/machine/machine.hpp"
 #include "core/project/store/records.hpp"
@@ -53,16 +55,28 @@ Comparisons compared(Scores floatScores, Scores fixedScores) {
     return result;
 }
 
-Notices nonFiniteOutputs(const Model& model, const std::vector<Array>& outputs) {
+/// The first value that is not finite, with its sample.
+std::optional<std::pair<std::size_t, double>> firstNonFinite(const Array& output, const Job& job) {
+    const auto step = ceilDivide<std::size_t>(1 << 18, output.sampleSize());
+    for (std::size_t first = 0; first < output.samples(); first += step) {
+        job.throwIfStopped();
+        const Array block = output.slice(first, step);
+        const std::span<const double> values = block.doubles();
+        const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+        if (bad != values.end()) {
+            return std::pair(first + (bad - values.begin()) / output.sampleSize(), *bad);
+        }
+    }
+    return std::nullopt;
+}
+
+Notices nonFiniteOutputs(const Model& model, const std::vector<Array>& outputs, const Job& job) {
     Notices notices;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        const std::span<const double> values = outputs[i].doubles();
-        const auto bad = std::find_if(values.begin(), values.end(), [](double value) { return !std::isfinite(value); });
-        if (bad != values.end()) {
+        if (const auto bad = firstNonFinite(outputs[i], job)) {
             notices.push_back(fmt::format("{}: in float, sample {} (from 0) gives {}, so some scores are undefined; "
                                           "check that the data is scaled as it was for training",
-                                          model.layers[model.outputs[i].layer].name,
-                                          (bad - values.begin()) / outputs[i].sampleSize(), *bad));
+                                          model.layers[model.outputs[i].layer].name, bad->first, bad->second));
         }
     }
     return notices;
@@ -184,19 +198,27 @@ void Evaluator::addScores(Evaluation& evaluation, const Job& job, const ScoreOpt
     for (const std::string& id : options.metrics) {
         requireMetric(id, *data_);
     }
-    const double floatShare = caches_->hasRunFloat ? 0 : 0.6;
-    const std::vector<Array> exact = floatOutputs(job.part(0, floatShare));
-    append(evaluation.notices, caches_->floatNotices.get(0, job, [&] { return nonFiniteOutputs(*model_, exact); }));
-
+    // Of derived outputs, the work is in the scoring.
+    const auto scoringOf = [&](const Job& half) { return keepsOutputs() ? half.quiet() : half; };
+    const double floatShare = caches_->hasRunFloat ? 0 : 0.5;
+    const Job floatJob = job.part(0, floatShare);
+    const Job fixedJob = job.part(floatShare, 1);
+    const std::vector<Array> exact = floatOutputsToScore(floatJob);
     const Hash scoring = hashOf(options, data_->workingPoint);
     const Hash key = Hasher().add(evaluation.design.numericHash()).add(scoring).value();
     Comparisons result = caches_->comparisons.get(key, job, [&] {
-        const Scores ofFloat =
-            caches_->floatScores.get(scoring, job, [&] { return computeScores(*data_, exact, exact, options, job); });
-        const std::vector<Array> outputs = fixedOutputs(evaluation.design, job.part(floatShare, 1));
-        return compared(ofFloat,
-                        computeScores(asReceivedBy(*evaluation.plan, *data_), outputs, exact, options, job, ofFloat));
+        const Scores ofFloat = caches_->floatScores.get(
+            scoring, job, [&] { return computeScores(*data_, exact, exact, options, scoringOf(floatJob)); });
+        caches_->hasRunFloat = true;
+        const std::vector<Array> outputs = fixedOutputsToScore(evaluation.design, fixedJob);
+        return compared(ofFloat, computeScores(asReceivedBy(*evaluation.plan, *data_), outputs, exact, options,
+                                               scoringOf(fixedJob), ofFloat));
     });
+    const auto isUndefined = [](const auto& entry) { return !std::isfinite(entry.second.value); };
+    if (keepsOutputs() || std::ranges::any_of(result.floatScores, isUndefined)) {
+        append(evaluation.notices,
+               caches_->floatNotices.get(0, job, [&] { return nonFiniteOutputs(*model_, exact, job); }));
+    }
     evaluation.floatScores = std::move(result.floatScores);
     evaluation.fixedScores = std::move(result.fixedScores);
     evaluation.losses = std::move(result.losses);
@@ -208,7 +230,11 @@ std::shared_ptr<const Plan> Evaluator::plan(const Design& design) const {
 }
 
 const Program& Evaluator::exactProgram() const {
-    return *caches_->exactProgram.get(0, {}, [&] { return std::make_shared<const Program>(lowerExactly(*model_)); });
+    return *sharedExactProgram();
+}
+
+std::shared_ptr<const Program> Evaluator::sharedExactProgram() const {
+    return caches_->exactProgram.get(0, {}, [&] { return std::make_shared<const Program>(lowerExactly(*model_)); });
 }
 
 std::vector<Array> Evaluator::floatOutputs(const Job& job) const {
@@ -230,6 +256,18 @@ std::vector<Array> Evaluator::fixedOutputs(const Design& design, const Job& job)
     });
 }
 
+bool Evaluator::keepsOutputs() const {
+    return !hasLargeOutputs(*model_, required(data_).samples());
+}
+
+std::vector<Array> Evaluator::floatOutputsToScore(const Job& job) const {
+    return keepsOutputs() ? floatOutputs(job) : derivedFloatOutputs(sharedExactProgram(), data_->inputs);
+}
+
+std::vector<Array> Evaluator::fixedOutputsToScore(const Design& design, const Job& job) const {
+    return keepsOutputs() ? fixedOutputs(design, job) : derivedFixedOutputs(plan(design), data_->inputs);
+}
+
 CountedRun Evaluator::countedRun(const Design& design, const Job& job) const {
     const std::shared_ptr<const Plan> planned = plan(design);
     // By the values and not by the design: settling that moves nothing must not cost a second run.
@@ -237,8 +275,10 @@ CountedRun Evaluator::countedRun(const Design& design, const Job& job) const {
     for (const BoundValue& value : planned->values) {
         key.add(value.hash);
     }
-    return caches_->countedRuns.get(key.value(), job,
-                                    [&] { return emulateCounting(*planned, required(data_).inputs, job); });
+    return caches_->countedRuns.get(key.value(), job, [&] {
+        return keepsOutputs() ? emulateCounting(*planned, data_->inputs, job)
+                              : countedInPieces(planned, data_->inputs, job);
+    });
 }
 
 Design Evaluator::movedDefaults(const Job& job) const {

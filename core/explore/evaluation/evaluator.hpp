@@ -61,7 +61,10 @@ public:
     /// One array an output. Both throw an Error without data.
     std::vector<Array> floatOutputs(const Job& job = {}) const;
     std::vector<Array> fixedOutputs(const Design& design, const Job& job = {}) const;
-    /// The outputs with the overflows behind them. It keeps no layers for the next design.
+    /// The same for computeScores and rocCurves. Outputs that are too large to keep come as derived arrays.
+    std::vector<Array> floatOutputsToScore(const Job& job = {}) const;
+    std::vector<Array> fixedOutputsToScore(const Design& design, const Job& job = {}) const;
+    /// Such outputs, with the overflows behind them. It keeps no layers for the next design.
     CountedRun countedRun(const Design& design, const Job& job = {}) const;
     /// The function of that name in diagnosis/settle.hpp.
     Design movedDefaults(const Job& job = {}) const;
@@ -71,6 +74,8 @@ public:
 private:
     struct Caches;
 
+    bool keepsOutputs() const;
+    std::shared_ptr<const Program> sharedExactProgram() const;
     Evaluation planned(const Design& design) const;
     void addScores(Evaluation& evaluation, const Job& job, const ScoreOptions& options) const;
 

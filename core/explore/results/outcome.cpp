@@ -55,7 +55,7 @@ Design withoutIdleDefaults(const Design& design, const Model& model) {
 }
 
 MetricValues floatMetricsOf(const Evaluator& evaluator, const Job& job) {
-    const std::vector<Array> outputs = evaluator.floatOutputs(job);
+    const std::vector<Array> outputs = evaluator.floatOutputsToScore(job);
     return valuesOf(computeScores(*evaluator.data(), outputs, outputs, {}, job));
 }
 

@@ -17,6 +17,9 @@ std::vector<ArraySource*> arraysOf(DataSource& source) {
             arrays.push_back(&**array);
         }
     }
+    for (DataSource& part : source.more) {
+        std::ranges::copy(arraysOf(part), std::back_inserter(arrays));
+    }
     return arrays;
 }
 

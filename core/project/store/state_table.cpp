@@ -6,9 +6,15 @@
 #include "core/project/store/upgrade.hpp"
 #include "core/project/store/weights_table.hpp"
 
+#include <array>
+
 namespace lutra {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr std::array optionalArrays{std::pair(".labels", &DataSource::labels),
+                                    std::pair(".targets", &DataSource::targets),
+                                    std::pair(".event_weights", &DataSource::eventWeights)};
 
 void putArray(StateFields& fields, const std::string& key, const ArraySource& array, const fs::path& folder) {
     std::error_code ignored;
@@ -34,21 +40,47 @@ std::optional<ArraySource> takeArray(StateFields& fields, const std::string& key
     return ArraySource{stayed ? original : beside, fields[key + ".selector"]};
 }
 
+/// Where the keys of a data source's part start.
+std::string keyOfPart(std::size_t part) {
+    return part == 0 ? "data" : fmt::format("data.more.{}", part - 1);
+}
+
+void putPart(StateFields& fields, const std::string& key, const DataSource& part, const fs::path& folder) {
+    for (std::size_t i = 0; i < part.inputs.size(); ++i) {
+        putArray(fields, fmt::format("{}.input.{}", key, i), part.inputs[i], folder);
+    }
+    for (const auto& [name, member] : optionalArrays) {
+        if (part.*member) {
+            putArray(fields, key + name, *(part.*member), folder);
+        }
+    }
+    if (!part.fileLabel.empty()) {
+        fields[key + ".file_label"] = part.fileLabel;
+    }
+    if (part.fileWeight != 1) {
+        fields[key + ".file_weight"] = fmt::format("{}", part.fileWeight);
+    }
+}
+
+DataSource takePart(StateFields& fields, const std::string& key, const fs::path& folder) {
+    DataSource part;
+    while (const auto input = takeArray(fields, fmt::format("{}.input.{}", key, part.inputs.size()), folder)) {
+        part.inputs.push_back(*input);
+    }
+    for (const auto& [name, member] : optionalArrays) {
+        part.*member = takeArray(fields, key + name, folder);
+    }
+    part.fileLabel = fields[key + ".file_label"];
+    part.fileWeight = parseReal(fields[key + ".file_weight"]).value_or(1);
+    return part;
+}
+
 } // namespace
 
 StateFields fieldsOf(const DataSource& data, const fs::path& folder) {
     StateFields fields;
-    for (std::size_t i = 0; i < data.inputs.size(); ++i) {
-        putArray(fields, fmt::format("data.input.{}", i), data.inputs[i], folder);
-    }
-    if (data.labels) {
-        putArray(fields, "data.labels", *data.labels, folder);
-    }
-    if (data.targets) {
-        putArray(fields, "data.targets", *data.targets, folder);
-    }
-    if (data.eventWeights) {
-        putArray(fields, "data.event_weights", *data.eventWeights, folder);
+    for (std::size_t part = 0; part <= data.more.size(); ++part) {
+        putPart(fields, keyOfPart(part), part == 0 ? data : data.more[part - 1], folder);
     }
     for (std::size_t i = 0; i < data.classNames.size(); ++i) {
         fields[fmt::format("data.class.{}", i)] = data.classNames[i];
@@ -63,13 +95,10 @@ StateFields fieldsOf(const DataSource& data, const fs::path& folder) {
 
 DataSource dataSourceFrom(StateFields fields, const fs::path& folder) {
     const auto number = [&](const std::string& key) { return static_cast<int>(parseInteger(fields[key]).value_or(0)); };
-    DataSource data;
-    while (const auto input = takeArray(fields, fmt::format("data.input.{}", data.inputs.size()), folder)) {
-        data.inputs.push_back(*input);
+    DataSource data = takePart(fields, keyOfPart(0), folder);
+    for (std::size_t part = 1; fields.contains(keyOfPart(part) + ".input.0.path"); ++part) {
+        data.more.push_back(takePart(fields, keyOfPart(part), folder));
     }
-    data.labels = takeArray(fields, "data.labels", folder);
-    data.targets = takeArray(fields, "data.targets", folder);
-    data.eventWeights = takeArray(fields, "data.event_weights", folder);
     while (const auto name = fields.extract(fmt::format("data.class.{}", data.classNames.size()))) {
         data.classNames.push_back(name.mapped());
     }

@@ -24,15 +24,7 @@ std::string toText(const Array& array, char delimiter) {
 } // namespace
 
 Array readArray(const std::filesystem::path& path, const std::string& selector) {
-    const DataFile file(path);
-    const DataFile::Selection selection = file.select(selector);
-    if (!selection.array) {
-        file.askForArray("the file has several arrays");
-    }
-    Sheet sheet = file.read(*selection.array);
-    if (!selection.columns.empty()) {
-        sheet = sheet.withColumns(sheet.findColumns(selection.columns));
-    }
+    const Sheet sheet = readSheet(path, selector);
     sheet.requireNumbers();
     return sheet.numbers;
 }

@@ -9,17 +9,6 @@
 namespace lutra {
 namespace {
 
-/// A column of words cannot show by itself that it has a heading. Surplus words on top that never recur are one.
-std::size_t headingRows(const Sheet& sheet, std::size_t samples) {
-    constexpr std::size_t mostRows = 5;
-    const std::vector<std::string>& words = sheet.words.at(0);
-    if (sheet.lines.empty() || words.size() <= samples || words.size() - samples > mostRows) {
-        return 0;
-    }
-    const auto body = words.end() - static_cast<std::ptrdiff_t>(samples);
-    return std::find_first_of(body, words.end(), words.begin(), body) == words.end() ? body - words.begin() : 0;
-}
-
 /// The name of each spelling's class: of those that differ only in letter case, the commonest.
 std::map<std::string_view, std::string_view> namesOfSpellings(std::span<const std::string> words, int scores) {
     std::map<std::string_view, std::size_t> counts;
@@ -48,6 +37,16 @@ std::size_t prefixLength(const std::vector<std::string>& names) {
 }
 
 } // namespace
+
+std::size_t headingRows(const Sheet& sheet, std::size_t samples) {
+    constexpr std::size_t mostRows = 5;
+    const std::vector<std::string>& words = sheet.words.at(0);
+    if (sheet.lines.empty() || words.size() <= samples || words.size() - samples > mostRows) {
+        return 0;
+    }
+    const auto body = words.end() - static_cast<std::ptrdiff_t>(samples);
+    return std::find_first_of(body, words.end(), words.begin(), body) == words.end() ? body - words.begin() : 0;
+}
 
 NamedClasses classesOfWords(const Sheet& sheet, std::size_t samples, const std::vector<std::string>& listed,
                             int scores) {

@@ -13,6 +13,9 @@ struct NamedClasses {
     Labels::Order order = Labels::Order::Given;
 };
 
+/// A column of words cannot show by itself that it has a heading. Surplus words on top that never recur are one.
+std::size_t headingRows(const Sheet& sheet, std::size_t samples);
+
 /// Of a column of class names, for `samples` samples. The classes are those `listed`, or else the names in alphabetical
 /// order. Names that differ only in letter case are one class, unless the model has a score for each.
 NamedClasses classesOfWords(const Sheet& sheet, std::size_t samples, const std::vector<std::string>& listed,

@@ -9,33 +9,32 @@
 #include "core/read/data/text/encoding.hpp"
 #include "core/read/data/text/table.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace lutra {
 namespace {
 
 constexpr std::string_view npySuffix = ".npy";
 
-/// Puts `name` in front of the Errors of an action.
-template <typename Action>
-auto naming(const std::string& name, const Action& action) {
-    try {
-        return action();
-    } catch (const Error& error) {
-        fail("{}: {}", name, error.what());
-    }
+bool looksLikeRoot(std::string_view bytes) {
+    return bytes.starts_with(std::string_view("root\0", 5));
+}
+
+bool looksLikeParquet(std::string_view bytes) {
+    // A header of text may start with the same letters, but not go on with a control character.
+    return bytes.starts_with("PAR1") && bytes.size() > 4 && !std::isprint(static_cast<unsigned char>(bytes[4]));
 }
 
 void refuseForeignFormats(std::string_view bytes) {
-    using namespace std::string_view_literals;
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> formats{{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> formats{{
         {"\x80\x02", "a Python pickle, which Lutra never loads"},
         {"\x80\x03", "a Python pickle, which Lutra never loads"},
         {"\x80\x04", "a Python pickle, which Lutra never loads"},
         {"\x80\x05", "a Python pickle, which Lutra never loads"},
-        {"root\0"sv, "a ROOT file"},
-        {"PAR1", "a Parquet file"},
         {"\x1f\x8b", "compressed with gzip"},
     }};
     for (const auto& [signature, description] : formats) {
@@ -87,6 +86,24 @@ std::vector<StoredArray> hdf5Arrays(const std::filesystem::path& path) {
     return arrays;
 }
 
+std::vector<StoredArray> rootTrees(ColumnReader& reader, const std::filesystem::path& path, const Job& job) {
+    std::vector<StoredArray> trees;
+    const Json answer = reader.ask(ColumnFormat::Root, path, {{"verb", "trees"}}, job);
+    for (const Json& tree : answer.at("trees")) {
+        trees.push_back({tree.at("name"), {tree.at("rows").get<std::int64_t>()}});
+    }
+    if (trees.empty()) {
+        fail("the ROOT file holds no TTree or RNTuple");
+    }
+    return trees;
+}
+
+/// "jets" for "jets;2", which is how ROOT names one of the versions of a tree that a file keeps.
+std::string_view withoutCycle(std::string_view name) {
+    const std::size_t mark = name.rfind(';');
+    return mark != std::string_view::npos && parseInteger(name.substr(mark + 1)) ? name.substr(0, mark) : name;
+}
+
 Sheet hdf5Words(const Hdf5File& file, const Hdf5DataSet& set) {
     if (elementCount(sampleShapeOf(set.shape)) > 1) {
         fail("an array of text must have one entry a sample, but its shape is {}", extentsText(set.shape));
@@ -136,11 +153,12 @@ std::optional<Array> hdf5PlainReals(const Hdf5File& file, const std::filesystem:
     return Array(shape, rows, element, {bytes.owner, bytes.view.data()});
 }
 
-/// An HDF5 file may hold far more than the arrays that are wanted, so its start will do.
+/// An HDF5, ROOT or Parquet file may hold far more than the arrays that are wanted, so its start will do.
 FileBytes bytesToKeep(const std::filesystem::path& path) {
     constexpr std::size_t startBytes = 1 << 20;
     FileBytes start = FileBytes::open(path, 0, startBytes);
-    const bool isPlain = start.view.starts_with(npyMagic) || looksLikeZip(start.view) || !looksLikeHdf5(start.view);
+    const bool isPlain = start.view.starts_with(npyMagic) || looksLikeZip(start.view) ||
+                         !(looksLikeHdf5(start.view) || looksLikeRoot(start.view) || looksLikeParquet(start.view));
     return isPlain && start.view.size() == startBytes ? FileBytes::open(path) : start;
 }
 
@@ -166,13 +184,15 @@ Sheet readHdf5(const std::filesystem::path& path, const std::string& name, std::
 
 } // namespace
 
-DataFile::DataFile(std::filesystem::path path)
-    : path_(std::move(path)), written_(lastWritten(path_)), bytes_(bytesToKeep(path_)) {
+DataFile::DataFile(std::filesystem::path path, const Job& job, std::shared_ptr<ColumnReader> reader)
+    : path_(std::move(path)), written_(lastWritten(path_)), bytes_(bytesToKeep(path_)), reader_(std::move(reader)) {
     naming(path_.string(), [&] {
         requireUnchanged();
         format_ = detectFormat();
         if (format_ == Format::Npz || format_ == Format::Hdf5) {
             arrays_ = format_ == Format::Npz ? npzArrays(bytes_.view) : hdf5Arrays(path_);
+        } else if (format_ == Format::Root) {
+            arrays_ = rootTrees(*reader_, path_, job);
         }
     });
 }
@@ -193,12 +213,16 @@ DataFile::Format DataFile::detectFormat() const {
     if (looksLikeZip(bytes_.view)) {
         return Format::Npz;
     }
+    if (looksLikeRoot(bytes_.view) || looksLikeParquet(bytes_.view)) {
+        return looksLikeRoot(bytes_.view) ? Format::Root : Format::Parquet;
+    }
     if (looksLikeHdf5(bytes_.view)) {
         return Format::Hdf5;
     }
     refuseForeignFormats(bytes_.view);
     const std::string extension = lowered(path_.extension().string());
-    if (extension == ".npy" || extension == ".npz" || extension == ".h5" || extension == ".hdf5") {
+    constexpr std::array binary{".npy", ".npz", ".h5", ".hdf5", ".root", ".parquet"};
+    if (std::ranges::count(binary, extension) > 0) {
         fail("it does not start as a {} file does; it is damaged, or of another format", extension);
     }
     return Format::Text;
@@ -214,14 +238,25 @@ DataFile::Selection DataFile::select(const std::string& selector) const {
         names.push_back(array.name);
     }
     for (std::size_t end = text.size(); end != std::string::npos && end > 0; end = text.rfind(':', end - 1)) {
-        if (std::find(names.begin(), names.end(), text.substr(0, end)) != names.end()) {
-            return {text.substr(0, end), text.substr(std::min(end + 1, text.size()))};
+        const std::string name = text.substr(0, end);
+        if (std::ranges::count(names, format_ == Format::Root ? withoutCycle(name) : name) > 0) {
+            return {name, text.substr(std::min(end + 1, text.size()))};
         }
     }
     if (text.empty()) {
         return {names.size() == 1 ? std::optional(names.front()) : std::nullopt, ""};
     }
-    askForArray(fmt::format("there is no array '{}'", excerpt(text)));
+    // A file's only tree need not be named. No list of columns has a colon outside brackets.
+    const std::size_t colon = text.find(':');
+    if (format_ == Format::Root && names.size() == 1 && (colon == std::string::npos || text.find('[') < colon)) {
+        return {names.front(), selector};
+    }
+    askForArray(fmt::format("there is no {} '{}'", arrayNoun(),
+                            excerpt(format_ == Format::Root ? text.substr(0, colon) : text)));
+}
+
+ColumnTable DataFile::table(const std::string& array, const Job& job) const {
+    return {{reader_, format_ == Format::Root ? ColumnFormat::Root : ColumnFormat::Parquet, path_}, array, job};
 }
 
 Sheet DataFile::read(const std::string& array, const Job& job, std::size_t maxRows) const {
@@ -237,6 +272,9 @@ Sheet DataFile::read(const std::string& array, const Job& job, std::size_t maxRo
             requireUnchanged();
             return read;
         }
+        case Format::Root:
+        case Format::Parquet:
+            throw std::logic_error("DataFile::read is not for tables");
         case Format::Text:
             break;
         }
@@ -253,10 +291,27 @@ void DataFile::askForArray(std::string_view reason) const {
     constexpr std::size_t mostListed = 20;
     std::vector<std::string> listed;
     for (const StoredArray& array : std::span(arrays_).first(std::min(arrays_.size(), mostListed))) {
-        listed.push_back(array.shape.empty() ? array.name : array.name + ' ' + extentsText(array.shape));
+        listed.push_back(array.shape.empty() || format_ == Format::Root ? array.name
+                                                                        : array.name + ' ' + extentsText(array.shape));
     }
     fail("{}: {}. It holds {}{}; name one, as in {}:{}", path_.string(), reason, join(listed, ", "),
          arrays_.size() > mostListed ? ", ..." : "", path_.filename().string(), arrays_.front().name);
+}
+
+Sheet readSheet(const std::filesystem::path& path, const std::string& selector, const Job& job) {
+    const DataFile file(path, job);
+    const auto [array, columns] = file.select(selector);
+    if (!array) {
+        file.askForArray("the file has several arrays");
+    }
+    if (file.hasTables()) {
+        const ColumnTable table = file.table(*array, job);
+        return table.read(columns.empty() ? groupsOf(table.outline().allColumns(), table.columns())
+                                          : table.parse(columns),
+                          std::nullopt, job);
+    }
+    const Sheet sheet = file.read(*array, job);
+    return columns.empty() ? sheet : sheet.withColumns(sheet.findColumns(columns));
 }
 
 } // namespace lutra

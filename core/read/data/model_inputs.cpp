@@ -1,5 +1,7 @@
 #include "core/read/data/model_inputs.hpp"
 
+#include "core/base/text.hpp"
+#include "core/base/utility.hpp"
 #include "core/read/data/data_source.hpp"
 
 #include <algorithm>
@@ -104,6 +106,30 @@ Array fittedInput(const Sheet& sheet, const Model& model, int input) {
         requireIndices(sheet, model.framework == Framework::Onnx ? -*limit : 0, *limit);
     }
     return array;
+}
+
+void requireInputCount(const Model& model, std::size_t given) {
+    if (given != model.inputs.size()) {
+        std::vector<std::string> names;
+        for (const LayerId input : model.inputs) {
+            names.push_back(model.layers[input].name);
+        }
+        fail("the model takes one array for each of its inputs ({}), but got {}", join(names, ", "), given);
+    }
+}
+
+DataSet fittedInputs(const std::vector<Sheet>& sheets, const Model& model) {
+    DataSet data;
+    for (const Sheet& sheet : sheets) {
+        data.inputs.push_back(fittedInput(sheet, model, sizeOf(data.inputs)));
+        if (sheet.rows() == 0) {
+            fail("{}: it holds no samples", sheet.name);
+        }
+        if (sheet.rows() != data.samples()) {
+            fail("{}: it has {} samples, but {} has {}", sheet.name, sheet.rows(), sheets.front().name, data.samples());
+        }
+    }
+    return data;
 }
 
 std::vector<Array> randomInputs(const Model& model, const RandomInputs& random) {

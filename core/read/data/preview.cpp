@@ -18,8 +18,7 @@ std::string cellText(const Sheet& sheet, std::size_t row, int column, double val
     return fmt::format("{:.7g}", value);
 }
 
-void addCells(const Sheet& sheet, Preview& preview) {
-    const int shown = std::min(sheet.columns(), mostColumns);
+void addHeadings(const Sheet& sheet, int shown, Preview& preview) {
     const std::vector<std::string>& names = sheet.columnNames;
     for (int column = 0; column < shown; ++column) {
         // A heading serves as a selector, so a name that could not is replaced by the number.
@@ -27,6 +26,11 @@ void addCells(const Sheet& sheet, Preview& preview) {
                            std::count(names.begin(), names.end(), names[column]) == 1;
         preview.headings.push_back(named ? names[column] : std::to_string(column + 1));
     }
+}
+
+void addCells(const Sheet& sheet, Preview& preview) {
+    const int shown = std::min(sheet.columns(), mostColumns);
+    addHeadings(sheet, shown, preview);
     std::vector<double> sample(sheet.numbers.sampleSize());
     const int runs = sizeOf(sample) / sheet.columns();
     for (std::size_t row = 0; row < sheet.rows() && preview.cells.size() < mostRows; ++row) {
@@ -62,10 +66,28 @@ auto unlessMistyped(const Action& action) -> decltype(action()) {
     }
 }
 
+void addColumns(const ColumnTable& table, const std::string& list, Preview& preview, const Job& job) {
+    constexpr std::size_t mostPeeked = 100;
+    constexpr int rowsPeeked = 4;
+    addHeadings(table.outline(), table.outline().columns(), preview);
+    for (const StoredColumn& column : table.columns()) {
+        preview.listed.push_back({.type = column.typeText()});
+    }
+    std::vector<int> peeked = table.outline().allColumns();
+    peeked.resize(std::min(peeked.size(), mostPeeked));
+    const std::vector<std::vector<std::string>> cells = table.peek(peeked, rowsPeeked, job);
+    for (const int column : peeked) {
+        preview.listed[column].values = join(cells[column], ",  ");
+    }
+    if (!list.empty()) {
+        preview.chosenColumns = unlessMistyped([&] { return columnsIn(table.parse(list)); });
+    }
+    preview.caption = fmt::format("{} rows of {} column(s)", table.outline().rows(), table.columns().size());
+}
+
 } // namespace
 
-std::string Preview::selectorFor(std::vector<int> columns) const {
-    std::sort(columns.begin(), columns.end());
+std::string Preview::selectorFor(const std::vector<int>& columns) const {
     std::vector<std::string> ranges;
     for (std::size_t first = 0, last = 0; first < columns.size(); first = ++last) {
         while (last + 1 < columns.size() && columns[last + 1] == columns[last] + 1) {
@@ -78,11 +100,16 @@ std::string Preview::selectorFor(std::vector<int> columns) const {
 }
 
 Preview previewOf(const ArraySource& source, const Job& job) {
-    const DataFile file(source.path);
+    const DataFile file(source.path, job);
     const DataFile::Selection selection = unlessMistyped([&] { return file.select(source.selector); });
     Preview preview{.arrays = file.arrays(), .array = selection.array};
     if (!selection.array) {
-        preview.caption = fmt::format("The file holds {} array(s)", preview.arrays.size());
+        preview.caption =
+            fmt::format("The file holds {} {}(s)", preview.arrays.size(), file.hasTables() ? "tree" : "array");
+        return preview;
+    }
+    if (file.hasTables()) {
+        addColumns(file.table(*selection.array, job), selection.columns, preview, job);
         return preview;
     }
     const Sheet sheet = file.read(*selection.array, job, mostRows);

@@ -5,6 +5,15 @@
 
 namespace lutra {
 
+/// A branch of a tree, or a column of a Parquet file.
+struct PreviewedColumn {
+    std::string type;
+    /// The first few, unless the file has too many columns to look into them all.
+    std::string values;
+
+    bool operator==(const PreviewedColumn&) const = default;
+};
+
 /// The top left corner of a data file, as Lutra reads it.
 struct Preview {
     /// The file's arrays, if it names any.
@@ -17,12 +26,14 @@ struct Preview {
     std::vector<std::vector<std::string>> cells;
     /// A line of a text file, or an index.
     std::vector<std::string> rowHeadings;
+    /// For ROOT and Parquet, one for each heading, in place of cells.
+    std::vector<PreviewedColumn> listed;
     /// The columns that the selector names.
     std::vector<int> chosenColumns;
     std::string caption;
 
-    /// The selector for these columns of the array shown; none means all.
-    std::string selectorFor(std::vector<int> columns) const;
+    /// The selector for these columns of the array shown, in this order; none means all.
+    std::string selectorFor(const std::vector<int>& columns) const;
 };
 
 /// Reads little of the file. Throws an Error if that cannot be done; a selector that does not apply is passed over.

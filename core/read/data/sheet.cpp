@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 namespace lutra {
@@ -56,18 +57,16 @@ std::pair<int, int> findRange(const Sheet& sheet, std::string_view item) {
 Array pickedColumns(const Array& numbers, int columns, const std::vector<int>& chosen) {
     Shape shape = numbers.sampleShape().empty() ? Shape{1} : numbers.sampleShape();
     shape.back() = sizeOf(chosen);
-    std::vector<double> values;
-    values.reserve(numbers.samples() * elementCount(shape));
-    std::vector<double> sample(numbers.sampleSize());
-    for (std::size_t row = 0; row < numbers.samples(); ++row) {
-        numbers.read(row, 1, sample.data());
-        for (std::size_t start = 0; start < sample.size(); start += columns) {
-            for (const int column : chosen) {
-                values.push_back(sample[start + column]);
-            }
+    const std::size_t bytes = bytesOf(numbers.element());
+    const std::shared_ptr<char[]> values =
+        std::make_unique_for_overwrite<char[]>(numbers.samples() * elementCount(shape) * bytes);
+    char* next = values.get();
+    for (std::size_t start = 0; start < numbers.samples() * numbers.sampleSize(); start += columns) {
+        for (const int column : chosen) {
+            next = std::copy_n(static_cast<const char*>(numbers.data()) + (start + column) * bytes, bytes, next);
         }
     }
-    return {shape, std::move(values)};
+    return {shape, numbers.samples(), numbers.element(), {values, values.get()}};
 }
 
 [[noreturn]] void refuseCell(const Sheet& sheet, std::size_t row, int element, double value) {
@@ -101,6 +100,12 @@ std::string Sheet::columnText(int column) const {
     const bool named = !columnNames.empty() && !columnNames[column].empty();
     return fmt::format("column {}{}", columnNumbers.empty() ? column + 1 : columnNumbers[column],
                        named ? fmt::format(" ('{}')", excerpt(columnNames[column])) : "");
+}
+
+std::vector<int> Sheet::allColumns() const {
+    std::vector<int> all(columns());
+    std::iota(all.begin(), all.end(), 0);
+    return all;
 }
 
 std::vector<int> Sheet::findColumns(std::string_view list) const {

@@ -40,12 +40,23 @@ struct Sheet {
     /// "column 3 ('pt')".
     std::string columnText(int column) const;
 
+    std::vector<int> allColumns() const;
     /// The columns that a list of names, numbers from 1 and ranges of either stands for.
     std::vector<int> findColumns(std::string_view list) const;
     Sheet withColumns(const std::vector<int>& chosen) const;
     /// Throws an Error that gives the place of the first cell that is not a finite number.
     void requireNumbers() const;
 };
+
+/// Puts `name` in front of the Errors of an action.
+template <typename Action>
+auto naming(const std::string& name, const Action& action) {
+    try {
+        return action();
+    } catch (const Error& error) {
+        fail("{}: {}", name, error.what());
+    }
+}
 
 /// The sample shape of an array whose first extent counts samples. Throws an Error if it has none, or absurd ones.
 Shape sampleShapeOf(const std::vector<std::int64_t>& extents);

@@ -7,7 +7,6 @@
 #include "core/read/data/text/layout.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 namespace lutra {
@@ -17,12 +16,6 @@ namespace {
 bool startsWithIndex(const Sheet& sheet) {
     static const std::set<std::string> names{"", "unnamed: 0", "index", "id", "row", "entry", "event"};
     return sheet.columns() > 1 && !sheet.columnNames.empty() && names.contains(lowered(sheet.columnNames.front()));
-}
-
-std::vector<int> allColumns(const Sheet& sheet) {
-    std::vector<int> columns(sheet.columns());
-    std::iota(columns.begin(), columns.end(), 0);
-    return columns;
 }
 
 /// The one column that is named as labels are, or else the one that holds words.
@@ -53,7 +46,8 @@ bool isWeightName(const std::string& name) {
 
 class SourceReader {
 public:
-    SourceReader(const Model& model, const Job& job) : model_(model), job_(job) {}
+    SourceReader(const Model& model, const Job& job, std::shared_ptr<ColumnReader> reader)
+        : model_(model), job_(job), reader_(std::move(reader)) {}
 
     SourceSheets read(const DataSource& source) && {
         const std::vector<Shape> shapes = model_.inputShapes();
@@ -76,7 +70,7 @@ public:
             result.labels = truthOf(*source.labels, "the labels", samples);
         }
         for (std::size_t i = 0; i < shapes.size(); ++i) {
-            result.inputs.push_back(inputOf(inputs[i], elementCount(shapes[i])));
+            result.inputs.push_back(inputOf(inputs[i], shapes[i]));
             if (inputs[i].columns.empty()) {
                 noteColumnOrder(result.inputs.back());
             }
@@ -90,6 +84,9 @@ private:
         const Sheet* sheet = nullptr;
         /// None if the source names no columns.
         std::vector<int> columns;
+        /// Of a table, for which `sheet` is only the outline. `groups` are the columns that the source names.
+        const ColumnTable* table = nullptr;
+        ColumnGroups groups;
     };
     using Suits = std::function<bool(const StoredArray&, const Shape&)>;
     using SheetKey = std::pair<const DataFile*, std::string>;
@@ -97,8 +94,12 @@ private:
     Part locate(const ArraySource& source, std::string_view role, const Suits& suits) {
         std::error_code error;
         const std::filesystem::path canonical = std::filesystem::weakly_canonical(source.path, error);
-        const DataFile& file = files_.try_emplace(error ? source.path : canonical, source.path).first->second;
+        const DataFile& file =
+            files_.try_emplace(error ? source.path : canonical, source.path, job_, reader_).first->second;
         const DataFile::Selection selection = file.select(source.selector);
+        if (file.hasTables()) {
+            return locateInTable(file, selection);
+        }
         const SheetKey key{&file, selection.array ? *selection.array : onlySuitableArray(file, role, suits)};
         if (!sheets_.contains(key)) {
             const Sheet& sheet = sheets_[key] = file.read(key.second, job_);
@@ -109,6 +110,31 @@ private:
             notices_.push_back(fmt::format("{} is the only array that suits {}, and was taken", sheet.name, role));
         }
         return {&sheet, selection.columns.empty() ? std::vector<int>() : sheet.findColumns(selection.columns)};
+    }
+
+    Part locateInTable(const DataFile& file, const DataFile::Selection& selection) {
+        if (!selection.array) {
+            file.askForArray("the file has several trees");
+        }
+        const SheetKey key{&file, *selection.array};
+        if (!tables_.contains(key)) {
+            tables_.emplace(key, file.table(key.second, job_));
+        }
+        const ColumnTable& table = tables_.at(key);
+        ColumnGroups groups = selection.columns.empty() ? ColumnGroups() : table.parse(selection.columns);
+        return {&table.outline(), columnsIn(groups), &table, std::move(groups)};
+    }
+
+    /// The part's columns, or all if it has none. Only an input has a `wanted` shape, and takes long to read.
+    Sheet valuesOf(const Part& part, const std::optional<Shape>& wanted = {}) {
+        if (part.table == nullptr) {
+            return part.columns.empty() ? *part.sheet : part.sheet->withColumns(part.columns);
+        }
+        const std::vector<int> columns = part.columns.empty() ? part.sheet->allColumns() : part.columns;
+        Sheet sheet = part.table->read(part.groups.empty() ? groupsOf(columns, part.table->columns()) : part.groups,
+                                       wanted, wanted ? job_ : job_.quiet());
+        notices_.insert(notices_.end(), sheet.notices.begin(), sheet.notices.end());
+        return sheet;
     }
 
     std::string onlySuitableArray(const DataFile& file, std::string_view role, const Suits& suits) const {
@@ -151,7 +177,7 @@ private:
             part.columns = unnamedTruthColumns(sheet, role);
         }
         truthColumns_[&sheet].insert(part.columns.begin(), part.columns.end());
-        return part.columns.empty() ? sheet : sheet.withColumns(part.columns);
+        return valuesOf(part);
     }
 
     Sheet eventWeightsOf(const ArraySource& source, std::size_t samples) {
@@ -167,7 +193,7 @@ private:
                 fmt::format("{}: the event weights are taken from {}", sheet.name, sheet.columnText(part.columns[0])));
         }
         truthColumns_[&sheet].insert(part.columns.begin(), part.columns.end());
-        return part.columns.empty() ? sheet : sheet.withColumns(part.columns);
+        return valuesOf(part);
     }
 
     /// None stands for the whole sheet.
@@ -188,22 +214,20 @@ private:
         if (!startsWithIndex(sheet)) {
             return {};
         }
-        std::vector<int> columns = allColumns(sheet);
+        std::vector<int> columns = sheet.allColumns();
         leaveOut(sheet, columns, 0);
         return columns;
     }
 
     /// Without named columns, an input is all that is not labels or targets, less an index, labels and words if that
     /// makes it fit.
-    Sheet inputOf(const Part& part, int size) {
+    Sheet inputOf(Part part, const Shape& shape) {
         const Sheet& sheet = *part.sheet;
-        if (!part.columns.empty()) {
-            return sheet.withColumns(part.columns);
+        if (!part.columns.empty() || sheet.numbers.sampleShape().size() != 1) {
+            return valuesOf(part, shape);
         }
-        if (sheet.numbers.sampleShape().size() != 1) {
-            return sheet;
-        }
-        std::vector<int> columns = allColumns(sheet);
+        const int size = elementCount(shape);
+        std::vector<int> columns = sheet.allColumns();
         std::erase_if(columns, [&](int column) { return truthColumns_[&sheet].contains(column); });
         // pandas' index has no name, and is never a feature.
         if (startsWithIndex(sheet) && (sizeOf(columns) > size || sheet.columnNames.front().empty())) {
@@ -217,7 +241,10 @@ private:
         if (const auto label = labelColumn(sheet); label && sizeOf(columns) == size + 1) {
             leaveOut(sheet, columns, *label);
         }
-        return columns.empty() || sizeOf(columns) == sheet.columns() ? sheet : sheet.withColumns(columns);
+        if (sizeOf(columns) < sheet.columns()) {
+            part.columns = std::move(columns);
+        }
+        return valuesOf(part, shape);
     }
 
     /// A model does not know the names of its features, so only the user can tell whether their order is right.
@@ -237,8 +264,10 @@ private:
 
     const Model& model_;
     const Job& job_;
+    std::shared_ptr<ColumnReader> reader_;
     std::map<std::filesystem::path, DataFile> files_;
     std::map<SheetKey, Sheet> sheets_;
+    std::map<SheetKey, ColumnTable> tables_;
     std::set<const Sheet*> inputSheets_;
     std::map<const Sheet*, std::set<int>> truthColumns_;
     Notices notices_;
@@ -246,8 +275,9 @@ private:
 
 } // namespace
 
-SourceSheets readSheets(const DataSource& source, const Model& model, const Job& job) {
-    return SourceReader(model, job).read(source);
+SourceSheets readSheets(const DataSource& source, const Model& model, const Job& job,
+                        const std::shared_ptr<ColumnReader>& reader) {
+    return SourceReader(model, job, reader).read(source);
 }
 
 } // namespace lutra

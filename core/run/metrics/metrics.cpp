@@ -207,12 +207,14 @@ Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, con
     for (const std::string& id : options.metrics) {
         metrics.push_back(&requireMetric(id, data));
     }
-    const Job quiet = job.quiet();
-    Scorer scorer(data, outputs, floatOutputs, options, quiet, floatScores);
+    const double runShare = outputs[data.output].isDerived() ? 0.6 : 0;
+    Scorer scorer(data, outputs, floatOutputs, options, job.part(0, runShare), floatScores);
     Scores scores;
     for (const Metric* metric : metrics) {
         job.throwIfStopped();
         scores[metric->id] = definitionOf(*metric).compute(scorer);
+        job.report(runShare +
+                   (1 - runShare) * static_cast<double>(scores.size()) / static_cast<double>(metrics.size()));
     }
     return scores;
 }

@@ -1,6 +1,5 @@
 #include "core/run/metrics/scorer.hpp"
 
-#include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
 
 #include <algorithm>
@@ -8,26 +7,27 @@
 #include <limits>
 
 namespace lutra {
-namespace {
-
-/// Makes the values what a port of this type holds. Most only need truncating, which spares them the exact cast.
-void castToPort(std::span<double> values, const FixedType& type) {
-    const double scale = std::ldexp(1.0, type.fraction());
-    const auto least = static_cast<double>(type.minCode());
-    const auto most = static_cast<double>(type.maxCode());
-    for (double& value : values) {
-        const double code = std::floor(value * scale);
-        const bool isPlain = (type.rounding == Rounding::Trn || code == value * scale) && code > least && code < most;
-        value = (isPlain ? code : static_cast<double>(castReal(value, type))) / scale;
-    }
-}
-
-} // namespace
 
 Scorer::Scorer(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
                const ScoreOptions& options, const Job& job, const Scores& floatScores)
-    : data_(data), outputs_(outputs), floatOutputs_(floatOutputs), options_(options), job_(job),
-      floatScores_(floatScores) {}
+    : data_(data), outputs_(outputs), floatOutputs_(&floatOutputs == &outputs ? outputs_ : floatOutputs),
+      options_(options), job_(job.quiet()), floatScores_(floatScores) {
+    if (!output().isDerived()) {
+        return;
+    }
+    // Reading such outputs runs the model, so all that is wanted of them is taken at once.
+    if (data.classAxis || (data.labels && !data.targets)) {
+        outputs_[data.output] = output().held(job.part(0, 0.5));
+    }
+    terms_ = rowTermsOf(data, outputs_, floatOutputs_, rowTermsFor(data), job.part(output().isDerived() ? 0 : 0.5, 1));
+}
+
+std::vector<double> Scorer::takeTerm(RowTerm term) const {
+    if (!terms_.contains(term)) {
+        terms_.merge(rowTermsOf(data_, outputs_, floatOutputs_, {term}, job_));
+    }
+    return std::move(terms_.extract(term).mapped());
+}
 
 template <typename Terms>
 Score Scorer::ratioOf(const Terms& terms) const {
@@ -59,7 +59,7 @@ std::vector<std::int32_t> Scorer::classesGivenBy(const Array& scores) const {
     std::vector<std::int32_t> classes(scores.samples() * layout.positions);
     if (layout.scores == 1) {
         // A single score is a probability if float keeps it between 0 and 1, and else a logit.
-        const auto range = ScoreRange::of(floatOutputs_[data_.output].doubles());
+        const auto range = ScoreRange::of(floatOutputs_[data_.output].held(job_).doubles());
         const double threshold = range && range->least >= 0 && range->most <= 1 ? 0.5 : 0;
         std::transform(values.begin(), values.end(), classes.begin(), [&](double score) { return score > threshold; });
         return classes;
@@ -113,7 +113,7 @@ Score Scorer::accuracy() {
 }
 
 Score Scorer::agreement() {
-    return shareOfMatches(classesGivenBy(floatOutputs_[data_.output]));
+    return shareOfMatches(classesGivenBy(floatOutputs_[data_.output].held(job_)));
 }
 
 Score Scorer::meanIou() {
@@ -140,57 +140,18 @@ Score Scorer::meanIou() {
     return summary.mean();
 }
 
-std::vector<double> Scorer::sampleErrors(Distance distance, const std::optional<FixedType>& type) const {
-    const std::size_t size = output().sampleSize();
-    const std::size_t blockSamples = ceilDivide<std::size_t>(1 << 14, size);
-    const std::span<const double> values = output().doubles();
-    std::vector<double> errors(data_.samples());
-    parallelFor(ceilDivide(errors.size(), blockSamples), job_, [&](std::size_t block, int) {
-        const std::size_t first = block * blockSamples;
-        const std::size_t count = std::min(blockSamples, errors.size() - first);
-        std::vector<double> targets(count * size);
-        data_.targets->read(first, count, targets.data());
-        if (type) {
-            castToPort(targets, *type);
-        }
-        for (std::size_t sample = first; sample < first + count; ++sample) {
-            double sum = 0;
-            for (std::size_t i = 0; i < size; ++i) {
-                const double error = values[sample * size + i] - targets[(sample - first) * size + i];
-                sum += distance == Distance::Squared ? error * error : std::abs(error);
-            }
-            errors[sample] = sum / static_cast<double>(size);
-        }
-    });
-    return errors;
-}
-
 Score Scorer::meanError(Distance distance) {
-    const std::vector<double> errors = sampleErrors(distance);
+    const std::vector<double> errors =
+        takeTerm(distance == Distance::Squared ? RowTerm::SquaredError : RowTerm::AbsoluteError);
     return ratioOf([&](std::size_t i) { return std::pair(errors[i], 1.0); });
 }
 
 Score Scorer::relativeError() {
-    struct Pair {
-        const double* fixed;
-        const double* exact;
-        std::size_t size;
-    };
-    std::vector<Pair> pairs;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        pairs.push_back({outputs_[i].doubles().data(), floatOutputs_[i].doubles().data(),
-                         static_cast<std::size_t>(outputs_[i].sampleSize())});
-    }
+    const std::vector<double> departures = takeTerm(RowTerm::SquaredDeparture);
+    const std::vector<double> powers = takeTerm(RowTerm::FloatPower);
+    // The least power keeps outputs that are all zero from giving 0 / 0.
     Score score = ratioOf([&](std::size_t sample) {
-        // The least power keeps outputs that are all zero from giving 0 / 0.
-        std::pair sums(0.0, std::numeric_limits<double>::min());
-        for (const auto& [fixed, exact, size] : pairs) {
-            for (std::size_t i = sample * size; i < (sample + 1) * size; ++i) {
-                sums.first += (fixed[i] - exact[i]) * (fixed[i] - exact[i]);
-                sums.second += exact[i] * exact[i];
-            }
-        }
-        return sums;
+        return std::pair(departures[sample], powers[sample] + std::numeric_limits<double>::min());
     });
     // Negative weights may take a sum of squares below zero.
     score.value = std::sqrt(std::max(score.value, 0.0));
@@ -206,19 +167,14 @@ Score Scorer::relativeError() {
 
 Score Scorer::largestError() {
     const std::span<const double> weights = data_.weights();
+    const std::vector<double> errors = takeTerm(RowTerm::LargestDeparture);
     double largest = 0;
-    for (std::size_t output = 0; output < outputs_.size(); ++output) {
-        const std::span<const double> fixed = outputs_[output].doubles();
-        const std::span<const double> exact = floatOutputs_[output].doubles();
-        const std::size_t size = outputs_[output].sampleSize();
-        for (std::size_t i = 0; i < fixed.size(); ++i) {
-            const double error = std::abs(fixed[i] - exact[i]);
-            if (std::isnan(error)) {
-                return {.value = error};
-            }
-            if (error > largest && weightOf(weights, i / size) != 0) {
-                largest = error;
-            }
+    for (std::size_t sample = 0; sample < errors.size(); ++sample) {
+        if (std::isnan(errors[sample])) {
+            return {.value = errors[sample]};
+        }
+        if (errors[sample] > largest && weightOf(weights, sample) != 0) {
+            largest = errors[sample];
         }
     }
     return {.value = largest};

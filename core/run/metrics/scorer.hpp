@@ -2,6 +2,7 @@
 
 #include "core/run/metrics/class_summary.hpp"
 #include "core/run/metrics/ranking.hpp"
+#include "core/run/metrics/row_terms.hpp"
 
 namespace lutra {
 
@@ -11,7 +12,8 @@ class Scorer {
 public:
     enum class Distance { Absolute, Squared };
 
-    /// The arguments are those of computeScores. All must outlive it.
+    /// The arguments are those of computeScores. All must outlive it. The job gets the progress of running the model
+    /// for derived outputs.
     Scorer(const DataSet& data, const std::vector<Array>& outputs, const std::vector<Array>& floatOutputs,
            const ScoreOptions& options, const Job& job, const Scores& floatScores);
 
@@ -47,8 +49,8 @@ private:
     const Ranked& ranked(Distance distance);
     Score efficiencyOf(int signal, const Ranking& ranking) const;
     std::vector<double> anomalyScores(Distance distance) const;
-    /// The targets are first cast to `type`, if there is one.
-    std::vector<double> sampleErrors(Distance distance, const std::optional<FixedType>& type = {}) const;
+    /// A term of each sample. One that was taken ahead is handed over, so that its memory goes with its use.
+    std::vector<double> takeTerm(RowTerm term) const;
     /// The quotient of two weighted sums over the samples. `terms(i)` gives sample i's part of each.
     template <typename Terms>
     Score ratioOf(const Terms& terms) const;
@@ -57,11 +59,12 @@ private:
     Score shareOfMatches(std::span<const std::int32_t> truth);
 
     const DataSet& data_;
-    const std::vector<Array>& outputs_;
+    std::vector<Array> outputs_;
     const std::vector<Array>& floatOutputs_;
     const ScoreOptions& options_;
-    const Job& job_;
+    Job job_;
     const Scores& floatScores_;
+    mutable RowTerms terms_;
     std::map<Distance, Ranked> ranked_;
     std::vector<std::int32_t> predicted_;
 };

@@ -26,7 +26,7 @@ std::vector<double> Scorer::anomalyScores(Distance distance) const {
     if (!data_.targets) {
         return output().toVector();
     }
-    return sampleErrors(distance, data_.reconstruction ? data_.reconstruction->portType : std::nullopt);
+    return takeTerm(distance == Distance::Squared ? RowTerm::SquaredErrorAtPort : RowTerm::AbsoluteErrorAtPort);
 }
 
 std::vector<double> Scorer::scoresFor(int signal) const {

@@ -5,6 +5,7 @@
 #include "core/hardware/reports/report.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/read/containers/zip.hpp"
+#include "core/read/data/columns/column_layout.hpp"
 #include "core/read/data/npy/npy.hpp"
 #include "core/read/data/text/table.hpp"
 #include "core/read/keras/keras_import.hpp"
@@ -97,6 +98,18 @@ void readCsv(std::string_view text) {
     useSheet(readTable(FileBytes::of(std::string(text))));
 }
 
+void readColumnList(std::string_view text) {
+    static const std::vector<StoredColumn> stored{{"met", {}, "float32"},
+                                                  {"pt", {jagged}, "float32"},
+                                                  {"eta", {jagged}, "int16"},
+                                                  {"hits", {jagged, jagged}, "int8"},
+                                                  {"grid", {2, 3}, "bool"}};
+    static const Sheet outline{.numbers = Array({5}, std::vector(5, 0.0)),
+                               .columnNames = {"met", "pt", "eta", "hits", "grid"}};
+    const ColumnGroups groups = parseColumnGroups(text, outline, stored);
+    fittedTo(text.size() % 2 == 0 ? Shape{25} : Shape{5, 2}, groups);
+}
+
 void readDesign(std::string_view text) {
     const KerasFixture& files = kerasFixtures().at("keras2/sequential_keras");
     static const Model model = importKerasJson(files.architecture, files.weights);
@@ -127,10 +140,10 @@ void readVendorReport(std::string_view text) {
 } // namespace
 
 std::span<const Parser> allParsers() {
-    static constexpr std::array parsers{Parser{"type", readType},        Parser{"quantiser", readQuantiser},
-                                        Parser{"npy", readNpyFile},      Parser{"csv", readCsv},
-                                        Parser{"config", readDesign},    Parser{"keras", readKeras},
-                                        Parser{"onnx", readOnnx, false}, Parser{"report", readVendorReport}};
+    static constexpr std::array parsers{
+        Parser{"type", readType},   Parser{"quantiser", readQuantiser}, Parser{"npy", readNpyFile},
+        Parser{"csv", readCsv},     Parser{"columns", readColumnList},  Parser{"config", readDesign},
+        Parser{"keras", readKeras}, Parser{"onnx", readOnnx, false},    Parser{"report", readVendorReport}};
     return parsers;
 }
 

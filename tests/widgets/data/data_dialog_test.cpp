@@ -3,6 +3,7 @@
 #include "tests/support/plain_models.hpp"
 #include "widgets/data/array_picker.hpp"
 #include "widgets/data/data_dialog.hpp"
+#include "widgets/data/part_list.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QDialogButtonBox>
@@ -15,6 +16,7 @@
 #include <QSpinBox>
 #include <QTableWidget>
 #include <QTest>
+#include <QTreeWidget>
 #include <gmock/gmock.h>
 
 namespace lutra::testing {
@@ -59,6 +61,13 @@ protected:
         awaitLoad();
     }
 
+    void clickBranch(const char* name, Qt::KeyboardModifiers modifiers = {}) {
+        dialog.findChild<QLineEdit*>("columnFilter")->setText(name);
+        const auto* list = dialog.findChild<QTreeWidget*>("columns");
+        QTest::mouseClick(list->viewport(), Qt::LeftButton, modifiers,
+                          list->visualItemRect(list->findItems(name, Qt::MatchExactly).at(0)).center());
+    }
+
     ScratchFolder folder;
     Model model = modelOfShapes({3}, {3}, Function::Softmax);
     DataDialog dialog{model};
@@ -98,6 +107,48 @@ TEST_F(DataDialogTest, ListsTheArraysOfAnHdf5File) {
     EXPECT_EQ(dialog.source().inputs[0].selector, "test/packed");
     EXPECT_EQ(table().item(3, 2)->text(), "1.75");
     EXPECT_TRUE(canAccept());
+}
+
+TEST_F(DataDialogTest, BrowsesTreesAndTakesBranchesInTheOrderOfTheClicks) {
+    const std::filesystem::path path = fixture("data/ttree.root");
+    typeFile("Input", path);
+    dialog.findChild<QListWidget*>()->setCurrentRow(0);
+    awaitLoad();
+    clickBranch("pt");
+    clickBranch("met", Qt::ControlModifier);
+    emit dialog.findChild<ArrayPicker*>("Labels")->entered();
+    dialog.findChild<QListWidget*>()->setCurrentRow(0);
+    awaitLoad();
+    clickBranch("label");
+    awaitLoad();
+    EXPECT_EQ(dialog.source(), (DataSource{.inputs = {{path, "selected/events:pt,met"}},
+                                           .labels = ArraySource{path, "selected/events:label"}}));
+    EXPECT_TRUE(canAccept()) << details();
+}
+
+TEST_F(DataDialogTest, TakesSeveralFilesWithALabelAndAWeightEach) {
+    std::vector<std::filesystem::path> files;
+    for (const char* name : {"g.csv", "q.csv", "t.csv"}) {
+        files.push_back(folder.write(name, "a,b,c,d\n1,2,3,4\n"));
+    }
+    dialog.findChild<PartList*>()->addFiles(files);
+    dialog.findChild<ArrayPicker*>("Input")->findChild<QLineEdit*>("selector")->setText("b-d");
+    auto* list = dialog.findChild<QTreeWidget*>("parts");
+    list->topLevelItem(2)->setText(1, "top");
+    list->topLevelItem(2)->setText(2, "2.5e-3");
+    awaitLoad();
+    EXPECT_EQ(status(), "3 samples, labelled with 3 classes: g, q, top");
+    const DataSource source = dialog.source();
+    EXPECT_EQ(source.more.at(1), (DataSource{.inputs = {{files[2], "b-d"}}, .fileLabel = "top", .fileWeight = 2.5e-3}));
+
+    DataDialog again(model);
+    again.setSource(source);
+    EXPECT_EQ(again.source(), source);
+
+    list->setCurrentItem(list->topLevelItem(0));
+    dialog.findChild<QPushButton*>("removePart")->click();
+    EXPECT_EQ(dialog.source().fileLabel, "q");
+    EXPECT_EQ(dialog.source().more.size(), 1U);
 }
 
 TEST_F(DataDialogTest, OffersRandomInputs) {
