@@ -34,7 +34,7 @@ int main(int argc, char** argv) {
     parser.setApplicationDescription("An explorer for putting neural networks on FPGAs.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addOption({"example", "Opens digits-dense, digits-conv or digits-lstm.", "NAME"});
+    parser.addOption({"example", "Opens digits-dense, digits-conv, digits-lstm or anomaly-trigger.", "NAME"});
     parser.addPositionalArgument("FILE", "A model or a project, and any data, configs and reports for it.",
                                  "[FILE...]");
     if (!parser.parse(QCoreApplication::arguments())) {

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/explore/compress/compression.hpp"
 #include "core/explore/sweep/sweep_axis.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/workbench/settings/locks.hpp"
 
@@ -31,6 +32,10 @@ constexpr std::array knobFlags{
     KnobFlag{"--io", "parallel|stream", knobs::ioType, "How layers pass values on"},
     KnobFlag{"--part", "PART", knobs::part, "The FPGA, such as xcvu13p-flga2577-2-e"},
     KnobFlag{"--clock", "NS", knobs::clock, "The clock period in nanoseconds"},
+    KnobFlag{"--match", "hls4ml", knobs::match,
+             "Fit, sweep and search only designs that hls4ml reproduces bit for bit"},
+    KnobFlag{"--score", "mse|mae|squares", knobs::score, "Build this anomaly score into the design, as its output"},
+    KnobFlag{"--cut", "SCORE", knobs::cut, "Add an output of one bit, which is set if the score is above this"},
     KnobFlag{"--backend", "vitis|vivado|verilog", knobs::backend, "What builds the hardware"},
 };
 
@@ -109,12 +114,12 @@ void noteIdleAssignments(const std::set<Design::Key>& assigned, const Workbench&
 }
 
 void applyDesignOptions(const Arguments& arguments, Console& console, Workbench& bench) {
-    Design design = bench.design();
     if (arguments.has("--config")) {
         LoadedConfig config = readConfig(arguments.text("--config"), bench.model());
         console.notices(config.notices);
-        design = std::move(config.design);
+        bench.setDesign(std::move(config.design));
     }
+    Design design = bench.design();
     for (const std::string& name : arguments.all("--unlock")) {
         if (!unlockNamed(design, bench.model(), name) && name != "all") {
             console.notice(fmt::format("--unlock {} has no effect, as nothing of that name is locked", name));
@@ -128,11 +133,19 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Workbench&
             setEverywhere(design, flag.knob, settingOf(flag.option, flag.knob, arguments.text(flag.option)));
         }
     }
+    // The score comes first, since the other settings may name its layers.
     std::set<Design::Key> assigned;
-    for (const std::string& assignment : arguments.all("--set")) {
-        assigned.insert(applyAssignment(assignment, bench.model(), design));
-    }
-    bench.setDesign(std::move(design));
+    const auto apply = [&](bool ofScore) {
+        for (const std::string& assignment : arguments.all("--set")) {
+            if (shapesScore(std::string_view(assignment).substr(0, assignment.find('='))) == ofScore) {
+                assigned.insert(applyAssignment(assignment, bench.model(), design));
+            }
+        }
+        bench.setDesign(design);
+        design = bench.design();
+    };
+    apply(true);
+    apply(false);
     noteIdleAssignments(assigned, bench, console);
 }
 

@@ -18,7 +18,7 @@ CodeController::CodeController(Shell& shell, const QList<QAction*>& commands)
 }
 
 void CodeController::follow(const Document::Change& change) {
-    if (change.project) {
+    if (change.project || change.layers) {
         view_->clear({});
     }
     if (change.design || change.exportOptions) {

@@ -7,6 +7,7 @@
 #include "app/window/firmware_controller.hpp"
 #include "app/window/fit_controller.hpp"
 #include "app/window/report_controller.hpp"
+#include "app/window/score_controller.hpp"
 #include "app/window/shell.hpp"
 
 namespace lutra {
@@ -15,6 +16,7 @@ void installControllers(Shell& shell) {
     new DataController(shell);
     new DiagnoseController(shell);
     new FitController(shell);
+    new ScoreController(shell);
     new ExploreController(shell);
     new EstimateController(shell);
     auto* exports = new ExportController(shell);

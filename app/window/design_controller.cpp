@@ -35,7 +35,7 @@ DesignController::DesignController(Shell& shell)
     connectEditors();
 
     connect(&document_, &Document::changed, this, [this](const Document::Change& change) {
-        if (change.project) {
+        if (change.project || change.layers) {
             startProject();
         }
         showDesign();
@@ -221,7 +221,8 @@ void DesignController::showScores() {
                            .headline = document_.headlineMetric(),
                            .isEstimateCurrent = document_.isEstimateCurrent() || !document_.refusal().isEmpty(),
                            .areScoresCurrent = isCurrent,
-                           .problem = problem});
+                           .problem = problem,
+                           .lossLimits = document_.lossLimits()});
 }
 
 void DesignController::showSelection() {

@@ -1,6 +1,7 @@
 #include "app/window/document.hpp"
 
 #include "app/window/job_runner.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/store/project.hpp"
 #include "core/workbench/types.hpp"
 
@@ -9,6 +10,7 @@
 #include <QUndoStack>
 
 #include <algorithm>
+#include <utility>
 
 namespace lutra {
 namespace {
@@ -53,7 +55,8 @@ private:
 
 Document::Document(QObject* parent)
     : QObject(parent), undoStack_(new QUndoStack(this)), keepTimer_(new QTimer(this)),
-      runner_(std::make_unique<JobRunner>()), estimator_(std::make_unique<JobRunner>(JobRunner::Priority::Background)) {
+      runner_(std::make_unique<JobRunner>()), estimator_(std::make_unique<JobRunner>(JobRunner::Priority::Background)),
+      scoreChanger_(std::make_unique<JobRunner>()) {
     constexpr int keepDelayMilliseconds = 400;
     keepTimer_->setSingleShot(true);
     keepTimer_->setInterval(keepDelayMilliseconds);
@@ -82,6 +85,8 @@ Document::~Document() {
 void Document::open(std::shared_ptr<Project> project, const ProjectState& state, std::optional<DataSet> data) {
     runner_->cancel();
     estimator_->cancel();
+    scoreChanger_->cancel();
+    lossLimits_.clear();
     keepTimer_->stop();
     undoStack_->clear();
     savedState_ = project ? project->savedState() : state;
@@ -142,7 +147,17 @@ void Document::markSaved() {
 }
 
 void Document::setDesign(const Design& design, const QString& text, const QString& gesture) {
-    edit([&](Workbench& bench) { bench.setDesign(design); }, text, gesture);
+    if (!isOpen() || addedScoreOf(design) == model().score) {
+        edit([&](Workbench& bench) { bench.setDesign(design); }, text, gesture);
+        return;
+    }
+    scoreChanger_->start(
+        [before = bench(), design](const Job& job) {
+            Workbench next = before;
+            next.setDesign(design, job);
+            return next;
+        },
+        [this, text](const Workbench& next) { edit([&](Workbench& bench) { bench = next; }, text); });
 }
 
 void Document::setBudget(const Budget& budget) {
@@ -235,6 +250,12 @@ void Document::takeSettled(const Design& design, const Notices& notices) {
     }
 }
 
+void Document::setLossLimits(LossLimits limits) {
+    if (std::exchange(lossLimits_, std::move(limits)) != lossLimits_) {
+        emit evaluated();
+    }
+}
+
 std::vector<Comparison> Document::comparisons() const {
     return isOpen() ? bench_->comparisons() : std::vector<Comparison>();
 }
@@ -261,6 +282,7 @@ void Document::edit(const std::function<void(Workbench&)>& change, const QString
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it is an edit, and no container swaps by it.
 void Document::swap(Workbench& other) {
+    scoreChanger_->cancel();
     if (other.project() != project()) {
         runner_->cancel();
         estimator_->cancel();
@@ -271,19 +293,36 @@ void Document::swap(Workbench& other) {
     }
     // Reports are stored as they come, and are no part of an edit.
     other.setComparisons(comparisons());
+    const bool hasOtherLayers = other.model().score != model().score;
+    if (hasOtherLayers) {
+        // Nothing that goes by the numbers of the old layers may outlive them.
+        runner_->cancel();
+        estimator_->cancel();
+        select({});
+        evaluation_ = {};
+        uncorrected_.reset();
+        freshness_ = Freshness::Stale;
+        isEstimateCurrent_ = false;
+    }
     std::swap(bench_.value(), other);
     const Change change{.design = design() != other.state().design,
                         .numbers = design().numericHash() != other.state().design.numericHash(),
                         .data = evaluator() != other.evaluator(),
                         .budget = state().budget != other.state().budget,
                         .metric = state().headlineMetric != other.state().headlineMetric,
-                        .exportOptions = state().exportOptions != other.state().exportOptions};
+                        .exportOptions = state().exportOptions != other.state().exportOptions,
+                        .layers = hasOtherLayers};
     if (change.data) {
         evaluation_.floatScores.clear();
         evaluation_.fixedScores.clear();
         evaluation_.losses.clear();
     }
     keepTimer_->start();
+    if (hasOtherLayers) {
+        emit changed(change);
+        evaluateAgain();
+        return;
+    }
     if (change.design || change.data) {
         evaluateAgain();
     }

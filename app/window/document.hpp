@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/window/store_queue.hpp"
+#include "core/explore/search/loss_limit.hpp"
 #include "core/workbench/workbench.hpp"
 
 #include <QObject>
@@ -32,6 +33,8 @@ public:
         bool exportOptions = false;
         /// The design changed only because its default types were settled on the data.
         bool settled = false;
+        /// The design has another anomaly score or cut, so model() has other layers.
+        bool layers = false;
     };
     /// How much of evaluation() is of the current design and data. Its estimate may come later: see
     /// isEstimateCurrent().
@@ -80,6 +83,8 @@ public:
 
     /// Each edit is one undo step. Quick edits in a row with the same `gesture`, such as a drag's, merge into one.
     void setDesign(const Design& design, const QString& text, const QString& gesture = {});
+    /// A design with another anomaly score or cut becomes current only when this runner has made it ready.
+    JobRunner& scoreChanger() const { return *scoreChanger_; }
     void setBudget(const Budget& budget);
     void setHeadlineMetric(const std::string& id);
     void setWorkingPoint(const WorkingPoint& point);
@@ -107,6 +112,10 @@ public:
     const QString& refusal() const { return refusal_; }
     JobRunner& estimateRunner() const { return *estimator_; }
     void evaluateAgain();
+
+    /// Those of the latest search. Setting them is no edit.
+    const LossLimits& lossLimits() const { return lossLimits_; }
+    void setLossLimits(LossLimits limits);
 
     /// The imported reports that correct the estimates.
     std::vector<Comparison> comparisons() const;
@@ -151,10 +160,12 @@ private:
     QString evaluationError_;
     bool isEstimateCurrent_ = false;
     QString refusal_;
+    LossLimits lossLimits_;
     QUndoStack* undoStack_;
     QTimer* keepTimer_;
     std::unique_ptr<JobRunner> runner_;
     std::unique_ptr<JobRunner> estimator_;
+    std::unique_ptr<JobRunner> scoreChanger_;
 };
 
 } // namespace lutra

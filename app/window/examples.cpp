@@ -10,6 +10,8 @@
 namespace lutra {
 namespace {
 
+constexpr const char* anomalyTrigger = "anomaly-trigger";
+
 ExampleFiles unpackInto(const std::filesystem::path& root, const QString& name) {
     const std::filesystem::path folder = root / "examples" / name.toStdString();
     makeFolder(folder);
@@ -19,7 +21,12 @@ ExampleFiles unpackInto(const std::filesystem::path& root, const QString& name) 
         writeFileAtomically(folder / fileName, file.readAll().toStdString());
         return folder / fileName;
     };
-    return {unpack("model.keras"), {.inputs = {{unpack("x.npy")}}, .labels = ArraySource{unpack("y.npy")}}};
+    ExampleFiles files{unpack("model.keras"), {.inputs = {{unpack("x.npy")}}, .labels = ArraySource{unpack("y.npy")}}};
+    if (name == anomalyTrigger) {
+        files.data.classNames = {"made-up background", "made-up muons", "made-up missing energy"};
+        files.data.eventWeights = ArraySource{unpack("weights.npy")};
+    }
+    return files;
 }
 
 } // namespace
@@ -29,6 +36,7 @@ const std::vector<Example>& examples() {
         {"digits-dense", QObject::tr("Dense network"), QObject::tr("Three dense layers; the place to begin")},
         {"digits-conv", QObject::tr("Residual CNN"), QObject::tr("Convolutions with a skip connection")},
         {"digits-lstm", QObject::tr("LSTM"), QObject::tr("Reads an image row by row")},
+        {anomalyTrigger, QObject::tr("Anomaly trigger"), QObject::tr("An autoencoder, on made-up events")},
     };
     return all;
 }

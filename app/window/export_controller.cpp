@@ -85,16 +85,18 @@ void ExportController::check() {
         dialog_->setChecking();
     }
     checking_.start(
-        [asked = benchWith(request_->design), isCurrent = request_->followsDocument](const Job& job) {
+        [asked = document_.bench(), design = request_->design, isCurrent = request_->followsDocument](const Job& job) {
             Workbench bench = asked;
+            bench.setDesign(design, job.quiet());
             // The document may still be settling the types on new data.
             if (isCurrent) {
                 settleTypes(bench, job.quiet());
             }
-            return std::pair(bench.design(), exportWarnings(bench, job));
+            return std::pair(bench, exportWarnings(bench, job));
         },
-        [this](const std::pair<Design, std::vector<ExportWarning>>& checked) {
-            request_->design = checked.first;
+        [this](const std::pair<Workbench, std::vector<ExportWarning>>& checked) {
+            request_->design = checked.first.design();
+            request_->checked = checked.first;
             review(checked.second);
         });
 }
@@ -133,7 +135,7 @@ void ExportController::apply(const Remedy& remedy) {
 void ExportController::askForFolder() {
     const Request request = *std::exchange(request_, std::nullopt);
     checking_.cancel();
-    const Workbench bench = benchWith(request.design);
+    const Workbench& bench = request.checked.value();
     const std::filesystem::path chosen =
         shell_.prompts().folder(&shell_, tr("Choose a folder for the exported project"));
     if (!chosen.empty()) {
@@ -157,14 +159,6 @@ void ExportController::write(const Workbench& bench, const std::filesystem::path
                        shell_.offer(tr("Exported to %1.").arg(place) + score, tr("Open folder"),
                                     [place] { QDesktopServices::openUrl(QUrl::fromLocalFile(place)); });
                    });
-}
-
-Workbench ExportController::benchWith(const Design& design) const {
-    Workbench bench = document_.bench();
-    if (design != bench.design()) {
-        bench.setDesign(design);
-    }
-    return bench;
 }
 
 } // namespace lutra

@@ -34,6 +34,8 @@ private:
         bool followsDocument = false;
         QString verb;
         Proceed proceed;
+        /// With the design, once that has been checked.
+        std::optional<Workbench> checked;
     };
 
     void exportDesign(const Design& design);
@@ -45,7 +47,6 @@ private:
     void askForFolder();
     void abandon();
     void write(const Workbench& bench, const std::filesystem::path& folder);
-    Workbench benchWith(const Design& design) const;
 
     Shell& shell_;
     Document& document_;

@@ -54,7 +54,7 @@ GraphController::GraphController(Shell& shell)
         document->setDesign(edit.design, toQString(edit.text));
     });
     connect(document, &Document::changed, this, [this](const Document::Change& change) {
-        if (change.project) {
+        if (change.project || change.layers) {
             showModel();
         }
     });

@@ -37,22 +37,26 @@ SearchController::SearchController(Shell& shell, ExploreView& view, ResultFeed& 
 void SearchController::follow(const Document::Change& change) {
     if (change.data) {
         runner_.cancel();
+        keeper_.cancel();
         cards_.setCards({});
     }
     if (change.data || change.metric) {
         delete dialog_;
     }
-    if (change.project) {
-        keeper_.cancel();
+    if (change.data && document_.isOpen()) {
+        recall();
     }
-    if (change.project && document_.isOpen()) {
-        keeper_.start([project = document_.project()](const Job&) { return latestSearch(*project); },
-                      [this](const std::optional<SearchSummary>& summary) {
-                          if (summary && !runner_.isBusy()) {
-                              showSummary(*summary);
-                          }
-                      });
-    }
+}
+
+void SearchController::recall() {
+    keeper_.start([bench = document_.bench()](
+                      const Job&) { return std::pair(latestSearch(bench), latestLimits(*bench.project())); },
+                  [this](const std::pair<std::optional<SearchSummary>, LossLimits>& latest) {
+                      document_.setLossLimits(latest.second);
+                      if (latest.first && !runner_.isBusy()) {
+                          showSummary(*latest.first);
+                      }
+                  });
 }
 
 void SearchController::openDialog() {
@@ -62,7 +66,7 @@ void SearchController::openDialog() {
         return;
     }
     if (!dialog_) {
-        dialog_ = new SearchDialog(metricsFor(*document_.evaluator()->data()), *document_.headlineMetric(),
+        dialog_ = new SearchDialog(metricsFor(*document_.evaluator()->data()),
                                    valuesOf(document_.evaluation().floatScores), &shell_);
         connect(dialog_, &QDialog::accepted, this, [this] {
             try {
@@ -72,18 +76,26 @@ void SearchController::openDialog() {
             }
         });
     }
-    dialog_->setUsualGoal(usualGoal(document_.bench()));
+    SearchGoal usual = usualGoal(document_.bench());
+    if (!document_.lossLimits().empty()) {
+        usual.limits = document_.lossLimits();
+    }
+    dialog_->setUsualGoal(usual);
     dialog_->open();
 }
 
 void SearchController::run(const SearchGoal& goal) {
     title_ = tr("Search: %1").arg(toQString(goal.title()));
+    document_.setBudget(goal.budget);
     runner_.start(
         [bench = document_.bench(), goal, listener = feed_.listener()](const Job& job) {
             Destination destination(bench);
             return summaryOf(searchDesigns(bench, goal, destination, job, listener), goal);
         },
-        [this](const SearchSummary& summary) {
+        [this, limits = goal.limits](const SearchSummary& summary) {
+            if (summary.best) {
+                document_.setLossLimits(limits);
+            }
             showSummary(summary);
             feed_.refresh();
         });
@@ -100,6 +112,11 @@ void SearchController::showProgress(double share) {
 
 void SearchController::showSummary(const SearchSummary& summary) {
     JobCard card{.title = tr("Search: %1").arg(toQString(summary.title)), .status = toQString(summary.text)};
+    for (const GoalLine& line : summary.lines) {
+        card.cells.append({toQString(line.label), toQString(line.value),
+                           line.limit.empty() ? tr("no limit") : tr("limit %1").arg(toQString(line.limit)),
+                           toQString(line.note)});
+    }
     if (summary.best) {
         const auto adopt = [this, design = *summary.best] {
             adoptDesign(shell_, design, tr("Adopt the best of the search"));

@@ -29,6 +29,7 @@ private:
     void openDialog();
     void run(const SearchGoal& goal);
     void showProgress(double share);
+    void recall();
     void showSummary(const SearchSummary& summary);
 
     Shell& shell_;

@@ -4,6 +4,7 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/machine/machine.hpp"
 #include "core/hardware/verilog/project.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/format_1.hpp"
 #include "core/project/store/records.hpp"
@@ -69,7 +70,9 @@ FirmwareProject unscoredVerilog(const Model& model, const Design& design, const 
 Design readExportedDesign(const std::filesystem::path& folder, const Model& model, const Design& current) {
     const Design written = readConfig(folder / designFilePath, model).design;
     // Only an export of 0.1.0 leaves types open, and those wrap.
-    const Design built = leavesTypesOpen(written, compile(model, written)) ? withFormat1Defaults(written) : written;
+    const Design built = leavesTypesOpen(written, compile(withScore(model, addedScoreOf(written)), written))
+                             ? withFormat1Defaults(written)
+                             : written;
     const Hash key = hashOf(asBuilt(current, compile(model, current)));
     const bool isCurrent = key == hashOf(built) || (!built.isSettled() && key == hashOf(withFormat1Defaults(built)));
     return isCurrent ? current : built;

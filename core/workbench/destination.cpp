@@ -1,5 +1,6 @@
 #include "core/workbench/destination.hpp"
 
+#include "core/model/anomaly_score.hpp"
 #include "core/project/store/project.hpp"
 #include "core/workbench/outputs.hpp"
 #include "core/workbench/reports.hpp"
@@ -82,7 +83,8 @@ void Destination::adoptData(const ProjectState& wanted) {
     const bool isLinked = state.data && !state.embedData;
     const auto isLost = [](const std::filesystem::path& file) { return !std::filesystem::exists(file); };
     const bool hasMoved = isLinked && isSame && std::ranges::any_of(filesOf(*state.data), isLost);
-    const bool wasRewritten = isLinked && !isSame && state.data == wanted.data;
+    const bool wasRewritten =
+        isLinked && !isSame && state.data == wanted.data && addedScoreOf(state.design) == addedScoreOf(wanted.design);
     if (!state.data || hasMoved || wasRewritten) {
         state.workingPoint = state.data ? state.workingPoint : wanted.workingPoint;
         state.data = wanted.data;

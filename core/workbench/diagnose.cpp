@@ -3,6 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/explore/diagnosis/hardware_findings.hpp"
 #include "core/explore/diagnosis/trace_files.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
+#include "core/workbench/exploring.hpp"
 
 #include <algorithm>
 
@@ -27,6 +29,21 @@ std::string locksLeftByFit(const Design& design) {
     return names.empty() ? "" : fmt::format("Locked, and left as they are: {}.", firstFewOf(names, mostNamed));
 }
 
+/// A search trades accuracy for size on purpose. While its limits are kept, the fixes for that would only undo it.
+void excuseWithinLimits(std::vector<Finding>& findings, const Workbench& bench, const Job& job) {
+    const LossLimits limits = bench.project() ? latestLimits(*bench.project()) : LossLimits();
+    if (limits.empty() || !keepsAll(limits, bench.score({.intervals = true}, job))) {
+        return;
+    }
+    for (Finding& finding : findings) {
+        // A value that wraps may do any harm on other rows.
+        if (finding.severity != Finding::Severity::Note && finding.kind != Finding::Kind::Overflow) {
+            finding.severity = Finding::Severity::Note;
+            finding.message += " The design keeps its limits all the same.";
+        }
+    }
+}
+
 } // namespace
 
 Diagnosis traceDesign(const Workbench& bench, const TraceOptions& options, Notices& notices, const Job& job) {
@@ -43,6 +60,7 @@ Diagnosis traceDesign(const Workbench& bench, const TraceOptions& options, Notic
             fmt::format("the reference has only {} samples, so no more are traced", diagnosis.trace.samples));
     }
     diagnosis.findings = diagnose(bench.model(), diagnosis.trace);
+    excuseWithinLimits(diagnosis.findings, bench, job.quiet());
     std::ranges::move(hardwareFindings(bench.model(), *plan, bench.design(), job.quiet()),
                       std::back_inserter(diagnosis.findings));
     return diagnosis;
@@ -76,6 +94,7 @@ FitProposal proposeFit(const Workbench& bench, const FitRequest& request, const 
     }
     proposal.preview = previewFit(model, design, fitDesign(model, design, *proposal.ranges, request.options), inputs,
                                   job.part(0.7, 1), request.declined);
+    requireMatch(model, proposal.preview.design, *bench.evaluator()->plan(proposal.preview.design));
     return proposal;
 }
 

@@ -15,6 +15,33 @@ namespace {
 constexpr const char* searchIdKey = "search.id";
 constexpr const char* searchTextKey = "search.text";
 constexpr const char* searchBestKey = "search.best";
+constexpr const char* searchLinesKey = "search.lines";
+constexpr const char* limitsKey = "explore.limits";
+
+std::string textOf(const std::vector<GoalLine>& lines) {
+    std::vector<std::string> rows;
+    for (const GoalLine& line : lines) {
+        rows.push_back(join({line.label, line.value, line.limit, line.note}, "\t"));
+    }
+    return join(rows, "\n");
+}
+
+std::vector<GoalLine> goalLinesIn(std::string_view text) {
+    std::vector<GoalLine> lines;
+    for (const std::string_view row : split(text, '\n')) {
+        if (const std::vector<std::string_view> cells = split(row, '\t'); cells.size() == 4) {
+            lines.push_back(
+                {std::string(cells[0]), std::string(cells[1]), std::string(cells[2]), std::string(cells[3])});
+        }
+    }
+    return lines;
+}
+
+LossLimits limitsOf(const Pick& pick) {
+    LossLimits limits;
+    std::ranges::transform(pick.losses, std::back_inserter(limits), &PickLoss::limit);
+    return limits;
+}
 
 /// "fc1:result, reuse and 3 more".
 std::string someOf(const std::vector<Design::Key>& keys) {
@@ -37,9 +64,9 @@ Notices locksLeftAlone(const Design& design, const std::vector<Design::Key>& exc
 SweepRecord groupFor(const SearchGoal& goal) {
     return {.name = goal.title(),
             .kind = "search",
-            .definition =
-                fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(), goal.metric,
-                            goal.seed, goal.effort, toHex(hashOf(goal.base)), toHex(hashOf(goal.base.lockedPart())))};
+            .definition = fmt::format("{}; metric {}; seed {}; effort {}; base {}; pinned {}", goal.title(),
+                                      goal.limits.front().metric, goal.seed, goal.effort, toHex(hashOf(goal.base)),
+                                      toHex(hashOf(goal.base.lockedPart())))};
 }
 
 } // namespace
@@ -82,7 +109,7 @@ Notices lockNotices(const Design& base) {
 
 SearchGoal usualGoal(const Workbench& bench) {
     const Metric* metric = bench.headlineMetric();
-    return {.base = bench.design(), .metric = metric != nullptr ? metric->id : "", .budget = bench.state().budget};
+    return {.base = bench.design(), .limits = {{metric != nullptr ? metric->id : ""}}, .budget = bench.state().budget};
 }
 
 double usualLoss(const Metric& metric, double floatScore) {
@@ -94,11 +121,12 @@ double usualLoss(const Metric& metric, double floatScore) {
 
 SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination& destination, const Job& job,
                            const ResultListener& listener) {
+    checkGoal(goal);
     goal.base = settledOn(bench, goal.base, job);
     goal.reports = destination.reports();
     ResultGroup group(*bench.evaluator(), groupFor(goal), destination, listener, job);
     const auto store = [&](const Pick& pick) {
-        group.add(pick.design, pick.estimated, pick.searchedLoss, pick.heldOutLoss);
+        group.add(pick.design, pick.estimated, pick.loss().searched, pick.loss().heldOut);
     };
     SearchReport report = search(*bench.evaluator(), goal, job, [&](const Pick& pick) {
         if (destination.exists()) {
@@ -115,8 +143,11 @@ SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination&
             group.pinAsBest(report.best->design);
         }
         store(*report.best);
+        const SearchSummary summary = summaryOf(report, goal);
         destination.open().setViewValues({{searchIdKey, std::to_string(group.id())},
-                                          {searchTextKey, summaryOf(report, goal).text},
+                                          {searchTextKey, summary.text},
+                                          {searchLinesKey, textOf(summary.lines)},
+                                          {limitsKey, toString(limitsOf(*report.best))},
                                           {searchBestKey, goal.wholeFront ? "" : toHex(hashOf(report.best->design))}});
     }
     return report;
@@ -129,18 +160,21 @@ SearchSummary summaryOf(const SearchReport& report, const SearchGoal& goal) {
     }
     if (report.best && !goal.wholeFront) {
         summary.best = report.best->design;
+        summary.lines = goalLinesOf(*report.best, goal);
     }
     return summary;
 }
 
-std::optional<SearchSummary> latestSearch(const Project& project) {
+std::optional<SearchSummary> latestSearch(const Workbench& bench) {
+    const Project& project = *bench.project();
     std::map<std::string, std::string> values = project.viewValues();
     for (const SweepRecord& group : project.sweeps()) {
-        if (std::to_string(group.id) == values[searchIdKey] && group.data == project.savedState().scoringKey() &&
-            group.engine == engineVersion) {
+        if (std::to_string(group.id) == values[searchIdKey] && group.data == bench.state().scoringKey() &&
+            group.model == bench.state().model && group.engine == engineVersion) {
             const std::string& best = values[searchBestKey];
             return SearchSummary{group.name, values[searchTextKey],
-                                 best.empty() ? std::nullopt : std::optional(project.design(parseHash(best)))};
+                                 best.empty() ? std::nullopt : std::optional(project.design(parseHash(best))),
+                                 goalLinesIn(values[searchLinesKey])};
         }
     }
     return std::nullopt;
@@ -148,6 +182,11 @@ std::optional<SearchSummary> latestSearch(const Project& project) {
 
 void forgetLatestSearch(Project& project) {
     project.setViewValues({{searchIdKey, ""}});
+}
+
+LossLimits latestLimits(const Project& project) {
+    const std::string text = project.viewValues()[limitsKey];
+    return text.empty() ? LossLimits() : parseLossLimits(text);
 }
 
 ResultSet resultsOf(const Workbench& bench, ResultTable::Rows rows) {

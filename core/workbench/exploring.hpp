@@ -20,7 +20,7 @@ Notices lockNotices(const SweepSpec& spec);
 /// The same for a search from this design.
 Notices lockNotices(const Design& base);
 
-/// What a search starts from in every front end: the bench's design, metric and budget, and no limit on the loss yet.
+/// What a search starts from in every front end: the bench's design, metric and budget, and no largest loss yet.
 SearchGoal usualGoal(const Workbench& bench);
 /// A limit to suggest, for a metric in which the float model has this score.
 double usualLoss(const Metric& metric, double floatScore);
@@ -33,13 +33,16 @@ SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination&
 struct SearchSummary {
     std::string title;
     std::string text;
-    /// Nothing for a whole front, or if no design meets the goal.
+    /// Both are empty for a whole front, or if no design meets the goal.
     std::optional<Design> best;
+    std::vector<GoalLine> lines;
 };
 SearchSummary summaryOf(const SearchReport& report, const SearchGoal& goal);
-/// Nothing if that search has been removed, or its results are no longer current.
-std::optional<SearchSummary> latestSearch(const Project& project);
+/// Nothing if that search has been removed, or its results are not current for the bench, whose project must exist.
+std::optional<SearchSummary> latestSearch(const Workbench& bench);
 void forgetLatestSearch(Project& project);
+/// Those of the latest search that found a design. They outlast its summary.
+LossLimits latestLimits(const Project& project);
 
 /// The bench's project must exist. `rows` are its results, which need not be read again while they are kept up to date.
 /// Their figures are corrected by the reports, and those that are not of the bench's data are stale.

@@ -61,13 +61,14 @@ std::size_t samplesThatDiffer(const std::vector<Array>& some, const std::vector<
     return std::count(differs.begin(), differs.end(), true);
 }
 
-std::string costInHls4ml(const Workbench& bench, const Design& asRead, const Job& job) {
+/// Nothing if hls4ml gives the same bits.
+std::optional<std::string> costInHls4ml(const Workbench& bench, const Design& asRead, const Job& job) {
     const Evaluator& evaluator = *bench.evaluator();
     const std::vector<Array> own = evaluator.fixedOutputs(bench.design(), job.part(0, 0.5));
     const std::vector<Array> theirs = evaluator.fixedOutputs(asRead, job.part(0.5, 1));
     const std::size_t differing = samplesThatDiffer(own, theirs);
     if (differing == 0) {
-        return fmt::format("As emulated, hls4ml gives Lutra's bits all the same on the {}", describeSamples(bench));
+        return std::nullopt;
     }
     const Metric& metric = *bench.headlineMetric();
     const auto scoreOf = [&](const Design& design) {
@@ -138,7 +139,11 @@ std::vector<ExportWarning> exportWarnings(const Workbench& bench, const Job& job
 Hls4mlConfig hls4mlConfigOf(const Workbench& bench, ConfigSyntax syntax, const Job& job) {
     Hls4mlConfig config = toHls4mlConfig(bench.model(), bench.design(), syntax);
     if (bench.data() && config.isEmulable && !config.warnings.empty()) {
-        config.warnings.push_back(costInHls4ml(bench, parseConfig(config.text, bench.model()).design, job));
+        if (const auto cost = costInHls4ml(bench, parseConfig(config.text, bench.model()).design, job)) {
+            config.warnings.push_back(*cost);
+        } else {
+            config.warnings.clear();
+        }
     }
     return config;
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/explore/results/outcome.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/workbench/data.hpp"
 #include "core/workbench/following.hpp"
 #include "core/workbench/projects.hpp"
@@ -19,10 +20,10 @@ LoadedData dataFitting(const Model& model, const Workbench& bench, const DataSou
     return loaded;
 }
 
-/// The bench's state with the model that `project` is seen with, and no design yet.
+/// The bench's state with the model that `project` is seen with, and of its design only the anomaly score.
 Workbench benchWith(const Workbench& bench, const std::shared_ptr<Project>& project, std::optional<LoadedData> loaded) {
     ProjectState state = bench.state();
-    state.design = {};
+    state.design = scorePartOf(state.design);
     state.model = project->modelNumber();
     Workbench other(project, std::move(state));
     if (loaded) {
@@ -184,7 +185,7 @@ Workbench benchOf(const Workbench& bench, ModelNumber model, const Job& job) {
         return bench;
     }
     const std::shared_ptr<Project> project = bench.project()->withModel(model);
-    const Model& other = *project->model();
+    const Model other = withScore(*project->model(), bench.model().score);
     if (!bench.data()) {
         return benchWith(bench, project, std::nullopt);
     }
@@ -222,7 +223,8 @@ Replacement replaceModel(const Workbench& bench, const ModelSource& source, cons
     std::optional<LoadedData> loaded;
     if (!options.withoutData && (options.data || bench.state().data)) {
         try {
-            loaded = dataFitting(*model, bench, options.data ? *options.data : *bench.state().data, job.part(0, 0.1));
+            loaded = dataFitting(withScore(*model, bench.model().score), bench,
+                                 options.data ? *options.data : *bench.state().data, job.part(0, 0.1));
         } catch (const Error& error) {
             throw DataMisfit(fmt::format("the data cannot be used with {}: {}", name, error.what()));
         }

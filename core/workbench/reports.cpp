@@ -6,6 +6,7 @@
 #include "core/hardware/schedule/axi_beats.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
 #include "core/hardware/verilog/rtl.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/exported_project.hpp"
 #include "core/project/store/project.hpp"
 
@@ -54,6 +55,12 @@ void requireOwnReport(const Workbench& bench, const fs::path& file, const Report
                                          file.string(), around->folder.string()),
                              {.top = claims.top, .isOfDesign = true});
     }
+}
+
+/// A report may be of a design with another anomaly score, and so of another model than the bench's.
+std::shared_ptr<const Evaluator> estimatorOf(const Workbench& bench, const Design& design) {
+    const std::shared_ptr<const Model> model = scoredModel(bench.evaluator()->sharedModel(), design);
+    return model.get() == &bench.model() ? bench.evaluator() : std::make_shared<const Evaluator>(model);
 }
 
 Design exportedDesign(const Workbench& bench, const fs::path& folder, Notices& notices) {
@@ -165,8 +172,9 @@ ImportedReport importReport(const Workbench& bench, const fs::path& file, const 
              "from its export",
              file.string());
     }
-    const Evaluation hardware = bench.evaluator()->estimateOnly(withReportedTarget(design, report, imported.notices));
-    imported.report = besideEstimate(bench.model(), reportName(file, around), report, hardware);
+    const std::shared_ptr<const Evaluator> estimator = estimatorOf(bench, design);
+    const Evaluation hardware = estimator->estimateOnly(withReportedTarget(design, report, imported.notices));
+    imported.report = besideEstimate(estimator->model(), reportName(file, around), report, hardware);
     if (claims.top.empty()) {
         requireOwnLayers(file, report, imported.report);
     }
@@ -194,8 +202,9 @@ std::vector<ListedReport> listReports(const Workbench& bench, const Job& job) {
     for (const StoredReport& stored : bench.project() ? bench.project()->reports() : std::vector<StoredReport>()) {
         job.throwIfStopped();
         try {
-            listed.push_back(besideEstimate(bench.model(), stored.comparison.label, parseReport(stored.text),
-                                            bench.evaluator()->estimateOnly(stored.design, job.quiet())));
+            const std::shared_ptr<const Evaluator> estimator = estimatorOf(bench, stored.design);
+            listed.push_back(besideEstimate(estimator->model(), stored.comparison.label, parseReport(stored.text),
+                                            estimator->estimateOnly(stored.design, job.quiet())));
         } catch (const Error&) {
             listed.push_back({.design = stored.design, .total = stored.comparison, .corrects = false});
         }
@@ -214,11 +223,12 @@ std::vector<Comparison> reportComparisons(const Workbench& bench, const Job& job
                 continue;
             }
             // An older estimator's errors are not the ones to correct.
-            comparisons.push_back(stored.engine == engineVersion
-                                      ? stored.comparison
-                                      : compare(stored.comparison.label,
-                                                *bench.evaluator()->estimateOnly(stored.design, job.quiet()).estimate,
-                                                report));
+            comparisons.push_back(
+                stored.engine == engineVersion
+                    ? stored.comparison
+                    : compare(stored.comparison.label,
+                              *estimatorOf(bench, stored.design)->estimateOnly(stored.design, job.quiet()).estimate,
+                              report));
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): listReports shows that this one corrects nothing.
         }
     }

@@ -1,9 +1,11 @@
 #include "core/workbench/workbench.hpp"
 
 #include "core/hardware/export/firmware_project.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/store/project.hpp"
 #include "core/run/metrics/label_matching.hpp"
 #include "core/run/reference/reference.hpp"
+#include "core/workbench/projects.hpp"
 #include "core/workbench/reports.hpp"
 #include "core/workbench/types.hpp"
 
@@ -33,8 +35,8 @@ Workbench::Workbench(ModelSource files, Use use)
 
 Workbench::Workbench(std::shared_ptr<Project> project, ProjectState state, std::optional<DataSet> data)
     : project_(std::move(project)), state_(std::move(state)),
-      evaluator_(
-          std::make_shared<const Evaluator>(Evaluator(project_->model(), std::move(data)), state_.workingPoint)) {}
+      evaluator_(std::make_shared<const Evaluator>(
+          Evaluator(scoredModel(project_->model(), state_.design), std::move(data)), state_.workingPoint)) {}
 
 ModelSource Workbench::modelSource() const {
     return files_ ? *files_ : project_->modelSource();
@@ -47,6 +49,26 @@ const Metric* Workbench::headlineMetric() const {
     const std::vector<const Metric*> allowed = metricsFor(*data());
     const auto chosen = std::find(allowed.begin(), allowed.end(), findMetric(state_.headlineMetric));
     return chosen != allowed.end() ? *chosen : allowed.front();
+}
+
+void Workbench::setDesign(Design design, const Job& job) {
+    if (addedScoreOf(design) != model().score) {
+        const std::shared_ptr<const Model> next = scoredModel(evaluator_->sharedModel(), design);
+        // A design that was settled elsewhere is no edit of the present one, and suits its own model.
+        if (design.settled() == state_.design.settled()) {
+            design = carriedOver(std::move(design), model(), *next);
+        }
+        std::optional<DataSet> fitting = data();
+        if (scoreNameOf(*next) != scoreNameOf(model())) {
+            if (fitting) {
+                withDataFiles(*this, state_.data.value(),
+                              [&](const DataSource& files) { fitting = loadDataSet(files, *next, job); });
+            }
+            state_.dataHash = fitting && project_ ? fitting->hash() : 0;
+        }
+        useData(std::move(fitting), next);
+    }
+    state_.design = std::move(design);
 }
 
 void Workbench::setExportOptions(ExportOptions options) {
@@ -68,7 +90,8 @@ Notices Workbench::loadSavedData(const Job& job) {
     }
     useData(project_->loadData(state_, job));
     Notices notices = data()->notices;
-    if (const Hash hash = data()->hash(); std::exchange(state_.dataHash, hash) != hash) {
+    // There is no hash to compare with once the design has got another score.
+    if (const Hash saved = std::exchange(state_.dataHash, data()->hash()); saved != 0 && saved != state_.dataHash) {
         notices.insert(notices.begin(), "the project's data files have changed since it was saved, or its labels are "
                                         "now read otherwise, so its stored results are stale");
     }
@@ -81,10 +104,11 @@ void Workbench::setData(const DataSource& source, DataSet data, Hash hash) {
     state_.dataHash = hash;
 }
 
-void Workbench::useData(std::optional<DataSet> data) {
+void Workbench::useData(std::optional<DataSet> data, std::shared_ptr<const Model> model) {
     const auto cacheBytes = use_ == Use::OneDesign ? std::optional<std::size_t>(0) : std::nullopt;
-    evaluator_ = std::make_shared<const Evaluator>(Evaluator(evaluator_->sharedModel(), std::move(data), cacheBytes),
-                                                   state_.workingPoint);
+    evaluator_ = std::make_shared<const Evaluator>(
+        Evaluator(model ? std::move(model) : evaluator_->sharedModel(), std::move(data), cacheBytes),
+        state_.workingPoint);
 }
 
 void Workbench::setWorkingPoint(const WorkingPoint& point) {

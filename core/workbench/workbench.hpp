@@ -28,7 +28,7 @@ public:
     ModelSource modelSource() const;
     /// Null for a bare model.
     const std::shared_ptr<Project>& project() const { return project_; }
-    /// A new one comes with each data set and each working point.
+    /// A new one comes with each data set, working point, anomaly score and cut.
     const std::shared_ptr<const Evaluator>& evaluator() const { return evaluator_; }
     const std::optional<DataSet>& data() const { return evaluator_->data(); }
     const ProjectState& state() const { return state_; }
@@ -36,7 +36,9 @@ public:
     /// The chosen metric if the data allows it, and else the data's first. Null without data.
     const Metric* headlineMetric() const;
 
-    void setDesign(Design design) { state_.design = std::move(design); }
+    /// A design with another anomaly score or cut brings another model(), and for another score the data is read again.
+    /// If either fails, it throws an Error and changes nothing.
+    void setDesign(Design design, const Job& job = {});
     void setBudget(const Budget& budget) { state_.budget = budget; }
     void setHeadlineMetric(std::string id) { state_.headlineMetric = std::move(id); }
     void setWorkingPoint(const WorkingPoint& point);
@@ -74,7 +76,7 @@ public:
     const DataSet& requireData() const;
 
 private:
-    void useData(std::optional<DataSet> data);
+    void useData(std::optional<DataSet> data, std::shared_ptr<const Model> model = {});
 
     /// Null where the project holds them.
     std::shared_ptr<const ModelSource> files_;

@@ -147,7 +147,8 @@ QString figureToolTip(const FigureSummary& summary, const Estimate& estimate, co
 
 } // namespace
 
-Reading metricReading(const Metric& metric, const Evaluation& evaluation, const DataSet& data) {
+Reading metricReading(const Metric& metric, const Evaluation& evaluation, const DataSet& data,
+                      std::optional<double> limit) {
     Reading reading{.caption = toQString(metric.label), .value = noFigure, .detail = QObject::tr("emulated")};
     reading.toolTip = paragraph("<b>" + escaped(metric.label) + "</b><br>" + escaped(metric.help));
     const auto loss = evaluation.losses.find(metric.id);
@@ -167,6 +168,13 @@ Reading metricReading(const Metric& metric, const Evaluation& evaluation, const 
         if (loss->second.isSignificant() && reading.value != scoreText(metric, exact.value)) {
             reading.tone = Reading::Tone::Warning;
         }
+    }
+    if (limit) {
+        const bool isKept = loss->second.value <= *limit;
+        reading.tone = isKept ? Reading::Tone::Plain : Reading::Tone::Warning;
+        reading.toolTip += paragraph(
+            (isKept ? QObject::tr("That is within your limit of %1.") : QObject::tr("That is above your limit of %1."))
+                .arg(*limit));
     }
     reading.toolTip += metricTable(evaluation) + classTable(metric, fixed, exact, data);
     return reading;

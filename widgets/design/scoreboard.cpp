@@ -164,13 +164,15 @@ void Scoreboard::showScores(const State& state) {
     }
     metricList_->setCurrentText(toQString(state.headline->label));
     const bool hasScores = !state.evaluation.losses.empty();
-    Reading headline = metricReading(*state.headline, state.evaluation, *state.data);
+    const auto readingOf = [&](const Metric& metric) {
+        return metricReading(metric, state.evaluation, *state.data, limitOn(state.lossLimits, metric.id));
+    };
+    Reading headline = readingOf(*state.headline);
     // The list beside it is its caption.
     headline.caption.clear();
     display(*headline_, headline, hasScores, state.areScoresCurrent);
     if (companion != nullptr) {
-        display(*companion_, metricReading(*companion, state.evaluation, *state.data), hasScores,
-                state.areScoresCurrent);
+        display(*companion_, readingOf(*companion), hasScores, state.areScoresCurrent);
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/search/loss_limit.hpp"
 #include "core/hardware/estimate/budget.hpp"
 
 #include <QWidget>
@@ -33,6 +34,8 @@ public:
         bool areScoresCurrent = true;
         /// Why they will not become so, or nothing.
         QString problem;
+        /// A loss within its limit is no cause for a warning.
+        LossLimits lossLimits;
     };
 
     explicit Scoreboard(QWidget* parent = nullptr);

@@ -5,9 +5,10 @@
 #include <QDialog>
 
 class QLabel;
-class QLineEdit;
 
 namespace lutra {
+
+class BudgetFields;
 
 /// Edits a budget, and shows what each limit comes to on the target.
 class BudgetDialog : public QDialog {
@@ -16,17 +17,14 @@ class BudgetDialog : public QDialog {
 public:
     BudgetDialog(const Budget& budget, Target target, QWidget* parent = nullptr);
 
-    /// The limits that are valid; the dialog can be accepted only when all are.
+    /// As it last made sense; the dialog can be accepted only while it does.
     const Budget& budget() const { return budget_; }
 
 private:
-    void setLimit(Figure figure, const std::optional<Limit>& limit);
     void readFields();
 
     Budget budget_;
-    Target target_;
-    PerFigure<QLineEdit*> fields_;
-    PerFigure<QLabel*> meanings_;
+    BudgetFields* fields_;
     QLabel* problem_ = nullptr;
     QPushButton* ok_ = nullptr;
 };

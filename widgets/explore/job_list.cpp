@@ -3,17 +3,18 @@
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>
+#include <QGridLayout>
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
+
+#include <utility>
 
 namespace lutra {
 
 class JobList::Row : public QFrame {
 public:
-    Row()
-        : title_(headingLabel({}, 1)), status_(plainLabel()), progress_(new QProgressBar),
-          layout_(new QHBoxLayout(this)) {
+    Row() : title_(headingLabel({}, 1)), status_(plainLabel()), progress_(new QProgressBar), layout_(new QHBoxLayout) {
         setFrameShape(StyledPanel);
         setBackgroundRole(QPalette::Base);
         setAutoFillBackground(true);
@@ -22,7 +23,10 @@ public:
         status_->setTextInteractionFlags(Qt::TextSelectableByMouse);
         progress_->setRange(0, steps);
         progress_->setFixedWidth(140);
-        layout_->setContentsMargins(8, 3, 4, 3);
+        auto* lines = new QVBoxLayout(this);
+        lines->setContentsMargins(8, 3, 4, 3);
+        lines->setSpacing(2);
+        lines->addLayout(layout_);
         layout_->addWidget(title_);
         layout_->addWidget(status_, 1);
         layout_->addWidget(progress_);
@@ -35,6 +39,7 @@ public:
         status_->setText(card.status);
         progress_->setVisible(card.share.has_value());
         progress_->setValue(static_cast<int>(card.share.value_or(0) * steps));
+        showCells();
         while (buttons_.size() < card.buttons.size()) {
             addButton();
         }
@@ -49,6 +54,30 @@ public:
 private:
     static constexpr int steps = 1000;
     static constexpr int widestTitle = 300;
+
+    void showCells() {
+        delete std::exchange(cells_, nullptr);
+        if (card_.cells.isEmpty()) {
+            return;
+        }
+        cells_ = new QWidget;
+        cells_->setObjectName("jobCells");
+        auto* grid = new QGridLayout(cells_);
+        grid->setContentsMargins({});
+        grid->setHorizontalSpacing(24);
+        grid->setVerticalSpacing(0);
+        for (const JobCard::Cell& cell : card_.cells) {
+            const int column = grid->columnCount();
+            int row = 0;
+            for (QLabel* label : {hintLabel(cell.caption), headingLabel(cell.value), hintLabel(cell.detail)}) {
+                label->setWordWrap(false);
+                label->setToolTip(plainToolTip(cell.toolTip));
+                grid->addWidget(label, row++, column);
+            }
+        }
+        grid->setColumnStretch(grid->columnCount(), 1);
+        layout()->addWidget(cells_);
+    }
 
     void addButton() {
         auto* button = new QPushButton;
@@ -68,6 +97,7 @@ private:
     QProgressBar* progress_;
     QHBoxLayout* layout_;
     QList<QPushButton*> buttons_;
+    QWidget* cells_ = nullptr;
 };
 
 JobList::JobList(QWidget* parent) : QWidget(parent) {

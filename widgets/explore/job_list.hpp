@@ -16,11 +16,21 @@ struct JobCard {
         std::function<void()> press;
     };
 
+    /// A result beside its limit.
+    struct Cell {
+        QString caption;
+        QString value;
+        QString detail;
+        QString toolTip;
+    };
+
     QString title;
     QString status;
     /// From 0 to 1. Without it there is no progress bar.
     std::optional<double> share;
     QList<Button> buttons;
+    /// With any, the card has a second line for them.
+    QList<Cell> cells;
 };
 
 /// Shows the jobs of one kind, and takes no room without any.

@@ -1,7 +1,9 @@
 #include "widgets/explore/search_dialog.hpp"
 
-#include "core/base/text.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 #include "core/workbench/exploring.hpp"
+#include "widgets/estimate/budget_fields.hpp"
+#include "widgets/explore/limit_list.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QCheckBox>
@@ -9,7 +11,6 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QLabel>
-#include <QLineEdit>
 #include <QPushButton>
 #include <QSpinBox>
 
@@ -32,17 +33,11 @@ std::vector<std::string> checkedNames(const QList<QCheckBox*>& boxes) {
 
 } // namespace
 
-SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metric& headline, MetricValues floatScores,
-                           QWidget* parent)
-    : QDialog(parent), floatScores_(std::move(floatScores)), kind_(new QComboBox), metric_(new QComboBox),
-      loss_(new QLineEdit), lossMeaning_(hintLabel()), budget_(new QLineEdit), kept_(hintLabel()),
-      problem_(plainLabel()) {
+SearchDialog::SearchDialog(std::vector<const Metric*> metrics, MetricValues floatScores, QWidget* parent)
+    : QDialog(parent), kind_(new QComboBox),
+      limits_(new LimitList(std::move(metrics), std::move(floatScores), usualLoss)), budget_(new BudgetFields),
+      kept_(hintLabel()), problem_(plainLabel()) {
     setWindowTitle(tr("Search"));
-    setMinimumWidth(620);
-    for (const Metric* metric : metrics) {
-        metric_->addItem(toQString(metric->label), toQString(metric->id));
-    }
-    metric_->setCurrentIndex(metric_->findData(toQString(headline.id)));
     problem_->setObjectName("problem");
     problem_->setWordWrap(true);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -52,9 +47,10 @@ SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metr
     addGoalRows(*form);
     addMethodRows(*form);
     auto* column = new QVBoxLayout(this);
-    column->addWidget(hintLabel(tr("Lutra varies each layer's widths, integer bits, rounding, tables and strategy, "
-                                   "and confirms what it finds on rows that it did not search on.")));
+    column->addWidget(hintLabel(tr("Lutra varies folds, the softmax, and each layer's types, tables and strategy. It "
+                                   "confirms what it finds on rows that it did not search on.")));
     column->addLayout(form);
+    column->addStretch();
     column->addWidget(problem_);
     column->addWidget(buttons);
     start_->setDefault(true);
@@ -62,10 +58,8 @@ SearchDialog::SearchDialog(const std::vector<const Metric*>& metrics, const Metr
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     connect(kind_, &QComboBox::currentIndexChanged, this, &SearchDialog::check);
-    connect(metric_, &QComboBox::currentIndexChanged, this, &SearchDialog::suggestLoss);
-    connect(loss_, &QLineEdit::textChanged, this, &SearchDialog::check);
-    connect(budget_, &QLineEdit::textChanged, this, &SearchDialog::check);
-    suggestLoss();
+    connect(limits_, &LimitList::changed, this, &SearchDialog::check);
+    connect(budget_, &BudgetFields::changed, this, &SearchDialog::check);
 }
 
 void SearchDialog::addGoalRows(QFormLayout& form) {
@@ -73,18 +67,7 @@ void SearchDialog::addGoalRows(QFormLayout& form) {
     kind_->addItems({tr("the cheapest design"), tr("the whole Pareto front")});
     form.addRow(tr("&Find"), kind_);
 
-    metric_->setObjectName("metric");
-    metric_->setAccessibleName(tr("Metric"));
-    loss_->setObjectName("maxLoss");
-    loss_->setAccessibleName(tr("Largest loss"));
-    loss_->setPlaceholderText(tr("any"));
-    loss_->setMaximumWidth(100);
-    auto* lossRow = new QHBoxLayout;
-    lossRow->addWidget(loss_);
-    lossRow->addWidget(plainLabel(tr("of")));
-    lossRow->addWidget(metric_);
-    lossRow->addWidget(lossMeaning_, 1);
-    form.addRow(tr("Lose at most"), lossRow);
+    form.addRow(tr("Lose at most"), limits_);
 
     auto* objectiveRow = new QHBoxLayout;
     for (const std::string& objective : searchObjectives()) {
@@ -96,12 +79,15 @@ void SearchDialog::addGoalRows(QFormLayout& form) {
     objectives_.front()->setChecked(true);
     form.addRow(tr("Minimise"), objectiveRow);
 
-    budget_->setObjectName("budget");
-    budget_->setPlaceholderText(tr("the size of the part; or such as latency=100ns,ii=1,lut=30%"));
-    form.addRow(tr("&Within"), budget_);
+    budget_->setToolTip(tr("It becomes the project's budget. A resource without a limit must fit the part."));
+    form.addRow(tr("Within"), budget_);
 }
 
 void SearchDialog::addMethodRows(QFormLayout& form) {
+    auto* matchRow = new QHBoxLayout;
+    match_ = addSwitch(*matchRow, knobs::match, tr("Only designs that &hls4ml reproduces bit for bit"));
+    form.addRow(QString(), matchRow);
+
     kept_->setObjectName("kept");
     form.addRow(QString(), kept_);
 
@@ -133,58 +119,46 @@ QCheckBox* SearchDialog::addSwitch(QLayout& row, const QString& name, const QStr
 }
 
 void SearchDialog::setUsualGoal(const SearchGoal& usual) {
-    if (std::exchange(usual_, usual).budget != usual.budget) {
-        budget_->setText(toQString(toString(usual.budget)));
+    const SearchGoal before = std::exchange(usual_, usual);
+    if (before.limits != usual.limits) {
+        limits_->setLimits(usual.limits);
     }
+    if (before.budget != usual.budget) {
+        budget_->setBudget(usual.budget);
+    }
+    if (isHeldToHls4ml(before.base) != isHeldToHls4ml(usual.base)) {
+        match_->setChecked(isHeldToHls4ml(usual.base));
+    }
+    budget_->setTarget(targetOf(usual.base));
     check();
 }
 
 SearchGoal SearchDialog::goal() const {
     SearchGoal goal = usual_;
-    goal.metric = chosenMetric().id;
-    goal.maxLoss = parseReal(loss_->text().toStdString());
+    goal.limits = limits_->limits();
     goal.objectives = checkedNames(objectives_);
-    goal.budget = parseBudget(budget_->text().toStdString());
+    goal.budget = budget_->budget();
+    if (match_->isChecked() != isHeldToHls4ml(goal.base)) {
+        goal.base.set(Scope::model(), knobs::match, match_->isChecked() ? "hls4ml" : "none");
+    }
     goal.wholeFront = kind_->currentIndex() == WholeFront;
     goal.seed = seed_->value();
     goal.effort = effort_->value();
-    if (!goal.maxLoss && !loss_->text().trimmed().isEmpty()) {
-        fail("the loss '{}' is not a number such as 0.002", loss_->text().toStdString());
-    }
     checkGoal(goal);
     return goal;
 }
 
-const Metric& SearchDialog::chosenMetric() const {
-    return metricOf(metric_->currentData().toString().toStdString());
-}
-
-void SearchDialog::suggestLoss() {
-    const double loss = usualLoss(chosenMetric(), findValue(floatScores_, chosenMetric().id).value_or(0));
-    metric_->setToolTip(plainToolTip(toQString(chosenMetric().help)));
-    loss_->setText(QString::number(loss, 'g', 2));
-    check();
-}
-
 void SearchDialog::check() {
-    lossMeaning_->clear();
     problem_->clear();
     try {
         const SearchGoal wanted = goal();
         QString kept = wanted.holdsInterval()
-                           ? tr("The II stays as it is, unless the design does not fit. A limit such as ii=8 frees it.")
+                           ? tr("The II stays as it is, unless the design does not fit. A limit on the II frees it.")
                            : tr("The reuse factors are varied too.");
         for (const std::string& notice : lockNotices(wanted.base)) {
             kept += '\n' + tr("Note: %1.").arg(toQString(notice));
         }
         kept_->setText(kept);
-        const std::optional<double> loss = wanted.maxLoss;
-        if (const std::optional<double> score = findValue(floatScores_, chosenMetric().id); score && loss) {
-            const bool higher = chosenMetric().higherIsBetter;
-            lossMeaning_->setText((higher ? tr("at least %1; float has %2") : tr("at most %1; float has %2"))
-                                      .arg(higher ? *score - *loss : *score + *loss, 0, 'g', 4)
-                                      .arg(*score, 0, 'g', 4));
-        }
     } catch (const Error& error) {
         problem_->setText(tr("Cannot start: %1").arg(toQString(error.what())));
     }

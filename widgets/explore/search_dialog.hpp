@@ -8,10 +8,12 @@ class QCheckBox;
 class QComboBox;
 class QFormLayout;
 class QLabel;
-class QLineEdit;
 class QSpinBox;
 
 namespace lutra {
+
+class BudgetFields;
+class LimitList;
 
 /// Asks for the goal of a search. It keeps its fields between one opening and the next.
 class SearchDialog : public QDialog {
@@ -19,10 +21,9 @@ class SearchDialog : public QDialog {
 
 public:
     /// `metrics` are those that the data allows. `floatScores` may lack any of them.
-    SearchDialog(const std::vector<const Metric*>& metrics, const Metric& headline, MetricValues floatScores,
-                 QWidget* parent = nullptr);
+    SearchDialog(std::vector<const Metric*> metrics, MetricValues floatScores, QWidget* parent = nullptr);
 
-    /// The goal that the fields amend. The budget's field is replaced only if that goal's budget has changed.
+    /// The goal that the fields amend. The limits and the budget are replaced only if that goal's have changed.
     void setUsualGoal(const SearchGoal& usual);
     /// Throws an Error that says what is wrong; the dialog can be accepted only while it does not.
     SearchGoal goal() const;
@@ -31,20 +32,16 @@ private:
     void addGoalRows(QFormLayout& form);
     void addMethodRows(QFormLayout& form);
     QCheckBox* addSwitch(QLayout& row, const QString& name, const QString& text);
-    const Metric& chosenMetric() const;
-    void suggestLoss();
     void check();
 
-    MetricValues floatScores_;
     SearchGoal usual_;
 
     QComboBox* kind_;
-    QComboBox* metric_;
-    QLineEdit* loss_;
-    QLabel* lossMeaning_;
-    QLineEdit* budget_;
+    LimitList* limits_;
+    BudgetFields* budget_;
     /// Each is named as the objective that it stands for.
     QList<QCheckBox*> objectives_;
+    QCheckBox* match_ = nullptr;
     QLabel* kept_;
     QSpinBox* effort_ = nullptr;
     QSpinBox* seed_ = nullptr;

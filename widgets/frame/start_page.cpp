@@ -99,7 +99,7 @@ StartPage::StartPage(QWidget* parent)
     left->addSpacing(14);
     left->addWidget(headingLabel(tr("Examples")));
     left->addLayout(examples_);
-    left->addWidget(hintLabel(tr("Data: UCI handwritten digits (Alpaydin and Kaynak, CC BY 4.0)")));
+    left->addWidget(hintLabel(tr("The digits are from UCI (Alpaydin and Kaynak, CC BY 4.0)")));
     left->addStretch();
     auto* right = new QVBoxLayout;
     right->addLayout(recoverable_);

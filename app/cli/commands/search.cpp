@@ -16,7 +16,6 @@ using OrderedJson = nlohmann::ordered_json;
 
 SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
     SearchGoal goal = usualGoal(bench);
-    goal.metric = arguments.text("--metric", goal.metric);
     goal.wholeFront = arguments.has("--front");
     goal.seed = arguments.integer("--seed", 0, largestInt).value_or(goal.seed);
     goal.effort = arguments.integer("--effort", 0, largestInt).value_or(goal.effort);
@@ -25,14 +24,23 @@ SearchGoal goalOf(const Arguments& arguments, const Workbench& bench) {
     goal.objectives.assign(words.begin(), words.end());
     try {
         goal.budget = arguments.has("--budget") ? parseBudget(arguments.text("--budget")) : goal.budget;
-        const LossLimit limit = lossLimitsOf(arguments, goal.metric).front();
-        goal.metric = limit.metric;
-        goal.maxLoss = limit.loss;
+        goal.limits = lossLimitsOf(arguments, goal.limits.front().metric);
         checkGoal(goal);
     } catch (const Error& error) {
         throw UsageError(error.what());
     }
     return goal;
+}
+
+OrderedJson jsonOf(const PickLoss& losses) {
+    OrderedJson json;
+    for (const auto& [name, loss] : {std::pair<std::string, Loss>("loss", losses.counted),
+                                     {"searched_loss", losses.searched},
+                                     {"held_out_loss", losses.heldOut}}) {
+        json[name] = loss.value;
+        json[name + "_margin"] = loss.margin ? OrderedJson(*loss.margin) : OrderedJson();
+    }
+    return json;
 }
 
 OrderedJson jsonOf(const Pick& pick) {
@@ -44,11 +52,12 @@ OrderedJson jsonOf(const Pick& pick) {
     for (const Figure figure : allFigures) {
         json[std::string(nameOf(figure))] = pick.outcome.figures[figure];
     }
-    for (const auto& [name, loss] : {std::pair<std::string, Loss>("loss", pick.loss),
-                                     {"searched_loss", pick.searchedLoss},
-                                     {"held_out_loss", pick.heldOutLoss}}) {
-        json[name] = loss.value;
-        json[name + "_margin"] = loss.margin ? OrderedJson(*loss.margin) : OrderedJson();
+    json.update(jsonOf(pick.loss()));
+    for (const PickLoss& loss : pick.losses) {
+        OrderedJson limit{{"metric", loss.limit.metric},
+                          {"max_loss", loss.limit.loss ? OrderedJson(*loss.limit.loss) : OrderedJson()}};
+        limit.update(jsonOf(loss));
+        json["limits"].push_back(std::move(limit));
     }
     json["basis"] = nameOf(pick.outcome.basis);
     json["design"] = toHex(hashOf(pick.design));
@@ -57,7 +66,7 @@ OrderedJson jsonOf(const Pick& pick) {
 
 void printJson(const SearchReport& report, Console& console) {
     OrderedJson json = jsonOf(*report.best);
-    json.update({{"metric", report.metric},
+    json.update({{"metric", report.best->loss().limit.metric},
                  {"evaluations", report.evaluations},
                  {"searched_rows", report.searchedRows},
                  {"held_out_rows", report.heldOutRows},
@@ -74,17 +83,27 @@ void printJson(const SearchReport& report, Console& console) {
     console.printJson(json);
 }
 
+void printAgainstLimits(const Pick& best, const SearchGoal& goal, Console& console) {
+    std::vector<std::vector<std::string>> rows{{"", "best", "limit", ""}};
+    for (const GoalLine& line : goalLinesOf(best, goal)) {
+        rows.push_back({line.label, line.value, line.limit, line.note});
+    }
+    console.print("");
+    console.printTable("lrrl", rows);
+}
+
 void printTable(const SearchReport& report, const SearchGoal& goal, Console& console) {
-    std::vector<std::vector<std::string>> rows{{"design", report.metric, "loss", "on new rows", "area"}};
+    const std::string& metric = report.best->loss().limit.metric;
+    std::vector<std::vector<std::string>> rows{{"design", metric, "loss", "on new rows", "area"}};
     for (const Figure figure : allFigures) {
         rows[0].emplace_back(nameOf(figure));
     }
     std::vector<CostBasis> bases;
     const auto addRow = [&](const std::string& name, const Pick& pick) {
         bases.push_back(pick.outcome.basis);
-        rows.push_back({name, fmt::format("{:.5g}", findValue(pick.outcome.metrics, report.metric).value_or(0)),
-                        fmt::format("{:.3g}", pick.loss.value), fmt::format("{:.3g}", pick.heldOutLoss.value),
-                        fmt::format("{:.3g}", pick.outcome.area)});
+        rows.push_back({name, fmt::format("{:.5g}", findValue(pick.outcome.metrics, metric).value_or(0)),
+                        fmt::format("{:.3g}", pick.loss().counted.value),
+                        fmt::format("{:.3g}", pick.loss().heldOut.value), fmt::format("{:.3g}", pick.outcome.area)});
         for (const Figure figure : allFigures) {
             rows.back().push_back(std::to_string(pick.outcome.figures[figure]));
         }
@@ -96,6 +115,9 @@ void printTable(const SearchReport& report, const SearchGoal& goal, Console& con
         addRow(fmt::format("uniform, {} bits", report.uniformBits), *report.uniform);
     }
     console.printTable("l" + std::string(rows[0].size() - 1, 'r'), rows);
+    if (!goal.wholeFront) {
+        printAgainstLimits(*report.best, goal, console);
+    }
     console.print("\n{}\nMetrics are emulated. {}", describe(report, goal), describeCosts(bases));
 }
 
@@ -123,7 +145,10 @@ void searchAndPrint(const Arguments& arguments, Console& console) {
 
 Command searchCommand() {
     const Options own{
-        {"--max-loss", "METRIC=LOSS", "How much worse than float a metric may be on new rows, such as auc=0.002"},
+        {.name = "--max-loss",
+         .value = "METRIC=LOSS",
+         .help = "How much worse than float a metric may be on new rows, such as auc=0.002 or accuracy=0.5%; repeats",
+         .repeats = true},
         {"--minimize", "COST,...", fmt::format("One or more of {} (default: area)", join(searchObjectives(), ", "))},
         {"--budget", "LIMITS",
          "Limits such as latency=100ns,ii=1,lut=30% (default: the project's, and the part's size)"},

@@ -1,6 +1,7 @@
 #include "core/compile/lower/layer_context.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -16,6 +17,11 @@ FixedType coveringType(const Tensor& values, int width, bool signedAlways) {
     const auto [low, high] = std::minmax_element(values.values().begin(), values.values().end());
     const bool negative = *low < 0;
     return typeCovering(*low, *high, width + (negative && !signedAlways ? 1 : 0), signedAlways || negative);
+}
+
+/// The form that hls4ml gives a table or a softmax; null for other knobs.
+const char* hls4mlsWordFor(std::string_view knob) {
+    return knob == knobs::tableForm ? "hls4ml" : knob == knobs::softmaxForm ? "stable" : nullptr;
 }
 
 } // namespace
@@ -43,12 +49,26 @@ bool LayerContext::isFolded(LayerId normalisation) const {
            design_->resolve(model_->layers[normalisation], knobs::fold).value == Setting("yes");
 }
 
+bool LayerContext::isFoldedIntoNext(LayerId normalisation) const {
+    return !builder_->isExact() && normalisation != noLayer && traits_->nextFoldTarget(normalisation) != noLayer &&
+           design_->resolve(model_->layers[normalisation], knobs::fold).value == Setting("next");
+}
+
+bool LayerContext::isFoldedAway() const {
+    const bool liesBetween = kernelOf(layer()) == nullptr && isFoldedIntoNext(traits_->normalisationBefore(id_));
+    return isFolded(traits_->foldSource(id_)) || isFoldedIntoNext(id_) || liesBetween;
+}
+
 void LayerContext::notice(std::string_view text) const {
     builder_->plan().notices.push_back(fmt::format("{}: {}", layer().name, text));
 }
 
 std::string LayerContext::choice(const char* knob, const char* automatic) const {
-    const ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
+    ResolvedSetting setting = design_->resolve(layer(), idOf(knob));
+    if (const char* theirs = hls4mlsWordFor(knob); theirs != nullptr && matchesHls4ml()) {
+        setting = setting.settled ? ResolvedSetting{Automatic()} : setting;
+        automatic = theirs;
+    }
     const auto* set = std::get_if<std::string>(&setting.value);
     std::string word = set != nullptr ? *set : automatic;
     builder_->record({.knob = idOf(knob),
@@ -117,6 +137,18 @@ Typing LayerContext::result() const {
     const auto* affine = std::get_if<layers::Affine>(&layer().operation);
     const bool addsUntrainedBits = (kernel != nullptr && !kernel->trained) ||
                                    (affine != nullptr && !(affine->scale.trained && traits_->hasLearnedWidths()));
+    // A score is far larger than the network's values, so the model's precision does not reach it.
+    if (isScoreLayer(layer()) &&
+        (result.setting.origin < Origin::Kind || result.setting.value == Setting(Automatic()))) {
+        result.setting = {Automatic(), result.setting.origin < Origin::Kind ? Origin::Default : result.setting.origin};
+        result.widthLimit = widestElsewhere;
+        return result;
+    }
+    // Only this makes hls4ml fold the normalisation that follows.
+    if (prefix_.empty() && matchesHls4ml() && isFolded(traits_->foldSource(id_))) {
+        result.setting = {Grown()};
+        return result;
+    }
     if (result.setting.origin != Origin::Default) {
         return result;
     }

@@ -25,6 +25,10 @@ public:
     LayerContext leavingResultList() const;
     /// Whether the design folds this normalisation into the layer before it.
     bool isFolded(LayerId normalisation) const;
+    /// The same for the layer after it.
+    bool isFoldedIntoNext(LayerId normalisation) const;
+    /// Whether a fold leaves no value that stands for the layer's results.
+    bool isFoldedAway() const;
     void notice(std::string_view text) const;
 
     /// The word that a knob is set to, or `automatic`.
@@ -62,6 +66,7 @@ public:
     ValueId number(double value, int bits = 17) const { return fixedNumbers(Tensor::scalar(value), bits); }
 
 private:
+    bool matchesHls4ml() const { return design_->resolve(knobs::match).value == Setting("hls4ml"); }
     std::string idOf(const char* knob) const { return prefix_ + knob; }
     /// The setting of this very knob for the layer or its kind.
     std::optional<ResolvedSetting> ownSetting(const char* knob) const;

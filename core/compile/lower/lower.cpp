@@ -113,7 +113,7 @@ Plan lower(const Model& model, const Design& design, ProgramBuilder::Mode mode) 
             if (program.isConstant(view.value())) {
                 view = view.over(builder.apply(Op::Cast, {view.value()}));
             }
-            if (!context.isFolded(traits.foldSource(id))) {
+            if (!context.isFoldedAway()) {
                 program.layerOutputs[id].push_back(view.port());
             }
         }

@@ -9,6 +9,7 @@ namespace lutra {
 Program lowerExactly(const Model& model);
 
 /// Lowers the model as the design says, with its weights if it has any, and settles every type, weight and table.
+/// An anomaly score must be in the model already: see scoredModel.
 /// Throws an Error that names the layer if the design cannot be built.
 Plan compile(const Model& model, const Design& design);
 

@@ -4,6 +4,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/lower/ports.hpp"
 #include "core/compile/lower/ties.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ bool hasQuantiser(const Layer& layer) {
                    [](const OneOf<Input, Identity, layers::Einsum, Affine, LayerNorm, Pool, Reduction, Rearrange,
                                   Reindex, Interpolate, Merge, Concatenate, Embedding, Attention, Lookup, TableSoftmax,
                                   QuantisedAttention> auto&) { return false; }};
-    return layer.activation.quantiser || std::visit(hasTrainedKernel, layer.operation);
+    return !isScoreLayer(layer) && (layer.activation.quantiser || std::visit(hasTrainedKernel, layer.operation));
 }
 
 /// Whether a quantiser after the layer sees the last bits of its operands, with no weights or table in between.
@@ -100,6 +101,20 @@ bool variesOnlyAlong(const Weights& weights, int axis, int rank) {
     return weights.values.size() == 1 || (own >= 0 && shape[own] == weights.values.size());
 }
 
+/// Whether the layer hands on each value as it is, and in the same order.
+bool keepsValuesAndOrder(const Layer& layer) {
+    const auto* rearrange = std::get_if<Rearrange>(&layer.operation);
+    return (isOneOf<Identity>(layer) || (rearrange != nullptr && rearrange->axes.empty())) &&
+           layer.activation.isIdentity() && layer.inputQuantisers.empty();
+}
+
+/// Whether some of the layer's products are of padding, which a normalisation before it never saw.
+bool readsPadding(const Layer& layer) {
+    const auto* convolution = std::get_if<Convolution>(&layer.operation);
+    const auto pads = [](const WindowAxis& axis) { return axis.padBefore != 0 || axis.padAfter != 0; };
+    return convolution != nullptr && (convolution->transposed || std::ranges::any_of(convolution->window, pads));
+}
+
 /// The number of spatial axes, if the layer has a window and its channels come before them.
 std::optional<int> channelsFirstAxes(const Layer& layer) {
     const auto of = [](const auto& windowed) {
@@ -144,7 +159,7 @@ ModelTraits::ModelTraits(const Model& model)
     const auto leadsToQuantiser = [&](LayerId id) {
         const Layer& reader = model.layers[id];
         return !quantisersReading(reader, 0).empty() ||
-               (passesBitsOn(reader) && (reader.activation.quantiser || feedsQuantiser_[id]));
+               (passesBitsOn(reader) && !isScoreLayer(reader) && (reader.activation.quantiser || feedsQuantiser_[id]));
     };
     const auto leadsToSign = [&](LayerId id) { return passesSignsOn(model.layers[id]) && endsInSign_[id]; };
     for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
@@ -228,6 +243,43 @@ LayerId ModelTraits::foldTarget(LayerId normalisation) const {
 LayerId ModelTraits::foldSource(LayerId layer) const {
     const LayerId consumer = soleConsumer(layer);
     return consumer != noLayer && foldTarget(consumer) == layer ? consumer : noLayer;
+}
+
+LayerId ModelTraits::nextFoldTarget(LayerId normalisation) const {
+    const Layer& own = model_.layers[normalisation];
+    const auto* affine = std::get_if<Affine>(&own.operation);
+    if (affine == nullptr || affine->scale.trained || !own.activation.isIdentity() || !own.inputQuantisers.empty()) {
+        return noLayer;
+    }
+    LayerId target = soleConsumer(normalisation);
+    while (target != noLayer && keepsValuesAndOrder(model_.layers[target])) {
+        target = soleConsumer(target);
+    }
+    if (target == noLayer) {
+        return noLayer;
+    }
+    const Layer& layer = model_.layers[target];
+    const std::optional<int> axis = filterAxis(layer);
+    if (!axis || kernelOf(layer)->trained || !layer.inputQuantisers.empty() || readsPadding(layer)) {
+        return noLayer;
+    }
+    const Shape& read = model_.shapeOf(layer.operands.front());
+    const bool isAlongChannels = read == own.outputShapes.front() &&
+                                 variesOnlyAlong(affine->scale, *axis, sizeOf(read)) &&
+                                 variesOnlyAlong(affine->bias, *axis, sizeOf(read));
+    return isAlongChannels || read[*axis] == elementCount(read) ? target : noLayer;
+}
+
+LayerId ModelTraits::normalisationBefore(LayerId layer) const {
+    const auto before = [&](LayerId id) {
+        const std::vector<Operand>& operands = model_.layers[id].operands;
+        return operands.empty() ? noLayer : operands.front().layer;
+    };
+    LayerId source = before(layer);
+    while (source != noLayer && keepsValuesAndOrder(model_.layers[source])) {
+        source = before(source);
+    }
+    return source != noLayer && nextFoldTarget(source) != noLayer ? source : noLayer;
 }
 
 std::optional<FixedType> ModelTraits::dictatedType(LayerId input) const {

@@ -28,6 +28,11 @@ public:
     LayerId foldTarget(LayerId normalisation) const;
     /// The normalisation that can be folded into this layer, or noLayer.
     LayerId foldSource(LayerId layer) const;
+    /// The dense or convolutional layer after this normalisation that it can be folded into, or noLayer. Dropout and
+    /// flattening may lie between the two.
+    LayerId nextFoldTarget(LayerId normalisation) const;
+    /// The normalisation whose results this layer passes on unchanged or, with its weights, can take in; or noLayer.
+    LayerId normalisationBefore(LayerId layer) const;
     /// The type that an input's readers dictate: that of their quantiser, or of an index into their embeddings.
     std::optional<FixedType> dictatedType(LayerId input) const;
     /// The order in which to store an input's axes, so that the first layer with a window finds channels last.

@@ -125,6 +125,25 @@ std::optional<ValueId> scaledForSigns(const LayerContext& context, ValueId input
     return bias ? builder.apply(Op::Add, {scaled, constants->bias}, result) : scaled;
 }
 
+/// Says so if the design asks for a fold that the layer's neighbours do not allow.
+bool isFoldedAsAsked(const LayerContext& context) {
+    const LayerId id = context.id();
+    const bool canFold = context.traits().foldTarget(id) != noLayer || context.traits().nextFoldTarget(id) != noLayer;
+    const std::string asked = canFold || context.isSet(knobs::fold) ? context.choice(knobs::fold, "no") : "no";
+    if (context.isFolded(id) || context.isFoldedIntoNext(id)) {
+        return true;
+    }
+    if (asked == "yes") {
+        context.notice(fmt::format("not folded: that needs a dense or convolutional layer just before it, without an "
+                                   "activation, a quantiser or another reader{}",
+                                   canFold ? "; fold=next merges it into the layer after it" : ""));
+    } else if (asked == "next") {
+        context.notice("not folded: that needs a dense or convolutional layer as its only reader, without padding or "
+                       "a quantiser");
+    }
+    return false;
+}
+
 } // namespace
 
 ValueId scaleAndShift(const LayerContext& context, ValueId input, const std::optional<Weights>& scale,
@@ -156,13 +175,7 @@ ValueId toUnitLength(const LayerContext& context, ValueId input, const std::vect
 
 View lowerAffine(const LayerContext& context, const layers::Affine& affine, const View& input) {
     ProgramBuilder& builder = context.builder();
-    if (context.traits().foldTarget(context.id()) != noLayer) {
-        context.choice(knobs::fold, "no");
-    } else if (context.isSet(knobs::fold) && context.choice(knobs::fold, "no") == "yes") {
-        context.notice("not folded: that needs a dense or convolutional layer just before it, without an activation, "
-                       "a quantiser or another reader");
-    }
-    if (context.isFolded(context.id())) {
+    if (isFoldedAsAsked(context)) {
         return input;
     }
     const std::vector<int> axes = input.storageAxes();

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/lower/activations.hpp"
+#include "core/compile/lower/folding.hpp"
 #include "core/compile/lower/movement.hpp"
 #include "core/compile/lower/normalisation.hpp"
 #include "core/compile/lower/signs.hpp"
@@ -14,33 +15,19 @@ namespace lutra::lowering {
 namespace {
 
 /// A dense layer or a convolution, on an input whose channels are last.
-struct Product {
-    Weights kernel;
-    std::optional<Weights> bias;
+struct Product : KernelAndBias {
     Window window;
     int groups = 1;
-
-    int filters() const { return kernel.values.shape().back(); }
 };
 
-/// In float32, as hls4ml does it.
-void fold(Product& product, const layers::Affine& affine) {
-    const auto at = [](const Tensor& tensor, int index) { return static_cast<float>(tensor[index % tensor.size()]); };
-    const Tensor scale = affine.scale.withScaleApplied().values;
-    const Tensor offset = affine.bias.withScaleApplied().values;
-    const Tensor kernel = product.kernel.withScaleApplied().values;
-    const Tensor bias = product.bias ? product.bias->withScaleApplied().values : Tensor();
-    std::vector<double> weights(kernel.size());
-    for (int i = 0; i < kernel.size(); ++i) {
-        weights[i] = at(scale, i) * at(kernel, i);
+/// The layer's product, with the normalisation of its input in it if the design folds that.
+Product productOf(const LayerContext& context, Product product) {
+    if (const LayerId source = context.traits().normalisationBefore(context.id()); context.isFoldedIntoNext(source)) {
+        const Layer& normalisation = context.model().layers[source];
+        foldBefore(product, product.groups, std::get<layers::Affine>(normalisation.operation),
+                   normalisation.outputShapes.front());
     }
-    std::vector<double> biases(std::max(product.filters(), bias.size()));
-    for (int i = 0; i < sizeOf(biases); ++i) {
-        biases[i] = at(scale, i) * at(bias, i) + at(offset, i);
-    }
-    const Shape biasShape = bias.size() > product.filters() ? bias.shape() : Shape{product.filters()};
-    product.kernel = {Tensor(kernel.shape(), std::move(weights))};
-    product.bias = Weights{Tensor(biasShape, std::move(biases))};
+    return product;
 }
 
 /// Takes a quantiser's scale off the kernel, if it can wait until after the sum.
@@ -79,7 +66,7 @@ ValueId lowerProduct(const LayerContext& context, Product product, ValueId input
             *product.bias, windowOutputShape(context.builder().shapeOf(input), product.window, product.filters()));
     }
     if (const LayerId source = context.traits().foldSource(context.id()); context.isFolded(source)) {
-        fold(product, std::get<layers::Affine>(context.model().layers[source].operation));
+        foldAfter(product, std::get<layers::Affine>(context.model().layers[source].operation));
     }
     const std::optional<Weights> scale = takeOutputScale(product.kernel);
     if (!scale) {
@@ -144,7 +131,7 @@ Weights periodicBias(const Weights& bias, const Shape& output) {
 
 View lowerDense(const LayerContext& context, const layers::Dense& dense, const View& input) {
     ProgramBuilder& builder = context.builder();
-    Product product{dense.kernel, dense.bias};
+    Product product = productOf(context, {{dense.kernel, dense.bias}});
     if (elementCount(input.shape()) != input.shape().back()) {
         return {builder, lowerProduct(context, product, input.stored(builder))};
     }
@@ -158,7 +145,8 @@ View lowerDense(const LayerContext& context, const layers::Dense& dense, const V
 View lowerConvolution(const LayerContext& context, const layers::Convolution& convolution, const View& input) {
     ProgramBuilder& builder = context.builder();
     const std::vector<int> axes = windowAxes(input, convolution.window, convolution.channelsFirst);
-    Product product{convolution.kernel, convolution.bias, convolution.window, convolution.groups};
+    Product product =
+        productOf(context, {{convolution.kernel, convolution.bias}, convolution.window, convolution.groups});
     ValueId value = input.storedAs(builder, axes);
     if (convolution.transposed) {
         value = spreadForTransposed(builder, product, value);

@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/utility.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/format_1.hpp"
 #include "core/project/store/state_folder.hpp"
@@ -101,10 +102,9 @@ ClusterJob ClusterJob::submitSynthesis(Project& project, const std::vector<Marke
     JobOrder order =
         newOrder(project, fmt::format("synthesis of {} design{}", designs.size(), designs.size() == 1 ? "" : "s"),
                  settings, job);
-    const Evaluator estimator(project.model());
     for (const MarkedDesign& design : designs) {
         // A design that cannot be built is refused now, and not after hours in the queue.
-        estimator.estimateOnly(design.design);
+        Evaluator(scoredModel(project.model(), design.design)).estimateOnly(design.design);
         order.tasks.push_back({.config = toConfigText(design.design),
                                .name = design.name.empty() ? toHex(hashOf(design.design)) : design.name});
     }
@@ -263,11 +263,11 @@ std::vector<bool> ClusterJob::mergePoints(ClusterStatus& status) {
 }
 
 std::vector<bool> ClusterJob::mergeReports(ClusterStatus& status) {
-    const Evaluator estimator(project_->model());
     std::vector<bool> done;
     for (int task = 0; task < sizeOf(order_.tasks); ++task) {
         if (merged_[task] == 0 && fs::exists(folder_.reportOf(task))) {
-            const Design design = order_.designOf(order_.tasks[task].config, estimator.model());
+            const Design design = order_.designOf(order_.tasks[task].config, *project_->model());
+            const Evaluator estimator(scoredModel(project_->model(), design));
             const std::string report = readFile(folder_.reportOf(task));
             project_->addReport(order_.tasks[task].name, report, design, *estimator.estimateOnly(design).estimate);
             merged_[task] = report.size();

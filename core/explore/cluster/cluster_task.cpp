@@ -8,6 +8,7 @@
 #include "core/hardware/export/project_folder.hpp"
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/run/metrics/label_matching.hpp"
 
 #include <set>
@@ -19,7 +20,9 @@ void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const J
     if (order.sweep.engine != engineVersion) {
         fail("another version of Lutra submitted this sweep; use the same version on every machine");
     }
-    const auto model = std::make_shared<const Model>(importModel(folder.readModel()));
+    const auto own = std::make_shared<const Model>(importModel(folder.readModel()));
+    const SweepSpec spec = parseSweepSpec(order.sweep.definition, *own, order.sweep.weights);
+    const std::shared_ptr<const Model> model = scoredModel(own, spec.base);
     const Evaluator evaluator(Evaluator(model, loadDataSet(order.data, *model, job.quiet())), order.workingPoint);
     if (evaluator.data()->scoringKey() != order.sweep.data) {
         fail("the data files have changed since the sweep was submitted");
@@ -29,8 +32,7 @@ void sweepTask(const JobFolder& folder, const JobOrder& order, int task, const J
     for (const FinishedPoint& point : folder.readPoints(order, task, *model, offset)) {
         missing.erase(point.index);
     }
-    computePoints(evaluator, parseSweepSpec(order.sweep.definition, *model, order.sweep.weights),
-                  {missing.begin(), missing.end()},
+    computePoints(evaluator, spec, {missing.begin(), missing.end()},
                   {.commit = [&](const auto& points) { folder.appendPoints(task, points); }}, job);
 }
 
@@ -43,7 +45,7 @@ void synthesisTask(const JobFolder& folder, const JobOrder& order, int task, con
     const bool isVerilog = targetOf(design).isVerilog();
     const std::filesystem::path tool = isVerilog ? findYosys() : findSynthesisTool(order.settings.tool);
     const std::filesystem::path project = folder.firmwareFolderOf(task);
-    writeProject(generateProject(model, design, {}, job.quiet()), project);
+    writeProject(generateProject(withScore(model, addedScoreOf(design)), design, {}, job.quiet()), project);
     const std::string report =
         readFile(isVerilog ? synthesiseVerilog(project, log, job) : synthesiseProject(project, tool, log, job));
     parseReport(report);

@@ -54,7 +54,7 @@ bool isReplacedByFit(const Design::Key& key, const Setting& value) {
     const Knob& knob = knobOf(key.knob);
     // These change what is computed, not how finely.
     const bool changesMeaning = knob.name == knobs::fold || value == Setting("argmax") || value == Setting("skip");
-    return knob.affects == Knob::Affects::Numbers && !changesMeaning && knob.name != knobs::port;
+    return knob.affects == Knob::Affects::Numbers && !changesMeaning && !knob.modelWide && knob.name != knobs::port;
 }
 
 } // namespace

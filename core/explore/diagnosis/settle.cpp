@@ -59,6 +59,10 @@ public:
         }
         inputs_ = rowsOf(data.inputs);
         exact_ = runFloat(evaluator.exactProgram(), inputs_, job_);
+        // Moving a cut must not move the types, and with them the score.
+        if (const std::optional<AddedScore>& score = evaluator.model().score; score && score->cut) {
+            exact_.pop_back();
+        }
     }
 
     /// Of outputs for all of the data.
@@ -76,7 +80,7 @@ private:
 
     double errorOnRows(const std::vector<Array>& outputs) const {
         double error = 0;
-        for (std::size_t i = 0; i < outputs.size(); ++i) {
+        for (std::size_t i = 0; i < exact_.size(); ++i) {
             error = std::max(error, outputError(outputs[i], exact_[i]));
         }
         return error;

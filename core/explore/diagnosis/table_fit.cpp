@@ -2,6 +2,7 @@
 
 #include "core/compile/lower/lower.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -83,7 +84,8 @@ Design withFittedTables(const Model& model, Design design, const Ranges& ranges,
     };
     for (const auto& [size, error] : tableErrors(compile(model, design), ranges)) {
         // hls4ml's index errs toward zero, which adds up over the steps of a recurrent layer.
-        if (error > aim || std::holds_alternative<layers::Recurrent>(model.layers[size.layer].operation)) {
+        const bool isRecurrent = std::holds_alternative<layers::Recurrent>(model.layers[size.layer].operation);
+        if ((error > aim || isRecurrent) && !isHeldToHls4ml(design)) {
             set(size.sibling(knobs::tableForm), "covering");
         }
     }

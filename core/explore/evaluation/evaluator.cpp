@@ -6,6 +6,7 @@
 #include "core/explore/evaluation/large_outputs.hpp"
 #include "core/explore/evaluation/memo.hpp"
 #include "core/hardware/machine/machine.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/store/records.hpp"
 #include "core/run/emulator/caching_emulator.hpp"
 #include "core/run/reference/reference.hpp"
@@ -186,6 +187,9 @@ Evaluation Evaluator::scoreOnly(const Design& design, const Job& job, const Scor
 }
 
 Evaluation Evaluator::planned(const Design& design) const {
+    if (addedScoreOf(design) != model_->score) {
+        fail("this design has another anomaly score or cut than the current one; adopt it first");
+    }
     Evaluation evaluation{.design = design, .plan = plan(design)};
     evaluation.notices = evaluation.plan->notices;
     return evaluation;

@@ -1,5 +1,7 @@
 #include "core/explore/results/outcome.hpp"
 
+#include "core/model/anomaly_score.hpp"
+
 #include <cmath>
 
 namespace lutra {
@@ -87,7 +89,9 @@ std::set<Hash> quickPins(const std::vector<std::shared_ptr<const Result>>& rows)
 
 void searchGraphsOf(Project& project, const Evaluator& evaluator, const std::set<Hash>& designs, const Job& job) {
     for (const Hash design : designs) {
-        project.replaceQuickCosts(design, outcomeOf(evaluator.estimateOnly(project.design(design), job)));
+        const Design stored = project.design(design);
+        const Evaluator estimator(scoredModel(evaluator.sharedModel(), stored));
+        project.replaceQuickCosts(design, outcomeOf(estimator.estimateOnly(stored, job)));
     }
 }
 

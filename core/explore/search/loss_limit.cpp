@@ -2,7 +2,7 @@
 
 #include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
-#include "core/run/metrics/metrics.hpp"
+#include "core/explore/evaluation/evaluator.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -59,6 +59,18 @@ void checkLimits(const LossLimits& limits, bool wholeFront) {
             fail("the goal needs a largest loss of 0 or more");
         }
     }
+}
+
+std::optional<double> limitOn(const LossLimits& limits, std::string_view metric) {
+    const auto found = std::ranges::find(limits, metric, &LossLimit::metric);
+    return found == limits.end() ? std::nullopt : found->loss;
+}
+
+bool keepsAll(const LossLimits& limits, const Evaluation& evaluation) {
+    return !limits.empty() && std::ranges::all_of(limits, [&](const LossLimit& limit) {
+        const auto loss = evaluation.losses.find(limit.metric);
+        return loss != evaluation.losses.end() && loss->second.value <= limit.loss.value_or(HUGE_VAL);
+    });
 }
 
 } // namespace lutra

@@ -7,6 +7,8 @@
 
 namespace lutra {
 
+struct Evaluation;
+
 struct LossLimit {
     /// A metric's id; empty means the first that the data allows.
     std::string metric;
@@ -28,5 +30,9 @@ std::string describe(const LossLimits& limits);
 /// Throws an Error if there is none, or for a metric that is unknown or named twice, or a loss below 0. Only the first
 /// limit of a whole front may lack its loss.
 void checkLimits(const LossLimits& limits, bool wholeFront);
+/// The largest loss of this metric, if one is set.
+std::optional<double> limitOn(const LossLimits& limits, std::string_view metric);
+/// Whether there are limits, and the evaluation has a loss within each.
+bool keepsAll(const LossLimits& limits, const Evaluation& evaluation);
 
 } // namespace lutra

@@ -5,7 +5,9 @@
 #include "core/explore/results/pareto.hpp"
 #include "core/explore/search/hardware_tuner.hpp"
 #include "core/explore/search/search_descent.hpp"
+#include "core/explore/search/search_structure.hpp"
 #include "core/explore/search/verilog_tuner.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -24,19 +26,38 @@ constexpr int refiningRounds = 4;
 constexpr int designsPerDial = 25;
 constexpr int fewestDials = 24;
 
+/// The largest share of a limit that the pick uses.
+double worstShareOf(const Pick& pick) {
+    double largest = 0;
+    for (const PickLoss& loss : pick.losses) {
+        largest = std::max(largest, shareOfLimit(loss.worst(), loss.limit));
+    }
+    return largest;
+}
+
+bool meetsLoss(const Pick& pick) {
+    return worstShareOf(pick) <= 1;
+}
+
+/// The harm at which the limits should just be kept, going by one design near them.
+double ceilingAfter(const Trial& trial, const Pick& pick) {
+    constexpr double aim = 0.97;
+    const double share = worstShareOf(pick);
+    return trial.harm * (share > 0 ? std::clamp(aim / share, 0.4, 1.6) : 1);
+}
+
 class Search {
 public:
     Search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
            const std::function<void(const Pick&)>& onPick)
         : evaluator_(evaluator), goal_(goal), job_(job), onPick_(onPick), judge_(evaluator, goal, job),
-          ranges_(measureRanges(evaluator.model(), goal.base, evaluator.data()->inputs, job.quiet())),
-          limit_(goal.maxLoss.value_or(std::numeric_limits<double>::max())) {
-        judge_.holdIntervalOf(fitted(frontStartBits));
+          fits_(judge_, evaluator, goal.base, {}, job) {
+        judge_.holdIntervalOf(fits_.ofWidth(frontStartBits));
     }
 
     SearchReport run() {
         try {
-            walk(goal_.maxLoss ? startingPoint() : fitted(frontStartBits));
+            walk(limitsLoss() ? startingPoint() : frontStartingPoint());
             searchGraphsOfOffers();
             job_.report(1);
         } catch (const Cancelled&) {
@@ -47,49 +68,80 @@ public:
     }
 
 private:
-    Design fitted(int bits) const {
-        const Model& model = evaluator_.model();
-        Design design = fitDesign(model, goal_.base, ranges_, FitOptions::ofWidth(bits));
-        for (const auto& [key, demand] : ranges_.demands) {
-            FixedType type = fittedType(demand, bits);
-            if (const int least = headroom_.leastIntegerBits(key, bits); type.integer < least) {
-                type.integer = least;
-                design.set(Scope::layer(model.layers[key.layer].name), key.knob, type);
-            }
-        }
-        return design.withLocksOf(goal_.base, model);
+    /// The narrowest uniform design that keeps the limits or, if none does, the one that comes nearest.
+    struct Uniform {
+        Design design;
+        /// The same with bits to spare, or the same again if it does not keep the limits.
+        Design wider;
+        int bits = frontStartBits;
+        bool keepsLimits = false;
+        bool refinesTables = false;
+    };
+
+    bool limitsLoss() const {
+        return std::ranges::any_of(goal_.limits, [](const LossLimit& limit) { return limit.loss.has_value(); });
     }
 
-    /// A uniform design with bits to spare. If none keeps the limit, the one that comes nearest.
-    Design startingPoint() {
-        Design nearest = fitted(frontStartBits);
+    Uniform narrowestOf(const UniformFits& fits) const {
+        Uniform nearest{fits.ofWidth(frontStartBits), fits.ofWidth(frontStartBits)};
         double least = HUGE_VAL;
         // A fit stops refining its tables at some point, and a fine limit may lie beyond that.
         for (const bool refinesTables : {false, true}) {
             const auto designOf = [&](int bits) {
-                return refinesTables ? withFinestTables(evaluator_, fitted(bits)) : fitted(bits);
+                return refinesTables ? withFinestTables(evaluator_, fits.ofWidth(bits)) : fits.ofWidth(bits);
             };
             for (int bits = leastFitBits; bits <= mostFitBits - spareBits; ++bits) {
                 const Design design = designOf(bits);
-                const double worstCase = judge_.heldOutWorstCase(design);
-                if (worstCase <= limit_ && meetsLoss(judge_.confirm(design))) {
-                    const Pick pick = judge_.confirm(tuner_.tuned(design));
-                    offer(pick);
-                    // Where locks hold every type, a fit has no width to speak of.
-                    const bool hasWidth = design.numericHash() != designOf(bits + spareBits).numericHash();
-                    report_.uniform = refinesTables || !hasWidth ? std::nullopt : std::optional(pick);
-                    report_.uniformBits = bits;
-                    passedHarm_ = judge_.tryDesign(design).harm;
-                    const Design wider = designOf(bits + spareBits);
-                    return std::isinf(judge_.costOf(wider)) ? design : wider;
+                const double share = judge_.heldOutShare(design);
+                if (share <= 1 && meetsLoss(judge_.confirm(design))) {
+                    return {design, designOf(bits + spareBits), bits, true, refinesTables};
                 }
-                if (worstCase < least) {
-                    least = worstCase;
-                    nearest = design;
+                if (share < least) {
+                    least = share;
+                    nearest = {design, design};
                 }
             }
         }
         return nearest;
+    }
+
+    /// A uniform design with bits to spare, in the structure that promises most.
+    Design startingPoint() {
+        Uniform start = narrowestOf(fits_);
+        judge_.weighHarmsAt(fits_.ofWidth(std::max(start.bits - 1, leastFitBits)));
+        if (!start.keepsLimits) {
+            return start.design;
+        }
+        const Pick pick = judge_.confirm(tuner_.tuned(start.design));
+        offer(pick);
+        // Where locks hold every type, a fit has no width to speak of.
+        const bool hasWidth = start.design.numericHash() != start.wider.numericHash();
+        report_.uniform = start.refinesTables || !hasWidth ? std::nullopt : std::optional(pick);
+        report_.uniformBits = start.bits;
+        if (std::optional<UniformFits> fits = restructured(start, ceilingAfter(judge_.tryDesign(start.design), pick))) {
+            if (Uniform other = narrowestOf(*fits); other.keepsLimits) {
+                offer(judge_.confirm(tuner_.tuned(other.design)));
+                fits_ = std::move(*fits);
+                start = std::move(other);
+            }
+        }
+        passedHarm_ = judge_.tryDesign(start.design).harm;
+        return std::isinf(judge_.costOf(start.wider)) ? start.design : start.wider;
+    }
+
+    Design frontStartingPoint() {
+        const Uniform start{fits_.ofWidth(frontStartBits)};
+        fits_ = restructured(start, judge_.tryDesign(start.design).harm).value_or(fits_);
+        return fits_.ofWidth(frontStartBits);
+    }
+
+    /// Nothing if the base's own structure is the cheapest.
+    std::optional<UniformFits> restructured(const Uniform& start, double harm) const {
+        Structure structure = cheapestStructure(judge_, withFirstHardware(start.design), start.bits, harm, job_);
+        if (structure.empty()) {
+            return std::nullopt;
+        }
+        return UniformFits(judge_, evaluator_, goal_.base, std::move(structure), job_);
     }
 
     /// Narrower types may well fit the budget at the interval that is wanted, so the walk to one design starts there.
@@ -105,13 +157,13 @@ private:
 
     void walk(const Design& start) {
         Trial here = judge_.tryDesign(withFirstHardware(start));
-        const Moves moves(judge_, here.design, headroom_, std::max(goal_.effort / designsPerDial, fewestDials));
+        const Moves moves(judge_, here.design, fits_.headroom(), std::max(goal_.effort / designsPerDial, fewestDials));
         if (moves.all().empty()) {
             report_.notices.emplace_back("every type is locked or trained, so the search has no width to vary");
         }
         Pick pick = judge_.confirm(here.design);
         offer(pick);
-        if (std::ranges::any_of(picks_, [&](const Pick& each) { return meetsLoss(each); })) {
+        if (std::ranges::any_of(picks_, meetsLoss)) {
             here = descend(judge_, moves, here, [&](const Trial& trial) { return step(trial); });
         }
         Refiner refiner(judge_, moves, goal_.seed);
@@ -120,18 +172,11 @@ private:
             pick = judge_.confirm(tuned.design);
             offer(pick);
             const int tried = judge_.evaluations();
-            if (left == 0 || tried >= goal_.effort || !goal_.maxLoss) {
+            if (left == 0 || tried >= goal_.effort || !limitsLoss()) {
                 return;
             }
             here = refiner.refine(tuned, ceilingAfter(tuned, pick), tried + ceilDivide(goal_.effort - tried, left));
         }
-    }
-
-    /// The harm at which the limit should just be kept, going by one design near it.
-    double ceilingAfter(const Trial& trial, const Pick& pick) const {
-        constexpr double aim = 0.97;
-        const double loss = worstLossOf(pick);
-        return trial.harm * (loss > 0 ? std::clamp(aim * limit_ / loss, 0.4, 1.6) : 1);
     }
 
     StepVerdict step(const Trial& trial) {
@@ -140,7 +185,10 @@ private:
         // Below the harm of a design that has passed, a miss is the luck of single rows, and the walk goes on.
         if (!meetsLoss(pick) && trial.harm > passedHarm_) {
             // If only the labels speak against this step, that is its own bad luck and no sign of the limit.
-            const double ceiling = worstCaseOf(pick.heldOutLoss) > limit_ ? ceilingAfter(trial, pick) : HUGE_VAL;
+            const auto breaks = [](const PickLoss& loss) {
+                return shareOfLimit(worstCaseOf(loss.heldOut), loss.limit) > 1;
+            };
+            const double ceiling = std::ranges::any_of(pick.losses, breaks) ? ceilingAfter(trial, pick) : HUGE_VAL;
             return {.isTaken = false, .ceiling = ++refusals_ < mostRefusals ? ceiling : -1};
         }
         if (goal_.wholeFront && goal_.objectives.size() > 1) {
@@ -157,7 +205,7 @@ private:
             const auto noWorse = [&](const std::string& objective) {
                 return objectiveOf(other.outcome, objective) <= objectiveOf(pick.outcome, objective);
             };
-            return other.loss.value <= pick.loss.value && (meetsLoss(other) || !meetsLoss(pick)) &&
+            return other.loss().counted.value <= pick.loss().counted.value && (meetsLoss(other) || !meetsLoss(pick)) &&
                    std::ranges::all_of(goal_.objectives, noWorse) &&
                    judge_.standingOf(other) <= judge_.standingOf(pick);
         };
@@ -172,18 +220,13 @@ private:
         job_.report(tried / (std::max<double>(tried, goal_.effort) + designsPerDial * fewestDials / 2.0));
     }
 
-    static double worstLossOf(const Pick& pick) {
-        return std::max({worstCaseOf(pick.heldOutLoss), pick.searchedLoss.value, pick.loss.value});
-    }
-
-    bool meetsLoss(const Pick& pick) const { return !goal_.maxLoss || worstLossOf(pick) <= limit_; }
     bool isAdmissible(const Pick& pick) const { return meetsLoss(pick) && judge_.overBudget(pick).empty(); }
 
     std::vector<int> admissibleFront() const {
         std::vector<std::vector<double>> values(goal_.objectives.size() + 1);
         std::vector<int> rows;
         for (int row = 0; row < sizeOf(picks_); ++row) {
-            values[0].push_back(picks_[row].loss.value);
+            values[0].push_back(picks_[row].loss().counted.value);
             for (std::size_t i = 0; i < goal_.objectives.size(); ++i) {
                 values[i + 1].push_back(objectiveOf(picks_[row].outcome, goal_.objectives[i]));
             }
@@ -239,13 +282,16 @@ private:
         if (picks_.empty()) {
             return "the search was stopped before it had found a design";
         }
-        const Pick* nearest = cheapestThat([&](const Pick& pick) { return meetsLoss(pick); });
+        const Pick* nearest = cheapestThat(meetsLoss);
         const char* unlock = goal_.base.locks().empty() ? "" : ", or unlock some settings";
         if (nearest == nullptr) {
+            const PickLoss loss =
+                std::ranges::max(std::ranges::min(picks_, {}, worstShareOf).losses, {},
+                                 [](const PickLoss& each) { return shareOfLimit(each.worst(), each.limit); });
             return fmt::format("the limit on the loss binds: going by these {} rows, the most precise design found may "
-                               "lose {:.3g} of {}, and the limit is {}; raise it, or give more rows{}",
-                               evaluator_.data()->samples(), worstLossOf(std::ranges::min(picks_, {}, worstLossOf)),
-                               judge_.metric().id, limit_, unlock);
+                               "lose {:.3g} of {}, and the limit is {}; raise it, or give more rows{}{}",
+                               evaluator_.data()->samples(), loss.worst(), loss.limit.metric, *loss.limit.loss, unlock,
+                               isHeldToHls4ml(goal_.base) ? ", or do not hold the design to hls4ml's bits" : "");
         }
         return fmt::format("the budget binds: in the nearest design within the loss, {}; raise the budget, take a "
                            "larger part, allow more loss{}",
@@ -276,7 +322,6 @@ private:
     }
 
     void conclude() {
-        report_.metric = judge_.metric().id;
         report_.evaluations = judge_.evaluations();
         report_.searchedRows = judge_.searched().data()->samples();
         report_.heldOutRows = judge_.heldOutRows();
@@ -286,6 +331,8 @@ private:
         if (const Pick* best = bestPick()) {
             report_.best = *best;
             noteHardwareOf(*best);
+            std::ranges::move(structureNotices(evaluator_, goal_.base, best->design),
+                              std::back_inserter(report_.notices));
         } else {
             report_.obstacle = obstacle();
         }
@@ -296,10 +343,8 @@ private:
     const Job& job_;
     const std::function<void(const Pick&)>& onPick_;
     SearchJudge judge_;
-    Ranges ranges_;
-    Headroom headroom_{judge_.metric(), ranges_};
+    UniformFits fits_;
     HardwareTuner tuner_{judge_, goal_};
-    double limit_;
     double passedHarm_ = 0;
     int refusals_ = 0;
     std::vector<Pick> picks_;
@@ -317,12 +362,7 @@ std::vector<std::string> searchObjectives() {
 }
 
 void checkGoal(const SearchGoal& goal) {
-    if (!goal.metric.empty()) {
-        metricOf(goal.metric);
-    }
-    if (goal.maxLoss ? !std::isfinite(*goal.maxLoss) || *goal.maxLoss < 0 : !goal.wholeFront) {
-        fail("a search for one design needs a largest loss of 0 or more");
-    }
+    checkLimits(goal.limits, goal.wholeFront);
     const std::vector<std::string> known = searchObjectives();
     if (goal.objectives.empty()) {
         fail("a search needs something to minimise: {}", join(known, ", "));
@@ -339,14 +379,6 @@ bool SearchGoal::holdsInterval() const {
     return !budget.ii && !minimisesTime(*this);
 }
 
-std::string SearchGoal::title() const {
-    std::string text = (wholeFront ? "front of " : "least ") + join(objectives, " and ");
-    if (maxLoss) {
-        text += fmt::format(", {}{}loss ≤ {}", metric, metric.empty() ? "" : " ", *maxLoss);
-    }
-    return budget == Budget() ? text : text + ", " + toString(budget);
-}
-
 SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Job& job,
                     const std::function<void(const Pick&)>& onPick) {
     checkGoal(goal);
@@ -358,32 +390,6 @@ SearchReport search(const Evaluator& evaluator, const SearchGoal& goal, const Jo
         started.base = withStartingPace(evaluator, goal, job.quiet());
     }
     return Search(evaluator, started, job, onPick).run();
-}
-
-std::string describe(const SearchReport& report, const SearchGoal& goal) {
-    if (!report.best) {
-        return fmt::format("No design meets the goal: {}.", report.obstacle);
-    }
-    std::string text = fmt::format("{} {} designs. ", report.stopped ? "Stopped after" : "Tried", report.evaluations);
-    if (goal.wholeFront) {
-        return text + fmt::format("The front has {} of them, each confirmed on {} held-out rows.", report.front.size(),
-                                  report.heldOutRows);
-    }
-    const Pick& best = *report.best;
-    text += fmt::format("The best takes {} LUTs, {} DSPs and {} cycles at an II of {}. It loses {:.3g} of {} on all "
-                        "rows. On new rows expect {:.3g}, and hardly more than {:.3g}, going by the {} held out.",
-                        best.outcome.figures.lut, best.outcome.figures.dsp, best.outcome.figures.latency,
-                        best.outcome.figures.ii, best.loss.value, report.metric, best.heldOutLoss.value,
-                        worstCaseOf(best.heldOutLoss), report.heldOutRows);
-    const std::string& objective = goal.objectives.front();
-    if (report.uniform && objectiveOf(report.uniform->outcome, objective) > 0) {
-        text += fmt::format(" Its {} {} is {:.2f} times that of the narrowest uniform design that keeps the "
-                            "limit, which has {} bits.",
-                            best.outcome.basis.isCounted ? "counted" : "estimated", objective,
-                            objectiveOf(best.outcome, objective) / objectiveOf(report.uniform->outcome, objective),
-                            report.uniformBits);
-    }
-    return text;
 }
 
 } // namespace lutra

@@ -1,7 +1,9 @@
 #include "core/explore/search/search_judge.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/explore/diagnosis/type_key.hpp"
 #include "core/explore/search/row_dealing.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -18,8 +20,17 @@ constexpr double areaTieBreak = 0.01;
 constexpr double roomWeight = 0.2;
 constexpr double tinyArea = 1e-9;
 
-const Metric& metricOfGoal(const SearchGoal& goal, const DataSet& data) {
-    return goal.metric.empty() ? *metricsFor(data).front() : requireMetric(goal.metric, data);
+/// A limit that is hardly touched by one design may still bind on another.
+constexpr double leastHarmShare = 0.02;
+
+const Metric& metricOfLimit(const LossLimit& limit, const DataSet& data) {
+    return limit.metric.empty() ? *metricsFor(data).front() : requireMetric(limit.metric, data);
+}
+
+/// Whether all that counts is which class has the highest score.
+bool goesByWinner(const Metric& metric) {
+    return metric.id == "accuracy" || metric.needs == Metric::Needs::ClassScores ||
+           metric.needs == Metric::Needs::PixelLabels;
 }
 
 } // namespace
@@ -35,12 +46,68 @@ double objectiveOf(const Outcome& outcome, std::string_view objective) {
     return figure ? static_cast<double>(outcome.figures[*figure]) : outcome.area;
 }
 
+bool endsInPlainSoftmax(const Model& model, LayerId layer) {
+    const Activation& activation = model.layers[layer].activation;
+    return activation.function == Function::Softmax && !activation.quantiser && model.consumers()[layer].empty();
+}
+
+double shareOfLimit(double loss, const LossLimit& limit) {
+    if (!limit.loss || loss == 0) {
+        return 0;
+    }
+    return std::isnan(loss) ? HUGE_VAL : loss / *limit.loss;
+}
+
+double PickLoss::worst() const {
+    return std::max({worstCaseOf(heldOut), searched.value, counted.value});
+}
+
+SearchJudge::Gauges::Gauges(const Evaluator& evaluator, const LossLimit& wanted,
+                            std::span<const std::size_t> searchedRows, std::span<const std::size_t> heldOutRows,
+                            const Job& job)
+    : basis(evaluator, metricOfLimit(wanted, *evaluator.data()), wanted.loss, job), limit{basis.metric.id, wanted.loss},
+      searched(basis, searchedRows, std::nullopt), heldOut(basis, heldOutRows, 0) {}
+
+// The gauges measure how far the outputs are from float's probabilities. Where only the winner counts, logits are as
+// good as a softmax of them that loses nothing.
+Design SearchJudge::Gauges::gauged(const Design& design) const {
+    if (!goesByWinner(basis.metric)) {
+        return design;
+    }
+    constexpr int fineTable = 4096;
+    constexpr FixedType fineResult{32, 1, false, Rounding::Rnd, Overflow::Sat};
+    const Model& model = basis.all.model();
+    const std::shared_ptr<const Plan> plan = searched.evaluator().plan(design);
+    Design restored = design;
+    for (const EffectiveSetting& setting : plan->settings) {
+        const auto knob = [&](const char* name) { return TypeKey{setting.layer, setting.knob}.sibling(name).knob; };
+        if (setting.value == Setting("skip") && endsInPlainSoftmax(model, setting.layer) &&
+            plan->findSetting(setting.layer, knob(knobs::result))->automatic) {
+            const Scope scope = Scope::layer(model.layers[setting.layer].name);
+            restored.set(scope, setting.knob, "precise");
+            restored.set(scope, knob(knobs::tableSize), fineTable);
+            restored.set(scope, knob(knobs::result), fineResult);
+        }
+    }
+    return restored;
+}
+
 SearchJudge::SearchJudge(const Evaluator& evaluator, const SearchGoal& goal, const Job& job)
-    : goal_(goal), job_(job.quiet()), target_(targetOf(goal.base)), budget_(withinPart(goal.budget)),
-      basis_(evaluator, metricOfGoal(goal, *evaluator.data()), goal.maxLoss, job_) {
+    : goal_(goal), job_(job.quiet()), target_(targetOf(goal.base)), budget_(withinPart(goal.budget)), all_(evaluator) {
     std::vector<std::size_t> rows = dealingOrder(*evaluator.data(), goal.seed);
-    searched_.emplace(basis_, dealOut(rows, std::min(rows.size() / 2, mostSearchedRows)), std::nullopt);
-    heldOut_.emplace(basis_, dealOut(rows, mostHeldOutRows), 0);
+    const std::vector<std::size_t> searchedRows = dealOut(rows, std::min(rows.size() / 2, mostSearchedRows));
+    const std::vector<std::size_t> heldOutRows = dealOut(rows, mostHeldOutRows);
+    for (const LossLimit& limit : goal.limits) {
+        gauges_.emplace_back(evaluator, limit, searchedRows, heldOutRows, job_);
+    }
+}
+
+std::vector<const Metric*> SearchJudge::metrics() const {
+    std::vector<const Metric*> all;
+    for (const Gauges& gauges : gauges_) {
+        all.push_back(&gauges.basis.metric);
+    }
+    return all;
 }
 
 int SearchJudge::evaluations() const {
@@ -66,6 +133,7 @@ Costing SearchJudge::costingOf(Evaluation evaluation) const {
 std::optional<Costing> SearchJudge::estimateOf(const Design& design) const {
     throwIfOver();
     try {
+        requireMatch(all_.model(), design, *searched().plan(design));
         return costingOf(searched().estimateOnly(design, job_, GraphEffort::Quick));
     } catch (const Error&) {
         return std::nullopt;
@@ -122,46 +190,82 @@ bool SearchJudge::mayWrapSums(const Design& design) const {
     return false;
 }
 
+std::vector<double> SearchJudge::harmsOf(const Design& design) const {
+    const Hash key = design.numericHash();
+    std::unique_lock lock(mutex_);
+    if (!harms_.contains(key)) {
+        lock.unlock();
+        std::vector<double> harms;
+        for (const Gauges& gauges : gauges_) {
+            harms.push_back(gauges.searched.harmOf(gauges.gauged(design), job_));
+        }
+        lock.lock();
+        harms_[key] = std::move(harms);
+    }
+    return harms_[key];
+}
+
+void SearchJudge::weighHarmsAt(const Design& design) {
+    if (gauges_.size() == 1 || std::isinf(costOf(design))) {
+        return;
+    }
+    const std::vector<double> harms = harmsOf(design);
+    for (std::size_t i = 0; i < harms.size(); ++i) {
+        Gauges& gauges = gauges_[i];
+        const double share =
+            shareOfLimit(worstCaseOf(gauges.searched.lossOf(gauges.gauged(design), job_)), gauges.limit);
+        const double counted = gauges.limit.loss ? std::clamp(share, leastHarmShare, 1 / leastHarmShare) : 1;
+        gauges.harmWeight = harms[i] > 0 ? counted / harms[i] : 1;
+    }
+}
+
 Trial SearchJudge::tryDesign(const Design& design) const {
     const double cost = costOf(design);
     if (std::isinf(cost) || mayWrapSums(design)) {
         return {design};
     }
-    const Hash key = design.numericHash();
-    std::unique_lock lock(mutex_);
-    if (!harms_.contains(key)) {
-        lock.unlock();
-        const double harm = searched_->harmOf(design, job_);
-        lock.lock();
-        harms_[key] = harm;
+    Trial trial{design, cost, 0};
+    const std::vector<double> harms = harmsOf(design);
+    for (std::size_t i = 0; i < harms.size(); ++i) {
+        trial.harm += gauges_[i].harmWeight * harms[i];
     }
-    return {design, cost, harms_[key]};
+    return trial;
 }
 
-double SearchJudge::heldOutWorstCase(const Design& design) const {
+double SearchJudge::heldOutShare(const Design& design) const {
     try {
-        return worstCaseOf(heldOut_->lossOf(design, job_));
+        requireMatch(all_.model(), design, *searched().plan(design));
+        double largest = 0;
+        for (const Gauges& gauges : gauges_) {
+            const Loss loss = gauges.heldOut.lossOf(gauges.gauged(design), job_);
+            largest = std::max(largest, shareOfLimit(worstCaseOf(loss), gauges.limit));
+        }
+        return largest;
     } catch (const Error&) {
         return HUGE_VAL;
     }
 }
 
 Pick SearchJudge::confirm(const Design& design) const {
-    const Evaluation evaluation = basis_.all.evaluate(withoutIdleDefaults(design, searched().model()), job_,
-                                                      {.intervals = true}, GraphEffort::Quick);
+    const Evaluation evaluation =
+        all_.evaluate(withoutIdleDefaults(design, all_.model()), job_, {.intervals = true}, GraphEffort::Quick);
+    requireMatch(all_.model(), design, *evaluation.plan);
     Pick pick{costingOf(evaluation), evaluation.design};
-    pick.loss = evaluation.losses.at(metric().id);
-    pick.searchedLoss = searched_->lossOf(design, job_);
-    pick.heldOutLoss = heldOut_->lossOf(design, job_);
-    if (!basis_.chanceModels.empty()) {
-        pick.heldOutLoss = reconciled(metric(), pick.heldOutLoss, pick.loss);
+    for (const Gauges& gauges : gauges_) {
+        const Design gauged = gauges.gauged(design);
+        PickLoss loss{gauges.limit, evaluation.losses.at(gauges.limit.metric), gauges.searched.lossOf(gauged, job_),
+                      gauges.heldOut.lossOf(gauged, job_)};
+        if (!gauges.basis.chanceModels.empty()) {
+            loss.heldOut = reconciled(gauges.basis.metric, loss.heldOut, loss.counted);
+        }
+        pick.losses.push_back(std::move(loss));
     }
     return pick;
 }
 
 Pick SearchJudge::withSearchedGraphs(Pick pick) const {
     throwIfOver();
-    const Costing full = costingOf(basis_.all.evaluate(pick.design, job_, {.intervals = true}));
+    const Costing full = costingOf(all_.evaluate(pick.design, job_, {.intervals = true}));
     pick.estimated = full.estimated;
     pick.outcome = full.outcome;
     return pick;

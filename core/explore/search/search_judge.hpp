@@ -4,6 +4,7 @@
 #include "core/explore/search/search.hpp"
 
 #include <cmath>
+#include <deque>
 #include <mutex>
 
 namespace lutra {
@@ -14,12 +15,18 @@ bool minimisesTime(const SearchGoal& goal);
 /// The value of one of searchObjectives().
 double objectiveOf(const Outcome& outcome, std::string_view objective);
 
+/// Whether the layer ends in a softmax that nothing but the model's output reads.
+bool endsInPlainSoftmax(const Model& model, LayerId layer);
+
+/// A loss as a share of its limit; 0 without one.
+double shareOfLimit(double loss, const LossLimit& limit);
+
 /// A design as the search sees it, on the searched rows. One that cannot be built has infinite figures.
 struct Trial {
     Design design;
     /// The logarithm of the objectives, plus a steep penalty for each figure above the budget.
     double cost = HUGE_VAL;
-    /// See LossGauge::harmOf.
+    /// See LossGauge::harmOf and SearchJudge::weighHarmsAt.
     double harm = HUGE_VAL;
 };
 
@@ -39,9 +46,10 @@ class SearchJudge {
 public:
     SearchJudge(const Evaluator& evaluator, const SearchGoal& goal, const Job& job);
 
-    const Evaluator& searched() const { return searched_->evaluator(); }
-    const Metric& metric() const { return basis_.metric; }
-    std::size_t heldOutRows() const { return heldOut_->rows(); }
+    const Evaluator& searched() const { return gauges_.front().searched.evaluator(); }
+    /// Those of the goal's limits.
+    std::vector<const Metric*> metrics() const;
+    std::size_t heldOutRows() const { return gauges_.front().heldOut.rows(); }
     /// The number of numerically different designs that have been tried.
     int evaluations() const;
 
@@ -58,12 +66,16 @@ public:
         return results;
     }
 
-    /// The most that the held-out rows let one expect the design to lose; infinite if it cannot be built.
-    double heldOutWorstCase(const Design& design) const;
+    /// The largest share of a limit that the held-out rows let one expect the design to use; infinite if it cannot be
+    /// built.
+    double heldOutShare(const Design& design) const;
     Pick confirm(const Design& design) const;
     /// All the above go by quick figures. This gives a pick those of its export.
     Pick withSearchedGraphs(Pick pick) const;
 
+    /// Harms of several metrics have no common unit. From now on each counts as the share of its limit that it comes
+    /// to in this design.
+    void weighHarmsAt(const Design& design);
     /// From now on, an interval longer than this design's counts against a design, unless the goal frees it.
     void holdIntervalOf(const Design& design);
     Standing standingOf(const Costing& costing) const;
@@ -73,6 +85,24 @@ public:
     const Target& target() const { return target_; }
 
 private:
+    /// All that measures one limit.
+    struct Gauges {
+        Gauges(const Evaluator& evaluator, const LossLimit& wanted, std::span<const std::size_t> searchedRows,
+               std::span<const std::size_t> heldOutRows, const Job& job);
+        Gauges(const Gauges&) = delete;
+        Gauges& operator=(const Gauges&) = delete;
+
+        /// The design that stands in for this one before the gauges.
+        Design gauged(const Design& design) const;
+
+        GaugeBasis basis;
+        LossLimit limit;
+        LossGauge searched;
+        LossGauge heldOut;
+        double harmWeight = 1;
+    };
+
+    std::vector<double> harmsOf(const Design& design) const;
     void throwIfOver() const;
     Costing costingOf(Evaluation evaluation) const;
     bool mayWrapSums(const Design& design) const;
@@ -83,13 +113,12 @@ private:
     Target target_;
     Budget budget_;
     std::optional<std::int64_t> heldInterval_;
-    GaugeBasis basis_;
-    std::optional<LossGauge> searched_;
-    std::optional<LossGauge> heldOut_;
+    const Evaluator& all_;
+    std::deque<Gauges> gauges_;
 
     mutable std::mutex mutex_;
-    /// By numeric hash.
-    mutable std::map<Hash, double> harms_;
+    /// By numeric hash, one for each limit.
+    mutable std::map<Hash, std::vector<double>> harms_;
 };
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #include "core/explore/search/search_moves.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 
 #include <algorithm>
 
@@ -62,11 +63,12 @@ std::vector<Dial> dialsOf(const std::vector<EffectiveSetting>& settings, int mos
 }
 
 int Headroom::leastIntegerBits(const TypeKey& type, int width) const {
-    const auto demand = ranges_.demands.find(type);
-    if (metric_.higherIsBetter || demand == ranges_.demands.end() || knobOf(type.knob).holds != Knob::Holds::Values) {
+    const auto demand = ranges_->demands.find(type);
+    if (std::ranges::all_of(metrics_, &Metric::higherIsBetter) || demand == ranges_->demands.end() ||
+        knobOf(type.knob).holds != Knob::Holds::Values) {
         return -maxIntegerBits;
     }
-    if (metric_.id != "max_error") {
+    if (std::ranges::count(metrics_, "max_error", &Metric::id) == 0) {
         return fittedType(demand->second, std::min(width, mostFitBits)).integer;
     }
     // The largest error forgives no clipping: it takes a bit more than the widest fit, unless no value can need it.
@@ -76,9 +78,10 @@ int Headroom::leastIntegerBits(const TypeKey& type, int width) const {
 }
 
 Design withFinestTables(const Evaluator& evaluator, Design design) {
-    const std::map<std::string, Setting> finest{{knobs::tableSize, largestTable},
-                                                {knobs::tableForm, std::string("covering")},
-                                                {knobs::softmaxForm, std::string("precise")}};
+    std::map<std::string, Setting> finest{{knobs::tableSize, largestTable}};
+    if (!isHeldToHls4ml(design)) {
+        finest.insert({{knobs::tableForm, std::string("covering")}, {knobs::softmaxForm, std::string("precise")}});
+    }
     try {
         const std::shared_ptr<const Plan> plan = evaluator.plan(design);
         for (const EffectiveSetting& setting : plan->settings) {

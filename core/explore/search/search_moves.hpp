@@ -39,17 +39,17 @@ struct Move {
 /// from one clipped row in thousands, which the rows in hand need not include.
 class Headroom {
 public:
-    /// `ranges` must outlive it.
-    Headroom(const Metric& metric, const Ranges& ranges) : metric_(metric), ranges_(ranges) {}
+    Headroom(std::vector<const Metric*> metrics, std::shared_ptr<const Ranges> ranges)
+        : metrics_(std::move(metrics)), ranges_(std::move(ranges)) {}
 
     int leastIntegerBits(const TypeKey& type, int width) const;
 
 private:
-    const Metric& metric_;
-    const Ranges& ranges_;
+    std::vector<const Metric*> metrics_;
+    std::shared_ptr<const Ranges> ranges_;
 };
 
-/// `design` with its tables as fine as a search makes them, unless they are locked.
+/// `design` with its tables as fine as a search makes them, unless they are locked or held to hls4ml's forms.
 Design withFinestTables(const Evaluator& evaluator, Design design);
 
 /// The moves of every type and table size that is neither trained nor locked.

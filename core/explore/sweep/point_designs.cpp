@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/explore/results/outcome.hpp"
+#include "core/project/config/hls4ml_differences.hpp"
 
 #include <algorithm>
 
@@ -89,6 +90,9 @@ Design PointDesigns::designAt(const SweepPoints::Choice& choice, const Job& job)
         } else if (!isWholeFit(spec_.axes[step.axis], step.knob)) {
             applyFacet(design, step, valueOf(step), job);
         }
+    }
+    if (isHeldToHls4ml(design)) {
+        requireMatch(evaluator_.model(), design, *evaluator_.plan(design));
     }
     return withoutIdleDefaults(design, evaluator_.model());
 }

@@ -3,6 +3,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/explore/diagnosis/fit.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/model/model.hpp"
 
 #include <algorithm>
@@ -157,6 +158,9 @@ bool AxisKnob::affectsNumbers() const {
 }
 
 AxisKnob parseAxisKnob(std::string_view name) {
+    if (shapesScore(name)) {
+        fail("'{}' decides what the design's output is, so a sweep cannot vary it", name);
+    }
     if (findKnob(name) != nullptr) {
         return {.knob = std::string(name)};
     }
@@ -196,7 +200,7 @@ std::vector<AxisChoice> axisChoices() {
     }
     for (const Knob::Affects affects : {Knob::Affects::Hardware, Knob::Affects::Numbers}) {
         for (const Knob& knob : allKnobs()) {
-            if (knob.affects == affects) {
+            if (knob.affects == affects && !shapesScore(knob.name)) {
                 choices.push_back({knob.name, knob.label, knob.help, exampleOf(knob), knob.modelWide});
             }
         }

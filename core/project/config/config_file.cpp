@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/model/design/effects.hpp"
 #include "core/project/config/config_locks.hpp"
 #include "core/project/config/config_settled.hpp"
@@ -33,16 +34,33 @@ ConfigTree& sectionOf(ConfigTree& file, const Scope& scope) {
     return file[scope.level == Scope::Level::Kind ? "LayerType" : "LayerName"][scope.name];
 }
 
-LoadedConfig designIn(std::string_view text, const Model& model, config::Sections& sections,
+/// The model with the layers that the file's anomaly score adds, which its other sections may name.
+Model modelOf(const config::Sections& sections, const Model& model) {
+    Design design;
+    for (const auto& [knob, value] : sections.model.options) {
+        if (!shapesScore(knob)) {
+            continue;
+        }
+        if (!sections.isLutra) {
+            fail("hls4ml has no key '{}' (for Lutra's own keys, add \"Lutra\": 1)", knobOf(knob).configKey);
+        }
+        design.set(Scope::model(), knob, value);
+    }
+    return withScore(model, addedScoreOf(design));
+}
+
+LoadedConfig designIn(std::string_view text, const Model& given, config::Sections& sections,
                       const std::optional<OwnWeights>& named = {}) {
     ConfigTree file = parseConfigTree(text);
     const std::optional<OwnWeights> weights = config::takeWeights(file, named);
+    const std::optional<ConfigTree> settledPart = config::takeSettled(file);
+    sections = config::readSections(file);
+    const Model model = modelOf(sections, given);
     if (weights) {
         // That they belong to another model explains more than any layer that this one lacks.
         weights->appliedTo(model);
     }
-    const Design settled = config::takeSettled(file, model);
-    sections = config::readSections(file);
+    const Design settled = settledPart ? config::readSettled(*settledPart, model) : Design();
     LoadedConfig loaded{.notices = sections.notices};
     loaded.design = sections.isLutra ? config::readByLutrasRules(sections, model)
                                      : config::readByHls4mlsRules(sections, model, loaded.notices);
@@ -63,10 +81,11 @@ LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
     try {
         config::Sections sections;
         LoadedConfig loaded = designIn(text, model, sections);
+        const Model scored = withScore(model, addedScoreOf(loaded.design));
         if (sections.isLutra) {
-            config::lockHandEdits(sections, model, loaded.design);
+            config::lockHandEdits(sections, scored, loaded.design);
         }
-        noteUnusedSettings(model, loaded);
+        noteUnusedSettings(scored, loaded);
         for (std::string& notice : loaded.notices) {
             notice.insert(0, path.filename().string() + ": ");
         }

@@ -53,15 +53,20 @@ void writeSettled(ConfigTree& file, const Design& design) {
     }
 }
 
-Design takeSettled(ConfigTree& file, const Model& model) {
-    if (file.kind != ConfigTree::Kind::Map || file.find(lutraMark) == nullptr) {
-        return {};
+std::optional<ConfigTree> takeSettled(ConfigTree& file) {
+    const bool isLutras = file.kind == ConfigTree::Kind::Map && file.find(lutraMark) != nullptr;
+    const ConfigTree* found = isLutras ? file.find(settledKey) : nullptr;
+    if (found == nullptr) {
+        return std::nullopt;
     }
+    ConfigTree settled = *found;
+    std::erase_if(file.members, [](const ConfigTree& member) { return member.key == settledKey; });
+    return settled;
+}
+
+Design readSettled(const ConfigTree& settled, const Model& model) {
     try {
-        const ConfigTree* settled = file.find(settledKey);
-        Design design = settled != nullptr ? settledIn(*settled, model) : Design();
-        std::erase_if(file.members, [](const ConfigTree& member) { return member.key == settledKey; });
-        return design;
+        return settledIn(settled, model);
     } catch (const Error& error) {
         fail("{}: {}", settledKey, error.what());
     }

@@ -8,8 +8,9 @@ namespace lutra::config {
 /// Adds the section, unless nothing is settled.
 void writeSettled(ConfigTree& file, const Design& design);
 
-/// Takes the section out of the file, and gives a design that has nothing else. Throws an Error for what it cannot
-/// hold.
-Design takeSettled(ConfigTree& file, const Model& model);
+/// Takes the section out of the file, if it is Lutra's and has one.
+std::optional<ConfigTree> takeSettled(ConfigTree& file);
+/// A design that has nothing else. Throws an Error for what it cannot hold.
+Design readSettled(const ConfigTree& settled, const Model& model);
 
 } // namespace lutra::config

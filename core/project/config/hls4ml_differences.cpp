@@ -6,6 +6,7 @@
 #include "core/compile/lower/model_traits.hpp"
 #include "core/compile/lower/resolution.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/project/config/hls4ml_types.hpp"
 
 #include <algorithm>
@@ -41,6 +42,10 @@ public:
 
     Hls4mlDifferences run() {
         for (id_ = 0; id_ < sizeOf(model_.layers); ++id_) {
+            if (isScoreLayer(layer())) {
+                note(true, "hls4ml builds the model as it was trained, without the design's score or cut");
+                continue;
+            }
             std::visit([this](const auto& operation) { check(operation); }, layer().operation);
             checkFramework();
             checkActivation(layer().activation);
@@ -64,9 +69,6 @@ public:
             areEmulable_ = false;
             notices.emplace_back(
                 "hls4ml renames and rewrites the nodes of an ONNX model, so it may not find these layer names");
-        }
-        if (design_.resolve(knobs::backend).value == Setting("verilog")) {
-            notices.emplace_back("hls4ml has no Verilog back end and no number of cycles, so its config names Vitis");
         }
         for (const auto& [difference, names] : found_) {
             notices.push_back(fmt::format("{}: {}", join(names, ", "), difference));
@@ -247,7 +249,7 @@ private:
             layer().kind.find("Depthwise") == std::string::npos && layer().kind.find("Separable") == std::string::npos;
         note(kernel != nullptr && kernel->scale && !hasAlphaLayer,
              "hls4ml casts these weights to their quantiser's type with its scale in them");
-        lacks(plan_.program.layerOutputs[id_].empty() &&
+        lacks(kernel != nullptr && plan_.program.layerOutputs[id_].empty() && !isHeldToHls4ml(design_) &&
                   design_.resolve(layer(), knobs::result).value != Setting(Grown()),
               "hls4ml folds a normalisation only into a layer whose result grows; set it to 'grow'");
     }
@@ -259,6 +261,8 @@ private:
               "an hls4ml config has one type for a tensor, so it gives the one that holds those of all elements");
         lacks(setting.knob == knobs::port && !setting.dormant,
               "hls4ml has no cast behind a port, so its port takes the type of the input's result");
+        lacks(setting.value == Setting("next") && plan_.program.layerOutputs[id_].empty(),
+              "hls4ml does not fold a normalisation into the layer after it");
         lacks(setting.value == Setting("precise"), "hls4ml has no precise softmax; set the softmax form to 'stable'");
         lacks(setting.value == Setting("latency") && !hasExplicitSum(setting),
               "hls4ml's latency softmax needs a type for its sum");
@@ -281,6 +285,18 @@ private:
 
 Hls4mlDifferences hls4mlDifferences(const Model& model, const Design& design, const Plan& plan) {
     return Survey(model, design, plan).run();
+}
+
+bool isHeldToHls4ml(const Design& design) {
+    return design.resolve(knobs::match).value == Setting("hls4ml");
+}
+
+void requireMatch(const Model& model, const Design& design, const Plan& plan) {
+    const Notices differences = isHeldToHls4ml(design) ? hls4mlDifferences(model, design, plan).notices : Notices();
+    if (!differences.empty()) {
+        fail("the design is held to hls4ml's bits, and cannot keep to them ({}); change that, or set match to none",
+             join(differences, ". "));
+    }
 }
 
 } // namespace lutra

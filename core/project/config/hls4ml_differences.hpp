@@ -14,4 +14,9 @@ struct Hls4mlDifferences {
 
 Hls4mlDifferences hls4mlDifferences(const Model& model, const Design& design, const Plan& plan);
 
+/// Whether the knob `match` holds the design to hls4ml's bits.
+bool isHeldToHls4ml(const Design& design);
+/// Throws an Error that names the differences if it does, and there are any.
+void requireMatch(const Model& model, const Design& design, const Plan& plan);
+
 } // namespace lutra

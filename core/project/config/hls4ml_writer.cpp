@@ -1,5 +1,6 @@
 #include "core/compile/lower/lower.hpp"
 #include "core/hardware/schedule/schedule.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/model/design/effects.hpp"
 #include "core/project/config/hls4ml_differences.hpp"
 #include "core/project/config/hls4ml_layers.hpp"
@@ -15,6 +16,8 @@ Design inHls4mlsForms(const Model& model, Design design, const Plan& plan) {
         const bool isPrecise = setting.value == Setting("precise");
         if (isPrecise || setting.value == Setting("covering") || setting.value == Setting("exact")) {
             design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, isPrecise ? "stable" : "hls4ml");
+        } else if (setting.value == Setting("next")) {
+            design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, "no");
         } else if (const auto* list = std::get_if<ElementTypes>(&setting.value)) {
             design.set(Scope::layer(model.layers[setting.layer].name), setting.knob, nearestSingleType(*list));
         }
@@ -49,7 +52,7 @@ public:
             config::writeOption(settings["Model"], knob, design_.resolve(knob).value);
         }
         for (const Hls4mlLayer& layer : hls4mlLayers(model_)) {
-            if (layer.exists) {
+            if (layer.exists && !isScoreLayer(model_.layers[layer.layer])) {
                 writeLayer(layer, settings["LayerName"][layer.name]);
             }
         }
@@ -138,6 +141,10 @@ Hls4mlConfig toHls4mlConfig(const Model& model, const Design& design, ConfigSynt
     }
     Plan plan = compile(model, design);
     Hls4mlDifferences differences = hls4mlDifferences(model, design, plan);
+    if (targetOf(design).isVerilog()) {
+        differences.notices.emplace_back(
+            "hls4ml has no Verilog back end and no number of cycles, so its config names Vitis");
+    }
     const Design nearest = inHls4mlsForms(model, design, plan);
     if (nearest != design) {
         plan = compile(model, nearest);

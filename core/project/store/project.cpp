@@ -1,5 +1,6 @@
 #include "core/project/store/project.hpp"
 
+#include "core/model/anomaly_score.hpp"
 #include "core/project/store/connection.hpp"
 #include "core/project/store/embedded_files.hpp"
 #include "core/project/store/pending_file.hpp"
@@ -366,7 +367,8 @@ DataSet Project::loadData(const ProjectState& state, const Job& job) const {
     if (savedState().embedData) {
         folder.emplace();
     }
-    return loadDataSet(unpackData(state, folder ? folder->path() : fs::path()), *model(), job);
+    return loadDataSet(unpackData(state, folder ? folder->path() : fs::path()), *scoredModel(model(), state.design),
+                       job);
 }
 
 DataSource Project::unpackData(const ProjectState& state, const fs::path& folder) const {

@@ -2,12 +2,14 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
+#include "core/model/anomaly_score.hpp"
 #include "core/read/data/class_names.hpp"
 #include "core/read/data/model_inputs.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace lutra {
 namespace {
@@ -204,7 +206,7 @@ private:
     /// Whether labels of that many classes, one for each sample, are background and signals.
     bool marksAnomalies(double classes) const {
         if (givesOneScore()) {
-            return classes > 2 && truth_.marksAnomalies.value_or(true);
+            return !data_.builtScore.empty() || (classes > 2 && truth_.marksAnomalies.value_or(true));
         }
         return mayDetectAnomalies(data_, model_) &&
                (classes <= 2 || !isVector() || truth_.marksAnomalies.value_or(classes != size_));
@@ -336,13 +338,13 @@ private:
             fail("{}: the labels tell more than {} signals apart, which is the limit", truth_.labels->name,
                  mostSignals);
         }
-        if (givesOneScore()) {
+        if (!givesOneScore()) {
+            findReconstruction();
+        } else if (data_.builtScore.empty()) {
             data_.notices.push_back(fmt::format("output '{}' is a single value, so it is taken for a score that tells "
                                                 "the labels' signals from their background; if they are what it should "
                                                 "be, give them as targets",
                                                 layer_.name));
-        } else {
-            findReconstruction();
         }
         if (classes.names.empty()) {
             classes.names = {"normal", "anomaly"};
@@ -425,6 +427,15 @@ DataSet likeliestOf(const std::vector<DataSet>& fits, const Model& model) {
     return std::ranges::any_of(fits, hasAnomalies) ? *std::ranges::min_element(fits, {}, rankOf) : fits.front();
 }
 
+/// The design's score stands in for the output that the truth was given for.
+DataSet withTruthOfBuiltScore(DataSet data, const Model& model, Truth truth) {
+    data.builtScore = scoreNameOf(model);
+    if (std::exchange(truth.targets, std::nullopt)) {
+        data.notices.emplace_back("the targets are not used, since the design's output is its anomaly score");
+    }
+    return TruthFitter(std::move(data), model, truth, 0).fit();
+}
+
 } // namespace
 
 bool mayDetectAnomalies(const DataSet& data, const Model& model) {
@@ -435,6 +446,9 @@ bool mayDetectAnomalies(const DataSet& data, const Model& model) {
 }
 
 DataSet withTruth(const DataSet& data, const Model& model, const Truth& truth) {
+    if (!scoreNameOf(model).empty()) {
+        return withTruthOfBuiltScore(data, model, truth);
+    }
     const int outputs = sizeOf(model.outputs);
     if (truth.output && (*truth.output < 0 || *truth.output >= outputs)) {
         fail("the labels are meant for output {}, but the model has {}", *truth.output + 1, outputs);

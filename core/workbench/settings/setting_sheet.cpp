@@ -199,7 +199,9 @@ std::vector<std::string> SettingSheet::knobsOf(const Subject& subject) const {
         std::sort(ids.begin(), ids.end(), [](const auto& a, const auto& b) { return findKnob(a) < findKnob(b); });
     }
     for (const Knob& knob : allKnobs()) {
-        const bool isIdle = knob.name == knobs::cycles && design_.resolve(knobs::backend).value != Setting("verilog");
+        const bool isIdle =
+            (knob.name == knobs::cycles && design_.resolve(knobs::backend).value != Setting("verilog")) ||
+            (knob.name == knobs::scoreOf && design_.resolve(knobs::score).value == Setting("none"));
         if ((isModel && knob.modelWide && !isIdle) || (grows && knob.name == maximumKnob)) {
             addOnce(ids, knob.name);
         }

@@ -231,7 +231,7 @@ TEST_F(ExploreTest, AStoppedSearchOffersItsBestSoFar) {
         stop->click();
     }
     press("adoptBest");
-    EXPECT_THAT(jobs(), HasSubstr("held out"));
+    EXPECT_THAT(jobs(), HasSubstr("held-out"));
     settle();
     EXPECT_LE(document().evaluation().losses.at("auc").value, 0.002);
     ASSERT_TRUE(waitUntil([&] { return view().selectedRows().size() == 1; }));

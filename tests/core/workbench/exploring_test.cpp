@@ -1,6 +1,8 @@
 #include "core/workbench/exploring.hpp"
 
 #include "core/base/files.hpp"
+#include "core/project/config/config_file.hpp"
+#include "core/workbench/diagnose.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
 
@@ -22,8 +24,7 @@ protected:
     SearchReport searchOn(const Workbench& bench, std::string_view budget = "") const {
         Destination destination(bench, path);
         return searchDesigns(
-            bench,
-            {.base = bench.design(), .metric = "auc", .maxLoss = 0.002, .budget = parseBudget(budget), .effort = 0},
+            bench, {.base = bench.design(), .limits = {{"auc", 0.002}}, .budget = parseBudget(budget), .effort = 0},
             destination);
     }
 
@@ -61,9 +62,45 @@ TEST_F(Exploring, ASearchStoresItsDesignsInOrderAndOnce) {
     ASSERT_GE(table.rows().size(), report.front.size());
     EXPECT_TRUE(std::ranges::is_sorted(table.rows(), {}, [](const auto& row) { return row->id; }));
     EXPECT_EQ(opened().project()->markedDesigns().at(0).design, report.best.value().design);
-    EXPECT_EQ(latestSearch(*opened().project()).value().best, report.best->design);
+    EXPECT_EQ(latestSearch(opened()).value().best, report.best->design);
+    EXPECT_EQ(latestSearch(opened())->lines, goalLinesOf(*report.best, {.base = opened().design()}));
+    EXPECT_EQ(toString(latestLimits(*opened().project())), "auc=0.002");
     searchOn(opened());
     EXPECT_EQ(tableOf(opened()).rowCount(), table.rowCount());
+}
+
+TEST_F(Exploring, ADesignThatKeepsTheLimitsOfTheSearchHasNoWarnings) {
+    create();
+    Workbench bench = opened();
+    const auto warnings = [&] {
+        Notices ignored;
+        return std::ranges::count_if(traceDesign(bench, {}, ignored).findings,
+                                     [](const Finding& finding) { return finding.severity > Finding::Severity::Note; });
+    };
+    const Design best = search(*bench.evaluator(), {.limits = {{"auc", 0.002}}, .effort = 0}).best.value().design;
+    bench.setDesign(best);
+    EXPECT_GT(warnings(), 0);
+    searchOn(opened());
+    EXPECT_EQ(warnings(), 0);
+
+    Design narrow;
+    narrow.setEverywhere(knobs::precision, FixedType{5, 3, true, Rounding::Trn, Overflow::Sat});
+    bench.setDesign(narrow);
+    EXPECT_GT(warnings(), 0);
+}
+
+TEST_F(Exploring, HeldToHls4mlAFitAndASweepOfferOnlyWhatItReproduces) {
+    state.design.set(Scope::model(), knobs::match, "hls4ml");
+    create();
+    const Workbench bench = opened();
+    const Design fitted = proposeFit(bench, {FitOptions::ofWidth(5)}).preview.design;
+    EXPECT_THAT(toHls4mlConfig(*model, fitted).warnings, ::testing::IsEmpty());
+
+    Destination destination(bench, path);
+    sweepDesigns(bench, {.base = fitted, .axes = {parseAxis("softmax_form=stable,precise", *model)}}, destination);
+    const ResultTable table = tableOf(opened());
+    EXPECT_EQ(table.row(0).outcome.error, "");
+    EXPECT_THAT(table.row(1).outcome.error, ::testing::HasSubstr("hls4ml has no precise softmax"));
 }
 
 TEST_F(Exploring, AReportCountsInTheNextSearchAndInTheResults) {

@@ -107,5 +107,13 @@ TEST_F(Exporting, SaysWhatASettingThatHls4mlLacksCostsOnTheData) {
     EXPECT_THAT(readme(), HasSubstr(exported.hls4ml.back()));
 }
 
+TEST_F(Exporting, IsSilentOnASettingThatHls4mlLacksIfTheDataNeverShowsIt) {
+    Design design;
+    design.set(Scope::layer("pixels"), knobs::port, FixedType{16, 6});
+    design.set(Scope::layer("pixels"), knobs::result, FixedType{6, 2});
+    EXPECT_THAT(toHls4mlConfig(*model, design).warnings, Contains(HasSubstr("no cast behind a port")));
+    EXPECT_THAT(exportProject(withData(*state.data, design), {.folder = hls}).hls4ml, IsEmpty());
+}
+
 } // namespace
 } // namespace lutra::testing

@@ -250,18 +250,27 @@ TEST(SweepDialog, ChecksAndRemembersWhatItAsksOfSlurm) {
 }
 
 TEST(SearchDialog, TurnsItsFieldsIntoAGoal) {
-    SearchDialog dialog({&metricOf("auc"), &metricOf("mae")}, metricOf("auc"), {{"auc", 0.95}, {"mae", 7}});
-    SearchGoal usual;
+    SearchDialog dialog({&metricOf("auc"), &metricOf("mae")}, {{"auc", 0.95}, {"mae", 7}});
+    SearchGoal usual{.limits = {{"auc"}}};
     usual.base.setByHand(Scope::layer("fc1"), knobs::reuse, 2);
     dialog.setUsualGoal(usual);
     EXPECT_EQ(dialog.goal().title(), "least area, auc loss ≤ 0.002");
     EXPECT_EQ(dialog.goal().base, usual.base);
     EXPECT_THAT(labelText(dialog, "kept"), ::testing::AllOf(HasSubstr("II stays"), HasSubstr("fc1:reuse")));
-    dialog.setUsualGoal({.budget = parseBudget("ii=4")});
+    dialog.setUsualGoal({.limits = usual.limits, .budget = parseBudget("ii=4")});
     pick(child<QComboBox>(dialog, "metric"), "MAE");
     child<QCheckBox>(dialog, "latency").click();
     EXPECT_EQ(dialog.goal().title(), "least area and latency, mae loss ≤ 0.07, ii=4");
     EXPECT_THAT(labelText(dialog, "kept"), HasSubstr("varied too"));
+
+    child<QPushButton>(dialog, "addLimit").click();
+    dialog.findChildren<QLineEdit*>("maxLoss").at(1)->setText("0.5%");
+    child<QLineEdit>(dialog, "latency").setText("75 ns");
+    child<QCheckBox>(dialog, "match").click();
+    EXPECT_EQ(dialog.goal().title(), "least area and latency, mae loss ≤ 0.07, auc loss ≤ 0.005, latency=75ns,ii=4");
+    EXPECT_EQ(dialog.goal().base.resolve(knobs::match).value, Setting("hls4ml"));
+    dialog.findChildren<QAbstractButton*>("removeLimit").at(1)->click();
+    EXPECT_EQ(dialog.goal().limits.size(), 1U);
 
     child<QLineEdit>(dialog, "maxLoss").setText("0,1");
     EXPECT_THAT(labelText(dialog, "problem"), HasSubstr("not a number"));

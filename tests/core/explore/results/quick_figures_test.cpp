@@ -45,7 +45,7 @@ TEST_F(QuickFigures, AreLabelledInASweepAndReplacedOncePinned) {
 }
 
 TEST_F(QuickFigures, ASearchWithoutDspsTakesAdderGraphsAndOffersTheirFullFigures) {
-    SearchGoal goal{.metric = "auc", .maxLoss = 0.05, .budget = parseBudget("dsp=0"), .effort = 0};
+    SearchGoal goal{.limits = {{"auc", 0.05}}, .budget = parseBudget("dsp=0"), .effort = 0};
     goal.base.setByHand(Scope::model(), knobs::weight, parseFixedType("ap_fixed<6,2,AP_RND,AP_SAT>"));
     goal.base.setByHand(Scope::model(), knobs::result, parseFixedType("ap_fixed<14,6>"));
     goal.base.setByHand(Scope::model(), knobs::softmaxForm, "skip");

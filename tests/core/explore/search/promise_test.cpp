@@ -141,8 +141,8 @@ struct Attempt {
 Attempt attempt(const Promise& promise, unsigned seed, int rows, int newRows, int effort) {
     MadeUpTask task(metricOf(promise.metric), seed);
     const std::shared_ptr<const Model> model = task.model();
-    const SearchReport report = search(Evaluator(model, task.rows(rows)),
-                                       {.metric = promise.metric, .maxLoss = promise.limit, .effort = effort});
+    const SearchReport report =
+        search(Evaluator(model, task.rows(rows)), {.limits = {{promise.metric, promise.limit}}, .effort = effort});
     if (!report.best) {
         ADD_FAILURE() << promise.metric << ", seed " << seed << ": " << report.obstacle;
         return {HUGE_VAL, HUGE_VAL};

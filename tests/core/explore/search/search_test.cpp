@@ -1,4 +1,5 @@
 #include "core/explore/search/search.hpp"
+#include "core/project/config/config_file.hpp"
 #include "tests/support/digits_project.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/networks.hpp"
@@ -18,7 +19,7 @@ protected:
         goal.base.lock(Scope::model(), knob);
     }
 
-    SearchGoal goal{.metric = "auc", .maxLoss = 0.002, .effort = 0};
+    SearchGoal goal{.limits = {{"auc", 0.002}}, .effort = 0};
 };
 
 TEST_F(SearchTest, BeatsTheSmallestUniformDesignAtTheSameInterval) {
@@ -32,10 +33,77 @@ TEST_F(SearchTest, BeatsTheSmallestUniformDesignAtTheSameInterval) {
     for (const ProductSchedule& product : best.schedule->products) {
         EXPECT_EQ(product.reuse, 1);
     }
-    EXPECT_LE(report.best->heldOutLoss.value + report.best->heldOutLoss.margin.value(), 0.002);
+    EXPECT_LE(report.best->loss().heldOut.value + report.best->loss().heldOut.margin.value(), 0.002);
     EXPECT_EQ(report.searchedRows + report.heldOutRows, judge.data()->samples());
     EXPECT_GT(report.heldOutRows, 100U);
-    EXPECT_NE(report.best->heldOutLoss.value, report.best->searchedLoss.value);
+    EXPECT_NE(report.best->loss().heldOut.value, report.best->loss().searched.value);
+}
+
+TEST_F(SearchTest, KeepsEveryLimit) {
+    goal.limits = {{"auc", 0.01}};
+    const Design byAucAlone = search(*evaluator, goal).best.value().design;
+    EXPECT_GT(evaluator->scoreOnly(byAucAlone).losses.at("relative_error").value, 0.05);
+
+    goal.limits = parseLossLimits("auc=1%,relative_error=0.05");
+    const SearchReport report = search(*evaluator, goal);
+    const Evaluation best = evaluator->scoreOnly(report.best.value().design);
+    EXPECT_LE(best.losses.at("auc").value, 0.01);
+    EXPECT_LE(best.losses.at("relative_error").value, 0.05);
+    EXPECT_LT(report.best->outcome.area, report.uniform.value().outcome.area);
+
+    pin(knobs::precision, FixedType{10, 6});
+    goal.limits = parseLossLimits("auc=0.5,max_error=1e-6");
+    EXPECT_THAT(search(*evaluator, goal).obstacle, HasSubstr("of max_error"));
+}
+
+TEST_F(SearchTest, DropsTheSoftmaxOnlyWhereTheMetricsAllowAndNoLockForbids) {
+    const auto formFor = [&](std::string_view limits) {
+        goal.limits = parseLossLimits(limits);
+        const Design best = search(*evaluator, goal).best.value().design;
+        return toString(evaluator->plan(best)->findSetting(model->find("digit"), "activation.softmax_form")->value);
+    };
+    EXPECT_EQ(formFor("accuracy=2%"), "skip");
+    EXPECT_NE(formFor("accuracy=2%,relative_error=0.2"), "skip");
+    pin(knobs::softmaxForm, "stable");
+    EXPECT_EQ(formFor("accuracy=2%"), "stable");
+}
+
+TEST_F(SearchTest, HeldToHls4mlItFindsADesignThatItsConfigReproduces) {
+    goal.base.set(Scope::model(), knobs::match, "hls4ml");
+    const Design best = search(*evaluator, goal).best.value().design;
+    const Hls4mlConfig config = toHls4mlConfig(*model, best);
+    EXPECT_THAT(config.warnings, ::testing::IsEmpty());
+    EXPECT_EQ(evaluator->fixedOutputs(parseConfig(config.text, *model).design)[0].toVector(),
+              evaluator->fixedOutputs(best)[0].toVector());
+
+    pin(knobs::softmaxForm, "precise");
+    EXPECT_THAT(errorOf([&] { search(*evaluator, goal); }), HasSubstr("hls4ml has no precise softmax"));
+}
+
+TEST(SearchStructure, FoldsNormalisationsEitherWayButOnlyAsHls4mlDoesIfHeldToIt) {
+    const auto model =
+        std::make_shared<const Model>(Chain({6})
+                                          .batchNorm("first")
+                                          .dense("fc", 6)
+                                          .batchNorm("second")
+                                          .add("relu", layers::Identity(), Activation::of(Function::Relu))
+                                          .dense("out", 2)
+                                          .finish());
+    const Evaluator evaluator(model, DataSet{.inputs = normalInputs(*model, 256)});
+    SearchGoal goal{.limits = {{"relative_error", 0.05}}, .effort = 0};
+    const auto foldsOf = [&] {
+        const Design best = search(evaluator, goal).best.value().design;
+        EXPECT_LE(evaluator.scoreOnly(best).losses.at("relative_error").value, 0.05);
+        const auto foldOf = [&](const char* layer) {
+            return toString(best.resolve(model->layers[model->find(layer)], knobs::fold).value);
+        };
+        return foldOf("first") + ' ' + foldOf("second");
+    };
+    EXPECT_EQ(foldsOf(), "next yes");
+    goal.base.set(Scope::model(), knobs::match, "hls4ml");
+    EXPECT_EQ(foldsOf(), "no yes");
+    goal.base.setByHand(Scope::layer("second"), knobs::fold, "no");
+    EXPECT_EQ(foldsOf(), "no no");
 }
 
 TEST_F(SearchTest, GivesTheSameDesignOnAnyNumberOfThreadsWithinTheBudget) {
@@ -101,7 +169,7 @@ TEST(SearchGrowth, TriesAboutAsManyDesignsAtAnyDepth) {
         }
         const auto model = std::make_shared<const Model>(chain.finish());
         const Evaluator evaluator(model, DataSet{.inputs = normalInputs(*model, 64)});
-        const SearchReport report = search(evaluator, {.metric = "relative_error", .maxLoss = 0.05, .effort = 600});
+        const SearchReport report = search(evaluator, {.limits = {{"relative_error", 0.05}}, .effort = 600});
         EXPECT_LT(report.best.value().outcome.area, report.uniform.value().outcome.area);
         return report.evaluations;
     };
@@ -126,25 +194,29 @@ TEST_F(SearchTest, StopsWithTheBestSoFar) {
     const SearchReport report =
         search(*evaluator, goal, {.stop = stop.get_token()}, [&](const Pick&) { stop.request_stop(); });
     EXPECT_TRUE(report.stopped);
-    EXPECT_LE(report.best.value().loss.value, 0.002);
+    EXPECT_LE(report.best.value().loss().counted.value, 0.002);
 }
 
 TEST_F(SearchTest, FindsAFrontFromPreciseToCheap) {
     pin(knobs::reuse, 1);
-    goal.maxLoss.reset();
+    goal.limits.front().loss.reset();
     goal.wholeFront = true;
     const std::vector<Pick> front = search(*evaluator, goal).front;
     ASSERT_GE(front.size(), 5U);
     for (std::size_t i = 1; i < front.size(); ++i) {
-        EXPECT_GT(front[i].loss.value, front[i - 1].loss.value);
+        EXPECT_GT(front[i].loss().counted.value, front[i - 1].loss().counted.value);
         EXPECT_LT(front[i].outcome.area, front[i - 1].outcome.area);
     }
 }
 
 TEST_F(SearchTest, RefusesAGoalThatMakesNoSense) {
-    EXPECT_THAT(errorOf([&] { search(*evaluator, {.metric = "mae", .maxLoss = 1}); }), HasSubstr("targets"));
-    EXPECT_THAT(errorOf([&] { search(*evaluator, {.maxLoss = -1}); }), HasSubstr("0 or more"));
-    EXPECT_THAT(errorOf([&] { search(*evaluator, {.maxLoss = 1, .objectives = {"luts"}}); }), HasSubstr("'lut'"));
+    EXPECT_THAT(errorOf([&] { search(*evaluator, {.limits = {{"mae", 1}}}); }), HasSubstr("targets"));
+    EXPECT_THAT(errorOf([&] { search(*evaluator, {.limits = {{"", -1}}}); }), HasSubstr("0 or more"));
+    EXPECT_THAT(errorOf([&] { search(*evaluator, {.limits = {{"", 1}}, .objectives = {"luts"}}); }),
+                HasSubstr("'lut'"));
+    EXPECT_THAT(errorOf([&] { search(*evaluator, {.limits = parseLossLimits("auc=1,auc=2")}); }),
+                HasSubstr("two limits"));
+    EXPECT_THAT(errorOf([] { parseLossLimits("auc=half"); }), HasSubstr("'auc=half'"));
     EXPECT_THAT(errorOf([&] { search(Evaluator(model), goal); }), HasSubstr("needs data"));
 }
 
