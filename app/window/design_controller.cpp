@@ -248,10 +248,11 @@ void DesignController::mapWidths() {
         return;
     }
     mapper_->start(
-        [wanted](const Job& /*job*/) {
+        [wanted, model = document_.evaluator()->sharedModel()](const Job& /*job*/) {
             const auto widths = std::make_shared<const PlanWidths>(wanted.first);
-            return std::make_shared<const LayerWidths>(
-                LayerWidths{wanted.second, widths, widths->mapsOf(wanted.second)});
+            LayerWidths mapped{wanted.second, widths, widths->mapsOf(wanted.second)};
+            mapped.parameters = describeParameters(model->layers[mapped.layer], mapped.maps);
+            return std::make_shared<const LayerWidths>(std::move(mapped));
         },
         [this](std::shared_ptr<const LayerWidths> widths) { inspector_->setWidths(std::move(widths)); });
 }

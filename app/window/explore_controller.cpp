@@ -5,8 +5,12 @@
 #include "app/window/prompts.hpp"
 #include "app/window/shell.hpp"
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 #include "core/explore/results/outcome.hpp"
+#include "core/explore/results/result_text.hpp"
 #include "core/explore/results/result_view.hpp"
+#include "core/workbench/comparing.hpp"
+#include "core/workbench/models.hpp"
 #include "widgets/explore/compare_dialog.hpp"
 #include "widgets/explore/explore_view.hpp"
 #include "widgets/plot/plot_export.hpp"
@@ -14,6 +18,8 @@
 #include "widgets/theme/labels.hpp"
 
 #include <QAction>
+#include <QClipboard>
+#include <QGuiApplication>
 #include <QInputDialog>
 
 #include <utility>
@@ -21,12 +27,15 @@
 namespace lutra {
 namespace {
 
-std::vector<MarkedDesign> designsOf(const Project& project, const ResultTable& table, const std::vector<int>& rows) {
+/// For the bench's model, each under its row's title, with what did not carry over from other models.
+std::pair<std::vector<MarkedDesign>, Notices> designsOf(const Workbench& bench, const ResultTable& table,
+                                                        const std::vector<int>& rows) {
     std::vector<MarkedDesign> designs;
+    Notices notices;
     for (const int row : rows) {
-        designs.push_back({project.design(table.row(row).design), table.titleOf(row)});
+        designs.push_back({designFor(bench, table.row(row), notices), table.titleOf(row)});
     }
-    return designs;
+    return {designs, notices};
 }
 
 /// A dialog about one project's results must not outlast the project.
@@ -51,11 +60,13 @@ ExploreController::ExploreController(Shell& shell)
     }
     shell.addTab(Shell::Tab::Explore, view_);
     shell.watch(comparer_, tr("Comparing"));
+    shell.watch(marginMeasurer_, tr("Measuring the error bars"));
     shell.watch(designKeeper_, tr("Keeping the design"));
     shell.watch(pinSearcher_, tr("Searching the adder graphs of pinned designs"));
+    shell.watch(tableCopier_, tr("Copying the table"));
     shell.watch(fileWriter_, tr("Saving the table"));
-    for (JobRunner* runner :
-         {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &pinSearcher_, &fileWriter_}) {
+    for (JobRunner* runner : {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &pinSearcher_,
+                              &fileWriter_, &marginMeasurer_}) {
         connect(runner, &JobRunner::failed, &shell, &Shell::showError);
     }
     connect(&feed_, &ResultFeed::failed, &shell, &Shell::showError);
@@ -65,6 +76,7 @@ ExploreController::ExploreController(Shell& shell)
     connect(&document_, &Document::evaluated, this, &ExploreController::showGuides);
     connect(view_, &ExploreView::settingsEdited, this, &ExploreController::layOut);
     connect(view_, &ExploreView::settingsEdited, this, &ExploreController::keepSettings);
+    connect(view_, &ExploreView::selectionChanged, this, &ExploreController::measureMargins);
     connect(view_, &ExploreView::dataRequested, this, [this] { emit shell_.dataRequested({}); });
     connect(view_, &ExploreView::adoptRequested, this, &ExploreController::adopt);
     connect(view_, &ExploreView::removeRequested, this, &ExploreController::remove);
@@ -93,13 +105,23 @@ void ExploreController::connectCommands() {
     add(commands.synthesise, Explore, [this] {
         withDesigns(view_->selectedRows(), [this](const auto& designs) { cluster_.askToSynthesise(designs); });
     });
-    add(commands.saveTable, Export,
-        [this] { saveCsv("results.csv", [view = view_->view()] { return toCsv(view->table(), view->listed); }); });
+    add(commands.copyMarkdown, Explore, [this] { copyTable(toMarkdown); });
+    add(commands.copyLatex, Explore, [this] { copyTable(toLatex); });
+    add(commands.saveTable, Export, [this] {
+        saveTable(
+            "results.csv", [view = view_->view()] { return toCsv(view->table(), view->listed); },
+            [view = view_->view(), rows = view_->rowsForTable()] { return tableForTalk(*view->results, rows); });
+    });
     add(commands.saveScatter, Export, [this] { savePicture(view_->scatter(), "results.png"); });
     add(commands.saveParallel, Export, [this] { savePicture(view_->parallelPlot(), "parallel.png"); });
 }
 
 void ExploreController::follow(const Document::Change& change) {
+    if (change.project || change.data) {
+        marginMeasurer_.cancel();
+        margins_.clear();
+        marginsAsked_ = {};
+    }
     if (change.project) {
         for (JobRunner* runner :
              {&layouter_, &settingsReader_, &designReader_, &comparer_, &designKeeper_, &pinSearcher_}) {
@@ -136,14 +158,40 @@ void ExploreController::showResults() {
 }
 
 void ExploreController::showGuides() {
-    if (!document_.evaluationError().isEmpty() || !document_.evaluation().estimate) {
-        view_->setGuides({.budget = document_.state().budget});
+    ScatterGuides guides{.budget = document_.state().budget,
+                         .modelName = document_.isOpen() ? document_.model().name : "",
+                         .margins = margins_};
+    if (const Evaluation& evaluation = document_.evaluation();
+        document_.evaluationError().isEmpty() && evaluation.estimate) {
+        guides.target = evaluation.estimate->target;
+        if (document_.freshness() == Document::Freshness::Current && document_.isEstimateCurrent()) {
+            guides.current = outcomeOf(evaluation);
+        }
+    }
+    view_->setGuides(std::move(guides));
+}
+
+void ExploreController::measureMargins() {
+    const std::shared_ptr<const ResultView> view = view_->view();
+    if (view->x.column == nullptr || !document_.hasData()) {
         return;
     }
-    const Evaluation& evaluation = document_.evaluation();
-    const bool isCurrent = document_.freshness() == Document::Freshness::Current && document_.isEstimateCurrent();
-    view_->setGuides({document_.state().budget, evaluation.estimate->target,
-                      isCurrent ? std::optional(outcomeOf(evaluation)) : std::nullopt});
+    std::vector<std::string> metrics{view->metricBehind(*view->x.column), view->metricBehind(*view->y.column)};
+    std::erase(metrics, "");
+    const std::vector<int> rows = labelledRows(*view, view_->selectedRows());
+    std::pair asked(std::vector<RowId>(), metrics);
+    for (const int row : rows) {
+        asked.first.push_back(view->table().isStale(row) ? 0 : view->table().row(row).id);
+    }
+    if (std::exchange(marginsAsked_, asked) == asked || rows.empty() || metrics.empty()) {
+        return;
+    }
+    marginMeasurer_.start([bench = document_.bench(), view, rows, metrics](
+                              const Job& job) { return marginsOfResults(bench, view->table(), rows, metrics, job); },
+                          [this](std::map<RowId, LossMargins> margins) {
+                              margins_ = std::move(margins);
+                              showGuides();
+                          });
 }
 
 /// A layout that has begun is finished, or else a long drag of a brush would never show any.
@@ -175,9 +223,12 @@ void ExploreController::keepSettings() {
 
 void ExploreController::withDesigns(const std::vector<int>& rows,
                                     std::function<void(const std::vector<MarkedDesign>&)> use) {
-    designReader_.start([project = document_.project(), view = view_->view(),
-                         rows](const Job&) { return designsOf(*project, view->table(), rows); },
-                        std::move(use));
+    designReader_.start([bench = document_.bench(), view = view_->view(),
+                         rows](const Job&) { return designsOf(bench, view->table(), rows); },
+                        [this, use = std::move(use)](const std::pair<std::vector<MarkedDesign>, Notices>& read) {
+                            use(read.first);
+                            shell_.showNotices(read.second);
+                        });
 }
 
 void ExploreController::askName(const QString& title, const QString& name,
@@ -253,20 +304,17 @@ void ExploreController::keepCurrent() {
 void ExploreController::compare() {
     const std::shared_ptr<const ResultView> view = view_->view();
     const std::vector<int> rows = view_->selectedRows();
-    comparer_.start(
-        [project = document_.project(), evaluator = document_.evaluator(), view, rows](const Job& job) {
-            std::vector<Design> designs;
-            for (MarkedDesign& design : designsOf(*project, view->table(), rows)) {
-                designs.push_back(std::move(design.design));
-            }
-            return compareDesigns(*evaluator, designs, job);
-        },
-        [this, view, rows](DesignComparison comparison) {
-            auto* dialog = new CompareDialog(view, rows, std::move(comparison), &shell_);
-            connect(dialog, &CompareDialog::saveRequested, this,
-                    [this, dialog] { saveCsv("comparison.csv", [text = dialog->csv()] { return text; }); });
-            openForProject(*dialog, document_);
-        });
+    comparer_.start([bench = document_.bench(), view,
+                     rows](const Job& job) { return compareResults(bench, view->table(), rows, job); },
+                    [this, view, rows](DesignComparison comparison) {
+                        auto* dialog = new CompareDialog(view->results, rows, std::move(comparison), &shell_);
+                        connect(dialog, &CompareDialog::saveRequested, this, [this, dialog] {
+                            saveTable(
+                                "comparison.md", [text = dialog->csv()] { return text; },
+                                [table = dialog->table()] { return table; });
+                        });
+                        openForProject(*dialog, document_);
+                    });
 }
 
 void ExploreController::remove(const SweepRecord& sweep) {
@@ -284,15 +332,26 @@ void ExploreController::remove(const SweepRecord& sweep) {
     }
 }
 
-void ExploreController::saveCsv(const QString& suggestedName, std::function<std::string()> makeText) {
-    const std::filesystem::path path = askForOutput(shell_, tr("Save as CSV"), tr("CSV (*.csv)"), suggestedName);
+void ExploreController::saveTable(const QString& suggestedName, std::function<std::string()> makeCsv,
+                                  std::function<TextTable()> makeTable) {
+    const std::filesystem::path path =
+        askForOutput(shell_, tr("Save table"), tr("CSV, Markdown or LaTeX (*.csv *.md *.tex)"), suggestedName);
     if (!path.empty()) {
-        const auto write = [path, makeText = std::move(makeText)](const Job&) {
-            writeFileAtomically(path, makeText());
+        const auto write = [path, makeCsv = std::move(makeCsv), makeTable = std::move(makeTable)](const Job&) {
+            const std::string suffix = lowered(path.extension().string());
+            writeFileAtomically(path, suffix == ".md"    ? toMarkdown(makeTable())
+                                      : suffix == ".tex" ? toLatex(makeTable())
+                                                         : makeCsv());
             return true;
         };
         fileWriter_.start(write, [](bool) {});
     }
+}
+
+void ExploreController::copyTable(std::string (*format)(const TextTable&)) {
+    tableCopier_.start([format, view = view_->view(), rows = view_->rowsForTable()](
+                           const Job&) { return format(tableForTalk(*view->results, rows)); },
+                       [](const std::string& text) { QGuiApplication::clipboard()->setText(toQString(text)); });
 }
 
 void ExploreController::savePicture(QWidget& plot, const QString& suggestedName) {
@@ -301,7 +360,7 @@ void ExploreController::savePicture(QWidget& plot, const QString& suggestedName)
         askForOutput(shell_, tr("Save plot"), tr("PNG, SVG or PDF (*.png *.svg *.pdf)"), suggestedName);
     try {
         if (!path.empty()) {
-            view_->withoutSelection([&] { savePlot(plot, pathToQString(path)); });
+            savePlot(plot, pathToQString(path));
         }
     } catch (const Error& error) {
         shell_.showError(toQString(error.what()));

@@ -5,6 +5,7 @@
 #include "app/window/result_feed.hpp"
 #include "app/window/search_controller.hpp"
 #include "app/window/sweep_controller.hpp"
+#include "core/explore/results/comparison.hpp"
 #include "core/explore/results/view_settings.hpp"
 
 namespace lutra {
@@ -22,6 +23,8 @@ private:
     void takeSettings(const ViewSettings& settings);
     void showResults();
     void showGuides();
+    /// Gives the labelled points their error bars.
+    void measureMargins();
     void layOut();
     void keepSettings();
 
@@ -37,7 +40,10 @@ private:
     void keepCurrent();
     void compare();
     void remove(const SweepRecord& sweep);
-    void saveCsv(const QString& suggestedName, std::function<std::string()> makeText);
+    /// As CSV with every digit, or as Markdown or LaTeX, by the suffix that the user gives.
+    void saveTable(const QString& suggestedName, std::function<std::string()> makeCsv,
+                   std::function<TextTable()> makeTable);
+    void copyTable(std::string (*format)(const TextTable&));
     void savePicture(QWidget& plot, const QString& suggestedName);
 
     Shell& shell_;
@@ -53,6 +59,10 @@ private:
     std::map<std::string, std::string> keptSettings_;
     /// The results or the settings have changed since the last layout began.
     bool needsLayout_ = false;
+    /// On the present data.
+    std::map<RowId, LossMargins> margins_;
+    std::pair<std::vector<RowId>, std::vector<std::string>> marginsAsked_;
+    JobRunner marginMeasurer_{JobRunner::Priority::Background};
     JobRunner layouter_;
     JobRunner settingsReader_;
     JobRunner settingsKeeper_;
@@ -62,6 +72,7 @@ private:
     JobRunner pinSearcher_{JobRunner::Priority::Background};
     JobRunner designKeeper_;
     JobRunner fileWriter_;
+    JobRunner tableCopier_;
 };
 
 } // namespace lutra

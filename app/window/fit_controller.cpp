@@ -1,6 +1,7 @@
 #include "app/window/fit_controller.hpp"
 
 #include "app/window/shell.hpp"
+#include "core/explore/results/type_widths.hpp"
 #include "core/workbench/diagnose.hpp"
 #include "core/workbench/types.hpp"
 #include "widgets/diagnose/fit_dialog.hpp"
@@ -75,12 +76,12 @@ void FitController::openDialog() {
         return;
     }
     ranges_.reset();
-    dialog_ = new FitDialog(options_, &shell_);
+    const std::shared_ptr<const Plan>& plan = document_.evaluation().plan;
+    dialog_ = new FitDialog(plan ? usualWidthsOf(*plan) : FitOptions(), &shell_);
     dialog_->setAttribute(Qt::WA_DeleteOnClose);
     connect(&runner_, &JobRunner::failed, dialog_, &FitDialog::setStatus);
     connect(dialog_, &FitDialog::optionsChanged, this, &FitController::preview);
     connect(dialog_, &QDialog::finished, this, [this](int result) {
-        options_ = result == QDialog::Accepted ? dialog_->options() : options_;
         dialog_->disconnect(this);
         dialog_.clear();
         runner_.cancel();

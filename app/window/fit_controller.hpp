@@ -32,8 +32,6 @@ private:
     QPointer<FitDialog> dialog_;
     /// Measured once for each time that the dialog opens.
     std::shared_ptr<const Ranges> ranges_;
-    /// Those of the last fit that was applied.
-    FitOptions options_;
     Design fitted_;
     JobRunner runner_;
     JobRunner settler_;

@@ -47,7 +47,9 @@ std::vector<std::filesystem::path> localFiles(const QMimeData& dropped) {
 
 MainWindow::MainWindow(Prompts& prompts)
     : prompts_(prompts), document_(std::make_unique<Document>()), bars_(new CommandBars(*this)),
-      banners_(new BannerStack), pages_(new QStackedWidget), startPage_(new StartPage), workArea_(new WorkArea) {
+      pages_(new QStackedWidget), startPage_(new StartPage), workArea_(new WorkArea) {
+    setCentralWidget(new QWidget);
+    banners_ = new BannerStack(*centralWidget());
     setWindowIcon(icon("lutra"));
     setAcceptDrops(true);
     // First, so that outdated banners are gone before a controller posts about the change.
@@ -113,14 +115,12 @@ void MainWindow::arrange() {
     pages_->addWidget(startPage_);
     pages_->addWidget(workArea_);
 
-    auto* centre = new QWidget;
-    auto* column = new QVBoxLayout(centre);
+    auto* column = new QVBoxLayout(centralWidget());
     column->setContentsMargins(0, 0, 0, 0);
     column->setSpacing(0);
     column->addWidget(design_->scoreboard());
-    column->addWidget(banners_);
     column->addWidget(pages_, 1);
-    setCentralWidget(centre);
+    banners_->raise();
 
     const QSettings settings;
     if (!restoreGeometry(settings.value(geometryKey).toByteArray())) {

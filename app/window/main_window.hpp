@@ -62,7 +62,7 @@ private:
     Prompts& prompts_;
     std::unique_ptr<Document> document_;
     CommandBars* bars_;
-    BannerStack* banners_;
+    BannerStack* banners_ = nullptr;
     QStackedWidget* pages_;
     StartPage* startPage_;
     WorkArea* workArea_;

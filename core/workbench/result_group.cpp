@@ -2,8 +2,10 @@
 
 #include "core/base/utility.hpp"
 #include "core/explore/results/result_table.hpp"
+#include "core/explore/results/type_widths.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace lutra {
 
@@ -20,10 +22,13 @@ RowId ResultGroup::id() {
 }
 
 void ResultGroup::add(const Design& design, const Outcome& outcome, const Loss& searched, const Loss& heldOut) {
-    const Coordinates losses{{searchedLossId, fmt::format("{:.4g}", searched.value)},
-                             {heldOutLossId, fmt::format("{:.4g}", heldOut.value)}};
+    Coordinates coordinates{{searchedLossId, fmt::format("{:.4g}", searched.value)},
+                            {heldOutLossId, fmt::format("{:.4g}", heldOut.value)}};
+    if (!design.isRetrained()) {
+        std::ranges::copy(meanWidthsOf(*evaluator_.plan(design)), std::back_inserter(coordinates));
+    }
     const int turn = turns_.try_emplace(hashOf(design), sizeOf(turns_)).first->second;
-    const auto rows = destination_.open().addPoints(id(), {{pointOf(design, turn), losses, design, outcome}});
+    const auto rows = destination_.open().addPoints(id(), {{pointOf(design, turn), coordinates, design, outcome}});
     if (listener_) {
         listener_(rows);
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/explore/diagnosis/findings.hpp"
+#include "core/model/layer_facts.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -37,6 +38,27 @@ std::string WidthMap::summary() const {
                        percentText(zeroShare));
 }
 
+std::optional<double> zeroShareOfWeights(const std::vector<WidthMap>& maps) {
+    double weights = 0;
+    double zeros = 0;
+    for (const WidthMap& map : maps) {
+        weights += map.holdsWeights ? sizeOf(map.bits) : 0;
+        zeros += map.holdsWeights ? map.zeroShare * sizeOf(map.bits) : 0;
+    }
+    return weights > 0 ? std::optional(zeros / weights) : std::nullopt;
+}
+
+std::string describeParameters(const Layer& layer, const std::vector<WidthMap>& maps) {
+    const std::int64_t count = parameterCount(layer);
+    if (count == 0) {
+        return {};
+    }
+    const std::optional<double> built = zeroShareOfWeights(maps);
+    return fmt::format("{} parameter{}; {} are zero in the model{}", count, count == 1 ? "" : "s",
+                       percentText(static_cast<double>(zeroParameterCount(layer)) / static_cast<double>(count)),
+                       built ? fmt::format(", {} in this design", percentText(*built)) : "");
+}
+
 PlanWidths::PlanWidths(std::shared_ptr<const Plan> plan) : plan_(std::move(plan)), bounds_(*plan_) {}
 
 std::vector<WidthMap> PlanWidths::mapsOf(int layer) const {
@@ -61,10 +83,10 @@ std::vector<WidthMap> PlanWidths::mapsOf(int layer) const {
 
 WidthMap PlanWidths::mapOf(std::string label, const Port& port) const {
     WidthMap map{std::move(label), port, std::vector<std::uint8_t>(elementCount(port.shape))};
-    const bool holdsWeights = plan_->program.isConstant(port.value);
+    map.holdsWeights = plan_->program.isConstant(port.value);
     for (int element = 0; element < sizeOf(map.bits); ++element) {
         const ElementBound bound = bounds_.at(port.value, port.positionOf(element));
-        map.bits[element] = static_cast<std::uint8_t>(holdsWeights ? bitsOfWeight(bound) : bound.bits());
+        map.bits[element] = static_cast<std::uint8_t>(map.holdsWeights ? bitsOfWeight(bound) : bound.bits());
     }
     map.mostBits = std::ranges::max(map.bits);
     map.meanBits = std::accumulate(map.bits.begin(), map.bits.end(), 0.0) / sizeOf(map.bits);

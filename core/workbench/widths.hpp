@@ -6,6 +6,8 @@
 
 namespace lutra {
 
+struct Layer;
+
 /// How many bits each element of one tensor of a layer takes. For a weight they run from the highest to the lowest
 /// one of its magnitude. For a value they are the wires that carry it: none if it is constant, or if nothing needs it.
 struct WidthMap {
@@ -18,6 +20,7 @@ struct WidthMap {
     double meanBits = 0;
     /// The share of the elements that have no bits.
     double zeroShare = 0;
+    bool holdsWeights = false;
 
     /// The last axis runs along a row.
     int columns() const { return port.shape.empty() ? 1 : port.shape.back(); }
@@ -47,6 +50,13 @@ struct LayerWidths {
     int layer = 0;
     std::shared_ptr<const PlanWidths> widths;
     std::vector<WidthMap> maps;
+    /// See describeParameters.
+    std::string parameters;
 };
+
+/// The share of the weights in these maps that the design makes zero; nothing if none of them is of weights.
+std::optional<double> zeroShareOfWeights(const std::vector<WidthMap>& maps);
+/// "1088 parameters; 0% are zero in the model, 12% in this design". Empty for a layer that has none.
+std::string describeParameters(const Layer& layer, const std::vector<WidthMap>& maps);
 
 } // namespace lutra

@@ -2,12 +2,12 @@
 
 #include "widgets/theme/icons.hpp"
 #include "widgets/theme/labels.hpp"
+#include "widgets/theme/tables.hpp"
 
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
-#include <QStyledItemDelegate>
 #include <QTreeWidget>
 
 #include <algorithm>
@@ -17,12 +17,15 @@ namespace {
 
 enum Column { NameColumn, StageColumn, DesignColumn, FirstFigureColumn };
 
-class RoomyCells : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
+/// Of a report's item, in the column of its design: its index in the list.
+constexpr int reportRole = Qt::UserRole;
 
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        return QStyledItemDelegate::sizeHint(option, index) + QSize(16, 6);
+class ReportItem : public QTreeWidgetItem {
+public:
+    using QTreeWidgetItem::QTreeWidgetItem;
+
+    bool operator<(const QTreeWidgetItem& other) const override {
+        return readsBefore(text(treeWidget()->sortColumn()), other.text(treeWidget()->sortColumn()));
     }
 };
 
@@ -41,11 +44,11 @@ void putFigures(QTreeWidgetItem& item, const ReportedFigures& reported, const Fi
 QTreeWidgetItem* makeItem(const ListedReport& report) {
     const Comparison& total = report.total;
     const QString stage = toQString(labelOf(total.stage));
-    auto* item = new QTreeWidgetItem(QStringList{
+    auto* item = new ReportItem(QStringList{
         toQString(total.label), report.corrects ? stage : ReportsPanel::tr("%1; corrects nothing").arg(stage)});
     putFigures(*item, total.reported, &total.estimated);
     for (const ComparedLayer& layer : report.layers) {
-        auto* child = new QTreeWidgetItem(item, QStringList{toQString(layer.name)});
+        auto* child = new ReportItem(item, QStringList{toQString(layer.name)});
         child->setData(NameColumn, Qt::UserRole, layer.layer);
         // Layers are estimated for the HLS report only.
         putFigures(*child, layer.reported, total.stage == ReportStage::Hls ? &layer.estimated : nullptr);
@@ -71,6 +74,8 @@ ReportsPanel::ReportsPanel(QWidget* parent)
     tree_->setMinimumHeight(1);
     tree_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
     tree_->header()->setStretchLastSection(false);
+    sortOnRequest(*tree_->header());
+    tree_->setSortingEnabled(true);
     adopt_->setObjectName("adoptReportDesign");
     remove_->setObjectName("removeReport");
     auto* importButton = new QPushButton(icon("import"), tr("Import…"));
@@ -103,7 +108,9 @@ void ReportsPanel::setReports(std::vector<ListedReport> reports) {
     reports_ = std::move(reports);
     std::reverse(reports_.begin(), reports_.end());
     for (const ListedReport& report : reports_) {
-        tree_->addTopLevelItem(makeItem(report));
+        QTreeWidgetItem* item = makeItem(report);
+        item->setData(DesignColumn, reportRole, tree_->topLevelItemCount());
+        tree_->addTopLevelItem(item);
     }
     if (!reports_.empty()) {
         tree_->setCurrentItem(tree_->topLevelItem(0));
@@ -126,13 +133,14 @@ const ListedReport* ReportsPanel::chosenReport() const {
     if (item == nullptr) {
         return nullptr;
     }
-    return &reports_[tree_->indexOfTopLevelItem(item->parent() != nullptr ? item->parent() : item)];
+    return &reports_[(item->parent() != nullptr ? item->parent() : item)->data(DesignColumn, reportRole).toInt()];
 }
 
 void ReportsPanel::showDesigns() {
-    for (int index = 0; index < tree_->topLevelItemCount(); ++index) {
-        const bool isCurrent = reports_[index].design == design_;
-        tree_->topLevelItem(index)->setText(DesignColumn, isCurrent ? tr("current") : tr("other"));
+    // A new text may move its item, so they are gathered first.
+    for (QTreeWidgetItem* item : tree_->findItems({}, Qt::MatchContains)) {
+        const bool isCurrent = reports_[item->data(DesignColumn, reportRole).toInt()].design == design_;
+        item->setText(DesignColumn, isCurrent ? tr("current") : tr("other"));
     }
     const ListedReport* chosen = chosenReport();
     adopt_->setEnabled(chosen != nullptr && chosen->design != design_);

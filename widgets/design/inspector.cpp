@@ -2,6 +2,8 @@
 
 #include "core/base/utility.hpp"
 #include "core/hardware/estimate/estimate.hpp"
+#include "core/model/layer_facts.hpp"
+#include "core/workbench/widths.hpp"
 #include "widgets/design/input_manners.hpp"
 #include "widgets/design/setting_row.hpp"
 #include "widgets/design/type_fields.hpp"
@@ -66,19 +68,22 @@ QWidget* chainTabs(QWidget* last, const QWidget& widget) {
 } // namespace
 
 Inspector::Inspector(QWidget* parent)
-    : QWidget(parent), title_(headingLabel()), subtitle_(hintLabel()), subjectList_(new QComboBox),
-      figures_(plainLabel()), scroller_(new QScrollArea), column_(new QVBoxLayout), maps_(new WidthMaps) {
+    : QWidget(parent), title_(headingLabel()), subtitle_(hintLabel()), parameters_(hintLabel()),
+      subjectList_(new QComboBox), figures_(plainLabel()), scroller_(new QScrollArea), column_(new QVBoxLayout),
+      maps_(new WidthMaps) {
     setObjectName("inspector");
     setAccessibleName(tr("Inspector"));
     setMinimumWidth(leastWidth);
     title_->setObjectName("title");
     subtitle_->setObjectName("subtitle");
+    parameters_->setObjectName("parameters");
+    parameters_->setAlignment(Qt::AlignTop);
     figures_->setObjectName("figures");
     figures_->setWordWrap(true);
     // If it grew and shrank with its figures, the fields below would jump while they are being stepped.
     figures_->setMinimumHeight(2 * fontMetrics().lineSpacing());
     figures_->setAlignment(Qt::AlignTop);
-    for (QLabel* label : {title_, subtitle_, figures_}) {
+    for (QLabel* label : {title_, subtitle_, parameters_, figures_}) {
         label->setMinimumWidth(1);
     }
     subjectList_->setObjectName("subject");
@@ -113,6 +118,7 @@ Inspector::Inspector(QWidget* parent)
     heading->setSpacing(3);
     heading->addWidget(title_);
     heading->addWidget(subtitle_);
+    heading->addWidget(parameters_);
     heading->addWidget(figures_);
     heading->addLayout(choice);
     auto* layout = new QVBoxLayout(this);
@@ -206,6 +212,8 @@ void Inspector::showHeading() {
         const Layer& layer = sheet_->model().layers[subject_.layers.front()];
         title = toQString(layer.name);
         subtitle = toQString(layer.kind) + "  " + shapesOf(sheet_->model(), layer);
+        const LayerAttributes attributes = attributesOf(layer);
+        subtitle += attributes.empty() ? QString() : '\n' + toQString(toString(attributes));
         subtitle += layer.note.empty() ? QString() : '\n' + toQString(layer.note);
     } else if (sheet_ && subject_.level == Scope::Level::Layer) {
         title = layerCount(subject_.layers.size());
@@ -262,7 +270,16 @@ void Inspector::showEstimate() {
 }
 
 void Inspector::showWidths() {
-    maps_->setWidths(widths_ && subject_.layers == std::vector{widths_->layer} ? widths_ : nullptr);
+    const bool isMapped = widths_ && subject_.layers == std::vector{widths_->layer};
+    maps_->setWidths(isMapped ? widths_ : nullptr);
+    std::int64_t count = 0;
+    for (const LayerId layer : sheet_ ? sheet_->layersOf(subject_) : std::vector<LayerId>()) {
+        count += parameterCount(sheet_->model().layers[layer]);
+    }
+    parameters_->setText(isMapped ? toQString(widths_->parameters) : tr("%1 parameters").arg(count));
+    // The share of zeros arrives later, and must not push the fields down.
+    parameters_->setMinimumHeight((subject_.isOneLayer() ? 2 : 1) * fontMetrics().lineSpacing());
+    parameters_->setHidden(count == 0);
 }
 
 void Inspector::showRows() {

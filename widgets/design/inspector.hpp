@@ -71,6 +71,7 @@ private:
 
     QLabel* title_;
     QLabel* subtitle_;
+    QLabel* parameters_;
     QComboBox* subjectList_;
     QLabel* figures_;
     QScrollArea* scroller_;

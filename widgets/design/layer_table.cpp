@@ -3,6 +3,7 @@
 #include "widgets/design/layer_table_model.hpp"
 #include "widgets/design/setting_words.hpp"
 #include "widgets/theme/labels.hpp"
+#include "widgets/theme/tables.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QBoxLayout>
@@ -31,6 +32,10 @@ protected:
             return sourceModel()->index(row, column).data().toString().contains(filterRegularExpression());
         };
         return matches(LayerTableModel::Name) || matches(LayerTableModel::Kind);
+    }
+
+    bool lessThan(const QModelIndex& first, const QModelIndex& second) const override {
+        return readsBefore(first.data().toString(), second.data().toString());
     }
 };
 
@@ -178,6 +183,8 @@ LayerTable::LayerTable(QWidget* parent)
     view_->horizontalHeader()->setHighlightSections(false);
     view_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     view_->horizontalHeader()->setResizeContentsPrecision(30);
+    sortOnRequest(*view_->horizontalHeader());
+    view_->setSortingEnabled(true);
     connect(model_, &QAbstractItemModel::modelReset, this, &LayerTable::fitColumns);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (!isUpdating_) {
@@ -201,6 +208,7 @@ void LayerTable::setSheet(std::shared_ptr<const SettingSheet> sheet) {
     if (!sheet || !model_->sheet() || &sheet->model() != &model_->sheet()->model()) {
         selection_.clear();
         filter_->clear();
+        view_->sortByColumn(-1, Qt::AscendingOrder);
         showRefusal({});
     }
     const int row = view_->currentIndex().row();

@@ -14,15 +14,28 @@
 namespace lutra {
 namespace {
 
-/// Shows 5 and 3.125 rather than 5.0000 and 3.1250, and takes a decimal point whatever the locale.
+/// Shows 5 ns rather than 5.0000, and takes what the knob takes, such as 200 MHz, whatever the locale.
 class PeriodBox : public QDoubleSpinBox {
 public:
-    PeriodBox() {
-        setLocale(QLocale::c());
-        setDecimals(4);
+    PeriodBox() { setDecimals(6); }
+
+    QString textFromValue(double period) const override { return QString::number(period, 'g', 5) + " ns"; }
+    /// What is shown may be rounded, and must not come back as another period.
+    double valueFromText(const QString& text) const override {
+        return text == textFromValue(value()) ? value() : periodIn(text).value_or(value());
+    }
+    QValidator::State validate(QString& text, int& /*position*/) const override {
+        return periodIn(text) ? QValidator::Acceptable : QValidator::Intermediate;
     }
 
-    QString textFromValue(double period) const override { return QString::number(period, 'g', 8); }
+private:
+    static std::optional<double> periodIn(const QString& text) {
+        try {
+            return std::get<double>(parseSetting(knobs::clock, text.toStdString()));
+        } catch (const Error&) {
+            return std::nullopt;
+        }
+    }
 };
 
 QString describePart(const Part& part) {
@@ -61,9 +74,8 @@ TargetBar::TargetBar(QWidget* parent)
 
     clock_->setRange(knobOf(knobs::clock).least, knobOf(knobs::clock).most);
     clock_->setSingleStep(0.5);
-    clock_->setSuffix(" ns");
     clock_->setKeyboardTracking(false);
-    clock_->setFixedWidth(fontMetrics().horizontalAdvance("3.125 ns") + 30);
+    clock_->setFixedWidth(fontMetrics().horizontalAdvance("3.3333 ns") + 30);
     connect(clock_, &QDoubleSpinBox::valueChanged, this, [this](double period) { emit edited(knobs::clock, period); });
 
     for (const std::string& word : knobOf(knobs::ioType).choices) {

@@ -39,10 +39,12 @@ QSplitter* splitterOf(Qt::Orientation orientation, QWidget* first, QWidget* seco
 QString summaryOf(const Diagnosis& diagnosis) {
     const Trace& trace = diagnosis.trace;
     const auto first = trace.firstDivergingLayer();
+    const auto nameOf = [&](int layer) { return toQString(diagnosis.model->layers[layer].name); };
     return DiagnoseView::tr("On %1 samples the outputs differ from float by %2.")
                .arg(trace.samples)
                .arg(toQString(percentText(trace.outputError()))) +
-           (first ? DiagnoseView::tr(" %1 diverges first.").arg(toQString(diagnosis.model->layers[*first].name))
+           (first ? DiagnoseView::tr(" %1 does most harm; %2 diverges first.")
+                        .arg(nameOf(diagnosis.mostHarmfulLayer()), nameOf(*first))
                   : DiagnoseView::tr(" No layer diverges."));
 }
 

@@ -5,6 +5,7 @@
 #include "core/model/design/effects.hpp"
 #include "core/model/model.hpp"
 #include "widgets/theme/labels.hpp"
+#include "widgets/theme/tables.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QBoxLayout>
@@ -24,10 +25,23 @@ enum Column { SeverityColumn, LayerColumn, MessageColumn, HarmColumn, FixColumn,
 /// Each row has a button, which is too slow for thousands; the harmful findings come first anyway.
 constexpr int mostRows = 100;
 
+/// It sorts by its key if it has one, and else by its text.
+class FindingItem : public QTableWidgetItem {
+public:
+    explicit FindingItem(const QString& text, std::optional<double> key = {}) : QTableWidgetItem(text), key_(key) {}
+
+    bool operator<(const QTableWidgetItem& other) const override {
+        return key_ ? key_ < static_cast<const FindingItem&>(other).key_ : readsBefore(text(), other.text());
+    }
+
+private:
+    std::optional<double> key_;
+};
+
 QTableWidgetItem* severityItem(Finding::Severity severity) {
     const std::array labels{FindingsPanel::tr("Note"), FindingsPanel::tr("⚠ Warning"), FindingsPanel::tr("⚠ Critical")};
     const std::array colors{theme::mutedText(), theme::warning(), theme::danger()};
-    auto* item = new QTableWidgetItem(labels.at(static_cast<std::size_t>(severity)));
+    auto* item = new FindingItem(labels.at(static_cast<std::size_t>(severity)), -static_cast<double>(severity));
     item->setForeground(colors.at(static_cast<std::size_t>(severity)));
     return item;
 }
@@ -53,6 +67,7 @@ FindingsPanel::FindingsPanel(QWidget* parent)
     table_->horizontalHeader()->setSectionResizeMode(MessageColumn, QHeaderView::Stretch);
     table_->horizontalHeader()->setHighlightSections(false);
     table_->verticalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    sortOnRequest(*table_->horizontalHeader());
     table_->verticalHeader()->hide();
     table_->setSelectionBehavior(QAbstractItemView::SelectRows);
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
@@ -65,7 +80,9 @@ FindingsPanel::FindingsPanel(QWidget* parent)
     layout->setContentsMargins(0, 0, 0, 0);
     layout->addWidget(status_);
     layout->addWidget(table_);
-    const auto choose = [this](int row) { emit layerChosen(diagnosis_->findings[row].layer); };
+    const auto choose = [this](int row) {
+        emit layerChosen(table_->item(row, LayerColumn)->data(Qt::UserRole).toInt());
+    };
     connect(table_, &QTableWidget::cellClicked, this, choose);
     connect(table_, &QTableWidget::cellActivated, this, choose);
     clear({});
@@ -91,11 +108,13 @@ void FindingsPanel::clear(const QString& reason) {
 
 void FindingsPanel::fill() {
     const int rows = diagnosis_ ? std::min(sizeOf(diagnosis_->findings), mostRows) : 0;
+    table_->setSortingEnabled(false);
     table_->setRowCount(0);
     table_->setRowCount(rows);
     for (int row = 0; row < rows; ++row) {
         fillRow(row, diagnosis_->findings[row]);
     }
+    table_->setSortingEnabled(true);
     const auto alarms =
         rows > 0
             ? std::ranges::count_if(diagnosis_->findings,
@@ -108,12 +127,13 @@ void FindingsPanel::fill() {
 
 void FindingsPanel::fillRow(int row, const Finding& finding) {
     table_->setItem(row, SeverityColumn, severityItem(finding.severity));
-    table_->setItem(row, LayerColumn, new QTableWidgetItem(toQString(diagnosis_->model->layers[finding.layer].name)));
-    table_->setItem(row, MessageColumn, new QTableWidgetItem(toQString(finding.message)));
+    table_->setItem(row, LayerColumn,
+                    new FindingItem(toQString(diagnosis_->model->layers[finding.layer].name), finding.layer));
+    table_->item(row, LayerColumn)->setData(Qt::UserRole, finding.layer);
+    table_->setItem(row, MessageColumn, new FindingItem(toQString(finding.message)));
     // A symptom has no knob, and no harm apart from that of its cause.
-    table_->setItem(
-        row, HarmColumn,
-        new QTableWidgetItem(finding.harm > 0 && !finding.knob.empty() ? toQString(percentText(finding.harm)) : ""));
+    const double harm = finding.knob.empty() ? 0 : finding.harm;
+    table_->setItem(row, HarmColumn, new FindingItem(harm > 0 ? toQString(percentText(harm)) : "", harm));
     if (finding.fix) {
         auto* button = new QPushButton(toQString(finding.fix->label));
         button->setObjectName(QStringLiteral("fix%1").arg(row));

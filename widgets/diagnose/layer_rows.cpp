@@ -1,11 +1,12 @@
 #include "widgets/diagnose/layer_rows.hpp"
 
+#include "widgets/theme/tables.hpp"
+
 #include <QAction>
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <QScrollBar>
-#include <QStyledItemDelegate>
 
 #include <algorithm>
 
@@ -24,25 +25,7 @@ public:
         if (mine.isValid() != theirs.isValid()) {
             return theirs.isValid();
         }
-        return mine.isValid() ? mine.toDouble() < theirs.toDouble() : text(column) < other.text(column);
-    }
-};
-
-/// A tree's cells have no room between them.
-class RoomyCells : public QStyledItemDelegate {
-public:
-    using QStyledItemDelegate::QStyledItemDelegate;
-
-    QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        return QStyledItemDelegate::sizeHint(option, index) + QSize(12, 4);
-    }
-
-protected:
-    void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
-        QStyledItemDelegate::initStyleOption(option, index);
-        if (option->displayAlignment.testFlag(Qt::AlignRight)) {
-            option->text += QChar(QChar::Nbsp);
-        }
+        return mine.isValid() ? mine.toDouble() < theirs.toDouble() : readsBefore(text(column), other.text(column));
     }
 };
 

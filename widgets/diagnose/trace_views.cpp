@@ -53,7 +53,7 @@ PlotData errorPlot(const Diagnosis& diagnosis, const std::vector<int>& selected)
                      .style = Style::Bars,
                      .color = theme::blend(theme::surface(), theme::accent(), 0.55)};
     PlotSeries own{.name = QObject::tr("Added by the layer"), .style = Style::Points, .color = theme::text()};
-    PlotSeries rings{.style = Style::Rings, .color = theme::accent(), .interactive = false};
+    PlotSeries rings{.style = Style::Rings, .color = theme::accent(), .interactive = false, .onScreenOnly = true};
     for (int i = 0; i < sizeOf(trace.layers); ++i) {
         names.append(layerName(diagnosis, i));
         descriptions.append(describeLayer(diagnosis, i));
@@ -66,14 +66,21 @@ PlotData errorPlot(const Diagnosis& diagnosis, const std::vector<int>& selected)
     total.describe = own.describe = [descriptions](int layer) { return descriptions[layer]; };
     PlotData plot{.title = QObject::tr("Error along the network"),
                   .x = {.categories = names},
-                  .y = {.title = QObject::tr("% of the RMS"), .logarithmic = true},
+                  .y = {.title = QObject::tr("% of the RMS"), .low = 0},
                   .series = {total, own, rings}};
-    if (const auto first = trace.firstDivergingLayer()) {
-        plot.series.append({.name = QObject::tr("First to diverge"),
+    const auto mark = [&](int layer, const QString& name, const QColor& colour) {
+        plot.series.append({.name = name,
                             .style = Style::Bars,
-                            .color = theme::danger(),
-                            .points = {total.points[*first]},
+                            .color = colour,
+                            .points = {total.points[layer]},
                             .interactive = false});
+    };
+    if (const auto first = trace.firstDivergingLayer()) {
+        const int worst = diagnosis.mostHarmfulLayer();
+        if (*first != worst) {
+            mark(*first, QObject::tr("First to diverge"), theme::blend(theme::surface(), theme::series(1), 0.7));
+        }
+        mark(worst, QObject::tr("Does most harm"), theme::danger());
     }
     return plot;
 }

@@ -6,6 +6,7 @@
 #include "widgets/estimate/report_plot.hpp"
 #include "widgets/plot/plot.hpp"
 #include "widgets/theme/labels.hpp"
+#include "widgets/theme/tables.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QBoxLayout>
@@ -79,11 +80,12 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     totals_->setFixedHeight(totals_->horizontalHeader()->sizeHint().height() + 2 * totals_->frameWidth() +
                             sizeOf(allFigures) * totals_->verticalHeader()->defaultSectionSize());
     totals_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    totals_->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+    totals_->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
 
-    layers_->horizontalHeader()->setSectionResizeMode(QHeaderView::Stretch);
-    layers_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::ResizeToContents);
-    layers_->horizontalHeader()->setSortIndicator(-1, Qt::DescendingOrder);
-    layers_->horizontalHeader()->setSortIndicatorClearable(true);
+    layers_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    layers_->horizontalHeader()->setResizeContentsPrecision(-1);
+    sortOnRequest(*layers_->horizontalHeader());
     connect(layers_, &QTableWidget::itemSelectionChanged, this, &EstimatePanel::readSelection);
 
     // The panel is a low strip at first: the totals fill it, and what explains them scrolls into view.
@@ -101,15 +103,15 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     scroller->setWidgetResizable(true);
     scroller->setFrameShape(QFrame::NoFrame);
     auto* details = new QWidget;
-    auto* right = new QVBoxLayout(details);
+    auto* right = new QHBoxLayout(details);
     right->setContentsMargins(0, 2, 2, 0);
-    right->setSpacing(2);
-    right->addLayout(makeToolRow());
+    right->setSpacing(4);
     right->addWidget(layers_, 1);
+    right->addLayout(makeTools());
     auto* splitter = new QSplitter;
     splitter->addWidget(scroller);
     splitter->addWidget(details);
-    splitter->setSizes({5600, 4400});
+    splitter->setSizes({4800, 5200});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -118,7 +120,7 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     showTotals();
 }
 
-QLayout* EstimatePanel::makeToolRow() {
+QLayout* EstimatePanel::makeTools() {
     stage_->setObjectName("stage");
     stage_->setAccessibleName(tr("Stage"));
     stage_->addItems({tr("HLS report"), tr("After synthesis")});
@@ -142,14 +144,13 @@ QLayout* EstimatePanel::makeToolRow() {
         comparison->raise();
     });
 
-    auto* row = new QHBoxLayout;
-    row->setSpacing(4);
-    row->addWidget(stage_);
-    row->addStretch();
-    row->addWidget(reports);
-    row->addWidget(budget);
-    row->addWidget(part);
-    return row;
+    auto* column = new QVBoxLayout;
+    column->setSpacing(4);
+    for (QWidget* tool : std::initializer_list<QWidget*>{stage_, budget, part, reports}) {
+        column->addWidget(tool);
+    }
+    column->addStretch();
+    return column;
 }
 
 void EstimatePanel::setEstimate(std::shared_ptr<const Model> model, std::shared_ptr<const Estimate> estimate) {
@@ -196,9 +197,13 @@ void EstimatePanel::showBasis() {
     const Target target = estimate_ ? estimate_->target : Target();
     const bool isCount = target.isVerilog() && (stage_->currentIndex() == 0 || estimate_->synthesis.reports == 0);
     const bool isQuick = estimate_ && estimate_->isQuick;
-    totals_->horizontalHeaderItem(1)->setText(isCount ? (isQuick ? tr("Quick count") : tr("Count"))
-                                                      : (isQuick ? tr("Quick estimate") : tr("Estimate")));
-    totals_->setColumnHidden(2, target.isVerilog());
+    const bool hasReported =
+        estimate_ &&
+        (stage_->currentIndex() == 0 ? estimate_->hls : estimate_->synthesis).isReported != PerFigure<bool>{};
+    totals_->horizontalHeaderItem(1)->setText(hasReported ? tr("Figure")
+                                              : isCount   ? (isQuick ? tr("Quick count") : tr("Count"))
+                                                          : (isQuick ? tr("Quick estimate") : tr("Estimate")));
+    totals_->setColumnHidden(2, target.isVerilog() && !hasReported);
     totals_->setToolTip(plainToolTip(toQString(estimateBasis(target))));
     layers_->setColumnHidden(addersColumn, !estimate_ || estimate_->adders == 0);
     layers_->setToolTip(target.isVerilog()

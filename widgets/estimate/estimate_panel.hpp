@@ -37,7 +37,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    QLayout* makeToolRow();
+    QLayout* makeTools();
     void showBasis();
     void showTotals();
     void showLayers();

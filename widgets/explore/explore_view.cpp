@@ -1,6 +1,9 @@
 #include "widgets/explore/explore_view.hpp"
 
+#include "core/base/quantity.hpp"
 #include "core/explore/results/result_view.hpp"
+#include "core/workbench/comparing.hpp"
+#include "widgets/explore/influence_view.hpp"
 #include "widgets/explore/job_list.hpp"
 #include "widgets/explore/parallel_plot.hpp"
 #include "widgets/explore/result_list.hpp"
@@ -17,9 +20,9 @@
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
-#include <QScopeGuard>
 #include <QSplitter>
 #include <QStackedWidget>
+#include <QTabWidget>
 #include <QToolButton>
 
 #include <algorithm>
@@ -28,8 +31,6 @@
 namespace lutra {
 namespace {
 
-/// There are no more colours to tell designs apart.
-constexpr std::size_t mostCompared = 8;
 constexpr std::size_t mostMarked = 1000;
 
 QMenu& addMenuButton(QBoxLayout& bar, const QString& text, const char* name) {
@@ -120,7 +121,9 @@ void ExploreView::makeCommands() {
              tr("Export this design for its back end")),
         make("synthesiseResults", "chip", tr("S&ynthesise results on Slurm…"), tr("Synthesise"),
              tr("Synthesise these designs on a Slurm cluster")),
-        make("saveResults", "save", tr("Table of results as CSV…"), {}, {}),
+        make("saveResults", "save", tr("Table of results as CSV, Markdown or LaTeX…"), {}, {}),
+        make("copyResultsAsMarkdown", "save", tr("Copy results as &Markdown"), {}, {}),
+        make("copyResultsAsLatex", "save", tr("Copy results as &LaTeX"), {}, {}),
         make("saveScatter", "picture", tr("Scatter plot of results…"), {}, {}),
         make("saveParallel", "picture", tr("Parallel coordinates of results…"), {}, {}),
     };
@@ -154,21 +157,33 @@ QWidget* ExploreView::makeEmptyPage() {
 QWidget* ExploreView::makeResultsPage() {
     scatter_ = new Plot;
     parallel_ = new ParallelPlot;
+    influences_ = new InfluenceView;
+    auto* beside = new QTabWidget;
+    beside->setObjectName("besideScatter");
+    beside->setDocumentMode(true);
+    beside->addTab(parallel_, tr("Parallel coordinates"));
+    beside->addTab(influences_, tr("Which settings mattered"));
     auto* plots = new QSplitter;
     plots->addWidget(scatter_);
-    plots->addWidget(parallel_);
+    plots->addWidget(beside);
     plots->setSizes({5600, 4400});
 
     list_ = new ResultList;
     problem_ = plainLabel();
     problem_->setObjectName("filterProblem");
-    problem_->setWordWrap(true);
+    mattered_ = plainLabel();
+    mattered_->setObjectName("mattered");
+    // One line has either of them, so that neither moves the list.
+    for (QLabel* label : {problem_, mattered_}) {
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    }
     auto* lower = new QWidget;
     auto* lowerColumn = new QVBoxLayout(lower);
     lowerColumn->setContentsMargins(0, 0, 0, 0);
     lowerColumn->setSpacing(4);
-    lowerColumn->addLayout(makeListBar());
+    lowerColumn->addWidget(mattered_);
     lowerColumn->addWidget(problem_);
+    lowerColumn->addLayout(makeListBar());
     lowerColumn->addWidget(list_, 1);
 
     auto* halves = new QSplitter(Qt::Vertical);
@@ -191,24 +206,28 @@ QBoxLayout* ExploreView::makePlotBar() {
     y_ = addColumnBox(*bar, tr("Y"), "yColumn", &ViewSettings::y);
     logY_ = addSwitch(*bar, tr("log"), "logY", &ViewSettings::logY);
     colour_ = addColumnBox(*bar, tr("Colour"), "colourColumn", &ViewSettings::colour);
-    bar->addStretch();
+    limit_ = makeField(tr("Limit"), "lossLimit", [](ViewSettings& of) -> std::string& { return of.limit; });
+    limit_->setToolTip(tr("Draws a line at this loss against float, such as 0.002 or 0.5%"));
+    limit_->setFixedWidth(fontMetrics().horizontalAdvance("0.000000"));
+    title_ = makeField(tr("Title"), "plotTitle", [](ViewSettings& of) -> std::string& { return of.title; });
+    for (QLineEdit* field : {limit_, title_}) {
+        QLabel* caption = plainLabel(field->accessibleName());
+        caption->setBuddy(field);
+        bar->addWidget(caption);
+        bar->addWidget(field, field == title_ ? 1 : 0);
+    }
     QMenu& sweeps = addMenuButton(*bar, tr("Sweeps"), "sweepMenu");
     connect(&sweeps, &QMenu::aboutToShow, this, [this, &sweeps] { fillSweepMenu(sweeps); });
     addMenuButton(*bar, tr("Save"), "saveMenu")
-        .addActions({commands_.saveTable, commands_.saveScatter, commands_.saveParallel});
+        .addActions({commands_.saveTable, commands_.copyMarkdown, commands_.copyLatex, commands_.saveScatter,
+                     commands_.saveParallel});
     return bar;
 }
 
 QBoxLayout* ExploreView::makeListBar() {
-    query_ = new QLineEdit;
-    query_->setObjectName("filter");
-    query_->setAccessibleName(tr("Filter"));
+    query_ = makeField(tr("Filter"), "filter", [](ViewSettings& of) -> std::string& { return of.filter.query; });
     query_->setPlaceholderText(tr("Filter: loss<0.002 lut<=50k"));
     query_->setClearButtonEnabled(true);
-    connect(query_, &QLineEdit::textEdited, this, [this](const QString& text) {
-        settings_.filter.query = text.toStdString();
-        emit settingsEdited();
-    });
     count_ = hintLabel();
     count_->setObjectName("count");
     count_->setWordWrap(false);
@@ -226,6 +245,7 @@ QBoxLayout* ExploreView::makeListBar() {
         bar->addWidget(button);
         list_->addAction(action);
     }
+    list_->addActions({commands_.copyMarkdown, commands_.copyLatex});
     list_->setContextMenuPolicy(Qt::ActionsContextMenu);
     return bar;
 }
@@ -260,6 +280,17 @@ QCheckBox* ExploreView::addSwitch(QBoxLayout& bar, const QString& label, const c
     return box;
 }
 
+QLineEdit* ExploreView::makeField(const QString& label, const char* name, std::string& (*field)(ViewSettings&)) {
+    auto* line = new QLineEdit;
+    line->setObjectName(name);
+    line->setAccessibleName(label);
+    connect(line, &QLineEdit::textEdited, this, [this, field](const QString& text) {
+        field(settings_) = text.toStdString();
+        emit settingsEdited();
+    });
+    return line;
+}
+
 void ExploreView::linkViews() {
     const auto choose = [this](int row) {
         list_->choose(row, QGuiApplication::keyboardModifiers().testFlag(Qt::ControlModifier));
@@ -292,6 +323,8 @@ void ExploreView::linkViews() {
 void ExploreView::setSettings(const ViewSettings& settings) {
     settings_ = settings;
     query_->setText(toQString(settings.filter.query));
+    limit_->setText(toQString(settings.limit));
+    title_->setText(toQString(settings.title));
     logX_->setChecked(settings.logX);
     logY_->setChecked(settings.logY);
     frontOnly_->setChecked(settings.frontOnly);
@@ -302,10 +335,12 @@ void ExploreView::setView(std::shared_ptr<const ResultView> view) {
     view_ = std::move(view);
     const bool hasResults = view_->table().rowCount() > 0;
     pages_->setCurrentIndex(hasResults ? 1 : 0);
-    for (QAction* action : {commands_.saveTable, commands_.saveScatter, commands_.saveParallel}) {
+    for (QAction* action : {commands_.saveTable, commands_.copyMarkdown, commands_.copyLatex, commands_.saveScatter,
+                            commands_.saveParallel}) {
         action->setEnabled(hasResults);
     }
     list_->setView(view_);
+    influences_->setInfluences(view_->influences);
     showColumns();
     showCount();
     followSelection();
@@ -339,13 +374,8 @@ void ExploreView::selectDesign(std::optional<Hash> design) {
     }
 }
 
-void ExploreView::withoutSelection(const std::function<void()>& action) {
-    const auto restore = qScopeGuard([this, selected = std::exchange(selected_, {})] {
-        selected_ = selected;
-        drawPlots();
-    });
-    drawPlots();
-    action();
+const std::vector<int>& ExploreView::rowsForTable() const {
+    return selected_.size() > 1 ? selected_ : view_->listed;
 }
 
 void ExploreView::fillSweepMenu(QMenu& menu) {
@@ -397,8 +427,15 @@ void ExploreView::showCount() {
     const bool lacksFront = view_->settings.frontOnly && view_->front.empty();
     problem_->setText(!view_->problem.empty() ? tr("The filter is ignored: %1").arg(toQString(view_->problem))
                       : lacksFront ? tr("There is a front only if X and Y are both metrics or costs of listed results.")
-                                   : QString());
+                      : !view_->settings.limit.empty() && !parseShare(view_->settings.limit)
+                          ? tr("The limit is ignored: give a loss such as 0.002 or 0.5%.")
+                          : QString());
+    problem_->setToolTip(plainToolTip(problem_->text()));
     problem_->setVisible(!problem_->text().isEmpty());
+    mattered_->setText(view_->influences.empty() ? QString() : toQString(describe(view_->influences.front())));
+    mattered_->setVisible(problem_->text().isEmpty());
+    const std::optional<double> searched = findValue(view_->results->lossLimits, view_->results->metric);
+    limit_->setPlaceholderText(searched ? QString::number(*searched) : tr("none"));
 }
 
 void ExploreView::followSelection() {
@@ -416,11 +453,13 @@ void ExploreView::followSelection() {
     commands_.pin->setEnabled(areSound);
     commands_.pin->setChecked(all([](const Result& result) { return result.pinned; }));
     drawPlots();
+    emit selectionChanged();
 }
 
 void ExploreView::drawPlots() {
     if (isVisible()) {
         scatter_->setPlot(resultScatter(view_, selected_, guides_));
+        title_->setPlaceholderText(usualTitle(*view_, guides_));
         parallel_->setView(view_, selected_);
     }
 }

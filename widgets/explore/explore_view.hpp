@@ -15,6 +15,7 @@ class QStackedWidget;
 
 namespace lutra {
 
+class InfluenceView;
 class JobList;
 class ParallelPlot;
 class Plot;
@@ -34,6 +35,8 @@ public:
         QAction* exportFirmware = nullptr;
         QAction* synthesise = nullptr;
         QAction* saveTable = nullptr;
+        QAction* copyMarkdown = nullptr;
+        QAction* copyLatex = nullptr;
         QAction* saveScatter = nullptr;
         QAction* saveParallel = nullptr;
     };
@@ -59,12 +62,14 @@ public:
     const std::vector<int>& selectedRows() const { return selected_; }
     /// Selects a design's row, as soon as one is listed. Nothing withdraws that wish.
     void selectDesign(std::optional<Hash> design);
-    /// The plots show no selection while `action` runs, as for a picture of them.
-    void withoutSelection(const std::function<void()>& action);
+    /// The selected rows if there are several, and else the listed ones.
+    const std::vector<int>& rowsForTable() const;
 
 signals:
     /// The user has changed settings(), and a view for them is wanted.
     void settingsEdited();
+    /// The view or the selection has changed.
+    void selectionChanged();
     void adoptRequested(int row);
     void dataRequested();
     void sweepRequested();
@@ -84,6 +89,7 @@ private:
     QBoxLayout* makeListBar();
     QComboBox* addColumnBox(QBoxLayout& bar, const QString& label, const char* name, std::string ViewSettings::* field);
     QCheckBox* addSwitch(QBoxLayout& bar, const QString& label, const char* name, bool ViewSettings::* field);
+    QLineEdit* makeField(const QString& label, const char* name, std::string& (*field)(ViewSettings&));
     void linkViews();
 
     void fillSweepMenu(QMenu& menu);
@@ -111,6 +117,10 @@ private:
     QCheckBox* logY_ = nullptr;
     QCheckBox* frontOnly_ = nullptr;
     QLineEdit* query_ = nullptr;
+    QLineEdit* limit_ = nullptr;
+    QLineEdit* title_ = nullptr;
+    QLabel* mattered_ = nullptr;
+    InfluenceView* influences_ = nullptr;
     QLabel* count_ = nullptr;
     QLabel* problem_ = nullptr;
     Plot* scatter_ = nullptr;

@@ -3,7 +3,6 @@
 #include "core/base/utility.hpp"
 #include "core/explore/results/result_view.hpp"
 #include "widgets/explore/result_look.hpp"
-#include "widgets/plot/plot_export.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
@@ -29,15 +28,15 @@ constexpr std::size_t mostThickLines = 8;
 QList<Tick> ticksOf(const ColumnScale& scale, int most) {
     const Column& column = *scale.column;
     if (scale.low == scale.high) {
-        return {{scale.low, column.words.empty() ? shortNumber(scale.low) : valueText(column, scale.low)}};
+        return {{scale.low, column.words.empty() ? shortNumber(scale.low) : tickText(column, scale.low)}};
     }
     if (column.words.empty()) {
-        return (scale.logarithmic ? logarithmicTicks : linearTicks)(scale.low, scale.high, most);
+        return (scale.logarithmic ? logarithmicTicks : linearTicks)(scale.low, scale.high, most, scale.isWhole ? 1 : 0);
     }
     QList<Tick> ticks;
     const int last = static_cast<int>(scale.high);
     for (int word = static_cast<int>(scale.low); word <= last; word += last / most + 1) {
-        ticks.append({static_cast<double>(word), valueText(column, word)});
+        ticks.append({static_cast<double>(word), tickText(column, word)});
     }
     return ticks;
 }
@@ -60,6 +59,14 @@ void ParallelPlot::setView(std::shared_ptr<const ResultView> view, const std::ve
 void ParallelPlot::setBrushes(std::vector<RangeFilter> brushes) {
     brushes_ = std::move(brushes);
     update();
+}
+
+std::unique_ptr<QWidget> ParallelPlot::picture() const {
+    auto copy = std::make_unique<ParallelPlot>();
+    copy->setView(view_, {});
+    copy->setBrushes(brushes_);
+    copy->showsHints_ = false;
+    return copy;
 }
 
 QPoint ParallelPlot::positionOf(std::string_view column, double value) const {
@@ -146,6 +153,7 @@ void ParallelPlot::paintEvent(QPaintEvent* /*event*/) {
     painter.drawText(rect().adjusted(0, 0, 0, -3), Qt::AlignBottom | Qt::AlignHCenter,
                      isSample
                          ? tr("Lines for %L1 of %L2 results").arg(view_->brightLines.size()).arg(view_->bright.size())
+                     : !showsHints_     ? QString()
                      : brushes_.empty() ? tr("Drag along an axis to keep a range")
                                         : tr("Click an axis to free it"));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/results/result_table.hpp"
+#include "widgets/plot/plot_export.hpp"
 
 #include <QWidget>
 
@@ -10,7 +11,7 @@ struct ResultView;
 
 /// Parallel coordinates: an axis a column and a line a result. Dragging along an axis brushes a range of it, and a
 /// click on the axis takes the brush away.
-class ParallelPlot : public QWidget {
+class ParallelPlot : public QWidget, public Pictured {
     Q_OBJECT
 
 public:
@@ -23,6 +24,7 @@ public:
     QPoint positionOf(std::string_view column, double value) const;
 
     QSize sizeHint() const override { return {400, 280}; }
+    std::unique_ptr<QWidget> picture() const override;
 
 signals:
     void brushed();
@@ -61,6 +63,7 @@ private:
     std::vector<int> selected_;
     std::vector<RangeFilter> brushes_;
     std::optional<Drag> drag_;
+    bool showsHints_ = true;
 };
 
 } // namespace lutra

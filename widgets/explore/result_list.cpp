@@ -1,6 +1,7 @@
 #include "widgets/explore/result_list.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/explore/results/result_text.hpp"
 #include "core/explore/results/result_view.hpp"
 #include "widgets/explore/result_look.hpp"
 #include "widgets/theme/icons.hpp"
@@ -83,7 +84,7 @@ public:
         const Result& result = view_->table().row(row);
         switch (role) {
         case Qt::DisplayRole:
-            return valueText(column, column.values[row]);
+            return toQString(column.id == "name" ? view_->table().titleOf(row) : valueText(column, column.values[row]));
         case Qt::ToolTipRole:
             return plainToolTip(describeRow(*view_, row));
         case Qt::TextAlignmentRole:
@@ -91,9 +92,11 @@ public:
         case Qt::DecorationRole:
             return column.id == "name" && result.pinned ? QVariant(pin_) : QVariant();
         case Qt::ForegroundRole:
-            return result.outcome.failed()                                         ? QVariant(theme::danger())
-                   : view_->table().isStale(row) || view_->table().isOutdated(row) ? QVariant(theme::mutedText())
-                                                                                   : QVariant();
+            return result.outcome.failed() ? QVariant(theme::danger())
+                   : view_->table().isStale(row) || view_->table().isOutdated(row) ||
+                           (column.id == "name" && result.name.empty())
+                       ? QVariant(theme::mutedText())
+                       : QVariant();
         case Qt::FontRole: {
             QFont font;
             font.setBold(view_->isOnFront[row]);
@@ -163,9 +166,7 @@ void ResultList::setView(std::shared_ptr<const ResultView> view) {
 
     // The list must not jump to the cursor while results come in.
     setAutoScroll(false);
-    if (model_->setView(std::move(view))) {
-        fitColumns();
-    }
+    fitColumns(model_->setView(std::move(view)));
     showSortOrder();
     QItemSelection selection;
     const int count = isChosen.empty() ? 0 : model_->rowCount({});
@@ -214,18 +215,31 @@ void ResultList::choose(int row, bool toggle) {
     }
 }
 
-/// By the kind of column, since measuring the cells would take long and the widths would not last.
-void ResultList::fitColumns() {
-    const std::vector<const Column*>& columns = model_->view().columns;
-    const int digit = fontMetrics().horizontalAdvance('0');
-    for (int section = 0; section < sizeOf(columns); ++section) {
-        const Column& column = *columns[section];
-        int letters = column.kind == Column::Kind::Knob ? 4 : 9;
-        for (std::size_t i = 0; i < std::min<std::size_t>(column.words.size(), 20); ++i) {
-            letters = std::max(letters, std::min(sizeOf(column.words[i]), 40));
+/// By the ends of each column's span, since measuring every cell would take long. Columns only grow while results come
+/// in.
+void ResultList::fitColumns(bool afresh) {
+    constexpr std::size_t mostWordsMeasured = 20;
+    QFont bold = font();
+    bold.setBold(true);
+    const QFontMetrics metrics(bold);
+    const int digit = metrics.horizontalAdvance('0');
+    const std::vector<ColumnScale>& spans = model_->view().spans;
+    for (int section = 0; section < sizeOf(spans); ++section) {
+        const Column& column = *spans[section].column;
+        const auto widthOf = [&](double value) {
+            return metrics.horizontalAdvance(toQString(valueText(column, value)));
+        };
+        int width = column.id == "name" ? 24 * digit : 0;
+        for (std::size_t word = 0; word < std::min(column.words.size(), mostWordsMeasured); ++word) {
+            width = std::max(width, std::min(widthOf(static_cast<double>(word)), 40 * digit));
         }
-        const int heading = fontMetrics().horizontalAdvance(toQString(column.label)) + 3 * digit;
-        setColumnWidth(section, std::max((column.id == "name" ? 18 : letters) * digit, heading) + digit);
+        if (column.words.empty()) {
+            // A value between the ends may have more decimals than either.
+            width = std::max({width, widthOf(spans[section].low), widthOf(spans[section].high),
+                              spans[section].isWhole ? 0 : metrics.horizontalAdvance("0.0001234")});
+        }
+        const int heading = fontMetrics().horizontalAdvance(toQString(column.label)) + 2 * digit;
+        setColumnWidth(section, std::max(std::max(width, heading) + 2 * digit, afresh ? 0 : columnWidth(section)));
     }
 }
 

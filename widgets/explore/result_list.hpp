@@ -30,7 +30,7 @@ signals:
 private:
     class Model;
 
-    void fitColumns();
+    void fitColumns(bool afresh);
     void requestSort(int section);
     void showSortOrder();
 

@@ -1,10 +1,10 @@
 #include "widgets/explore/result_look.hpp"
 
+#include "core/explore/results/result_text.hpp"
 #include "core/explore/results/result_view.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
 
-#include <QLocale>
 #include <QObject>
 
 #include <algorithm>
@@ -15,37 +15,20 @@ namespace {
 
 constexpr std::size_t mostCategories = 6;
 constexpr int shades = 64;
-constexpr int longestSample = 22;
 
 } // namespace
 
-QString valueText(const Column& column, double value) {
-    if (std::isnan(value)) {
-        return {};
-    }
-    if (!column.words.empty()) {
-        return toQString(column.words[static_cast<std::size_t>(value)]);
-    }
-    if (column.kind != Column::Kind::Metric && value == std::floor(value)) {
-        return QLocale(QLocale::English).toString(value, 'f', 0);
-    }
-    const bool isShare = column.higherIsBetter || column.id == "loss" || column.id == "area";
-    if (isShare && (value == 0 || std::abs(value) >= 1e-5)) {
-        return QString::number(value, 'f', 5);
-    }
-    return QString::number(value, 'g', std::abs(value) < 1e-4 ? 2 : std::abs(value) < 1e4 ? 4 : 9);
-}
-
 QString columnTitle(const Column& column) {
-    QString label = toQString(column.label);
-    if (column.id == "latency" || column.id == "ii") {
-        label = QObject::tr("%1, cycles").arg(label);
-    } else if (column.id == "area") {
-        label = QObject::tr("Area: LUT share + DSP share");
-    }
+    const QString label =
+        column.id == "area" ? QObject::tr("Area: LUT share + DSP share") : toQString(headingOf(column));
     return column.kind == Column::Kind::Metric ? QObject::tr("%1 (emulated)").arg(label)
            : column.kind == Column::Kind::Cost ? QStringLiteral("%1 (%2)").arg(label, toQString(column.basis))
                                                : label;
+}
+
+QString tickText(const Column& column, double value) {
+    return toQString(column.captions.empty() ? valueText(column, value)
+                                             : column.captions[static_cast<std::size_t>(value)]);
 }
 
 QString describeRow(const ResultView& view, int row) {
@@ -60,7 +43,7 @@ QString describeRow(const ResultView& view, int row) {
         const bool wanted = std::count(ids.begin(), ids.end(), column->id) > 0 || column == view.x.column ||
                             column == view.y.column || column == view.colour.column;
         if (wanted && !std::isnan(column->values[row])) {
-            lines.append(toQString(column->label) + ": " + valueText(*column, column->values[row]));
+            lines.append(toQString(column->label + ": " + valueText(*column, column->values[row])));
         }
     }
     if (table.isOutdated(row)) {
@@ -97,17 +80,13 @@ const QColor& ColourKey::colourOf(double value) const {
 
 QList<std::pair<QString, QColor>> ColourKey::samples() const {
     const Column& column = *scale_.column;
-    const bool isWhole = scale_.low == std::floor(scale_.low) && scale_.high == std::floor(scale_.high) &&
-                         column.kind != Column::Kind::Metric;
     const int steps = isCategorical_ ? static_cast<int>(scale_.high - scale_.low) : 4;
     QList<std::pair<QString, QColor>> samples;
     for (int step = 0; step <= steps && scale_.low < scale_.high; ++step) {
         const double exact = scale_.valueAt(static_cast<double>(step) / steps);
-        const double value = isWhole ? std::round(exact) : exact;
-        QString text = (column.words.empty() ? toQString(column.label) + ' ' : QString()) + valueText(column, value);
-        if (text.size() > longestSample) {
-            text = text.left(longestSample / 2) + "…" + text.right(longestSample / 2 - 1);
-        }
+        const double value = scale_.isWhole ? std::round(exact) : exact;
+        const QString text =
+            (column.words.empty() ? toQString(column.label) + ' ' : QString()) + tickText(column, value);
         if (samples.isEmpty() || samples.last().first != text) {
             samples.append({text, colourOf(value)});
         }

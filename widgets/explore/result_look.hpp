@@ -10,10 +10,10 @@ struct Column;
 struct ColumnScale;
 struct ResultView;
 
-/// A word, or a number with as many digits as are worth reading; nothing for NaN.
-QString valueText(const Column& column, double value);
 /// The column's label, with its unit and with what kind of figure it is: "Latency, cycles (estimated)".
 QString columnTitle(const Column& column);
+/// A value as an axis or a legend has room for.
+QString tickText(const Column& column, double value);
 /// A few lines of plain text about a row, for a tooltip.
 QString describeRow(const ResultView& view, int row);
 

@@ -5,6 +5,7 @@
 #include "widgets/theme/theme.hpp"
 
 #include <QBoxLayout>
+#include <QEvent>
 #include <QLabel>
 #include <QMessageBox>
 #include <QPainter>
@@ -33,7 +34,7 @@ public:
     Banner(Tone tone, const QString& message, QWidget* parent) : QWidget(parent), tone_(tone), message_(message) {
         setAccessibleName(message);
         auto* row = new QHBoxLayout(this);
-        row->setContentsMargins(14, 4, 6, 4);
+        row->setContentsMargins(14, 7, 6, 7);
         QLabel* label = plainLabel(opening(message));
         label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
@@ -62,6 +63,8 @@ protected:
         QPainter painter(this);
         painter.fillRect(rect(), theme::blend(theme::surface(), colour, 0.13));
         painter.fillRect(0, 0, 4, height(), colour);
+        painter.setPen(colour);
+        painter.drawRect(rect().adjusted(0, 0, -1, -1));
     }
 
 private:
@@ -83,10 +86,12 @@ private:
     QString message_;
 };
 
-BannerStack::BannerStack(QWidget* parent) : QWidget(parent) {
-    auto* column = new QVBoxLayout(this);
+BannerStack::BannerStack(QWidget& over) : QWidget(&over) {
+    over.installEventFilter(this);
+    // A new banner goes on top, so the others stay where they are.
+    auto* column = new QBoxLayout(QBoxLayout::BottomToTop, this);
     column->setContentsMargins(0, 0, 0, 0);
-    column->setSpacing(1);
+    column->setSpacing(4);
     hide();
 }
 
@@ -117,7 +122,8 @@ void BannerStack::post(Tone tone, const QString& message, const QString& button,
     banner->layout()->addWidget(closing);
     layout()->addWidget(banner);
     banners_.push_back(banner);
-    show();
+    banner->show();
+    place();
 }
 
 void BannerStack::clear() {
@@ -148,7 +154,26 @@ void BannerStack::dismiss(Banner* banner) {
     std::erase(banners_, banner);
     banner->hide();
     banner->deleteLater();
+    place();
+}
+
+void BannerStack::place() {
+    constexpr int widest = 820;
+    constexpr int margin = 16;
+    const QSize room = parentWidget()->size();
+    const int across = std::min(widest, room.width() - 2 * margin);
+    layout()->invalidate();
+    const int down = std::max(layout()->totalHeightForWidth(across), 0);
+    setGeometry((room.width() - across) / 2, room.height() - down - margin, across, down);
     setVisible(!banners_.empty());
+    raise();
+}
+
+bool BannerStack::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::Resize) {
+        place();
+    }
+    return QWidget::eventFilter(watched, event);
 }
 
 } // namespace lutra

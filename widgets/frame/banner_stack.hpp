@@ -6,14 +6,15 @@
 
 namespace lutra {
 
-/// Messages above the window's content. They block nothing, and stay until they are dismissed or pushed out.
+/// Messages that float over the foot of a widget, so that nothing in it moves. They stay until they are dismissed or
+/// pushed out.
 class BannerStack : public QWidget {
     Q_OBJECT
 
 public:
     enum class Tone { Offer, Notice, Error };
 
-    explicit BannerStack(QWidget* parent = nullptr);
+    explicit BannerStack(QWidget& over);
 
     /// The message is plain text. One that is on show already is not repeated.
     void post(Tone tone, const QString& message, const QString& button = {}, std::function<void()> accept = {});
@@ -22,10 +23,14 @@ public:
     /// Those on show, the oldest first.
     QStringList messages(Tone tone) const;
 
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 private:
     class Banner;
 
     void dismiss(Banner* banner);
+    void place();
 
     std::vector<Banner*> banners_;
 };

@@ -20,10 +20,7 @@ QLayout* tightLayout(QWidget* holder) {
     return layout;
 }
 
-/// The first widget takes all the room that the window gains.
 void divide(QSplitter& splitter, int first, int second) {
-    splitter.setStretchFactor(0, 1);
-    splitter.setStretchFactor(1, 0);
     splitter.setChildrenCollapsible(false);
     splitter.setSizes({first, second});
 }
@@ -45,7 +42,8 @@ WorkArea::WorkArea(QWidget* parent)
     tabs_->setMinimumHeight(200);
     down_->addWidget(tabs_);
     down_->addWidget(panels_);
-    divide(*down_, 450, 185);
+    // Both grow with the window.
+    divide(*down_, 6800, 3200);
     across_->addWidget(down_);
     tightLayout(this)->addWidget(across_);
 
@@ -96,6 +94,7 @@ void WorkArea::showPanel(QWidget* panel) {
 void WorkArea::setSideBar(QWidget* sideBar) {
     sideBar_ = sideBar;
     across_->addWidget(sideBar);
+    across_->setStretchFactor(0, 1);
     divide(*across_, 1000, 350);
     updateSurroundings();
 }

@@ -11,7 +11,6 @@ constexpr double slackAlong = 60;
 /// Enough to bring any node out from under the overview map.
 constexpr double slackAcross = 190;
 constexpr double mostZoom = 3;
-constexpr double leastLegibleZoom = 0.8;
 
 /// How far an interval has to move to contain another. The start wins if it cannot.
 double shiftToContain(double start, double end, double innerStart, double innerEnd) {
@@ -25,11 +24,19 @@ double keptWithin(double value, double one, double other, double slack) {
 
 } // namespace
 
-void Camera::open(const QRectF& bounds, double startX) {
-    bounds_ = bounds;
-    startX_ = startX;
+void Camera::open() {
     rule_ = Rule::Opening;
     followRule();
+}
+
+void Camera::setScene(const QRectF& bounds, double startX) {
+    bounds_ = bounds;
+    startX_ = startX;
+    followRule();
+}
+
+QSizeF Camera::room() const {
+    return (size_ - QSizeF(2 * fitMargin, 2 * fitMargin)).expandedTo({1, 1});
 }
 
 void Camera::resize(const QSizeF& size) {
@@ -72,8 +79,8 @@ void Camera::reveal(const QRectF& area) {
 }
 
 double Camera::fittingZoom() const {
-    const QSizeF room = (size_ - QSizeF(2 * fitMargin, 2 * fitMargin)).expandedTo({1, 1});
-    return bounds_.isEmpty() ? 1 : std::min({1.0, room.width() / bounds_.width(), room.height() / bounds_.height()});
+    return bounds_.isEmpty() ? 1
+                             : std::min({1.0, room().width() / bounds_.width(), room().height() / bounds_.height()});
 }
 
 void Camera::followRule() {
@@ -82,10 +89,9 @@ void Camera::followRule() {
         origin_ += bounds_.center() - visibleArea().center();
         return;
     }
-    const double room = size_.width() - 2 * fitMargin;
-    zoom_ = std::clamp(room / bounds_.width(), leastLegibleZoom, 1.0);
+    zoom_ = std::clamp(room().width() / bounds_.width(), leastLegibleZoom, 1.0);
     // Centred on the start, but with no space wasted beside the scene.
-    const double leeway = std::max(0.0, (bounds_.width() - room / zoom_) / 2);
+    const double leeway = std::max(0.0, (bounds_.width() - room().width() / zoom_) / 2);
     const double middle = std::clamp(startX_, bounds_.center().x() - leeway, bounds_.center().x() + leeway);
     origin_ = {middle - size_.width() / zoom_ / 2, bounds_.top() - fitMargin / zoom_};
 }

@@ -7,9 +7,11 @@ namespace lutra {
 /// Which part of a scene a view shows. It never loses sight of the scene's bounds.
 class Camera {
 public:
-    /// Shows the whole scene if that is legible, and else its top, centred on `startX`. Until it is moved, the camera
-    /// keeps to that rule at every size.
-    void open(const QRectF& bounds, double startX);
+    static constexpr double leastLegibleZoom = 0.75;
+
+    /// Shows the whole scene if that is legible, and else its top. Until it is moved, the camera keeps to that rule at
+    /// every size.
+    void open();
     void resize(const QSizeF& size);
     /// Until it is moved, the camera keeps the whole scene in view.
     void fit();
@@ -20,6 +22,13 @@ public:
     void centreOn(const QPointF& scenePoint);
     /// Moves no further than it takes to show the area.
     void reveal(const QRectF& area);
+
+    /// It has not been moved since it was opened or fitted.
+    bool followsRule() const { return rule_ != Rule::None; }
+    /// Takes a new drawing, whose top is at `startX`, and shows it by the rule.
+    void setScene(const QRectF& bounds, double startX);
+    /// The pixels that a scene may take up, if all of it is to be shown.
+    QSizeF room() const;
 
     double zoom() const { return zoom_; }
     QRectF visibleArea() const { return {origin_, size_ / zoom_}; }

@@ -35,12 +35,42 @@ double firstWhere(const std::array<QPointF, 4>& curve, const Holds& holds) {
     return high;
 }
 
+QPointF pullBetween(const QPointF& from, const QPointF& to) {
+    return {0, (to.y() - from.y()) * 0.8};
+}
+
+/// Only small graphs have such routes, so they are not cut to the view.
+QPainterPath withRoundCorners(std::vector<QPointF> points, double shortBy) {
+    constexpr double cornerReach = 8;
+    points.back().ry() -= shortBy;
+    QPainterPath path(points.front());
+    for (std::size_t i = 1; i < points.size(); ++i) {
+        const QPointF from = points[i - 1];
+        const QPointF at = points[i];
+        const auto towards = [&](const QPointF& other) {
+            return at + (other - at) * (cornerReach / QLineF(at, other).length());
+        };
+        if (i + 1 < points.size() && (from.y() == at.y() || points[i + 1].y() == at.y())) {
+            path.lineTo(towards(from));
+            path.quadTo(at, towards(points[i + 1]));
+        } else if (from.x() == at.x()) {
+            path.lineTo(at);
+        } else {
+            path.cubicTo(from + pullBetween(from, at), at - pullBetween(from, at), at);
+        }
+    }
+    return path;
+}
+
 } // namespace
 
 QPainterPath EdgeTracer::trace(const GraphLayout::Route& route, double shortBy) {
+    if (route.turnsBack) {
+        return withRoundCorners(route.points, shortBy);
+    }
     QPainterPath path;
     const auto join = [&](const QPointF& from, const QPointF& to) {
-        const QPointF pull(0, (to.y() - from.y()) * 0.8);
+        const QPointF pull = pullBetween(from, to);
         add({from, from + pull, to - pull, to}, path);
     };
     for (std::size_t i = 1; i < route.points.size() && route.points[i - 1].y() <= area_.bottom(); ++i) {

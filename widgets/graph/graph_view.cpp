@@ -1,5 +1,6 @@
 #include "widgets/graph/graph_view.hpp"
 
+#include "widgets/graph/layout/columns.hpp"
 #include "widgets/graph/scene_painter.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/theme/theme.hpp"
@@ -52,10 +53,20 @@ void GraphView::setModel(const Model* model) {
     scene_ = std::move(next);
     current_ = -1;
     drag_.reset();
-    const std::vector<int>& ranks = scene_.layout.ranks;
-    const auto top = std::min_element(ranks.begin(), ranks.end());
-    camera_.open(scene_.layout.bounds, top == ranks.end() ? 0 : scene_.layout.nodes[top - ranks.begin()].center().x());
-    showScene();
+    tall_ = scene_.layout;
+    camera_.open();
+    arrange();
+}
+
+void GraphView::arrange() {
+    if (camera_.followsRule()) {
+        scene_.layout = inColumns(tall_, scene_.edges, camera_.room(), Camera::leastLegibleZoom);
+        const std::vector<int>& ranks = scene_.layout.ranks;
+        const auto top = std::min_element(ranks.begin(), ranks.end());
+        camera_.setScene(scene_.layout.bounds,
+                         top == ranks.end() ? 0 : scene_.layout.nodes[top - ranks.begin()].center().x());
+        showScene();
+    }
     showCamera();
 }
 
@@ -128,7 +139,7 @@ void GraphView::resetZoom() {
 
 void GraphView::fit() {
     camera_.fit();
-    showCamera();
+    arrange();
 }
 
 void GraphView::centreOn(const QPointF& scenePoint) {
@@ -227,7 +238,7 @@ void GraphView::paintEvent(QPaintEvent* event) {
 
 void GraphView::resizeEvent(QResizeEvent*) {
     camera_.resize(size());
-    showCamera();
+    arrange();
 }
 
 void GraphView::mousePressEvent(QMouseEvent* event) {

@@ -86,10 +86,14 @@ private:
     void stepTo(int layer, bool extends);
     void step(GraphScene::Direction direction, Qt::KeyboardModifiers modifiers);
     void zoomBy(double factor, const QPointF& pivot);
+    /// Breaks the drawing into columns that suit the view, unless the user has moved it.
+    void arrange();
     void showScene();
     void showCamera();
 
     GraphScene scene_;
+    /// The drawing in one column.
+    GraphLayout tall_;
     Camera camera_;
     /// The layer that the keyboard acts on, or -1.
     int current_ = -1;

@@ -29,8 +29,9 @@ void paintEdges(QPainter& painter, const GraphScene& scene, const QRectF& area, 
         const GraphEdge& edge = scene.edges[index];
         const GraphLayout::Route& route = scene.layout.routes[index];
         const QPointF tip = route.points.back();
-        if (tip.y() < area.top() || route.points.front().y() > area.bottom() ||
-            (scene.isSelected(edge.from) || scene.isSelected(edge.to)) != ofSelection) {
+        const bool isOutOfSight =
+            !route.turnsBack && (tip.y() < area.top() || route.points.front().y() > area.bottom());
+        if (isOutOfSight || (scene.isSelected(edge.from) || scene.isSelected(edge.to)) != ofSelection) {
             continue;
         }
         painter.strokePath(tracer.trace(route, hasArrows ? arrowLength : 0), pen);

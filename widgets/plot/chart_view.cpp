@@ -1,6 +1,7 @@
 #include "widgets/plot/chart_view.hpp"
 
 #include "widgets/plot/dense_layer.hpp"
+#include "widgets/plot/mark_layer.hpp"
 #include "widgets/theme/theme.hpp"
 
 #include <QCategoryAxis>
@@ -36,6 +37,12 @@ QXYSeries* makeChartSeries(const PlotSeries& series) {
     scatter->setMarkerSize(rings ? 15 : 8);
     scatter->setBrush(rings ? QColor(Qt::transparent) : series.color);
     scatter->setPen(rings ? QPen(series.color, 2) : QPen(Qt::transparent));
+    if (series.style == Style::Halos) {
+        QColor pale = series.color;
+        pale.setAlpha(60);
+        scatter->setMarkerSize(23);
+        scatter->setBrush(pale);
+    }
     return scatter;
 }
 
@@ -50,6 +57,28 @@ QList<QPointF> pointsInPlane(const PlotSeries& series, const PlotScale& scale) {
         }
     }
     return points;
+}
+
+PlotSeries seriesOf(const PlotRule& rule, const PlotScale& scale) {
+    QList<QPointF> ends{scale.fromPlane(scale.window.topLeft()), scale.fromPlane(scale.window.bottomRight())};
+    for (QPointF& end : ends) {
+        (rule.orientation == Qt::Horizontal ? end.ry() : end.rx()) = rule.level;
+    }
+    return {.name = rule.name, .style = Style::DashedLine, .color = rule.color, .points = ends, .interactive = false};
+}
+
+/// As many ticks as have room for their labels on an axis of this many pixels.
+QList<Tick> fittingTicks(const PlotAxis& axis, const QCategoryAxis& shown, double pixels,
+                         const std::function<int(const QString&)>& roomFor) {
+    const auto collide = [&](const Tick& a, const Tick& b) {
+        return 2 * (b.value - a.value) / (shown.max() - shown.min()) * pixels < roomFor(a.label) + roomFor(b.label);
+    };
+    for (int most = static_cast<int>(pixels) / roomFor(axis.categories.isEmpty() ? "0.00" : "");; --most) {
+        QList<Tick> ticks = ticksInPlane(axis, shown.min(), shown.max(), most);
+        if (most <= 1 || std::ranges::adjacent_find(ticks, collide) == ticks.end()) {
+            return ticks;
+        }
+    }
 }
 
 void setTicks(QCategoryAxis& axis, const QList<Tick>& ticks, const QFontMetrics& metrics) {
@@ -70,8 +99,8 @@ void setTicks(QCategoryAxis& axis, const QList<Tick>& ticks, const QFontMetrics&
 } // namespace
 
 ChartView::ChartView(QWidget* parent)
-    : QChartView(parent), x_(new QCategoryAxis), y_(new QCategoryAxis),
-      dense_(new DenseLayer(*chart(), plot_, scale_)) {
+    : QChartView(parent), x_(new QCategoryAxis), y_(new QCategoryAxis), dense_(new DenseLayer(*chart(), plot_, scale_)),
+      marks_(new MarkLayer(*chart(), plot_, scale_)) {
     setRenderHint(QPainter::Antialiasing);
     setFrameShape(QFrame::NoFrame);
     setInteractive(false);
@@ -86,13 +115,19 @@ ChartView::ChartView(QWidget* parent)
         axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
         axis->setTruncateLabels(false);
     }
-    connect(chart(), &QChart::plotAreaChanged, this, [this] { dense_->refresh(); });
+    connect(chart(), &QChart::plotAreaChanged, this, [this] {
+        dense_->refresh();
+        marks_->refresh();
+    });
 }
 
 void ChartView::draw(const PlotData& plot, const std::optional<QRectF>& window) {
     plot_ = plot;
     scale_ = PlotScale(plot_);
     scale_.window = window.value_or(scale_.window);
+    for (const PlotRule& rule : plot.rules) {
+        plot_.series.append(seriesOf(rule, scale_));
+    }
     chart()->removeAllSeries();
     int colors = 0;
     for (PlotSeries& series : plot_.series) {
@@ -132,6 +167,7 @@ void ChartView::applyTheme() {
     bold.setBold(true);
     setBackgroundBrush(theme::surface());
     chart()->setBackgroundBrush(theme::surface());
+    chart()->setFont(font());
     chart()->setTitleBrush(theme::text());
     chart()->setTitleFont(bold);
     chart()->legend()->setLabelColor(theme::text());
@@ -152,16 +188,24 @@ void ChartView::labelAxes() {
     for (const QString& category : std::as_const(plot_.x.categories)) {
         widest = std::max(widest, std::min(metrics.horizontalAdvance(category), widestCategory));
     }
-    const int room = std::max(width() - 80, 1);
-    const bool slanted = (widest + 8) * plot_.x.categories.size() > room;
-    const int pitch = plot_.x.categories.isEmpty() ? 60 : slanted ? 2 * metrics.height() : widest + 8;
-    x_->setLabelsAngle(slanted ? -40 : 0);
     x_->setGridLineVisible(plot_.x.categories.isEmpty());
-    setTicks(*x_, ticksInPlane(plot_.x, x_->min(), x_->max(), room / pitch), metrics);
-    setTicks(*y_, ticksInPlane(plot_.y, y_->min(), y_->max(), (height() - 70) / (2 * metrics.height())), metrics);
-    chart()->layout()->invalidate();
-    chart()->layout()->activate();
+    // The labels of one axis take room from the other, so the second round knows the plot's real size.
+    for (int round = 0; round < 2; ++round) {
+        const QSizeF room = round == 0 ? QSizeF(size()) : chart()->plotArea().size();
+        const bool slanted = static_cast<double>((widest + 8) * plot_.x.categories.size()) > room.width();
+        const auto roomAbove = [&](const QString&) { return 2 * metrics.height(); };
+        const auto roomBeside = [&](const QString& label) {
+            return slanted ? roomAbove(label)
+                           : std::min(metrics.horizontalAdvance(label), widestCategory) + (widest > 0 ? 8 : 20);
+        };
+        x_->setLabelsAngle(slanted ? -40 : 0);
+        setTicks(*x_, fittingTicks(plot_.x, *x_, room.width(), roomBeside), metrics);
+        setTicks(*y_, fittingTicks(plot_.y, *y_, room.height(), roomAbove), metrics);
+        chart()->layout()->invalidate();
+        chart()->layout()->activate();
+    }
     dense_->refresh();
+    marks_->refresh();
 }
 
 void ChartView::resizeEvent(QResizeEvent* event) {

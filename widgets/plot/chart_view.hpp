@@ -9,6 +9,7 @@ class QCategoryAxis;
 namespace lutra {
 
 class DenseLayer;
+class MarkLayer;
 
 /// Draws a plot's data through Qt Charts. It knows nothing of the mouse.
 class ChartView : public QChartView {
@@ -34,12 +35,13 @@ private:
     void addSeries(const PlotSeries& series);
     void labelAxes();
 
-    /// With every colour filled in.
+    /// With every colour filled in, and the rules among the series.
     PlotData plot_;
     PlotScale scale_;
     QCategoryAxis* x_;
     QCategoryAxis* y_;
     DenseLayer* dense_;
+    MarkLayer* marks_;
 };
 
 } // namespace lutra

@@ -1,7 +1,6 @@
 #include "widgets/plot/plot.hpp"
 
 #include "widgets/plot/chart_view.hpp"
-#include "widgets/plot/plot_export.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QContextMenuEvent>
@@ -97,6 +96,18 @@ QPoint Plot::positionOf(const QPointF& point) const {
 
 QWidget* Plot::viewport() const {
     return state_->view->viewport();
+}
+
+std::unique_ptr<QWidget> Plot::picture() const {
+    auto copy = std::make_unique<Plot>();
+    copy->state_->plot = state_->plot;
+    copy->state_->plot.series.removeIf([](const PlotSeries& series) { return series.onScreenOnly; });
+    copy->state_->zoom = state_->zoom;
+    QFont large = font();
+    large.setPointSizeF(large.pointSizeF() * 1.2);
+    copy->setFont(large);
+    copy->redraw();
+    return copy;
 }
 
 QSize Plot::sizeHint() const {

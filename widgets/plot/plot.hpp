@@ -1,6 +1,7 @@
 #pragma once
 
 #include "widgets/plot/plot_data.hpp"
+#include "widgets/plot/plot_export.hpp"
 
 #include <QWidget>
 
@@ -9,7 +10,7 @@
 namespace lutra {
 
 /// A chart with tooltips and a menu to save it. Dragging zooms in; a double click on empty space shows all again.
-class Plot : public QWidget {
+class Plot : public QWidget, public Pictured {
     Q_OBJECT
 
 public:
@@ -25,6 +26,7 @@ public:
     /// The child that takes the mouse; it covers this widget.
     QWidget* viewport() const;
 
+    std::unique_ptr<QWidget> picture() const override;
     QSize sizeHint() const override;
 
 signals:

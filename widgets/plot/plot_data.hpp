@@ -19,6 +19,8 @@ struct PlotAxis {
     std::optional<double> high;
     /// Names for the positions 0, 1, 2, ..., shown in place of numbers.
     QStringList categories;
+    /// Its values are counts, so no tick lies between two whole numbers.
+    bool whole = false;
 };
 
 struct PlotSeries {
@@ -29,8 +31,10 @@ struct PlotSeries {
         Steps,
         /// Any number of dots.
         Points,
-        /// Hollow dots that mark points of another series, such as the selected one.
+        /// Hollow dots that mark points of another series, such as the pinned ones.
         Rings,
+        /// Pale discs that are wider than rings, and hide nothing.
+        Halos,
         /// Cells, shaded by the logarithm of the number of points in them.
         Density,
         /// From the foot of the plot up to each point.
@@ -50,6 +54,21 @@ struct PlotSeries {
     std::function<QString(int)> describe;
     /// Whether its points can be hovered over and clicked.
     bool interactive = true;
+    /// Optionally one for each point: a text beside it, and how far its error bar reaches each way. NaN draws none.
+    QStringList labels;
+    QList<QPointF> errors;
+    /// It marks the selection, and saved pictures leave it out.
+    bool onScreenOnly = false;
+};
+
+/// A dashed line across the plot, such as a limit.
+struct PlotRule {
+    /// For the legend.
+    QString name;
+    /// A horizontal rule lies at a level of y.
+    Qt::Orientation orientation = Qt::Horizontal;
+    double level = 0;
+    QColor color;
 };
 
 /// All that a Plot shows. Every text is plain.
@@ -63,6 +82,7 @@ struct PlotData {
     bool diagonal = false;
     /// Shown while there are no points.
     QString placeholder;
+    QList<PlotRule> rules;
 };
 
 } // namespace lutra

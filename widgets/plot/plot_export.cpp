@@ -17,6 +17,20 @@
 namespace lutra {
 namespace {
 
+/// Null if the widget is its own picture.
+std::unique_ptr<QWidget> pictureOf(const QWidget& plot) {
+    const auto* pictured = dynamic_cast<const Pictured*>(&plot);
+    std::unique_ptr<QWidget> picture = pictured != nullptr ? pictured->picture() : nullptr;
+    if (picture) {
+        // Only a widget that counts as shown is laid out.
+        picture->setAttribute(Qt::WA_DontShowOnScreen);
+        picture->setAttribute(Qt::WA_QuitOnClose, false);
+        picture->resize(Pictured::pictureSize);
+        picture->show();
+    }
+    return picture;
+}
+
 /// Twice the screen's resolution, for slides and papers.
 QImage imageOf(QWidget& plot) {
     QImage image(plot.size() * 2, QImage::Format_RGB32);
@@ -70,7 +84,9 @@ void askAndSave(QWidget& plot) {
 
 } // namespace
 
-void savePlot(QWidget& plot, const QString& path) {
+void savePlot(QWidget& shown, const QString& path) {
+    const std::unique_ptr<QWidget> picture = pictureOf(shown);
+    QWidget& plot = picture ? *picture : shown;
     const QString suffix = QFileInfo(path).suffix().toLower();
     QBuffer buffer;
     buffer.open(QIODevice::WriteOnly);
@@ -88,7 +104,10 @@ void savePlot(QWidget& plot, const QString& path) {
 
 void addPlotActions(QMenu& menu, QWidget& plot) {
     menu.addAction(QObject::tr("Save plot as…"), &plot, [&plot] { askAndSave(plot); });
-    menu.addAction(QObject::tr("Copy plot"), &plot, [&plot] { QGuiApplication::clipboard()->setImage(imageOf(plot)); });
+    menu.addAction(QObject::tr("Copy plot"), &plot, [&plot] {
+        const std::unique_ptr<QWidget> picture = pictureOf(plot);
+        QGuiApplication::clipboard()->setImage(imageOf(picture ? *picture : plot));
+    });
 }
 
 void addPlotMenu(QWidget& plot) {

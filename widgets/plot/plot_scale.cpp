@@ -12,8 +12,10 @@ struct Span {
     double high = -std::numeric_limits<double>::infinity();
 
     void add(double value) {
-        low = std::min(low, value);
-        high = std::max(high, value);
+        if (std::isfinite(value)) {
+            low = std::min(low, value);
+            high = std::max(high, value);
+        }
     }
 };
 
@@ -66,6 +68,16 @@ PlotScale::PlotScale(const PlotData& plot) : logarithmicX_(plot.x.logarithmic), 
                 }
             }
         }
+        for (qsizetype i = 0; i < series.errors.size(); ++i) {
+            for (const QPointF& end : {series.points[i] - series.errors[i], series.points[i] + series.errors[i]}) {
+                x.add(inPlane(end.x(), logarithmicX_));
+                y.add(inPlane(end.y(), logarithmicY_));
+            }
+        }
+    }
+    for (const PlotRule& rule : plot.rules) {
+        const bool isOfY = rule.orientation == Qt::Horizontal;
+        (isOfY ? y : x).add(inPlane(rule.level, isOfY ? logarithmicY_ : logarithmicX_));
     }
     x = shownSpan(plot.x, x);
     y = shownSpan(plot.y, y);
@@ -75,6 +87,10 @@ PlotScale::PlotScale(const PlotData& plot) : logarithmicX_(plot.x.logarithmic), 
 std::optional<QPointF> PlotScale::toPlane(const QPointF& point) const {
     const QPointF at(inPlane(point.x(), logarithmicX_), inPlane(point.y(), logarithmicY_));
     return std::isfinite(at.x()) && std::isfinite(at.y()) ? std::optional(at) : std::nullopt;
+}
+
+QPointF PlotScale::fromPlane(const QPointF& at) const {
+    return {logarithmicX_ ? std::pow(10.0, at.x()) : at.x(), logarithmicY_ ? std::pow(10.0, at.y()) : at.y()};
 }
 
 QPointF PlotScale::toPixel(const QPointF& inPlane, const QRectF& area) const {
@@ -91,10 +107,11 @@ QList<Tick> ticksInPlane(const PlotAxis& axis, double low, double high, int most
     if (!axis.categories.isEmpty()) {
         return categoryTicks(axis.categories, low, high, most);
     }
+    const double leastStep = axis.whole ? 1 : 0;
     if (!axis.logarithmic) {
-        return linearTicks(low, high, most);
+        return linearTicks(low, high, most, leastStep);
     }
-    QList<Tick> ticks = logarithmicTicks(std::pow(10.0, low), std::pow(10.0, high), most);
+    QList<Tick> ticks = logarithmicTicks(std::pow(10.0, low), std::pow(10.0, high), most, leastStep);
     for (Tick& tick : ticks) {
         tick.value = std::log10(tick.value);
     }

@@ -16,6 +16,7 @@ public:
 
     /// Empty for a point that cannot be drawn.
     std::optional<QPointF> toPlane(const QPointF& point) const;
+    QPointF fromPlane(const QPointF& at) const;
     /// Where a point of the plane lies, if `window` fills `area`; and back.
     QPointF toPixel(const QPointF& inPlane, const QRectF& area) const;
     QPointF fromPixel(const QPointF& pixel, const QRectF& area) const;

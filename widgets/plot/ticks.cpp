@@ -25,12 +25,12 @@ QString decadeLabel(int exponent) {
 
 } // namespace
 
-QList<Tick> linearTicks(double low, double high, int most) {
+QList<Tick> linearTicks(double low, double high, int most, double leastStep) {
     const double magnitude = std::max(std::abs(low), std::abs(high));
     if (!std::isfinite(high - low) || high - low <= magnitude * 1e-13) {
         return {};
     }
-    const double step = roundStep((high - low) / std::max(most, 2));
+    const double step = roundStep(std::max(leastStep, (high - low) / std::max(most, 2)));
     const int digits = static_cast<int>(std::log10(magnitude / step)) + 2;
     const double first = std::ceil(low / step - slack);
     const int count = static_cast<int>(std::floor(high / step + slack) - first) + 1;
@@ -42,7 +42,7 @@ QList<Tick> linearTicks(double low, double high, int most) {
     return ticks;
 }
 
-QList<Tick> logarithmicTicks(double low, double high, int most) {
+QList<Tick> logarithmicTicks(double low, double high, int most, double leastStep) {
     if (!(low > 0) || !std::isfinite(high) || high <= low) {
         return {};
     }
@@ -50,7 +50,7 @@ QList<Tick> logarithmicTicks(double low, double high, int most) {
     if (decades < 1) {
         // Even steps crowd together at the high end, which so decides how many there is room for.
         const double crowding = high * std::log(high / low) / (high - low);
-        return linearTicks(low, high, static_cast<int>(most / crowding));
+        return linearTicks(low, high, static_cast<int>(most / crowding), leastStep);
     }
     const int stride = static_cast<int>(std::ceil(decades / std::max(most, 2)));
     const QList<double> factors = 3 * decades <= most ? QList<double>{1, 2, 5} : QList<double>{1};
@@ -59,7 +59,8 @@ QList<Tick> logarithmicTicks(double low, double high, int most) {
     for (int exponent = static_cast<int>(std::floor(std::log10(low))); exponent <= last; ++exponent) {
         for (const double factor : factors) {
             const double value = factor * std::pow(10.0, exponent);
-            if (exponent % stride == 0 && value >= low * (1 - slack) && value <= high * (1 + slack)) {
+            if (exponent % stride == 0 && value >= std::max(low, leastStep) * (1 - slack) &&
+                value <= high * (1 + slack)) {
                 ticks.append({value, factors.size() == 1 ? decadeLabel(exponent) : shortNumber(value)});
             }
         }

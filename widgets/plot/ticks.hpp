@@ -10,10 +10,10 @@ struct Tick {
     QString label;
 };
 
-/// At most about `most` round numbers from low to high.
-QList<Tick> linearTicks(double low, double high, int most);
+/// At most about `most` round numbers from low to high, at least `leastStep` apart.
+QList<Tick> linearTicks(double low, double high, int most, double leastStep = 0);
 /// The same for a logarithmic axis: powers of ten, with 2 and 5 between them where there is room.
-QList<Tick> logarithmicTicks(double low, double high, int most);
+QList<Tick> logarithmicTicks(double low, double high, int most, double leastStep = 0);
 
 /// "0.25", "12k", "3.5M", "2e-06": short, with at most this many significant digits.
 QString shortNumber(double value, int digits = 4);

@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/model/design/effects.hpp"
+#include "core/model/layer_facts.hpp"
 #include "core/workbench/widths.hpp"
 
 #include <nlohmann/json.hpp>
@@ -66,12 +67,19 @@ Json toJson(const Workbench& bench, const Layer& layer, const std::vector<Effect
             knobs[setting.knob]["legal"] = setting.legalValues;
         }
     }
+    Json attributes = Json::object();
+    for (const auto& [name, value] : attributesOf(layer)) {
+        attributes[name] = value;
+    }
     return {{"name", layer.name},
             {"kind", layer.kind},
             {"activation", layer.activation.name},
             {"inputs", layersRead(bench.model(), layer.operands)},
             {"shape", layer.outputShapes.front()},
             {"shapes", layer.outputShapes},
+            {"attributes", attributes},
+            {"parameters", parameterCount(layer)},
+            {"zero_parameters", zeroParameterCount(layer)},
             {"note", layer.note},
             {"settings", knobs}};
 }
@@ -153,15 +161,19 @@ void printText(const Workbench& bench, const LayerSettings& settings, const std:
     console.printTable("llll", rows);
     for (std::size_t id = 0; id < model.layers.size(); ++id) {
         console.print("\n{}", headingOf(model, model.layers[id]));
-        if (!model.layers[id].note.empty()) {
-            console.print("  {}", model.layers[id].note);
+        const Layer& layer = model.layers[id];
+        const std::vector<WidthMap> maps = widths ? widths->mapsOf(static_cast<int>(id)) : std::vector<WidthMap>();
+        for (const std::string& line : {toString(attributesOf(layer)), describeParameters(layer, maps), layer.note}) {
+            if (!line.empty()) {
+                console.print("  {}", line);
+            }
         }
         rows.clear();
         for (const EffectiveSetting& setting : settings[id]) {
             rows.push_back({"", setting.knob, briefText(setting.value), remarksOn(bench, setting)});
         }
         console.printTable("llll", rows);
-        for (const WidthMap& map : widths ? widths->mapsOf(static_cast<int>(id)) : std::vector<WidthMap>()) {
+        for (const WidthMap& map : maps) {
             printMap(map, console);
         }
     }

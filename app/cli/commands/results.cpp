@@ -2,7 +2,10 @@
 #include "app/cli/project_options.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/explore/results/influence.hpp"
+#include "core/explore/results/result_text.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/workbench/comparing.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -60,21 +63,23 @@ void printResultTable(const ResultTable& table, const std::vector<int>& rows, Co
         }
     }
     console.printTable(alignment, lines);
-    std::vector<CostBasis> bases;
-    for (const int row : rows) {
-        if (const Outcome& outcome = table.row(row).outcome; !outcome.failed()) {
-            bases.push_back(outcome.basis);
-        }
-    }
-    console.print("\nMetrics are emulated. {}", describeCosts(bases));
+    console.print("\n{}", describeFigures(table, rows));
 }
 
-void printResults(const ResultTable& table, const std::vector<int>& rows, const Arguments& arguments,
-                  Console& console) {
-    if (!arguments.has("--json")) {
-        rows.empty() ? console.print("There are no results.") : printResultTable(table, rows, console);
-        return;
+bool asksForTalk(const Arguments& arguments) {
+    return arguments.has("--markdown") || arguments.has("--latex");
+}
+
+void printTextTable(const TextTable& table, const Arguments& arguments, Console& console) {
+    if (asksForTalk(arguments)) {
+        console.write(arguments.has("--latex") ? toLatex(table) : toMarkdown(table));
+    } else {
+        console.printTable(table.alignment, table.texts());
+        console.print("\n{}", table.note);
     }
+}
+
+nlohmann::ordered_json jsonOf(const ResultTable& table, const std::vector<int>& rows) {
     auto list = nlohmann::ordered_json::array();
     for (const int row : rows) {
         nlohmann::ordered_json& entry = list.emplace_back();
@@ -83,11 +88,78 @@ void printResults(const ResultTable& table, const std::vector<int>& rows, const 
         }
         entry["pinned"] = table.row(row).pinned;
     }
-    console.printJson(list);
+    return list;
+}
+
+void printResults(const ResultSet& results, const std::vector<int>& rows, const Arguments& arguments,
+                  Console& console) {
+    if (arguments.has("--json")) {
+        console.printJson(jsonOf(results.table, rows));
+    } else if (arguments.has("--csv")) {
+        console.write(toCsv(results.table, rows));
+    } else if (asksForTalk(arguments)) {
+        printTextTable(tableForTalk(results, rows), arguments, console);
+    } else {
+        rows.empty() ? console.print("There are no results.") : printResultTable(results.table, rows, console);
+    }
+}
+
+void printComparison(const Workbench& bench, const ResultSet& results, const Arguments& arguments, Console& console) {
+    std::vector<int> rows;
+    for (const std::string& name : arguments.all("--compare")) {
+        rows.push_back(findResult(results.table, name));
+    }
+    const DesignComparison comparison = compareResults(bench, results.table, rows, console.job("Comparing"));
+    if (arguments.has("--json")) {
+        nlohmann::ordered_json list = jsonOf(results.table, rows);
+        for (std::size_t design = 0; design < rows.size(); ++design) {
+            list[design]["margins"] = comparison.margins[design];
+            list[design]["settings"] = nlohmann::ordered_json::object();
+            for (const SettingDifference& difference : comparison.differences) {
+                list[design]["settings"][difference.name()] = difference.values[design];
+            }
+        }
+        console.printJson(list);
+    } else if (arguments.has("--csv")) {
+        console.write(comparisonCsv(results.table, rows, comparison));
+    } else {
+        printTextTable(comparisonTable(results, rows, comparison), arguments, console);
+    }
+}
+
+nlohmann::ordered_json jsonOf(const std::vector<Influence>& influences) {
+    auto list = nlohmann::ordered_json::array();
+    for (const Influence& influence : influences) {
+        list.push_back({{"group", influence.group}, {"results", influence.rows}});
+        for (std::size_t figure = 0; figure < influence.figures.size(); ++figure) {
+            for (std::size_t setting = 0; setting < influence.settings.size(); ++setting) {
+                list.back()["shares"][influence.figures[figure]->id][influence.settings[setting]->id] =
+                    influence.shares[figure][setting];
+            }
+        }
+    }
+    return list;
+}
+
+void printInfluences(const ResultSet& results, const std::vector<int>& rows, const Arguments& arguments,
+                     Console& console) {
+    const std::vector<Influence> influences =
+        influencesIn(results.table, results.table.comparable(rows), usualFigures(results.metric));
+    if (arguments.has("--json")) {
+        console.printJson(jsonOf(influences));
+        return;
+    }
+    if (influences.empty()) {
+        console.print("No sweep or search has varied a setting over three or more of these results.");
+    }
+    for (const Influence& influence : influences) {
+        console.write(&influence == influences.data() ? "" : "\n");
+        printTextTable(tableOf(influence), arguments, console);
+    }
 }
 
 /// Results are current if they were measured on the data that the options name, or else on the project's.
-ResultTable currentResults(const Arguments& arguments, Console& console) {
+Workbench benchWithData(const Arguments& arguments, Console& console) {
     Workbench bench = Workbench::open(arguments.text("PROJECT"));
     const Job job = console.job("Checking the data");
     if (const std::optional<DataSource> given = dataSourceOf(arguments, bench)) {
@@ -99,7 +171,7 @@ ResultTable currentResults(const Arguments& arguments, Console& console) {
             console.notice(fmt::format("whether the results are stale cannot be checked: {}", error.what()));
         }
     }
-    return resultsOf(bench, shareRows(bench.project()->results())).table;
+    return bench;
 }
 
 std::vector<int> rowsToList(const ResultTable& table, const Arguments& arguments, Console& console) {
@@ -118,9 +190,20 @@ std::vector<int> rowsToList(const ResultTable& table, const Arguments& arguments
     }
 }
 
+void allowOneOf(const std::vector<std::string>& options, const Arguments& arguments) {
+    std::vector<std::string> given = options;
+    std::erase_if(given, [&](const std::string& option) { return !arguments.has(option); });
+    if (given.size() > 1) {
+        throw UsageError(fmt::format("give either {} or {}", given[0], given[1]));
+    }
+}
+
 void results(const Arguments& arguments, Console& console) {
-    if (arguments.has("--csv") && arguments.has("--json")) {
-        throw UsageError("give either --csv or --json");
+    allowOneOf({"--csv", "--json", "--markdown", "--latex"}, arguments);
+    allowOneOf({"--design", "--compare", "--influence"}, arguments);
+    allowOneOf({"--csv", "--influence"}, arguments);
+    for (const char* choice : {"--where", "--front", "--sort"}) {
+        allowOneOf({"--compare", choice}, arguments);
     }
     if (arguments.has("--output") && !arguments.has("--design")) {
         throw UsageError("--output takes the design that --design names");
@@ -133,12 +216,13 @@ void results(const Arguments& arguments, Console& console) {
         path.empty() ? console.write(config) : writeFileAtomically(path, config);
         return;
     }
-    const ResultTable table = currentResults(arguments, console);
-    const std::vector<int> rows = rowsToList(table, arguments, console);
-    if (arguments.has("--csv")) {
-        console.write(toCsv(table, rows));
+    const Workbench bench = benchWithData(arguments, console);
+    const ResultSet all = resultsOf(bench, shareRows(bench.project()->results()));
+    if (arguments.has("--compare")) {
+        printComparison(bench, all, arguments, console);
     } else {
-        printResults(table, rows, arguments, console);
+        (arguments.has("--influence") ? printInfluences : printResults)(all, rowsToList(all.table, arguments, console),
+                                                                        arguments, console);
     }
 }
 
@@ -152,6 +236,13 @@ Command resultsCommand() {
             .example = "lutra-cli results p.lutra --where 'auc>0.94' --front auc,area",
             .options = Options{projectArgument(),
                                {"--csv", "", "Print every column as CSV"},
+                               {"--markdown", "", "Print the main columns, and a row for float, as Markdown"},
+                               {"--latex", "", "The same as a LaTeX tabular"},
+                               {.name = "--compare",
+                                .value = "NAME",
+                                .help = "Set this design, by name or key, beside float and the others; repeats",
+                                .repeats = true},
+                               {"--influence", "", "Say which settings mattered in each sweep"},
                                {.name = "--where",
                                 .value = "TEST",
                                 .help = "Keep the rows that pass, such as 'lut<=50k'; repeats",

@@ -4,6 +4,8 @@
 #include "core/explore/diagnosis/trace.hpp"
 #include "core/run/metrics/metrics.hpp"
 
+#include <algorithm>
+
 namespace lutra {
 
 /// All that the window shows of why a design differs from float.
@@ -14,6 +16,11 @@ struct Diagnosis {
     /// Empty without class labels.
     std::vector<RocCurve> floatCurves;
     std::vector<RocCurve> fixedCurves;
+
+    /// The layer whose own error changes the outputs most.
+    int mostHarmfulLayer() const {
+        return static_cast<int>(std::ranges::max_element(trace.layers, {}, &LayerTrace::harm) - trace.layers.begin());
+    }
 };
 
 } // namespace lutra

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "core/base/job.hpp"
-#include "core/model/design/design.hpp"
+#include "core/base/text_table.hpp"
+#include "core/explore/results/result_set.hpp"
 #include "core/run/metrics/metrics.hpp"
 
 namespace lutra {
@@ -21,15 +22,33 @@ struct SettingDifference {
     bool operator==(const SettingDifference&) const = default;
 };
 
+/// A design with the model and the data that it is judged on.
+struct Contender {
+    std::shared_ptr<const Evaluator> evaluator;
+    Design design;
+};
+
+/// By metric: half the width of the paired 95% confidence interval of a design's loss.
+using LossMargins = std::map<std::string, double, std::less<>>;
+/// Of the given metrics, or of all. Empty without data.
+LossMargins marginsOf(const Contender& contender, const std::vector<std::string>& metrics, const Job& job = {});
+
 struct DesignComparison {
     /// The model's first, then layer by layer. Values that merely follow from others are left out.
     std::vector<SettingDifference> differences;
-    /// For each design, one curve a class. All are empty without class or anomaly labels.
+    /// For each design and for its float model, one curve a class. All are empty without class or anomaly labels.
     std::vector<std::vector<RocCurve>> curves;
-    std::vector<RocCurve> floatCurves;
+    std::vector<std::vector<RocCurve>> floatCurves;
+    std::vector<LossMargins> margins;
 };
 
 /// Throws an Error if a design cannot be built.
-DesignComparison compareDesigns(const Evaluator& evaluator, const std::vector<Design>& designs, const Job& job = {});
+DesignComparison compareDesigns(const std::vector<Contender>& contenders, const Job& job = {});
+
+/// A column for each float model and then for each row, whose designs are compared in that order. The best figures are
+/// bold.
+TextTable comparisonTable(const ResultSet& results, const std::vector<int>& rows, const DesignComparison& comparison);
+/// A line a design, with the differing settings as further columns.
+std::string comparisonCsv(const ResultTable& table, const std::vector<int>& rows, const DesignComparison& comparison);
 
 } // namespace lutra

@@ -26,14 +26,16 @@ Outcome outcomeOf(const Evaluation& evaluation) {
             .basis = estimate.basis()};
 }
 
+bool isReportOf(const Comparison& report, Figures estimated) {
+    estimated.latency = report.estimated.latency;
+    return estimated == report.estimated;
+}
+
 Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>& reports) {
     if (!reports.empty() && !outcome.basis.isCounted) {
-        // A streamed design's HLS report has a latency of its own, so a design's report is told by the other figures.
         Figures figures = outcome.figures;
         for (const Comparison& report : reports) {
-            Figures other = outcome.figures;
-            other.latency = report.estimated.latency;
-            figures = other == report.estimated ? other : figures;
+            figures = isReportOf(report, outcome.figures) ? report.estimated : figures;
         }
         const double scale =
             static_cast<double>(outcome.figures.latency + 1) / static_cast<double>(figures.latency + 1);

@@ -12,6 +12,8 @@ MetricValues valuesOf(const Scores& scores);
 /// Of a whole evaluation, with estimate and scores.
 Outcome outcomeOf(const Evaluation& evaluation);
 
+/// A streamed design's HLS report has a latency of its own, so a design's report is told by the other figures.
+bool isReportOf(const Comparison& report, Figures estimated);
 /// A stored outcome as it stands now: its figures corrected by the reports, and its area of the part's present size.
 Outcome priced(Outcome outcome, const Part& part, const std::vector<Comparison>& reports);
 

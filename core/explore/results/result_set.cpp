@@ -1,6 +1,10 @@
 #include "core/explore/results/result_set.hpp"
 
 #include "core/explore/results/outcome.hpp"
+#include "core/explore/search/loss_limit.hpp"
+
+#include <algorithm>
+#include <set>
 
 namespace lutra {
 namespace {
@@ -10,10 +14,25 @@ std::optional<FloatScore> referenceOf(const ResultSet& results) {
     return value ? std::optional(FloatScore{results.metric, *value}) : std::nullopt;
 }
 
+/// Those of a design's figures that are taken from its own HLS report.
+PerFigure<bool> reportedFiguresOf(const Outcome& outcome, const std::vector<Comparison>& reports) {
+    PerFigure<bool> isReported;
+    for (const Comparison& report : reports) {
+        if (!outcome.basis.isCounted && !report.isOfVerilog && report.stage == ReportStage::Hls &&
+            isReportOf(report, outcome.figures)) {
+            for (const Figure figure : allFigures) {
+                isReported[figure] |= report.reported[figure] && report.estimated[figure] == outcome.figures[figure];
+            }
+        }
+    }
+    return isReported;
+}
+
 } // namespace
 
-std::optional<double> ResultSet::floatValue(std::string_view column) const {
-    return column == "loss" ? 0 : findValue(floatMetrics, column);
+std::optional<double> ResultSet::floatValue(std::string_view column, std::optional<ModelNumber> model) const {
+    const auto other = model ? otherFloatMetrics.find(*model) : otherFloatMetrics.end();
+    return column == "loss" ? 0 : findValue(other == otherFloatMetrics.end() ? floatMetrics : other->second, column);
 }
 
 ResultTable ResultSet::tableOf(const Outcome& outcome) const {
@@ -23,6 +42,12 @@ ResultTable ResultSet::tableOf(const Outcome& outcome) const {
 ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data, const std::string& metric,
                       const std::vector<Comparison>& reports) {
     ResultSet results{.sweeps = project.sweeps(), .floatMetrics = project.floatMetrics(data), .metric = metric};
+    if (const std::string limits = project.viewValues()["explore.limits"]; !limits.empty()) {
+        for (const LossLimit& limit : parseLossLimits(limits, metric)) {
+            results.lossLimits.emplace_back(limit.metric, *limit.loss);
+        }
+        std::ranges::sort(results.lossLimits);
+    }
     const std::vector<Comparison> noReports;
     std::map<std::string, Part> parts;
     const auto presentCosts = [&](const Result& row) {
@@ -30,33 +55,37 @@ ResultSet resultSetOf(const Project& project, ResultTable::Rows rows, Hash data,
         if (isNew) {
             part->second = findPart(row.outcome.part).value_or(Part());
         }
-        return priced({.figures = row.outcome.figures, .clockNs = row.outcome.clockNs, .basis = row.outcome.basis},
-                      part->second,
-                      // A report corrects this engine's estimate, and says nothing of another's.
-                      row.engine == engineVersion ? reports : noReports);
+        // A report corrects this engine's estimate, and says nothing of another's.
+        const std::vector<Comparison>& bearing = row.engine == engineVersion ? reports : noReports;
+        return ShownCosts{
+            priced({.figures = row.outcome.figures, .clockNs = row.outcome.clockNs, .basis = row.outcome.basis},
+                   part->second, bearing),
+            reportedFiguresOf(row.outcome, bearing)};
     };
+    std::set<std::pair<ModelNumber, int>> origins;
+    for (const auto& row : rows) {
+        origins.emplace(row->model, row->engine);
+    }
     std::optional<FloatScore> reference = referenceOf(results);
-    for (const SweepRecord& sweep : results.sweeps) {
-        if (sweep.engine != engineVersion && sweep.data == data) {
-            if (const auto value = findValue(project.floatMetrics(data, sweep.engine), metric)) {
-                reference = reference.value_or(FloatScore{metric, *value});
-                reference->byOtherEngines[sweep.engine] = *value;
-            }
+    for (const auto& [model, engine] : origins) {
+        const MetricValues metrics = project.floatMetrics(data, engine, model);
+        if (const auto value = findValue(metrics, metric)) {
+            reference = reference.value_or(FloatScore{metric, *value});
+            reference->byModelAndEngine[{model, engine}] = *value;
+        }
+        if (model != project.modelNumber()) {
+            results.otherFloatMetrics[model] = metrics;
         }
     }
-    results.table = ResultTable(std::move(rows), results.sweeps, data, reference, presentCosts);
+    results.table = ResultTable(std::move(rows), results.sweeps, data, reference, presentCosts, project.models());
     return results;
 }
 
 ResultTable::Rows applyMarking(Project& project, ResultTable::Rows rows, const Marking& marking) {
-    std::map<Hash, MarkedDesign> stored;
-    for (MarkedDesign& mark : project.markedDesigns()) {
-        const Hash hash = hashOf(mark.design);
-        stored[hash] = std::move(mark);
-    }
     std::map<Hash, MarkedDesign> changed;
     for (const Hash hash : marking.designs) {
-        const MarkedDesign& old = stored[hash];
+        const auto found = std::ranges::find(rows, hash, &Result::design);
+        const Result old = found == rows.end() ? Result() : **found;
         changed[hash] = {project.design(hash), marking.name.value_or(old.name), marking.pinned.value_or(old.pinned)};
         project.mark(changed[hash]);
     }

@@ -14,9 +14,13 @@ struct ResultSet {
     MetricValues floatMetrics;
     /// The id of the metric that leads.
     std::string metric;
+    /// Of the project's other models.
+    std::map<ModelNumber, MetricValues> otherFloatMetrics;
+    /// The most that the latest search was allowed to lose of each metric.
+    MetricValues lossLimits;
 
-    /// The float model's value in a column, if it has one.
-    std::optional<double> floatValue(std::string_view column) const;
+    /// The value in a column of the present model in float, or of another, if it has one.
+    std::optional<double> floatValue(std::string_view column, std::optional<ModelNumber> model = {}) const;
     /// A table of one row, with the same figures for a design that is not among the results.
     ResultTable tableOf(const Outcome& outcome) const;
 };

@@ -2,11 +2,14 @@
 
 #include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
+#include "core/base/text_table.hpp"
 #include "core/base/utility.hpp"
+#include "core/hardware/estimate/summary.hpp"
 #include "core/run/metrics/metrics.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_map>
 
 namespace lutra {
@@ -25,7 +28,7 @@ bool wordBefore(const std::string& a, const std::string& b) {
 
 /// A knob all of whose texts are numbers becomes a column of numbers.
 template <typename TextOf>
-Column wordColumn(Column column, const ResultTable::Rows& rows, const TextOf& textOf) {
+Column wordColumn(Column column, const ResultTable::Rows& rows, TextOf textOf) {
     std::unordered_map<std::string, double> valueOf;
     std::vector<const double*> cells;
     for (const auto& row : rows) {
@@ -63,6 +66,30 @@ Column numberColumn(Column column, const ResultTable::Rows& rows, const NumberOf
     return column;
 }
 
+/// Of the coordinates that a search adds to say what it found; empty for those that a sweep varies.
+std::string labelOfFinding(std::string_view coordinate) {
+    static const std::map<std::string_view, std::string> labels{{searchedLossId, "Loss, searched"},
+                                                                {heldOutLossId, "Loss, held out"},
+                                                                {meanWeightBitsId, "Weight bits"},
+                                                                {meanValueBitsId, "Value bits"}};
+    return labels.contains(coordinate) ? labels.at(coordinate) : "";
+}
+
+RowId groupOf(const Result& row) {
+    return row.sweeps.empty() ? 0 : row.sweeps.front();
+}
+
+std::string shortNameOf(const SweepRecord& group) {
+    if (group.kind == "kept") {
+        return "Kept";
+    }
+    return fmt::format("{} {}",
+                       group.kind == "search"        ? "Search"
+                       : group.kind == "compression" ? "Compression"
+                                                     : "Sweep",
+                       group.id);
+}
+
 std::vector<Column> knobColumns(const ResultTable::Rows& rows) {
     std::vector<std::string> knobs;
     for (const auto& row : rows) {
@@ -74,11 +101,13 @@ std::vector<Column> knobColumns(const ResultTable::Rows& rows) {
     }
     std::vector<Column> columns;
     for (const std::string& knob : knobs) {
-        columns.push_back(wordColumn({knob, knob, Column::Kind::Knob}, rows, [&](const Result& row) {
-            const auto found = std::find_if(row.coordinates.begin(), row.coordinates.end(),
-                                            [&](const auto& coordinate) { return coordinate.first == knob; });
-            return found == row.coordinates.end() ? std::string() : found->second;
-        }));
+        const std::string label = labelOfFinding(knob);
+        columns.push_back(
+            wordColumn({knob, label.empty() ? knob : label, Column::Kind::Knob}, rows, [&](const Result& row) {
+                const auto found = std::find_if(row.coordinates.begin(), row.coordinates.end(),
+                                                [&](const auto& coordinate) { return coordinate.first == knob; });
+                return found == row.coordinates.end() ? std::string() : found->second;
+            }));
     }
     return columns;
 }
@@ -94,31 +123,49 @@ void addMetricColumns(std::vector<Column>& columns, const ResultTable::Rows& row
     }
 }
 
+std::string basisOf(const ShownCosts& costs) {
+    const std::size_t reported = reportedLabels(costs.isReported).size();
+    return std::string(reported == 0                   ? nameOf(costs.outcome.basis)
+                       : reported == allFigures.size() ? "reported"
+                                                       : "partly reported");
+}
+
 void addCostColumns(std::vector<Column>& columns, const ResultTable::Rows& rows,
-                    const std::function<Outcome(const Result&)>& costsOf) {
+                    const std::function<ShownCosts(const Result&)>& costsOf) {
     using enum Column::Kind;
     std::vector<Column> costs{{"area", "Area", Cost}};
     for (const Figure figure : allFigures) {
         costs.push_back({std::string(nameOf(figure)), std::string(labelOf(figure)), Cost});
     }
     costs.push_back({"latency_ns", "Latency, ns", Cost});
+    std::vector<std::set<std::string_view>> basesOfColumns(costs.size());
+    std::vector<std::string> basesOfRows;
     for (const auto& row : rows) {
-        const Outcome outcome = costsOf ? costsOf(*row) : row->outcome;
-        auto column = costs.begin();
-        const auto put = [&](double value) { column++->values.push_back(row->outcome.failed() ? none : value); };
-        put(outcome.area);
+        const ShownCosts shown = costsOf ? costsOf(*row) : ShownCosts{row->outcome};
+        const Outcome& outcome = shown.outcome;
+        std::size_t column = 0;
+        const auto put = [&](double value, bool isReported) {
+            if (!row->outcome.failed()) {
+                basesOfColumns[column].insert(isReported ? "reported" : nameOf(outcome.basis));
+            }
+            costs[column++].values.push_back(row->outcome.failed() ? none : value);
+        };
+        put(outcome.area, shown.isReported.lut && shown.isReported.dsp);
         for (const Figure figure : allFigures) {
-            put(static_cast<double>(outcome.figures[figure]));
+            put(static_cast<double>(outcome.figures[figure]), shown.isReported[figure]);
         }
-        put(static_cast<double>(outcome.figures.latency) * outcome.clockNs);
+        put(static_cast<double>(outcome.figures.latency) * outcome.clockNs, shown.isReported.latency);
+        basesOfRows.push_back(row->outcome.failed() ? "" : basisOf(shown));
     }
-    const Column basis = wordColumn({"basis", "Basis", Knob}, rows, [](const Result& row) {
-        return std::string(row.outcome.failed() ? "" : nameOf(row.outcome.basis));
-    });
-    for (Column& cost : costs) {
-        cost.basis = basis.words.empty() ? std::string(nameOf(CostBasis{})) : join(basis.words, " or ");
+    const Column basis = wordColumn({"basis", "Basis", Knob}, rows,
+                                    [&, next = basesOfRows.begin()](const Result&) mutable { return *next++; });
+    for (std::size_t column = 0; column < costs.size(); ++column) {
+        const std::set<std::string_view>& bases = basesOfColumns[column];
+        costs[column].basis =
+            bases.empty() ? std::string(nameOf(CostBasis{})) : join({bases.begin(), bases.end()}, " or ");
     }
-    const bool areAllEstimated = costs.front().basis == nameOf(CostBasis{});
+    const bool areAllEstimated =
+        std::ranges::all_of(basis.words, [](const std::string& word) { return word == nameOf(CostBasis{}); });
     std::ranges::move(costs, std::back_inserter(columns));
     if (!areAllEstimated) {
         columns.push_back(basis);
@@ -178,22 +225,11 @@ RowTest parseTerm(const ResultTable& table, std::string_view term) {
     };
 }
 
-std::string csvText(std::string text) {
-    const std::size_t first = text.find_first_not_of(' ');
-    if (first != std::string::npos && std::string_view("=+-@\t\r\n").find(text[first]) != std::string_view::npos) {
-        text.insert(0, "'");
-    }
-    if (text.find_first_of(",;\"\t\r\n") == std::string::npos) {
-        return text;
-    }
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        quoted.append(letter == '"' ? 2 : 1, letter);
-    }
-    return quoted + '"';
-}
-
 } // namespace
+
+bool Column::isSetting() const {
+    return kind == Kind::Knob && id != "sweep" && id != "basis" && id != searchedLossId && id != heldOutLossId;
+}
 
 std::string Column::textAt(int row) const {
     const double value = values[row];
@@ -202,10 +238,17 @@ std::string Column::textAt(int row) const {
 
 ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
                          const std::optional<FloatScore>& reference,
-                         const std::function<Outcome(const Result&)>& costsOf)
+                         const std::function<ShownCosts(const Result&)>& costsOf,
+                         const std::vector<StoredModel>& models)
     : rows_(std::move(rows)), currentData_(currentData) {
     using enum Column::Kind;
     columns_.push_back(wordColumn({"name", "Name", Text}, rows_, [](const Result& row) { return row.name; }));
+    if (std::ranges::any_of(rows_, [&](const auto& row) { return row->model != rows_.front()->model; })) {
+        columns_.push_back(wordColumn({"model", "Model", Knob}, rows_, [&](const Result& row) {
+            const auto found = std::ranges::find(models, row.model, &StoredModel::number);
+            return found == models.end() ? std::string() : found->title();
+        }));
+    }
     for (Column& column : knobColumns(rows_)) {
         columns_.push_back(std::move(column));
     }
@@ -214,8 +257,8 @@ ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash
     if (const Column* metric = reference ? find(reference->metric) : nullptr) {
         Column loss{"loss", metric->label + " loss", Metric};
         for (int index = 0; index < rowCount(); ++index) {
-            const auto other = reference->byOtherEngines.find(row(index).engine);
-            const bool hasOwn = other != reference->byOtherEngines.end();
+            const auto other = reference->byModelAndEngine.find({row(index).model, row(index).engine});
+            const bool hasOwn = other != reference->byModelAndEngine.end();
             const double gain = metric->values[index] - (hasOwn ? other->second : reference->value);
             loss.values.push_back(isStale(index) ? none : metric->higherIsBetter ? 0 - gain : gain);
         }
@@ -223,12 +266,16 @@ ResultTable::ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash
     }
 
     std::map<RowId, std::string> sweepNames;
+    std::map<std::string, std::string> captions;
     for (const SweepRecord& sweep : sweeps) {
         sweepNames[sweep.id] = fmt::format("{}: {}", sweep.id, sweep.name);
+        captions[sweepNames[sweep.id]] = groupCaptions_[sweep.id] = shortNameOf(sweep);
     }
-    columns_.push_back(wordColumn({"sweep", "Sweep", Knob}, rows_, [&](const Result& row) -> const std::string& {
-        return sweepNames[row.sweeps.empty() ? 0 : row.sweeps.front()];
-    }));
+    columns_.push_back(wordColumn({"sweep", "Sweep", Knob}, rows_,
+                                  [&](const Result& row) -> const std::string& { return sweepNames[groupOf(row)]; }));
+    for (const std::string& word : columns_.back().words) {
+        columns_.back().captions.push_back(captions[word]);
+    }
     columns_.push_back(wordColumn({"status", "Status", Text}, rows_, [&](const Result& row) {
         return std::string(row.outcome.failed()          ? "failed"
                            : row.data != currentData     ? "stale"
@@ -312,13 +359,27 @@ std::vector<int> ResultTable::frontOf(const std::vector<Objective>& objectives, 
 
 std::string ResultTable::titleOf(int index) const {
     const Result& result = row(index);
-    std::vector<std::string> parts;
+    if (!result.name.empty()) {
+        return result.name;
+    }
+    std::vector<std::string> swept;
     for (const auto& [knob, value] : result.coordinates) {
-        if (knob != searchedLossId && knob != heldOutLossId) {
-            parts.push_back(fmt::format("{} {}", knob, value));
+        if (labelOfFinding(knob).empty() && (knob != retrainedCoordinate.first || !swept.empty())) {
+            swept.push_back(fmt::format("{} {}", knob, value));
         }
     }
-    return !result.name.empty() ? result.name : parts.empty() ? "design " + toHex(result.design) : join(parts, ", ");
+    const std::string group = captionOf(groupOf(result));
+    if (!swept.empty() || group.empty()) {
+        return swept.empty() ? fmt::format("Result {}", result.id) : join(swept, ", ");
+    }
+    const auto isNoLater = [&](const auto& other) {
+        return groupOf(*other) == groupOf(result) && other->id <= result.id;
+    };
+    return fmt::format("{}, design {}", group, std::ranges::count_if(rows_, isNoLater));
+}
+
+std::string ResultTable::captionOf(RowId group) const {
+    return groupCaptions_.contains(group) ? groupCaptions_.at(group) : "";
 }
 
 std::string describeCosts(const std::vector<CostBasis>& bases) {

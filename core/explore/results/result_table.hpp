@@ -12,6 +12,8 @@ namespace lutra {
 /// The coordinates of a design that a search has found.
 inline constexpr const char* searchedLossId = "searched_loss";
 inline constexpr const char* heldOutLossId = "held_out_loss";
+inline constexpr const char* meanWeightBitsId = "mean_weight_bits";
+inline constexpr const char* meanValueBitsId = "mean_value_bits";
 
 /// One quantity of every row of a ResultTable.
 struct Column {
@@ -28,7 +30,11 @@ struct Column {
     std::vector<std::string> words;
     /// NaN where a row has none.
     std::vector<double> values;
+    /// If there are any, a short form of each word, for legends.
+    std::vector<std::string> captions;
 
+    /// It says what a design is like, not what came of it.
+    bool isSetting() const;
     /// A word, a number with all its digits, or nothing.
     std::string textAt(int row) const;
 };
@@ -57,8 +63,14 @@ struct RowFilter {
 struct FloatScore {
     std::string metric;
     double value = 0;
-    /// What other engines made of it, for the loss of their results.
-    std::map<int, double> byOtherEngines;
+    /// The same for the project's other models and by other engines, for the loss of their results.
+    std::map<std::pair<ModelNumber, int>, double> byModelAndEngine;
+};
+
+/// The costs of a row as they are shown.
+struct ShownCosts {
+    Outcome outcome;
+    PerFigure<bool> isReported;
 };
 
 /// Results laid out by column, for tables, plots and files. It never changes.
@@ -68,10 +80,12 @@ public:
 
     ResultTable() = default;
     /// Rows that were not measured on `currentData` are stale. With a `reference`, the others have a column "loss".
-    /// The columns of costs show what `costsOf` makes of a row, if it is given.
+    /// The columns of costs show what `costsOf` makes of a row, if it is given. Rows of several models have a column
+    /// "model".
     ResultTable(Rows rows, const std::vector<SweepRecord>& sweeps, Hash currentData,
                 const std::optional<FloatScore>& reference = {},
-                const std::function<Outcome(const Result&)>& costsOf = {});
+                const std::function<ShownCosts(const Result&)>& costsOf = {},
+                const std::vector<StoredModel>& models = {});
 
     int rowCount() const { return static_cast<int>(rows_.size()); }
     const Rows& rows() const { return rows_; }
@@ -91,12 +105,15 @@ public:
     std::vector<int> comparable(std::vector<int> rows) const;
     /// The Pareto front of comparable rows. Estimates of the HLS report have their own, and that of counts follows it.
     std::vector<int> frontOf(const std::vector<Objective>& objectives, const std::vector<int>& rows) const;
-    /// The name of a row's design, or else its coordinates.
+    /// The name of a row's design, or else what was swept, or else its place in its group: "Search 2, design 14".
     std::string titleOf(int row) const;
+    /// "Sweep 1", "Search 2"; empty for a group that is not known.
+    std::string captionOf(RowId group) const;
 
 private:
     Rows rows_;
     Hash currentData_ = 0;
+    std::map<RowId, std::string> groupCaptions_;
     std::vector<Column> columns_;
 };
 

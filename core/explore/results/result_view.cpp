@@ -1,6 +1,7 @@
 #include "core/explore/results/result_view.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/quantity.hpp"
 #include "core/explore/results/pareto.hpp"
 
 #include <algorithm>
@@ -27,6 +28,7 @@ ColumnScale scaleOf(const Column& column, const std::vector<int>& rows, bool onl
         if (const double value = column.values[row]; std::isfinite(value) && (value > 0 || !onlyPositive)) {
             scale.low = std::min(scale.low, value);
             scale.high = std::max(scale.high, value);
+            scale.isWhole = scale.isWhole && value == std::floor(value) && column.kind != Metric;
         }
     }
     return scale.low <= scale.high ? scale : onlyPositive ? scaleOf(column, rows) : ColumnScale{&column};
@@ -41,10 +43,6 @@ ColumnScale naturalScaleOf(const Column& column, const std::vector<int>& rows) {
 bool varies(const Column& column, const std::vector<int>& rows) {
     const ColumnScale scale = scaleOf(column, rows);
     return scale.low < scale.high;
-}
-
-bool isSetting(const Column& column) {
-    return column.kind == Knob && column.id != "sweep" && column.id != searchedLossId && column.id != heldOutLossId;
 }
 
 const Column* firstOf(const ResultTable& table, const std::vector<std::string>& ids) {
@@ -62,10 +60,13 @@ std::string firstMetric(const ResultTable& table) {
     return found == table.columns().end() ? "" : found->id;
 }
 
-/// The first setting that varies, unless sweeps have to be told apart.
+/// The first setting that varies, unless models or sweeps have to be told apart.
 std::string usualColour(const ResultTable& table, const std::vector<int>& rows) {
+    if (const Column* model = table.find("model"); model != nullptr && varies(*model, rows)) {
+        return model->id;
+    }
     for (const Column& column : table.columns()) {
-        if (isSetting(column) && varies(column, rows) && !varies(table.column("sweep"), rows)) {
+        if (column.isSetting() && varies(column, rows) && !varies(table.column("sweep"), rows)) {
             return column.id;
         }
     }
@@ -90,7 +91,7 @@ std::vector<const Column*> columnsToList(const ResultSet& results, const std::ve
         if (column->id == results.metric || column->id == "loss") {
             return 2;
         }
-        return isSetting(*column) ? 1 : column->kind == Cost ? 3 : column->kind == Text ? 5 : 4;
+        return column->isSetting() ? 1 : column->kind == Cost ? 3 : column->kind == Text ? 5 : 4;
     };
     std::stable_sort(columns.begin(), columns.end(),
                      [&](const Column* a, const Column* b) { return rank(a) < rank(b); });
@@ -107,7 +108,7 @@ std::vector<ColumnScale> parallelAxes(const ResultView& view, const std::vector<
         }
     };
     for (const Column& column : table.columns()) {
-        add(isSetting(column) && chosen.size() < mostKnobAxes && varies(column, rows) ? &column : nullptr);
+        add(column.isSetting() && chosen.size() < mostKnobAxes && varies(column, rows) ? &column : nullptr);
     }
     add(view.x.column);
     add(view.y.column);
@@ -180,7 +181,27 @@ void findFront(ResultView& view) {
     }
 }
 
+MetricValues lossLimitsOf(const ResultSet& results, const ViewSettings& settings) {
+    MetricValues limits = results.lossLimits;
+    if (const std::optional<double> typed = parseShare(settings.limit)) {
+        std::erase_if(limits, [&](const auto& limit) { return limit.first == results.metric; });
+        limits.emplace_back(results.metric, *typed);
+        std::ranges::sort(limits);
+    }
+    return limits;
+}
+
 } // namespace
+
+std::string ResultView::metricBehind(const Column& column) const {
+    return column.kind != Column::Kind::Metric ? "" : column.id == "loss" ? results->metric : column.id;
+}
+
+std::optional<double> ResultView::limitIn(const Column& column) const {
+    const std::optional<double> limit = findValue(lossLimits, metricBehind(column));
+    const std::optional<double> reference = results->floatValue(column.id);
+    return limit && reference ? std::optional(*reference + (column.higherIsBetter ? -*limit : *limit)) : std::nullopt;
+}
 
 double ColumnScale::shareOf(double value) const {
     if (low == high) {
@@ -229,6 +250,10 @@ ResultView viewOf(std::shared_ptr<const ResultSet> results, const ViewSettings& 
     view.bright = table.comparable(view.listed);
     view.isOnFront.resize(table.rows().size());
     chooseScales(view, unbrushed);
+    std::vector<std::string> figures = usualFigures(view.results->metric);
+    figures.insert(figures.begin(), {view.y.column->id, view.x.column->id});
+    view.influences = influencesIn(table, view.bright, figures);
+    view.lossLimits = lossLimitsOf(*view.results, settings);
     findFront(view);
     for (const int row : view.listed) {
         view.stale += table.isStale(row) ? 1 : 0;
@@ -242,6 +267,9 @@ ResultView viewOf(std::shared_ptr<const ResultSet> results, const ViewSettings& 
     view.dimmedLines = linesOf(view.axes, view.dimmed, mostDimmedLines);
 
     view.columns = columnsToList(*view.results, table.filtered({.hiddenSweeps = filter.hiddenSweeps}));
+    for (const Column* column : view.columns) {
+        view.spans.push_back(scaleOf(*column, view.listed));
+    }
     if (const Column* column = table.find(settings.sortBy)) {
         sortRows(view.listed, *column, settings.descending);
     }

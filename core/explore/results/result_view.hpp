@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/explore/results/influence.hpp"
 #include "core/explore/results/result_set.hpp"
 #include "core/explore/results/view_settings.hpp"
 
@@ -11,6 +12,8 @@ struct ColumnScale {
     double low = 0;
     double high = 0;
     bool logarithmic = false;
+    /// All the values are whole numbers.
+    bool isWhole = true;
 
     /// From 0 at `low` to 1 at `high`; a half if they are the same, and NaN for NaN.
     double shareOf(double value) const;
@@ -27,6 +30,8 @@ struct ResultView {
     /// The columns that have something to say, and the rows that pass every filter, both in the order of the table.
     std::vector<const Column*> columns;
     std::vector<int> listed;
+    /// One for each of those columns.
+    std::vector<ColumnScale> spans;
     /// How many of those are stale, and how many of the rest are outdated.
     int stale = 0;
     int outdated = 0;
@@ -51,6 +56,15 @@ struct ResultView {
     std::vector<int> brightLines;
     std::vector<int> dimmedLines;
 
+    /// Among the bright rows.
+    std::vector<Influence> influences;
+    /// The most that each metric may lose.
+    MetricValues lossLimits;
+
+    /// The value in a column at which the present model's designs reach their limit, if they have one there.
+    std::optional<double> limitIn(const Column& column) const;
+    /// The metric whose loss moves a point along this column; empty for a cost or a setting.
+    std::string metricBehind(const Column& column) const;
     const ResultTable& table() const { return results->table; }
 };
 

@@ -9,9 +9,13 @@ constexpr const char* hiddenKey = "explore.hidden";
 
 template <typename Settings>
 auto textsOf(Settings& settings) {
-    return std::array{std::pair("explore.query", &settings.filter.query), std::pair("explore.x", &settings.x),
-                      std::pair("explore.y", &settings.y), std::pair("explore.colour", &settings.colour),
-                      std::pair("explore.sort", &settings.sortBy)};
+    return std::array{std::pair("explore.query", &settings.filter.query),
+                      std::pair("explore.x", &settings.x),
+                      std::pair("explore.y", &settings.y),
+                      std::pair("explore.colour", &settings.colour),
+                      std::pair("explore.sort", &settings.sortBy),
+                      std::pair("explore.title", &settings.title),
+                      std::pair("explore.limit", &settings.limit)};
 }
 
 template <typename Settings>

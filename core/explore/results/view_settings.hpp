@@ -18,6 +18,10 @@ struct ViewSettings {
     bool logY = false;
     std::string sortBy;
     bool descending = false;
+    /// Of the scatter plot.
+    std::string title;
+    /// The most that the leading metric may lose, as typed: "0.5%". It replaces the limit of the latest search.
+    std::string limit;
 
     bool operator==(const ViewSettings&) const = default;
 };

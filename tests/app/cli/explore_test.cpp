@@ -100,5 +100,45 @@ TEST_F(ExploreCli, SearchWritesADesignThatKeepsItsWord) {
     EXPECT_LT(best["area"], best["uniform"]["area"]);
 }
 
+TEST_F(ExploreCli, PrintsTablesForATalkComparesAndSaysWhatMattered) {
+    ASSERT_EQ(runCli(sweep).exitCode, 0);
+    const std::string markdown = runCli({"results", path, "--markdown", "--where", "reuse=2"}).out;
+    EXPECT_THAT(markdown, ::testing::AllOf(HasSubstr("\n| Float | 0.9990"), HasSubstr("\n| bits 5, reuse 2 | 0.9")));
+    EXPECT_THAT(runCli({"results", path, "--latex"}).out, HasSubstr("\\begin{tabular}{lrrr"));
+    EXPECT_EQ(runCli({"results", path, "--latex", "--csv"}).exitCode, 2);
+
+    const nlohmann::json shares = jsonOf({"results", path, "--influence"})[0]["shares"];
+    EXPECT_NEAR(shares["auc"]["bits"], 1, 1e-9);
+    EXPECT_NEAR(shares["ii"]["reuse"], 1, 1e-9);
+
+    const Words compare{"results",         path,        "--compare",
+                        "bits 4, reuse 1", "--compare", jsonOf({"results", path})[3]["design"]};
+    const nlohmann::json compared = jsonOf(compare);
+    EXPECT_EQ(compared[1]["settings"]["fc1:reuse"], "2");
+    const std::string config = folder / "design.json";
+    runCli({"results", path, "--design", compared[0]["design"], "--output", config});
+    const nlohmann::json loss = jsonOf({"evaluate", path, "--config", config})["loss"]["auc"];
+    EXPECT_NEAR(compared[0]["margins"]["auc"], loss["high"].get<double>() - loss["value"].get<double>(), 1e-9);
+    EXPECT_THAT(runCli(compare).out, ::testing::ContainsRegex("Float +bits 4, reuse 1 +bits 5, reuse 2"));
+    EXPECT_THAT(runCli({"results", path, "--compare", "bits 4, reuse 3"}).err,
+                HasSubstr("did you mean 'bits 4, reuse 1'"));
+}
+
+TEST_F(ExploreCli, ResultsLabelWhatADesignsOwnReportGave) {
+    ASSERT_EQ(runCli(sweep).exitCode, 0);
+    const std::string config = folder / "design.json";
+    runCli({"results", path, "--design", jsonOf({"results", path})[0]["design"], "--output", config});
+    const std::string report = folder / "csynth.xml";
+    writeFileAtomically(report,
+                        "<profile><AreaEstimates><Resources><LUT>4321</LUT></Resources></AreaEstimates></profile>");
+    ASSERT_EQ(runCli({"import-report", path, report, "--config", config}).exitCode, 0);
+    const nlohmann::json results = jsonOf({"results", path});
+    EXPECT_EQ(results[0]["lut"], 4321);
+    EXPECT_EQ(results[0]["basis"], "partly reported");
+    EXPECT_EQ(results[3]["basis"], "estimated");
+    EXPECT_EQ(jsonOf({"estimate", path, "--config", config})["reported"], nlohmann::json{"lut"});
+    EXPECT_EQ(jsonOf({"estimate", path, "--clock", "400 MHz"})["clock_ns"], 2.5);
+}
+
 } // namespace
 } // namespace lutra::testing

@@ -200,5 +200,17 @@ TEST_F(DesignTest, AnotherModelReplacesAllThatWasShown) {
     EXPECT_FALSE(reading("lut").isStale);
 }
 
+TEST_F(DesignTest, TheInspectorShowsALayersAttributesParametersAndZeros) {
+    openExample("digits-conv");
+    Design design = document().design();
+    design.set(Scope::layer("stem"), knobs::weight, FixedType{2, 20, true, Rounding::Rnd});
+    document().setDesign(design, "Edit");
+    document().select({document().model().find("stem")});
+    const auto textOf = [&](const char* name) { return find<Inspector>("inspector").findChild<QLabel*>(name)->text(); };
+    EXPECT_THAT(textOf("subtitle").toStdString(), HasSubstr("kernel 3×3, stride 1×1, padding none, filters 8"));
+    EXPECT_TRUE(waitUntil(
+        [&] { return textOf("parameters") == "72 parameters; 0% are zero in the model, 100% in this design"; }));
+}
+
 } // namespace
 } // namespace lutra

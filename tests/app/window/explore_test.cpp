@@ -13,12 +13,17 @@
 #include "widgets/explore/sweep_dialog.hpp"
 #include "widgets/plot/plot.hpp"
 
+#include <QClipboard>
+#include <QComboBox>
+#include <QGuiApplication>
+#include <QHeaderView>
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QPushButton>
 #include <QScopeGuard>
+#include <QScreen>
 #include <QSpinBox>
 #include <QTableWidget>
 #include <QTest>
@@ -204,7 +209,7 @@ TEST_F(ExploreTest, ComparesAResultWithTheCurrentDesignAndExportsEither) {
     std::vector<std::string> differences;
     for (int line = 0; line < lines.rowCount(); ++line) {
         if (lines.item(line, 0)->text().contains(" · ")) {
-            EXPECT_NE(lines.item(line, 1)->text(), lines.item(line, 2)->text());
+            EXPECT_NE(lines.item(line, 2)->text(), lines.item(line, 3)->text());
             differences.push_back(lines.item(line, 0)->text().toStdString());
         }
     }
@@ -220,6 +225,33 @@ TEST_F(ExploreTest, ComparesAResultWithTheCurrentDesignAndExportsEither) {
     trigger("exportResult");
     ASSERT_TRUE(waitUntil([&] { return exported.has_value(); }));
     EXPECT_EQ(hashOf(*exported), table().row(0).design);
+}
+
+TEST_F(ExploreTest, EightDesignsGoBesideFloatAndIntoATalk) {
+    sweep({"5:8", "1,2", "latency"}, 8);
+    EXPECT_FALSE(find<QComboBox>(knobs::part).hasFocus());
+    list().selectAll();
+    ASSERT_TRUE(waitUntil([&] {
+        return std::ranges::any_of(view().findChild<Plot*>()->plot().series, [](const PlotSeries& series) {
+            return series.errors.size() == 8 && series.errors.front().y() > 0;
+        });
+    }));
+    trigger("copyResultsAsLatex");
+    settle();
+    EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(), HasSubstr("\nFloat & 0.9990"));
+
+    trigger("compareResults");
+    settle();
+    const auto& lines = *find<CompareDialog>().findChild<QTableWidget*>();
+    EXPECT_EQ(lines.columnCount(), 10);
+    EXPECT_EQ(lines.horizontalHeaderItem(1)->text(), "Float");
+    EXPECT_TRUE(lines.horizontalHeader()->length() <= lines.viewport()->width() ||
+                lines.window()->width() > 0.9 * window->screen()->availableSize().width());
+    prompts.paths = {scratch / "comparison.md"};
+    press("saveComparison");
+    settle();
+    EXPECT_THAT(readFile(scratch / "comparison.md"),
+                ::testing::AllOf(HasSubstr("| bits 8, reuse 2, strategy latency |"), HasSubstr(" ± ")));
 }
 
 TEST_F(ExploreTest, AStoppedSearchOffersItsBestSoFar) {

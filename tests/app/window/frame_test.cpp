@@ -1,4 +1,5 @@
 #include "tests/app/window/support/window_fixture.hpp"
+#include "widgets/frame/banner_stack.hpp"
 #include "widgets/frame/manual_window.hpp"
 #include "widgets/frame/work_area.hpp"
 #include "widgets/theme/theme.hpp"
@@ -125,6 +126,23 @@ TEST_F(Frame, TheManualOpensAndItsLinksLeadSomewhere) {
         }
     }
     EXPECT_GT(links, 10);
+}
+
+TEST_F(Frame, ABannerMovesNothingNotEvenTheOtherBanners) {
+    openExample();
+    const auto placeOf = [&](const QWidget& widget) {
+        return QRect(widget.mapTo(window.get(), QPoint()), widget.size());
+    };
+    const QRect before = placeOf(find<WorkArea>());
+    window->showError("first");
+    QCoreApplication::processEvents();
+    const QWidget& closing = *find<BannerStack>().findChildren<QWidget*>("dismiss").back();
+    const QRect first = placeOf(closing);
+    window->showNotices({"second", "and long"});
+    QCoreApplication::processEvents();
+    EXPECT_EQ(placeOf(find<WorkArea>()), before);
+    EXPECT_EQ(placeOf(closing), first);
+    EXPECT_EQ(window->childAt(first.center()), &closing);
 }
 
 } // namespace

@@ -163,5 +163,15 @@ TEST_F(GraphInWindow, StartsAfreshWithEachModel) {
     EXPECT_THAT(textOf(1), ::testing::AllOf(HasSubstr("LSTM"), HasSubstr("reuse 1"), HasSubstr("Reads forwards")));
 }
 
+TEST_F(GraphInWindow, ShowsElevenLayersWithTheirTypesWithoutZoomingOrScrolling) {
+    openExample("digits-conv");
+    for (const QSize size : {QSize(1366, 768), QSize(1600, 1000)}) {
+        window->resize(size);
+        QCoreApplication::processEvents();
+        EXPECT_GE(view().camera().zoom(), size.width() < 1600 ? Camera::leastLegibleZoom : 1);
+        EXPECT_TRUE(view().camera().visibleArea().contains(view().scene().layout.bounds));
+    }
+}
+
 } // namespace
 } // namespace lutra

@@ -16,8 +16,10 @@
 #include "widgets/plot/plot.hpp"
 
 #include <QDialogButtonBox>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QTest>
 
 namespace lutra::testing {
@@ -78,11 +80,17 @@ protected:
     void diagnoseAndFix() {
         trigger("showDiagnose");
         settle();
+        EXPECT_THAT(find<QLabel>("diagnoseSummary").text().toStdString(), ::testing::HasSubstr("digit does most harm"));
+        EXPECT_EQ(find<Plot>("errorPlot").plot().series.back().points.front().x(), document().model().find("digit"));
         photograph("diagnose");
         trigger("showDesign");
         QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
         press(find<QPushButton>("fix0"));
         EXPECT_NEAR(auc(), 0.996, 0.0005);
+        trigger("fitPrecision");
+        EXPECT_EQ(find<QSpinBox>("weightBits").value(), 10);
+        EXPECT_EQ(find<QSpinBox>("valueBits").value(), 10);
+        find<QSpinBox>("valueBits").window()->close();
     }
 
     void sweepAndAdopt() {

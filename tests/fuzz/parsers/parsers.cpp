@@ -2,6 +2,7 @@
 
 #include "core/base/files.hpp"
 #include "core/compile/lower/lower.hpp"
+#include "core/hardware/estimate/budget.hpp"
 #include "core/hardware/reports/report.hpp"
 #include "core/project/config/config_file.hpp"
 #include "core/read/containers/zip.hpp"
@@ -80,6 +81,11 @@ void readType(std::string_view text) {
     requireRoundTrip([&] { return parseFixedType(toString(type)) == type; });
 }
 
+void readBudget(std::string_view text) {
+    const Budget budget = parseBudget(text);
+    requireRoundTrip([&] { return parseBudget(toString(budget)) == budget; });
+}
+
 void readQuantiser(std::string_view text) {
     keras::hasNestedCall(text);
     keras::activationOf(keras::parseQuantiser(text));
@@ -143,7 +149,8 @@ std::span<const Parser> allParsers() {
     static constexpr std::array parsers{
         Parser{"type", readType},   Parser{"quantiser", readQuantiser}, Parser{"npy", readNpyFile},
         Parser{"csv", readCsv},     Parser{"columns", readColumnList},  Parser{"config", readDesign},
-        Parser{"keras", readKeras}, Parser{"onnx", readOnnx, false},    Parser{"report", readVendorReport}};
+        Parser{"keras", readKeras}, Parser{"onnx", readOnnx, false},    Parser{"report", readVendorReport},
+        Parser{"budget", readBudget}};
     return parsers;
 }
 

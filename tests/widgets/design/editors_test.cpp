@@ -397,6 +397,17 @@ TEST_F(LayerTableTest, FilteringKeepsTheSelectionAndEditsOnlyWhatIsShown) {
     EXPECT_THAT(selection, IsEmpty());
 }
 
+TEST_F(LayerTableTest, SortsByNumberAndStillEditsTheRowsOwnLayer) {
+    session.design.set(Scope::layer("fc1"), knobs::reuse, 16);
+    session.design.set(Scope::layer("out"), knobs::reuse, 2);
+    evaluate();
+    view->sortByColumn(cell(0, "Reuse factor").column(), Qt::DescendingOrder);
+    EXPECT_EQ(cell(0, "Layer").data(), "fc1");
+    enter(open(cell(1, "Bias")), "<6,1>");
+    QApplication::processEvents();
+    EXPECT_THAT(session.edits, ElementsAre("Set bias of out to ap_fixed<6,1>"));
+}
+
 TEST_F(LayerTableTest, KeepsItsPlaceWhenAnEditChangesTheColumns) {
     click(cell(3, "Result"));
     const int columns = view->model()->columnCount();
@@ -425,14 +436,17 @@ TEST(TargetBar, EmitsWhatTheUserChangesAndNothingElse) {
     EXPECT_EQ(part->currentText(), "xcvu13p-flga2577-2-e");
 
     enter(clock, "3.125");
+    enter(clock, "200 MHz");
+    enter(clock, "fast");
+    EXPECT_EQ(clock->text(), "5 ns");
     enter(part, " ");
     EXPECT_EQ(part->currentText(), "xcvu13p-flga2577-2-e");
     enter(part, "xcvu9p-flga2104-3-e");
     part->setCurrentIndex(part->findText("PYNQ-Z2", Qt::MatchContains));
     emit part->activated(part->currentIndex());
     bar.findChild<QComboBox*>(knobs::ioType)->setCurrentText("io_stream");
-    EXPECT_THAT(edits,
-                ElementsAre("clock 3.125", "part xcvu9p-flga2104-3-e", "part xc7z020clg400-1", "io_type stream"));
+    EXPECT_THAT(edits, ElementsAre("clock 3.125", "clock 5", "part xcvu9p-flga2104-3-e", "part xc7z020clg400-1",
+                                   "io_type stream"));
 }
 
 } // namespace

@@ -72,6 +72,15 @@ protected:
         return {};
     }
 
+    std::optional<double> ruleAt(const QString& name) const {
+        for (const PlotRule& rule : scatter.plot().rules) {
+            if (rule.name.startsWith(name)) {
+                return rule.level;
+            }
+        }
+        return std::nullopt;
+    }
+
     void clickHeader(const QString& label) {
         QHeaderView& header = *list.horizontalHeader();
         for (int section = 0; section < header.count(); ++section) {
@@ -94,14 +103,40 @@ TEST_F(ExploreViewTest, TheScatterShowsTheFrontFloatTheBudgetAndTheCurrentDesign
     pick(child<QComboBox>(view, "xColumn"), "LUT");
     view.setGuides({parseBudget("lut=20k"), targetOf({}), madeUpResult(9, 16, 0.93, 6000).outcome});
     EXPECT_THAT(series("Pareto").points, ElementsAre(QPointF(1000, 0.8), QPointF(2000, 0.9), QPointF(8000, 0.94)));
-    EXPECT_EQ(series("Float").points.value(0).y(), 0.95);
-    EXPECT_EQ(series("LUT budget").points.value(0).x(), 20000);
+    EXPECT_EQ(ruleAt("Float"), 0.95);
+    EXPECT_EQ(ruleAt("LUT budget"), 20000);
     EXPECT_GT(scatter.plot().x.high, 20000);
     EXPECT_THAT(series("Current").points, ElementsAre(QPointF(6000, 0.93)));
     EXPECT_THAT(scatter.plot().x.title.toStdString(), HasSubstr("estimated"));
     EXPECT_TRUE(scatter.plot().x.logarithmic);
     child<QCheckBox>(view, "logX").click();
     EXPECT_FALSE(scatter.plot().x.logarithmic);
+}
+
+TEST_F(ExploreViewTest, TheScatterHasATitleTheLimitAndLabelsWithErrorBars) {
+    view.setGuides({.modelName = "tagger", .margins = {{2, {{"auc", 0.01}}}}});
+    EXPECT_EQ(scatter.plot().title, "tagger: AUC against Area");
+    QTest::keyClicks(&child<QLineEdit>(view, "plotTitle"), "Mine");
+    EXPECT_EQ(scatter.plot().title, "Mine");
+    QTest::keyClicks(&child<QLineEdit>(view, "lossLimit"), "0.5%");
+    EXPECT_EQ(ruleAt("Limit"), 0.95 - 0.005);
+    pick(child<QComboBox>(view, "yColumn"), "AUC loss");
+    EXPECT_EQ(ruleAt("Limit"), 0.005);
+    list.choose(1);
+    const auto labelled = std::ranges::find(scatter.plot().series, QStringList{"<b>mine</b>"}, &PlotSeries::labels);
+    ASSERT_NE(labelled, scatter.plot().series.end());
+    EXPECT_THAT(labelled->errors, ElementsAre(QPointF(0, 0.01)));
+    EXPECT_THAT(labelText(view, "mattered"), HasSubstr("Sweep 1: AUC loss depends on"));
+}
+
+TEST_F(ExploreViewTest, ColumnsGrowForNumbersThatComeInLater) {
+    std::vector<Result> rows{madeUpResult(1, 4, 0.8, 1000), madeUpResult(2, 6, 0.9, 2000)};
+    show(madeUpSet(rows));
+    rows[1].outcome.figures.ii = 123456789012;
+    show(madeUpSet(rows));
+    for (int column = 1; column < list.model()->columnCount(); ++column) {
+        EXPECT_GE(list.columnWidth(column), list.sizeHintForIndex(list.model()->index(1, column)).width()) << column;
+    }
 }
 
 TEST_F(ExploreViewTest, AnyColumnCanBeAnAxisOrTheColour) {

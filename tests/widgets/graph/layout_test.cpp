@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "tests/support/random_models.hpp"
+#include "widgets/graph/layout/columns.hpp"
 
 #include <gtest/gtest.h>
 
@@ -228,6 +229,39 @@ TEST(Layout, CutsTheLongestEdgesWhenThereAreTooManyToRoute) {
         const int span = sketch.edges[edge].to - sketch.edges[edge].from;
         ASSERT_TRUE(layout.routes[edge].isCut ? span > 300 : span < 500) << span;
     }
+}
+
+TEST(GraphColumns, FitTheRoomWithEdgesThatJoinTheirNodesAndMeetNoOther) {
+    const QSizeF room(1300, 520);
+    int broken = 0;
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        Dice dice(seed);
+        Sketch sketch;
+        sketch.chain(addBlock(sketch, dice, sketch.chain(sketch.add({}), 4), 2), 2);
+        const GraphLayout layout = inColumns(sketch.laidOut(), sketch.edges, room, 0.75);
+        if (layout.bounds == sketch.laidOut().bounds) {
+            continue;
+        }
+        ++broken;
+        EXPECT_TRUE(0.75 * layout.bounds.width() <= room.width() && 0.75 * layout.bounds.height() <= room.height())
+            << seed;
+        for (const QRectF& node : layout.nodes) {
+            EXPECT_EQ(std::ranges::count_if(layout.nodes, [&](const QRectF& other) { return other.intersects(node); }),
+                      1)
+                << seed;
+        }
+        for (std::size_t edge = 0; edge < sketch.edges.size(); ++edge) {
+            const std::vector<QPointF>& points = layout.routes[edge].points;
+            EXPECT_EQ(points.front().y(), layout.nodes[sketch.edges[edge].from].bottom()) << seed;
+            EXPECT_TRUE(layout.nodes[sketch.edges[edge].to].contains(points.back())) << seed;
+            for (std::size_t i = 1; i < points.size(); ++i) {
+                const QRectF box = QRectF(points[i - 1], points[i]).normalized().adjusted(-0.1, -0.1, 0.1, 0.1);
+                const auto meets = [&](const QRectF& node) { return node.adjusted(1, 1, -1, -1).intersects(box); };
+                EXPECT_TRUE(std::ranges::none_of(layout.nodes, meets)) << seed;
+            }
+        }
+    }
+    EXPECT_GT(broken, 100);
 }
 
 } // namespace

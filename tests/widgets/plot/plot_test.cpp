@@ -4,11 +4,14 @@
 #include "core/run/metrics/metrics.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"
+#include "widgets/plot/mark_layer.hpp"
 #include "widgets/plot/plot_export.hpp"
 #include "widgets/plot/roc_plot.hpp"
 #include "widgets/plot/ticks.hpp"
 #include "widgets/theme/labels.hpp"
 
+#include <QCategoryAxis>
+#include <QChartView>
 #include <QSignalSpy>
 #include <QTest>
 #include <gmock/gmock.h>
@@ -117,6 +120,49 @@ TEST_F(PlotTest, SavesPngSvgAndPdfWithNamesAsText) {
     EXPECT_THAT(saved("roc.svg"), HasSubstr("&lt;b&gt;top&lt;/b&gt;"));
     EXPECT_THAT(saved("roc.svg"), Not(HasSubstr("<image")));
     EXPECT_THAT(testing::errorOf([&] { saved("roc.gif"); }), HasSubstr(".png, .svg or .pdf"));
+}
+
+TEST(Ticks, OfCountsAreWhole) {
+    EXPECT_EQ(labelsOf(linearTicks(12.9, 15.1, 12, 1)), "13 14 15");
+}
+
+TEST_F(PlotTest, LongTickLabelsKeepClearOfEachOtherBesideAWideLegend) {
+    PlotData data{.x = {.logarithmic = true}};
+    for (const char* name : {"A rather long name of a series", "b", "c", "d"}) {
+        data.series.append({.name = name, .points = {{0.947511, 0}, {0.947569, 1}}});
+    }
+    show(data);
+    const auto* axis =
+        qobject_cast<QCategoryAxis*>(plot.findChild<QChartView*>()->chart()->axes(Qt::Horizontal).front());
+    const QStringList labels = axis->categoriesLabels();
+    ASSERT_GE(labels.size(), 2);
+    const int gap = plot.positionOf({labels[1].toDouble(), 0}).x() - plot.positionOf({labels[0].toDouble(), 0}).x();
+    EXPECT_GT(gap, plot.fontMetrics().horizontalAdvance(labels[0]) + 10);
+}
+
+TEST(PlotLabels, OfPointsInOneCornerStayInsideAndApart) {
+    const QRectF area(0, 0, 500, 300);
+    const QList<QPointF> points(8, QPointF(490, 10));
+    const QList<QRectF> places = placeLabels(points, QList<QSizeF>(8, {120, 16}), points, area);
+    for (const QRectF& place : places) {
+        EXPECT_TRUE(area.contains(place));
+        EXPECT_EQ(std::ranges::count_if(places, [&](const QRectF& other) { return other.intersects(place); }), 1);
+    }
+}
+
+TEST_F(PlotTest, APictureHasLabelsErrorBarsAndRulesButNotTheSelection) {
+    const QList<QPointF> points{{1, 1}, {3, 2}};
+    show({.series = {{.style = Style::Points, .points = points, .labels = {"mine", ""}, .errors = {{0, 0}, {0, 1}}},
+                     {.style = Style::Rings, .color = QColor(0x123456), .points = points, .onScreenOnly = true}},
+          .rules = {{"the limit", Qt::Vertical, 5, QColor(0x654321)}}});
+    EXPECT_TRUE(plot.rect().contains(plot.positionOf({5, 3})));
+    const QPoint onBar = plot.positionOf({3, 2.5});
+    const QImage image = plot.grab().toImage();
+    EXPECT_LT(std::min(image.pixelColor(onBar).lightness(), image.pixelColor(onBar - QPoint(1, 0)).lightness()), 160);
+    const testing::ScratchFolder folder;
+    savePlot(plot, pathToQString(folder / "plot.svg"));
+    EXPECT_THAT(readFile(folder / "plot.svg"), ::testing::AllOf(HasSubstr(">mine<"), HasSubstr("the limit"),
+                                                                HasSubstr("#654321"), Not(HasSubstr("#123456"))));
 }
 
 } // namespace

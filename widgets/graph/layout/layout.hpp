@@ -20,6 +20,8 @@ struct GraphLayout {
         std::vector<QPointF> points;
         /// The graph has too many long edges to route them all, and this one has only its two ends.
         bool isCut = false;
+        /// It leads to another column, and runs sideways and upward on its way there.
+        bool turnsBack = false;
     };
 
     std::vector<QRectF> nodes;

@@ -41,7 +41,7 @@ TEST_F(Retrained, ASweepKeepsTheWeightsAlsoInATaskOfACluster) {
 }
 
 TEST_F(Retrained, AComparisonNamesTheWeights) {
-    const SettingDifference first = compareDesigns(*evaluator, {{}, design}).differences.front();
+    const SettingDifference first = compareDesigns({{evaluator, {}}, {evaluator, design}}).differences.front();
     EXPECT_EQ(first.name(), "weights");
     EXPECT_THAT(first.values, ::testing::ElementsAre("original", ::testing::StartsWith("retrained")));
 }

@@ -103,7 +103,7 @@ TEST(Comparison, ShowsOnlyTheSettingsThatDifferAndEachDesignsCurves) {
     other.set(Scope::layer("fc2"), knobs::weight, FixedType{3, 1});
     other.set(Scope::layer("fc1"), knobs::reuse, 1);
     other.set(Scope::model(), knobs::clock, 2.5);
-    const DesignComparison comparison = compareDesigns(*digits.evaluator, {{}, other});
+    const DesignComparison comparison = compareDesigns({{digits.evaluator, {}}, {digits.evaluator, other}});
     ASSERT_EQ(comparison.differences.size(), 2U);
     EXPECT_EQ(comparison.differences[0].knob, "clock");
     EXPECT_EQ(comparison.differences[1].layer, "fc2");
