@@ -4,6 +4,7 @@ project(Lutra VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LUTRA_WINDOW "Build the window, which needs Qt" ON)
 option(LUTRA_TESTS "Build the tests and benchmarks" ON)
+option(LUTRA_PYTHON_PACKAGE "Build the Python package, which needs Python's headers and pybind11" OFF)
 option(LUTRA_FUZZER "Build lutra-fuzz, which needs Clang; the preset fuzz sets it" OFF)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/packaging/cmake")

@@ -6,6 +6,10 @@ set_source_files_properties(cli/parser.cpp PROPERTIES
 add_executable(lutra-cli cli_main.cpp)
 target_link_libraries(lutra-cli PRIVATE lutra_cli)
 
+if(LUTRA_PYTHON_PACKAGE)
+    add_subdirectory(python)
+endif()
+
 # A maintainer's program, which is not installed.
 lutra_library(calibration calibrate USES lutra_hardware)
 add_executable(lutra-calibrate calibrate_main.cpp)

@@ -119,19 +119,20 @@ def find_clashing_types() -> str:
 
 
 def python_checks(files: list[Path]) -> list[Check]:
-    scripts = [path for path in files if path.suffix == ".py"]
+    scripts = [path for path in files if path.suffix in {".py", ".pyi"}]
     if not scripts:
         return []
     checks: list[Check] = [
         partial(run, "ruff", "check", "--no-cache", *scripts),
         partial(run, "ruff", "format", "--no-cache", "--diff", *scripts),
     ]
-    # Scripts import only their neighbours, and names repeat between folders.
+    # Scripts import only their neighbours and the package, and names repeat between folders.
+    package = tracked_files([Path("app/python/*.py*")])
     for folder in sorted({path.parent for path in scripts}):
-        modules = sorted(path.relative_to(ROOT) for path in (ROOT / folder).glob("*.py"))
+        modules = sorted(path.relative_to(ROOT) for path in (ROOT / folder).glob("*.py*") if path.is_file())
         in_tests = folder.parts[:1] == ("tests",)
         flags = ("--allow-untyped-defs", "--allow-incomplete-defs", "--allow-untyped-calls") if in_tests else ()
-        passed = stamp("mypy", [*modules, Path("pyproject.toml")], flags)
+        passed = stamp("mypy", [*modules, *package, Path("pyproject.toml")], flags)
         checks.append(partial(check_once, passed, "mypy", f"--cache-dir={CACHE / 'mypy' / folder}", *flags, *modules))
     return checks
 

@@ -21,7 +21,7 @@ verilog_packages=(verilator yosys python3)
 reader_packages=(python3-venv)
 test_packages=(
     libgtest-dev libgmock-dev libonnx-testdata
-    git tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
+    git python3-dev tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
     slurmctld slurmd slurm-client munge
 )
 
@@ -58,6 +58,7 @@ install_python_packages() {
 install_python_tools() {
     install_python_packages requirements.txt
     install_python_packages readers.txt
+    install_python_packages python-package.txt
 }
 
 # AMD's ap_fixed.h and its companions, which ship in the hls4ml wheel. AP_TYPES names another copy, such as Vitis's.

@@ -5,6 +5,6 @@
 source "$(dirname "$0")/setup.sh"
 
 install_for_testing
-configure -DLUTRA_WINDOW=ON -DLUTRA_TESTS=ON
+configure -DLUTRA_WINDOW=ON -DLUTRA_TESTS=ON -DLUTRA_PYTHON_PACKAGE=ON -DPython_EXECUTABLE="$venv/bin/python"
 build all
 PATH=$venv/bin:$PATH ctest --test-dir "$build_dir" --output-on-failure --no-tests=error --parallel "$(nproc)" "$@"

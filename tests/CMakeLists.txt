@@ -31,10 +31,22 @@ lutra_test(calibrate app/calibrate USES lutra_calibration)
 lutra_test(cli app/cli USES lutra_cli)
 lutra_test(fuzz_cases fuzz/replay USES lutra_fuzz_parsers)
 
+if(LUTRA_PYTHON_PACKAGE)
+    # The tests import the package as it is installed.
+    set(staged "${PROJECT_BINARY_DIR}/python")
+    add_test(NAME python_install COMMAND ${CMAKE_COMMAND} --install "${PROJECT_BINARY_DIR}" --component python
+        --prefix "${staged}")
+    add_test(NAME python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -p no:cacheprovider
+        "${CMAKE_CURRENT_SOURCE_DIR}/app/python")
+    set_tests_properties(python_install PROPERTIES FIXTURES_SETUP python_package)
+    set_tests_properties(python PROPERTIES FIXTURES_REQUIRED python_package TIMEOUT 1500 ENVIRONMENT
+        "PYTHONPATH=${staged}")
+endif()
+
 # The timing half of benchmarks/run.py.
 add_executable(lutra-benchmark benchmarks/main.cpp benchmarks/measurements.cpp benchmarks/floor.cpp)
 target_link_libraries(lutra-benchmark PRIVATE lutra_workbench hwy::hwy)
-add_custom_target(benchmarks DEPENDS lutra-benchmark lutra-cli)
+add_custom_target(benchmarks DEPENDS lutra-benchmark lutra-cli $<TARGET_NAME_IF_EXISTS:lutra-python>)
 
 if(LUTRA_WINDOW)
     lutra_library(qt_main qt_main USES lutra_test_support lutra_theme_widgets Qt6::Test)

@@ -10,6 +10,8 @@
 
 namespace lutra::cli {
 
+struct Handover;
+
 inline constexpr int largestInt = std::numeric_limits<int>::max();
 
 /// A command line that makes no sense, whatever the files hold. It ends the program with exit code 2.
@@ -21,6 +23,9 @@ public:
 /// What the user gave for each option, by the option's name: "--input" or "SOURCE".
 class Arguments {
 public:
+    Arguments() = default;
+    explicit Arguments(Handover* handover) : handover_(handover) {}
+
     void add(const std::string& option, std::string value);
 
     bool has(std::string_view option) const { return values_.contains(option); }
@@ -30,8 +35,11 @@ public:
     /// Both throw a UsageError if the value is not a number in the range.
     std::optional<int> integer(std::string_view option, int least, int most) const;
     std::optional<double> real(std::string_view option, double least, double most) const;
+    /// Null unless another program runs the command in its own process.
+    Handover* handover() const { return handover_; }
 
 private:
+    Handover* handover_ = nullptr;
     std::map<std::string, std::vector<std::string>, std::less<>> values_;
 };
 

@@ -44,7 +44,11 @@ Console::Console(std::ostream& results, std::ostream& messages, bool isTerminal,
 
 Job Console::job(std::string activity) {
     return {.stop = stop_,
-            .progress = [this, name = std::move(activity)](double share) { showProgress(name, share); },
+            .progress =
+                [this, name = std::move(activity)](double share) {
+                    const std::scoped_lock lock(mutex_);
+                    showProgress(name, share);
+                },
             .threads = threads_};
 }
 
@@ -84,8 +88,7 @@ void Console::printTable(std::string_view alignment, const std::vector<std::vect
 void Console::notice(const std::string& text) {
     const std::scoped_lock lock(mutex_);
     if (said_.insert(text).second) {
-        clearProgress();
-        messages_ << "notice: " << printable(text) << '\n';
+        showNotice(text);
     }
 }
 
@@ -97,8 +100,7 @@ void Console::notices(const Notices& texts) {
 
 void Console::log(std::string_view line) {
     const std::scoped_lock lock(mutex_);
-    clearProgress();
-    messages_ << printable(line) << '\n';
+    showLog(line);
 }
 
 void Console::error(std::string_view text) {
@@ -113,9 +115,18 @@ bool Console::finish() {
     return results_.flush().good();
 }
 
+void Console::showNotice(const std::string& text) {
+    clearProgress();
+    messages_ << "notice: " << printable(text) << '\n';
+}
+
+void Console::showLog(std::string_view line) {
+    clearProgress();
+    messages_ << printable(line) << '\n';
+}
+
 void Console::showProgress(const std::string& activity, double share) {
     using namespace std::chrono_literals;
-    const std::scoped_lock lock(mutex_);
     if (Clock::now() - lastProgress_ < (isTerminal_ ? 200ms : 5000ms)) {
         return;
     }

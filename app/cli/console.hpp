@@ -17,6 +17,7 @@ class Console {
 public:
     /// On a terminal, progress is one line that is redrawn; elsewhere it is a line now and then.
     Console(std::ostream& results, std::ostream& messages, bool isTerminal = false, std::stop_token stop = {});
+    virtual ~Console() = default;
 
     void setThreads(int threads) { threads_ = threads; }
     /// A job that Ctrl-C stops, and whose progress is shown under `activity` if it takes a while.
@@ -45,7 +46,10 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void showProgress(const std::string& activity, double share);
+    /// A program that shows these three in its own way overrides them. Only one runs at a time.
+    virtual void showNotice(const std::string& text);
+    virtual void showLog(std::string_view line);
+    virtual void showProgress(const std::string& activity, double share);
     void clearProgress();
 
     std::ostream& results_;

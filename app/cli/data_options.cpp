@@ -1,5 +1,6 @@
 #include "app/cli/data_options.hpp"
 
+#include "app/cli/handover.hpp"
 #include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 #include "core/read/data/several_files.hpp"
@@ -31,7 +32,8 @@ std::vector<std::string> commaSeparated(const Arguments& arguments, std::string_
 
 std::vector<ArraySource> arraySourcesOf(const Arguments& arguments, std::string_view option) {
     std::vector<ArraySource> arrays;
-    std::ranges::transform(arguments.all(option), std::back_inserter(arrays), parseArraySource);
+    std::ranges::transform(arguments.all(option), std::back_inserter(arrays),
+                           [&](const std::string& text) { return arraySourceNamed(text, arguments); });
     return arrays;
 }
 
@@ -144,9 +146,11 @@ void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& con
     bench.setWorkingPoint(workingPointOf(arguments, bench.state().workingPoint));
     const Job job = console.job("Reading data");
     console.notices(given ? bench.loadData(*given, job) : loadSavedData(bench, labelChoicesOf(arguments, bench), job));
+    allowOwnMetrics(bench, arguments);
     if (!arguments.has("--float")) {
         const auto settle = arguments.has("--settle") ? settleTypesAgain : settleTypes;
         console.notices(settle(bench, console.job("Settling the types")));
+        handBack(bench.design(), arguments);
     }
 }
 

@@ -10,22 +10,30 @@ namespace {
 constexpr int maxThreads = 4096;
 
 void dispatch(const std::vector<std::string>& words, Console& console) {
-    std::vector<Command> commands = allCommands();
+    const std::vector<Command> commands = withSharedOptions(allCommands());
+    const ParsedLine line = parseLine(commands, words);
+    line.command != nullptr ? runCommand(*line.command, line.arguments, console) : console.write(line.text);
+}
+
+} // namespace
+
+std::vector<Command> withSharedOptions(std::vector<Command> commands) {
     for (Command& command : commands) {
         command.options.push_back({"--json", "", "Print the result as JSON"});
         command.options.push_back({"--threads", "N", "Use at most N threads (default: every core)"});
     }
-    const ParsedLine line = parseLine(commands, words);
-    if (!line.command) {
-        console.write(line.text);
-        return;
-    }
-    checkOutputs(*line.command, line.arguments);
-    console.setThreads(line.arguments.integer("--threads", 0, maxThreads).value_or(0));
-    line.command->run(line.arguments, console);
+    return commands;
 }
 
-} // namespace
+void runCommand(const Command& command, const Arguments& arguments, Console& console) {
+    try {
+        checkOutputs(command, arguments);
+        console.setThreads(arguments.integer("--threads", 0, maxThreads).value_or(0));
+        command.run(arguments, console);
+    } catch (const WouldReplace& error) {
+        throw UsageError(fmt::format("--output {}", error.what()));
+    }
+}
 
 ExitCode run(const std::vector<std::string>& words, Console& console) {
     try {
@@ -36,9 +44,6 @@ ExitCode run(const std::vector<std::string>& words, Console& console) {
         console.error("the result could not be written");
     } catch (const UsageError& error) {
         console.error(error.what());
-        return WrongUsage;
-    } catch (const WouldReplace& error) {
-        console.error(fmt::format("--output {}", error.what()));
         return WrongUsage;
     } catch (const std::bad_alloc&) {
         console.error("there is not enough memory");

@@ -1,5 +1,6 @@
 #include "app/cli/source.hpp"
 
+#include "app/cli/handover.hpp"
 #include "app/cli/output_options.hpp"
 #include "core/base/text.hpp"
 #include "core/explore/compress/compression.hpp"
@@ -115,7 +116,7 @@ void noteIdleAssignments(const std::set<Design::Key>& assigned, const Workbench&
 
 void applyDesignOptions(const Arguments& arguments, Console& console, Workbench& bench) {
     if (arguments.has("--config")) {
-        LoadedConfig config = readConfig(arguments.text("--config"), bench.model());
+        LoadedConfig config = configNamed(arguments.text("--config"), arguments, bench.model());
         console.notices(config.notices);
         bench.setDesign(std::move(config.design));
     }
@@ -190,10 +191,11 @@ Workbench openSource(const Arguments& arguments, Console& console, Workbench::Us
     if (arguments.has("--weights") && namesProject(arguments.text("SOURCE"))) {
         throw UsageError("--weights is for a JSON model; a project holds its own");
     }
-    Workbench bench = Workbench::open(arguments.text("SOURCE"), arguments.text("--weights"), use);
+    Workbench bench = benchNamed(arguments, use);
     checkOutputs(bench, arguments);
     console.notices(bench.model().notices);
     applyDesignOptions(arguments, console, bench);
+    handBack(bench.design(), arguments);
     return bench;
 }
 

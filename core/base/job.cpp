@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include <pthread.h>
 
 namespace lutra {
 namespace {
@@ -32,6 +35,9 @@ class Pool {
 public:
     static Pool& shared() {
         static Pool pool;
+        // A forked copy, such as a worker of Python's multiprocessing, has none of the threads, and would wait for
+        // them.
+        [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, [] { std::construct_at(&pool); });
         return pool;
     }
 

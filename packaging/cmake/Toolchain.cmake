@@ -11,7 +11,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
-option(LUTRA_WERROR "Treat warnings as errors" ON)
+# What another compiler warns of must not fail a `pip install`.
+set(strict ON)
+if(SKBUILD AND NOT "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^GNU 12")
+    set(strict OFF)
+endif()
+option(LUTRA_WERROR "Treat warnings as errors" ${strict})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers)
 # Weights and tables are specified in rounded float32 steps, which a fused multiply-add would skip.

@@ -15,6 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import emulation
+import package
 import training
 import workflow
 from bench import Bench, print_machine
@@ -25,6 +26,7 @@ COMPARISONS: dict[str, Callable[[Bench], None]] = {
     "speed": emulation.compare_speed,
     "threads": emulation.compare_threads,
     "growth": emulation.measure_growth,
+    "python": package.compare_predict,
     "training": training.measure_speed,
     "design-point": workflow.compare_design_point,
     "edits": workflow.measure_edits,

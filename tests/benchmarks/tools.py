@@ -34,10 +34,10 @@ def now(clock: str) -> float:
     return time.perf_counter() if clock == "wall" else sum(os.times()[:4])
 
 
-def run_program(program: Path, words: Iterable[object]) -> str:
+def run_program(program: Path | str, words: Iterable[object]) -> str:
     result = subprocess.run([program, *map(str, words)], capture_output=True, text=True, check=False)
     if result.returncode != 0:
-        raise RuntimeError(f"{program.name} failed: {result.stderr}")
+        raise RuntimeError(f"{Path(program).name} failed: {result.stderr}")
     return result.stdout
 
 

@@ -1,9 +1,8 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "app/cli/loss_option.hpp"
 #include "app/cli/project_options.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/project/config/config_file.hpp"
 #include "core/workbench/compressing.hpp"
 
 #include <nlohmann/json.hpp>
@@ -133,9 +132,7 @@ void compressAndPrint(const Arguments& arguments, Console& console) {
     if (!report.best) {
         fail("no design meets the goal: {}", report.obstacle);
     }
-    if (const std::string path = arguments.text("--output"); !path.empty()) {
-        writeFileAtomically(path, toConfigText(report.best->design, syntaxOf(path)));
-    } else if (!destination.exists()) {
+    if (!deliver(report.best->design, arguments) && !destination.exists()) {
         console.notice("the design is not saved; --output or --project keeps it");
     }
     std::vector<std::pair<std::string, LayerRemains>> left;

@@ -1,4 +1,5 @@
 #include "app/cli/data_options.hpp"
+#include "core/run/metrics/own_metric.hpp"
 #include "core/workbench/types.hpp"
 
 #include <nlohmann/json.hpp>
@@ -18,6 +19,11 @@ Metrics metricsIn(const Scores& scores) {
     for (const Metric& metric : allMetrics()) {
         if (scores.contains(metric.id)) {
             metrics.push_back(&metric);
+        }
+    }
+    for (const auto& [id, score] : scores) {
+        if (isOwnMetric(id)) {
+            metrics.push_back(&metricOf(id));
         }
     }
     return metrics;

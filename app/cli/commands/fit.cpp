@@ -1,7 +1,6 @@
 #include "app/cli/data_options.hpp"
-#include "core/base/files.hpp"
+#include "app/cli/handover.hpp"
 #include "core/model/design/effects.hpp"
-#include "core/project/config/config_file.hpp"
 #include "core/workbench/diagnose.hpp"
 
 #include <nlohmann/json.hpp>
@@ -56,7 +55,7 @@ void fit(const Arguments& arguments, Console& console) {
     const FitPreview& preview = proposal.preview;
     const Ranges& ranges = *proposal.ranges;
     const std::string path = arguments.text("--output");
-    writeFileAtomically(path, toConfigText(preview.design, syntaxOf(path)));
+    deliver(preview.design, arguments);
     if (!proposal.locksLeft.empty()) {
         console.notice(proposal.locksLeft + " --unlock frees them.");
     }

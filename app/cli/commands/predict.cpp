@@ -1,4 +1,5 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "core/base/text.hpp"
 #include "core/read/data/array_files.hpp"
 
@@ -32,13 +33,19 @@ void requireOneFileAnOutput(const Model& model, std::size_t files) {
 void predict(const Arguments& arguments, Console& console) {
     Workbench bench = openSource(arguments, console);
     const std::vector<std::string>& paths = arguments.all("--output");
-    requireOneFileAnOutput(bench.model(), paths.size());
+    Handover* handover = arguments.handover();
+    if (handover == nullptr || !paths.empty()) {
+        requireOneFileAnOutput(bench.model(), paths.size());
+    }
     const DataSet& data = loadData(arguments, bench, console);
     const bool inFloat = arguments.has("--float");
     const std::vector<Array> outputs = outputsOf(bench, inFloat, console);
+    for (std::size_t i = 0; handover != nullptr && i < outputs.size(); ++i) {
+        handover->madeArrays.push_back({.array = outputs[i]});
+    }
 
     auto written = nlohmann::ordered_json::array();
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (std::size_t i = 0; i < paths.size(); ++i) {
         writeArray(paths[i], outputs[i]);
         written.push_back({{"file", paths[i]}, {"shape", outputs[i].sampleShape()}});
         if (!arguments.has("--json")) {

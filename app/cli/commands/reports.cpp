@@ -1,7 +1,6 @@
 #include "app/cli/firmware_steps.hpp"
-#include "core/base/files.hpp"
+#include "app/cli/handover.hpp"
 #include "core/base/text.hpp"
-#include "core/project/config/config_file.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -24,9 +23,8 @@ void saveReportDesign(const std::vector<ListedReport>& reports, const Arguments&
     if (report == reports.end()) {
         fail("the project has no report {}", id);
     }
-    const std::string file = arguments.text("--output");
-    writeFileAtomically(file, toConfigText(report->design, syntaxOf(file)));
-    console.notice(fmt::format("{} holds the design of report {}", file, id));
+    deliver(report->design, arguments);
+    console.notice(fmt::format("{} holds the design of report {}", arguments.text("--output"), id));
 }
 
 void printReports(const std::vector<ListedReport>& reports, const Design& current, Console& console) {

@@ -1,6 +1,6 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "app/cli/project_options.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/explore/results/influence.hpp"
 #include "core/explore/results/result_text.hpp"
@@ -158,6 +158,17 @@ void printInfluences(const ResultSet& results, const std::vector<int>& rows, con
     }
 }
 
+std::vector<Result> storedResults(const Project& project, const Arguments& arguments) {
+    std::vector<Result> results = project.results();
+    if (const auto sweep = arguments.integer("--sweep", 1, largestInt)) {
+        if (std::ranges::count(project.sweeps(), *sweep, &SweepRecord::id) == 0) {
+            fail("{}: the project has no sweep {}", project.path().string(), *sweep);
+        }
+        std::erase_if(results, [&](const Result& result) { return std::ranges::count(result.sweeps, *sweep) == 0; });
+    }
+    return results;
+}
+
 /// Results are current if they were measured on the data that the options name, or else on the project's.
 Workbench benchWithData(const Arguments& arguments, Console& console) {
     Workbench bench = Workbench::open(arguments.text("PROJECT"));
@@ -210,14 +221,14 @@ void results(const Arguments& arguments, Console& console) {
     }
     const std::shared_ptr<Project> project = Project::open(arguments.text("PROJECT"));
     if (arguments.has("--design")) {
-        const std::string path = arguments.text("--output");
-        const std::string config =
-            toConfigText(findDesign(*project, arguments.text("--design")).design, syntaxOf(path));
-        path.empty() ? console.write(config) : writeFileAtomically(path, config);
+        if (const Design design = findDesign(*project, arguments.text("--design")).design;
+            !deliver(design, arguments)) {
+            console.write(toConfigText(design));
+        }
         return;
     }
     const Workbench bench = benchWithData(arguments, console);
-    const ResultSet all = resultsOf(bench, shareRows(bench.project()->results()));
+    const ResultSet all = resultsOf(bench, shareRows(storedResults(*bench.project(), arguments)));
     if (arguments.has("--compare")) {
         printComparison(bench, all, arguments, console);
     } else {
@@ -247,6 +258,7 @@ Command resultsCommand() {
                                 .value = "TEST",
                                 .help = "Keep the rows that pass, such as 'lut<=50k'; repeats",
                                 .repeats = true},
+                               {"--sweep", "N", "Keep the rows of the sweep or search of this number"},
                                {"--front", "A,B,...", "Keep the Pareto front over these columns"},
                                {"--sort", "COLUMN", "Put the best in this column first"},
                                {"--design", "NAME", "Print this design, by name or key, as a file for --config"},

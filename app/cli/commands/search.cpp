@@ -1,9 +1,8 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "app/cli/loss_option.hpp"
 #include "app/cli/project_options.hpp"
-#include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/project/config/config_file.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -136,9 +135,7 @@ void searchAndPrint(const Arguments& arguments, Console& console) {
         fail("no design meets the goal: {}", report.obstacle);
     }
     arguments.has("--json") ? printJson(report, console) : printTable(report, goal, console);
-    if (const std::string path = arguments.text("--output"); !path.empty()) {
-        writeFileAtomically(path, toConfigText(report.best->design, syntaxOf(path)));
-    }
+    deliver(report.best->design, arguments);
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "core/explore/diagnosis/trace_files.hpp"
 #include "core/workbench/diagnose.hpp"
 
@@ -134,6 +135,11 @@ void trace(const Arguments& arguments, Console& console) {
     console.notices(notices);
     if (arguments.has("--output")) {
         writeTrace(bench, arguments.text("--output"), options.samples, console.job("Writing the layers"));
+    }
+    if (Handover* handover = arguments.handover(); handover != nullptr && handover->wantsArrays) {
+        const DataSet rows = bench.data()->slice(0, diagnosis.trace.samples);
+        handover->madeArrays = traceArrays(model, *bench.evaluator()->plan(bench.design()), rows.inputs,
+                                           console.job("Keeping the layers"));
     }
     const Trace& traced = diagnosis.trace;
     const std::vector<Finding>& findings = diagnosis.findings;

@@ -31,6 +31,20 @@ void exposeLayers(Program& program, const Model& model, std::string_view prefix,
     }
 }
 
+/// The float and the fixed Program with every layer's outputs, and the list of those in that order.
+struct ExposedLayers {
+    ExposedLayers(const Model& model, const Plan& planned, std::size_t samples)
+        : exact(referenceProgram(model, planned)), plan(planned), options{.lanes = lanesFor(planned.program, samples)} {
+        exposeLayers(exact, model, floatPrefix, entries);
+        exposeLayers(plan.program, model, fixedPrefix, entries);
+    }
+
+    Program exact;
+    Plan plan;
+    RoutineOptions options;
+    std::vector<NpzWriter::Entry> entries;
+};
+
 /// Appends the Program's outputs to the entries from `firstEntry` on, a few megabytes at a time.
 void writeOutputs(NpzWriter& writer, std::size_t firstEntry, const Routine& routine, const Program& program,
                   const std::vector<Array>& inputs, const Job& job) {
@@ -75,17 +89,26 @@ Array readReference(const DataFile& file, const std::filesystem::path& path, con
 
 void writeTraceArrays(const std::filesystem::path& path, const Model& model, const Plan& plan,
                       const std::vector<Array>& inputs, const Job& job) {
-    Program exact = referenceProgram(model, plan);
-    Plan exposed = plan;
-    std::vector<NpzWriter::Entry> entries;
-    exposeLayers(exact, model, floatPrefix, entries);
-    exposeLayers(exposed.program, model, fixedPrefix, entries);
-    const RoutineOptions options{.lanes = lanesFor(plan.program, inputs.front().samples())};
+    const auto [exact, exposed, options, entries] = ExposedLayers(model, plan, inputs.front().samples());
     NpzWriter writer(path, entries, inputs.front().samples());
     writeOutputs(writer, 0, makeFloatRoutine(exact, options), exact, inputs, job.part(0, 0.4));
     writeOutputs(writer, exact.outputs.size(), makeFixedRoutine(exposed, options), exposed.program, inputs,
                  job.part(0.4, 0.8));
     writer.finish();
+}
+
+std::vector<NamedArray> traceArrays(const Model& model, const Plan& plan, const std::vector<Array>& inputs,
+                                    const Job& job) {
+    const auto [exact, exposed, options, entries] = ExposedLayers(model, plan, inputs.front().samples());
+    std::vector<NamedArray> arrays;
+    for (const auto& outputs :
+         {runRoutine(makeFloatRoutine(exact, options), exact, inputs, job.part(0, 0.5)),
+          runRoutine(makeFixedRoutine(exposed, options), exposed.program, inputs, job.part(0.5, 1))}) {
+        for (const Array& output : outputs) {
+            arrays.push_back({entries[arrays.size()].name, output});
+        }
+    }
+    return arrays;
 }
 
 LayerReferences readLayerReferences(const std::filesystem::path& path, const Model& model, Notices& notices) {

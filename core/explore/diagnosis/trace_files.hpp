@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/diagnosis/trace.hpp"
+#include "core/read/data/array_files.hpp"
 
 #include <filesystem>
 
@@ -10,6 +11,9 @@ namespace lutra {
 /// A layer into which a normalisation is folded has no fixed array. Memory does not grow with the samples.
 void writeTraceArrays(const std::filesystem::path& path, const Model& model, const Plan& plan,
                       const std::vector<Array>& inputs, const Job& job = {});
+/// The same arrays, in memory.
+std::vector<NamedArray> traceArrays(const Model& model, const Plan& plan, const std::vector<Array>& inputs,
+                                    const Job& job = {});
 
 /// Reads an .npz or HDF5 file whose arrays are named LAYER or float/LAYER, and notices those that name no layer.
 /// Throws an Error that names the file if none does, or if a shape is not the layer's.

@@ -182,7 +182,7 @@ double LossGauge::resolution() const {
     const DataSet& data = *evaluator_.data();
     const Metric& metric = basis_.metric;
     const double samples = data.eventWeights ? effectiveRows(data.weights()) : static_cast<double>(rows());
-    if (!metric.higherIsBetter) {
+    if (!metric.higherIsBetter || metric.needs == Metric::Needs::Nothing) {
         return 0;
     }
     const bool ranks = method_ == Method::Ranking || metric.needs == Metric::Needs::AnomalyLabels;

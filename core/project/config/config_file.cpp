@@ -77,7 +77,10 @@ LoadedConfig parseConfig(std::string_view text, const Model& model, const std::o
 }
 
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model) {
-    const std::string text = readFile(path);
+    return readConfigText(readFile(path), path, model);
+}
+
+LoadedConfig readConfigText(std::string_view text, const std::filesystem::path& path, const Model& model) {
     try {
         config::Sections sections;
         LoadedConfig loaded = designIn(text, model, sections);

@@ -18,6 +18,8 @@ struct LoadedConfig {
 LoadedConfig parseConfig(std::string_view text, const Model& model, const std::optional<OwnWeights>& named = {});
 /// The same for a file that the user gives: what was typed into it by hand is locked, and messages name the file.
 LoadedConfig readConfig(const std::filesystem::path& path, const Model& model);
+/// The same for such a file's text.
+LoadedConfig readConfigText(std::string_view text, const std::filesystem::path& path, const Model& model);
 
 enum class ConfigSyntax { Json, Yaml };
 /// Yaml for .yml and .yaml, and else Json.

@@ -9,6 +9,7 @@
 #include "core/project/store/state_table.hpp"
 #include "core/project/store/upgrade.hpp"
 #include "core/project/store/weights_table.hpp"
+#include "core/read/data/held_array.hpp"
 #include "core/run/metrics/label_matching.hpp"
 
 #include <unistd.h>
@@ -22,6 +23,27 @@ fs::path resolved(const fs::path& path) {
     std::error_code error;
     const fs::path whole = fs::weakly_canonical(fs::absolute(path, error), error);
     return error ? path : whole;
+}
+
+/// Writes the arrays that are in memory to files in `folder()`. As those will not last, the state then embeds its data.
+template <typename Folder>
+void giveFilesToHeldArrays(ProjectState& state, const Folder& folder) {
+    for (ArraySource* array : state.data ? arraysOf(*state.data) : std::vector<ArraySource*>()) {
+        if (array->held) {
+            *array = writeHeld(*array, folder());
+            state.embedData = true;
+        }
+    }
+}
+
+/// The same in a temporary folder, which goes with the result.
+[[nodiscard]] std::unique_ptr<PrivateFolder> lendFilesToHeldArrays(ProjectState& state) {
+    std::unique_ptr<PrivateFolder> folder;
+    giveFilesToHeldArrays(state, [&] {
+        folder = folder ? std::move(folder) : std::make_unique<PrivateFolder>();
+        return folder->path();
+    });
+    return folder;
 }
 
 std::int64_t revisionOf(Database& database) {
@@ -178,6 +200,7 @@ std::shared_ptr<Project> Project::create(const fs::path& path, const ModelSource
                                          std::shared_ptr<const Model> model, ProjectState state) {
     const fs::path file = resolved(path);
     state.model = firstModel;
+    const auto lent = lendFilesToHeldArrays(state);
     {
         PendingFile pending(file);
         Database& database = pending.database();
@@ -256,7 +279,9 @@ ProjectState Project::savedState() const {
     return connection_->saved;
 }
 
-Notices Project::save(const ProjectState& state, Overwrite overwrite) {
+Notices Project::save(const ProjectState& wanted, Overwrite overwrite) {
+    ProjectState state = wanted;
+    const auto lent = lendFilesToHeldArrays(state);
     Connection& self = *connection_;
     const std::lock_guard fileLock(self.fileMutex);
     std::int64_t revision = 0;
@@ -285,7 +310,9 @@ Notices Project::save(const ProjectState& state, Overwrite overwrite) {
     return notices;
 }
 
-Notices Project::saveAs(const fs::path& path, const ProjectState& state) {
+Notices Project::saveAs(const fs::path& path, const ProjectState& wanted) {
+    ProjectState state = wanted;
+    const auto lent = lendFilesToHeldArrays(state);
     Connection& self = *connection_;
     const std::lock_guard fileLock(self.fileMutex);
     const fs::path file = resolved(path);
@@ -324,6 +351,7 @@ void Project::writeWholeCopy(const fs::path& path, ProjectState state) const {
         fail("{}: this is the project itself; choose another name for its copy", file.string());
     }
     refuseReplacingData(file, state);
+    const auto lent = lendFilesToHeldArrays(state);
     state.embedData = state.data.has_value();
     // What the copy drops stays in this project, and so need not be kept beside the copy.
     const PrivateFolder dropped;
@@ -377,7 +405,9 @@ DataSource Project::unpackData(const ProjectState& state, const fs::path& folder
     }
     DataSource source = *state.data;
     if (!folder.empty()) {
-        connection_->read([&](Database& database) { source = extractData(database, savedState(), state, folder); });
+        ProjectState wanted = state;
+        giveFilesToHeldArrays(wanted, [&] { return folder; });
+        connection_->read([&](Database& database) { source = extractData(database, savedState(), wanted, folder); });
     }
     for (const fs::path& file : filesOf(source)) {
         if (std::error_code ignored; !fs::exists(file, ignored)) {

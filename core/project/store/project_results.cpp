@@ -6,6 +6,7 @@
 #include "core/project/store/upgrade.hpp"
 #include "core/project/store/weights_table.hpp"
 #include "core/run/metrics/metrics.hpp"
+#include "core/run/metrics/own_metric.hpp"
 
 #include <algorithm>
 #include <set>
@@ -75,7 +76,9 @@ Columns columnsOf(const FinishedPoint& point) {
         columns.emplace_back("basis", std::string(nameOf(outcome.basis)));
     }
     for (const auto& [metric, value] : outcome.metrics) {
-        columns.emplace_back(metricOf(metric).id, value);
+        if (!isOwnMetric(metric)) {
+            columns.emplace_back(metricOf(metric).id, value);
+        }
     }
     return columns;
 }
@@ -323,8 +326,10 @@ MetricValues Project::floatMetrics(Hash data, int engine, std::optional<ModelNum
 void Project::setFloatMetrics(Hash data, const MetricValues& metrics) {
     connection_->write([&](Database& database) {
         for (const auto& [metric, value] : metrics) {
-            database.run("REPLACE INTO float_metrics VALUES (?, ?, ?, ?, ?)",
-                         {toHex(data), metric, value, std::int64_t{engineVersion}, std::int64_t{modelNumber_}});
+            if (!isOwnMetric(metric)) {
+                database.run("REPLACE INTO float_metrics VALUES (?, ?, ?, ?, ?)",
+                             {toHex(data), metric, value, std::int64_t{engineVersion}, std::int64_t{modelNumber_}});
+            }
         }
     });
 }

@@ -26,7 +26,7 @@ std::vector<ArraySource*> arraysOf(DataSource& source) {
 std::vector<fs::path> filesOf(DataSource source) {
     std::vector<fs::path> files;
     for (const ArraySource* array : arraysOf(source)) {
-        if (std::find(files.begin(), files.end(), array->path) == files.end()) {
+        if (!array->held && std::find(files.begin(), files.end(), array->path) == files.end()) {
             files.push_back(array->path);
         }
     }

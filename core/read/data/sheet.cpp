@@ -3,8 +3,10 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/read/data/text/encoding.hpp"
+#include "core/read/data/array_bounds.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -143,6 +145,9 @@ Sheet Sheet::withColumns(const std::vector<int>& chosen) const {
 
 void Sheet::requireNumbers() const {
     if (numbers.element() != Array::Element::Float64 && numbers.element() != Array::Element::Float32) {
+        return;
+    }
+    if (isSurelyWithin(numbers, -DBL_MAX, DBL_MAX)) {
         return;
     }
     constexpr std::size_t blockElements = 4096;

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/read/data/data_file.hpp"
+#include "core/read/data/held_array.hpp"
 #include "core/read/data/model_inputs.hpp"
 #include "core/read/data/text/layout.hpp"
 
@@ -92,6 +93,9 @@ private:
     using SheetKey = std::pair<const DataFile*, std::string>;
 
     Part locate(const ArraySource& source, std::string_view role, const Suits& suits) {
+        if (source.held) {
+            return {&(held_[source.held.get()] = readHeld(source))};
+        }
         std::error_code error;
         const std::filesystem::path canonical = std::filesystem::weakly_canonical(source.path, error);
         const DataFile& file =
@@ -268,6 +272,7 @@ private:
     std::map<std::filesystem::path, DataFile> files_;
     std::map<SheetKey, Sheet> sheets_;
     std::map<SheetKey, ColumnTable> tables_;
+    std::map<const HeldArray*, Sheet> held_;
     std::set<const Sheet*> inputSheets_;
     std::map<const Sheet*, std::set<int>> truthColumns_;
     Notices notices_;

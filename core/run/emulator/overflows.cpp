@@ -3,6 +3,7 @@
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
 #include "core/run/emulator/fixed_routine.hpp"
+#include "core/read/data/array_bounds.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -40,6 +41,9 @@ std::uint64_t inputOverflows(const Array& input, const FixedType& type, const Jo
     std::vector<std::vector<double>> buffers(job.workers());
     parallelFor(ceilDivide(input.samples(), chunk), job, [&](std::size_t index, int worker) {
         const std::size_t samples = std::min(chunk, input.samples() - index * chunk);
+        if (isSurelyWithin(input.slice(index * chunk, samples), type.lowest(), type.highest())) {
+            return;
+        }
         buffers[worker].resize(samples * size);
         input.read(index * chunk, samples, buffers[worker].data());
         count += std::ranges::count_if(buffers[worker], overflows);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "core/compile/program/plan.hpp"
+#include "core/run/metrics/own_metric.hpp"
 #include "core/run/metrics/scorer.hpp"
 
 #include <algorithm>
@@ -99,8 +100,16 @@ const Definition& definitionOf(const Metric& metric) {
     return definitions()[&metric - allMetrics().data()];
 }
 
+const OwnMetric* ownMetricIn(const DataSet& data, const Metric& metric) {
+    const auto found = std::ranges::find_if(data.ownMetrics, [&](const auto& own) { return &own->metric == &metric; });
+    return found == data.ownMetrics.end() ? nullptr : found->get();
+}
+
 /// What the data lacks for the metric, or null.
 const char* lackOf(const Metric& metric, const DataSet& data) {
+    if (isOwnMetric(metric.id)) {
+        return ownMetricIn(data, metric) != nullptr ? nullptr : "the function that computes it";
+    }
     const auto hasLabels = [&](Labels::Kind kind) { return data.labels && data.labels->kind == kind; };
     using enum Metric::Needs;
     if (metric.needs == ClassScores && !data.classAxis) {
@@ -154,7 +163,7 @@ const std::vector<Metric>& allMetrics() {
 const Metric* findMetric(std::string_view id) {
     const auto found =
         std::find_if(allMetrics().begin(), allMetrics().end(), [&](const Metric& metric) { return metric.id == id; });
-    return found == allMetrics().end() ? nullptr : &*found;
+    return found == allMetrics().end() ? findOwnMetric(id) : &*found;
 }
 
 const Metric& metricOf(std::string_view id) {
@@ -175,6 +184,9 @@ std::vector<const Metric*> metricsFor(const DataSet& data) {
         if (!lackOf(metric, data)) {
             metrics.push_back(&metric);
         }
+    }
+    for (const auto& own : data.ownMetrics) {
+        metrics.push_back(&own->metric);
     }
     return metrics;
 }
@@ -212,7 +224,10 @@ Scores computeScores(const DataSet& data, const std::vector<Array>& outputs, con
     Scores scores;
     for (const Metric* metric : metrics) {
         job.throwIfStopped();
-        scores[metric->id] = definitionOf(*metric).compute(scorer);
+        const OwnMetric* own = ownMetricIn(data, *metric);
+        scores[metric->id] = own != nullptr ? own->score(data, outputs[data.output].held(job.quiet()),
+                                                         floatOutputs[data.output].held(job.quiet()), options.intervals)
+                                            : definitionOf(*metric).compute(scorer);
         job.report(runShare +
                    (1 - runShare) * static_cast<double>(scores.size()) / static_cast<double>(metrics.size()));
     }

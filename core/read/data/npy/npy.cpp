@@ -100,7 +100,7 @@ std::string textAt(const char* at, const NpyField& field) {
 
 std::optional<Array> viewInPlace(const FileBytes& bytes, const NpyHeader& header, const Shape& shape) {
     const NpyField& field = header.fields.front();
-    const char* values = bytes.view.data() + header.dataOffset;
+    const char* values = bytes.view.data();
     if (header.isRecord || field.bigEndian || (header.fortranOrder && elementCount(shape) > 1) ||
         std::bit_cast<std::uintptr_t>(values) % field.bytes != 0) {
         return std::nullopt;
@@ -164,16 +164,20 @@ Sheet converted(const char* values, const NpyHeader& header, Shape shape) {
 
 Sheet readNpy(const FileBytes& bytes) {
     const NpyHeader header = parseNpyHeader(bytes.view);
+    return readNpyValues(header, {bytes.view.substr(header.dataOffset), bytes.owner});
+}
+
+Sheet readNpyValues(const NpyHeader& header, const FileBytes& values) {
     const Shape shape = sampleShapeOf(header.shape);
-    const std::size_t rowsPresent = (bytes.view.size() - header.dataOffset) / header.itemBytes / elementCount(shape);
+    const std::size_t rowsPresent = values.view.size() / header.itemBytes / elementCount(shape);
     if (rowsPresent < static_cast<std::size_t>(header.shape.front())) {
         fail("the file is cut short: its shape is {}, but it holds the values of only {} samples",
              extentsText(header.shape), rowsPresent);
     }
-    if (auto view = viewInPlace(bytes, header, shape)) {
+    if (auto view = viewInPlace(values, header, shape)) {
         return {.numbers = std::move(*view)};
     }
-    return converted(bytes.view.data() + header.dataOffset, header, shape);
+    return converted(values.view.data(), header, shape);
 }
 
 std::string npyHeader(const Array& array) {
