@@ -3,7 +3,7 @@
 #include "core/base/quantity.hpp"
 #include "core/base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lutra::cli {
 

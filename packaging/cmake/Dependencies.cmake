@@ -10,9 +10,19 @@ find_package(yaml-cpp REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(pugixml REQUIRED)
 find_package(CLI11 REQUIRED)
-# ONNX's package refers to Protobuf's targets without finding them.
-find_package(Protobuf REQUIRED)
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+    # Debian has no CMake package of Protobuf, and its ONNX refers to Protobuf's targets without finding them.
+    find_package(Protobuf REQUIRED)
+endif()
 find_package(ONNX REQUIRED)
+if(TARGET ONNX::onnx_proto)
+    add_library(onnx_proto INTERFACE)
+    target_link_libraries(onnx_proto INTERFACE ONNX::onnx_proto protobuf::libprotobuf)
+endif()
+if(TARGET yaml-cpp::yaml-cpp AND NOT TARGET yaml-cpp)
+    add_library(yaml-cpp ALIAS yaml-cpp::yaml-cpp)
+endif()
 # Debian's CMake package for libzip requires its command-line tools.
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 

@@ -1,6 +1,6 @@
 #include "core/hardware/schedule/axi_beats.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 
 #include "core/base/utility.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace lutra {
 

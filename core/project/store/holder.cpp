@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/project/store/state_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cerrno>

@@ -2,7 +2,7 @@
 
 #include "tests/support/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
