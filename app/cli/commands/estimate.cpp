@@ -107,7 +107,8 @@ void runEstimate(const Arguments& arguments, Console& console) {
     const Estimate& result = *evaluation.estimate;
     console.notices(evaluation.notices);
     console.notices(result.notes);
-    arguments.has("--json") ? printEstimateJson(model, evaluation, budget, console) : printEstimate(model, result, budget, console);
+    arguments.has("--json") ? printEstimateJson(model, evaluation, budget, console)
+                            : printEstimate(model, result, budget, console);
 }
 
 } // namespace

@@ -151,7 +151,7 @@ void trace(const Arguments& arguments, Console& console) {
     const auto first = traced.firstDivergingLayer();
     console.printJson({{"samples", traced.samples},
                        {"retrained", traced.plan->weights.has_value()},
-{"threshold", traced.threshold},
+                       {"threshold", traced.threshold},
                        {"output_error", traced.outputError()},
                        {"first_diverging_layer", first ? Json(model.layers[*first].name) : Json()},
                        {"layers", layersToJson(model, traced)},

@@ -117,7 +117,8 @@ std::vector<const Metric*> compressionMetrics(const Model& model, const DataSet&
         }
     }
     // An output that is not known to score classes may as well be a regression's.
-    metrics.insert(data.classAxis || !data.builtScore.empty() ? metrics.begin() : metrics.end(), stoodIn.begin(), stoodIn.end());
+    metrics.insert(data.classAxis || !data.builtScore.empty() ? metrics.begin() : metrics.end(), stoodIn.begin(),
+                   stoodIn.end());
     return metrics;
 }
 

@@ -92,8 +92,8 @@ void addUnusedBits(const Model& model, const Trace& trace, std::vector<Finding>&
     }
     for (const TypeTrace& type : trace.types) {
         const EffectiveSetting* setting = trace.plan->findSetting(type.key.layer, type.key.knob);
-        if (setting == nullptr || setting->automatic || setting->origin == Origin::Trained || said.contains(type.key) || trace.isLearnt(type) ||
-            knobOf(type.key.knob).holds == Knob::Holds::Table) {
+        if (setting == nullptr || setting->automatic || setting->origin == Origin::Trained || said.contains(type.key) ||
+            trace.isLearnt(type) || knobOf(type.key.knob).holds == Knob::Holds::Table) {
             continue;
         }
         if (const auto narrower = withoutUnusedBits(type)) {

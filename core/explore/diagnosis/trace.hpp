@@ -109,7 +109,8 @@ struct Trace {
     std::span<const TypeTrace> typesOf(int layer) const;
     std::span<const TableTrace> tablesOf(int layer) const;
     const TypeTrace* findType(const TypeKey& key) const;
-    /// Whether the weights were retrained for what the type loses: it is a list, as a compression sets, and never wraps.
+    /// Whether the weights were retrained for what the type loses: it is a list, as a compression sets, and never
+    /// wraps.
     bool isLearnt(const TypeTrace& type) const;
     /// The largest share of overflows in any of the layer's types, trained and learnt ones aside.
     double overflowShare(int layer) const;

@@ -2,8 +2,8 @@
 
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
-#include "core/read/data/text/encoding.hpp"
 #include "core/read/data/array_bounds.hpp"
+#include "core/read/data/text/encoding.hpp"
 
 #include <algorithm>
 #include <cfloat>

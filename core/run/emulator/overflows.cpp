@@ -2,8 +2,8 @@
 
 #include "core/base/number/cast.hpp"
 #include "core/base/utility.hpp"
-#include "core/run/emulator/fixed_routine.hpp"
 #include "core/read/data/array_bounds.hpp"
+#include "core/run/emulator/fixed_routine.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -50,9 +50,8 @@ TEST_F(VerilogCommands, OneBackEndReplacesTheOtherInAFolderAndBothTakeAName) {
 }
 
 TEST_F(VerilogCommands, ABadNameWritesNothing) {
-    const std::vector<std::array<std::string, 3>> refusals{{"--name", "a-b", "as in a_b"},
-                                                           {"--name", "wire", "is taken"},
-                                                           {"--name", "Entity", "is taken"}};
+    const std::vector<std::array<std::string, 3>> refusals{
+        {"--name", "a-b", "as in a_b"}, {"--name", "wire", "is taken"}, {"--name", "Entity", "is taken"}};
     for (const auto& [flag, value, cause] : refusals) {
         const CliResult result = runCli({"export", model, "--backend", "verilog", flag, value, "--output", output});
         EXPECT_EQ(result.exitCode, 1);

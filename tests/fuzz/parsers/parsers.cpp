@@ -146,11 +146,11 @@ void readVendorReport(std::string_view text) {
 } // namespace
 
 std::span<const Parser> allParsers() {
-    static constexpr std::array parsers{
-        Parser{"type", readType},   Parser{"quantiser", readQuantiser}, Parser{"npy", readNpyFile},
-        Parser{"csv", readCsv},     Parser{"columns", readColumnList},  Parser{"config", readDesign},
-        Parser{"keras", readKeras}, Parser{"onnx", readOnnx, false},    Parser{"report", readVendorReport},
-        Parser{"budget", readBudget}};
+    static constexpr std::array parsers{Parser{"type", readType},           Parser{"quantiser", readQuantiser},
+                                        Parser{"npy", readNpyFile},         Parser{"csv", readCsv},
+                                        Parser{"columns", readColumnList},  Parser{"config", readDesign},
+                                        Parser{"keras", readKeras},         Parser{"onnx", readOnnx, false},
+                                        Parser{"report", readVendorReport}, Parser{"budget", readBudget}};
     return parsers;
 }
 

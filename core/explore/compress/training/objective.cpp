@@ -309,7 +309,8 @@ ScalarTerm Objective::distortion(const ScalarTerms& inputs, const ScalarTerms& o
         // Both errors count in proportion to the row's own score.
         const ScalarTerm error = errorOf(main_);
         const ScalarTerm inverse = make.target();
-        const ScalarTerm score = make.meanSquare(termsOf(main_), [&](int i) { return inputs[firstReconstructed_ + i]; });
+        const ScalarTerm score =
+            make.meanSquare(termsOf(main_), [&](int i) { return inputs[firstReconstructed_ + i]; });
         constexpr double errorWeight = 0.1;
         parts.push_back(builder.scaled(builder.product(error, inverse), errorWeight));
         parts.push_back(make.errorOfLogarithm(score, leastScore_, inverse));

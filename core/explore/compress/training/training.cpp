@@ -139,7 +139,8 @@ public:
 
     /// If the labels improve the network, it teaches in place of the float model.
     Classroom classroomFor(const ScalarNetwork& network, const Objective& objective, const Job& job) const {
-        if (const std::optional<RowTable> truth = objective.trueOutputs(rows_, realOutputs_); truth && task_.learnsTruth) {
+        if (const std::optional<RowTable> truth = objective.trueOutputs(rows_, realOutputs_);
+            truth && task_.learnsTruth) {
             const RowTable targets = objective.targetsFor(realInputs_, *truth, &realOutputs_);
             if (const auto better =
                     improvedByLabels(network, realInputs_, targets, stintWorkOf(task_), task_.seed, job)) {

@@ -66,7 +66,8 @@ TEST(RetrainedTrace, BlamesNoSaturationThatTheWeightsWereTrainedWith) {
         {2}, {denseLayer("hidden", identity, Tensor({2}, {0, 0})), denseLayer("out", identity, Tensor({2}, {0, 0}))}));
     const auto isBlamed = [&](Design design, Overflow overflow) {
         const FixedType narrow{4, 1, true, Rounding::Trn, overflow};
-        design.set(Scope::layer("hidden"), knobs::result, ElementTypes({narrow, {8, 4, true, Rounding::Trn, overflow}}));
+        design.set(Scope::layer("hidden"), knobs::result,
+                   ElementTypes({narrow, {8, 4, true, Rounding::Trn, overflow}}));
         const Trace trace = traceModel(*model, Evaluator(model).plan(design), {Array({2}, {3, 1, -2, 0.5, 0.5, 2})});
         const bool isFound = std::ranges::count(diagnose(*model, trace), Finding::Kind::Overflow, &Finding::kind) > 0;
         EXPECT_EQ(trace.overflowShare(1) > 0, isFound);

@@ -29,7 +29,8 @@ TEST(ExpectedRanking, LosesWhatThePairsOfRowsAreExpectedToLose) {
             lost += pair * (win(exact[i], exact[j]) - win(coarse[i], coarse[j]));
         }
     }
-    EXPECT_NEAR(ExpectedRanking(exact, {weights, exact}, {}).lossOf(coarse, descendingOrder(coarse)).value, lost / pairs, 1e-12);
+    EXPECT_NEAR(ExpectedRanking(exact, {weights, exact}, {}).lossOf(coarse, descendingOrder(coarse)).value,
+                lost / pairs, 1e-12);
 }
 
 TEST(ChanceModels, FindHowSureTheLabelsAllowAModelToBe) {

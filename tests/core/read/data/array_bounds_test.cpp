@@ -12,7 +12,10 @@ template <typename Real>
 Array zerosWith(Real value, std::size_t place) {
     const auto values = std::make_shared<std::vector<Real>>(11);
     values->at(place) = value;
-    return {{}, values->size(), sizeof(Real) == 4 ? Array::Element::Float32 : Array::Element::Float64, {values, values->data()}};
+    return {{},
+            values->size(),
+            sizeof(Real) == 4 ? Array::Element::Float32 : Array::Element::Float64,
+            {values, values->data()}};
 }
 
 template <typename Real>
