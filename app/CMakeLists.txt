@@ -17,7 +17,7 @@ target_link_libraries(lutra-calibrate PRIVATE lutra_calibration)
 
 if(LUTRA_WINDOW)
     lutra_library(window window USES lutra_graph_widgets lutra_design_widgets lutra_data_widgets
-        lutra_estimate_widgets lutra_diagnose_widgets lutra_explore_widgets lutra_code_widgets lutra_frame_widgets)
+        lutra_estimate_widgets lutra_diagnose_widgets lutra_explore_widgets lutra_code_widgets lutra_trigger_widgets lutra_frame_widgets)
     lutra_use_qt(lutra_window)
     file(GLOB_RECURSE bundled CONFIGURE_DEPENDS ../resources/examples/*.keras ../resources/examples/*.npy
         ../docs/*.md ../docs/*.png)

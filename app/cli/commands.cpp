@@ -6,6 +6,7 @@ namespace lutra::cli {
 Command inspectCommand();
 Command predictCommand();
 Command evaluateCommand();
+Command triggerCommand();
 Command estimateCommand();
 Command traceCommand();
 Command fitCommand();
@@ -31,6 +32,7 @@ std::vector<Command> allCommands() {
     commands.push_back(inspectCommand());
     commands.push_back(predictCommand());
     commands.push_back(evaluateCommand());
+    commands.push_back(triggerCommand());
     commands.push_back(estimateCommand());
     commands.push_back(traceCommand());
     commands.push_back(fitCommand());

@@ -9,6 +9,7 @@
 #include "app/window/report_controller.hpp"
 #include "app/window/score_controller.hpp"
 #include "app/window/shell.hpp"
+#include "app/window/trigger_controller.hpp"
 
 namespace lutra {
 
@@ -17,6 +18,7 @@ void installControllers(Shell& shell) {
     new DiagnoseController(shell);
     new FitController(shell);
     new ScoreController(shell);
+    new TriggerController(shell);
     new ExploreController(shell);
     new EstimateController(shell);
     auto* exports = new ExportController(shell);

@@ -2,7 +2,7 @@
 
 #include "app/window/shell.hpp"
 #include "core/model/anomaly_score.hpp"
-#include "core/workbench/anomaly_cut.hpp"
+#include "core/workbench/trigger.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QMenu>

@@ -36,6 +36,7 @@ ViewController::ViewController(Shell& shell, CommandBars& bars, WorkArea& workAr
     addTab(Shell::Tab::Diagnose, "showDiagnose", tr("Diagnose"), {.sideBar = true});
     addTab(Shell::Tab::Explore, "showExplore", tr("Explore"), {});
     addTab(Shell::Tab::Code, "showCode", tr("Code"), {.panels = true, .sideBar = true});
+    addTab(Shell::Tab::Trigger, "showTrigger", tr("Trigger"), {.sideBar = true});
     bars.addSeparator(Shell::Menu::View);
     bars.addLast(workArea.sideBarAction(), Shell::Menu::View);
     bars.addLast(workArea.panelsAction(), Shell::Menu::View);

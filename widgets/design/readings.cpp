@@ -159,6 +159,14 @@ Reading metricReading(const Metric& metric, const Evaluation& evaluation, const 
     const Score& exact = evaluation.floatScores.at(metric.id);
     reading.value = scoreText(metric, fixed.value);
     reading.toolTip += paragraph(QObject::tr("Emulated bit for bit on %1 samples.").arg(data.samples()));
+    if (std::ranges::any_of(evaluation.losses, [](const auto& each) { return isEfficiency(metricOf(each.first)); })) {
+        reading.toolTip +=
+            paragraph(QObject::tr("Efficiencies are at a background rate of %1, which the Trigger tab sets.")
+                          .arg(escaped(toString(data.workingPoint))));
+    }
+    if (isEfficiency(metric)) {
+        reading.aside = QObject::tr("at %1").arg(toQString(data.workingPoint.rateText(data.workingPoint.share)));
+    }
     if (comparesWithFloat(metric)) {
         reading.detail = QObject::tr("emulated, against float");
     } else {

@@ -29,12 +29,12 @@ InfluenceView::InfluenceView(QWidget* parent)
     showChosen();
 }
 
-void InfluenceView::setInfluences(const std::vector<Influence>& influences) {
+void InfluenceView::setInfluences(const std::vector<SettingInfluence>& influences) {
     // An open list is left alone while results come in.
-    if (!std::ranges::equal(influences, influences_, {}, &Influence::group, &Influence::group)) {
+    if (!std::ranges::equal(influences, influences_, {}, &SettingInfluence::group, &SettingInfluence::group)) {
         const QString chosen = group_->currentText();
         group_->clear();
-        for (const Influence& influence : influences) {
+        for (const SettingInfluence& influence : influences) {
             group_->addItem(toQString(influence.group));
         }
         group_->setCurrentText(chosen);
@@ -51,7 +51,7 @@ void InfluenceView::showChosen() {
         note_->setText(tr("No sweep or search has varied a setting over three or more of the listed results."));
         return;
     }
-    const Influence& influence = influences_[group_->currentIndex()];
+    const SettingInfluence& influence = influences_[group_->currentIndex()];
     table_->setTable(tableOf(influence));
     note_->setText(toQString(table_->table().note));
     for (int figure = 0; figure < sizeOf(influence.figures); ++figure) {

@@ -19,12 +19,12 @@ public:
     explicit InfluenceView(QWidget* parent = nullptr);
 
     /// The same group stays on show, if it is among them. Their table must outlive the next call.
-    void setInfluences(const std::vector<Influence>& influences);
+    void setInfluences(const std::vector<SettingInfluence>& influences);
 
 private:
     void showChosen();
 
-    std::vector<Influence> influences_;
+    std::vector<SettingInfluence> influences_;
     QComboBox* group_;
     TextTableView* table_;
     QLabel* note_;

@@ -86,6 +86,12 @@ void MarkLayer::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*optio
 QList<QLineF> MarkLayer::errorBars() const {
     QList<QLineF> bars;
     for (const PlotSeries& series : plot_.series) {
+        for (const QLineF& bar : series.bars) {
+            const auto from = scale_.toPlane(bar.p1());
+            if (const auto to = scale_.toPlane(bar.p2()); from && to) {
+                bars.append({scale_.toPixel(*from, area_), scale_.toPixel(*to, area_)});
+            }
+        }
         for (qsizetype i = 0; i < series.errors.size(); ++i) {
             const QPointF point = series.points[i];
             for (const QPointF reach : {QPointF(series.errors[i].x(), 0), QPointF(0, series.errors[i].y())}) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QColor>
+#include <QLineF>
 #include <QList>
 #include <QPointF>
 #include <QStringList>
@@ -57,6 +58,8 @@ struct PlotSeries {
     /// Optionally one for each point: a text beside it, and how far its error bar reaches each way. NaN draws none.
     QStringList labels;
     QList<QPointF> errors;
+    /// Further error bars, in the data's units, which need not be centred on a point.
+    QList<QLineF> bars;
     /// It marks the selection, and saved pictures leave it out.
     bool onScreenOnly = false;
 };

@@ -100,8 +100,7 @@ void printText(const Evaluation& evaluation, const DataSet& data, Console& conso
         hasEfficiency = hasEfficiency || metric->id.ends_with("efficiency");
     }
     console.print("{} samples; fixed point is emulated{}", data.samples(),
-                  hasEfficiency ? fmt::format("; efficiencies are at {:g}% background", 100 * data.workingPoint.share)
-                                : "");
+                  hasEfficiency ? "; efficiencies are at a background rate of " + toString(data.workingPoint) : "");
     console.printTable("lrrrrl", rows);
 }
 

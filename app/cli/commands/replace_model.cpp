@@ -1,4 +1,5 @@
 #include "app/cli/data_options.hpp"
+#include "app/cli/handover.hpp"
 #include "app/cli/project_options.hpp"
 #include "core/workbench/projects.hpp"
 #include "core/workbench/replacement_table.hpp"
@@ -60,7 +61,7 @@ ModelSource incomingModel(const Arguments& arguments, const Project& project) {
     if (const auto number = arguments.integer("--bring-back", firstModel, largestInt)) {
         return project.withModel(*number)->modelSource();
     }
-    return readModelSource(arguments.text("MODEL"), arguments.text("--weights"));
+    return modelSourceNamed(arguments.text("MODEL"), arguments);
 }
 
 Workbench openProjectBench(const Arguments& arguments) {

@@ -1,6 +1,7 @@
 #include "app/cli/data_options.hpp"
 #include "app/cli/handover.hpp"
 #include "app/cli/project_options.hpp"
+#include "app/cli/table_forms.hpp"
 #include "core/base/text.hpp"
 #include "core/explore/results/influence.hpp"
 #include "core/explore/results/result_text.hpp"
@@ -66,19 +67,6 @@ void printResultTable(const ResultTable& table, const std::vector<int>& rows, Co
     console.print("\n{}", describeFigures(table, rows));
 }
 
-bool asksForTalk(const Arguments& arguments) {
-    return arguments.has("--markdown") || arguments.has("--latex");
-}
-
-void printTextTable(const TextTable& table, const Arguments& arguments, Console& console) {
-    if (asksForTalk(arguments)) {
-        console.write(arguments.has("--latex") ? toLatex(table) : toMarkdown(table));
-    } else {
-        console.printTable(table.alignment, table.texts());
-        console.print("\n{}", table.note);
-    }
-}
-
 nlohmann::ordered_json jsonOf(const ResultTable& table, const std::vector<int>& rows) {
     auto list = nlohmann::ordered_json::array();
     for (const int row : rows) {
@@ -127,9 +115,9 @@ void printComparison(const Workbench& bench, const ResultSet& results, const Arg
     }
 }
 
-nlohmann::ordered_json jsonOf(const std::vector<Influence>& influences) {
+nlohmann::ordered_json jsonOf(const std::vector<SettingInfluence>& influences) {
     auto list = nlohmann::ordered_json::array();
-    for (const Influence& influence : influences) {
+    for (const SettingInfluence& influence : influences) {
         list.push_back({{"group", influence.group}, {"results", influence.rows}});
         for (std::size_t figure = 0; figure < influence.figures.size(); ++figure) {
             for (std::size_t setting = 0; setting < influence.settings.size(); ++setting) {
@@ -143,7 +131,7 @@ nlohmann::ordered_json jsonOf(const std::vector<Influence>& influences) {
 
 void printInfluences(const ResultSet& results, const std::vector<int>& rows, const Arguments& arguments,
                      Console& console) {
-    const std::vector<Influence> influences =
+    const std::vector<SettingInfluence> influences =
         influencesIn(results.table, results.table.comparable(rows), usualFigures(results.metric));
     if (arguments.has("--json")) {
         console.printJson(jsonOf(influences));
@@ -152,7 +140,7 @@ void printInfluences(const ResultSet& results, const std::vector<int>& rows, con
     if (influences.empty()) {
         console.print("No sweep or search has varied a setting over three or more of these results.");
     }
-    for (const Influence& influence : influences) {
+    for (const SettingInfluence& influence : influences) {
         console.write(&influence == influences.data() ? "" : "\n");
         printTextTable(tableOf(influence), arguments, console);
     }
@@ -198,14 +186,6 @@ std::vector<int> rowsToList(const ResultTable& table, const Arguments& arguments
         return rows;
     } catch (const Error& error) {
         throw UsageError(error.what());
-    }
-}
-
-void allowOneOf(const std::vector<std::string>& options, const Arguments& arguments) {
-    std::vector<std::string> given = options;
-    std::erase_if(given, [&](const std::string& option) { return !arguments.has(option); });
-    if (given.size() > 1) {
-        throw UsageError(fmt::format("give either {} or {}", given[0], given[1]));
     }
 }
 

@@ -93,6 +93,8 @@ class Request:
             return [self._metric_ids[value]]
         if isinstance(value, str | os.PathLike):
             return [os.fsdecode(value)]
+        if isinstance(value, Source):
+            return [self.model_named(value)]
         if isinstance(value, Mapping):
             return [word for key, each in value.items() for word in self._assignments(keyword, key, each)]
         if isinstance(value, Iterable):

@@ -38,6 +38,9 @@ class DesignKeywords(TypedDict, total=False):
     part: str | None
     clock: Amount | None
     backend: Literal["vitis", "vivado", "verilog"] | None
+    match: Literal["hls4ml"] | None
+    score: Literal["none", "mse", "mae", "squares"] | None
+    cut: Amount | None
     # {"cycles": 7, "fc1": {"reuse": 4}}
     set: Mapping[str, Any] | Names | None
     unlock: Names | None
@@ -54,6 +57,8 @@ class TruthKeywords(SampleKeywords, total=False):
     classes: Names | None
     scored_output: int | None
     event_weights: Data | None
+    file_label: str | Iterable[str | int] | None
+    file_weight: Amount | Iterable[Amount] | None
 
 
 class ScoringKeywords(TruthKeywords, total=False):
@@ -79,6 +84,13 @@ class PredictKeywords(RunKeywords, total=False):
 
 class EvaluateKeywords(ScoredRunKeywords, total=False):
     metric: Metrics | None
+
+
+class TriggerKeywords(ScoredRunKeywords, total=False):
+    rates: bool
+    # The name of a column, or one number for each sample.
+    turn_on: ArrayLike | FilePath | None
+    bins: int | str | Iterable[float] | None
 
 
 class EstimateKeywords(RunKeywords, total=False):
@@ -163,6 +175,13 @@ class ResultsKeywords(ScoringKeywords, ProjectKeywords, total=False):
     where: Names | None
     front: Names | None
     sort: str | None
+    compare: Names | None
+    influence: bool
+
+
+class ReplaceKeywords(TruthKeywords, total=False):
+    bring_back: int | None
+    without_data: bool
 
 
 class ReportsKeywords(ProjectKeywords, total=False):

@@ -108,6 +108,23 @@ class Model:
         """Scores the design and the float model."""
         return self._result(self._run("evaluate", keywords, input=x, labels=y))
 
+    @overload
+    def trigger(self, x: Data | None = None, y: Data | None = None, **keywords: Unpack[kw.TriggerKeywords]) -> Result: ...
+    @overload
+    def trigger(
+        self,
+        x: Data | None = None,
+        y: Data | None = None,
+        *,
+        markdown: bool = False,
+        latex: bool = False,
+        **keywords: Unpack[kw.TriggerKeywords],
+    ) -> str: ...
+    def trigger(self, x: Data | None = None, y: Data | None = None, **keywords: Any) -> Any:
+        """Gives thresholds, rates and efficiencies at the working point, and turn-on curves."""
+        answer = self._run("trigger", keywords, input=x, labels=y)
+        return answer.output if any(keywords.get(form) for form in TEXT_FORMS) else self._result(answer)
+
     def estimate(self, x: Data | None = None, **keywords: Unpack[kw.EstimateKeywords]) -> Result:
         """Gives the latency and the resources, for the types as they settle on `x` if that is given."""
         return self._result(self._run("estimate", keywords, input=x))
@@ -199,6 +216,8 @@ class Model:
         y: Data | None = None,
         *,
         csv: bool = False,
+        markdown: bool = False,
+        latex: bool = False,
         **keywords: Unpack[kw.ResultsKeywords],
     ) -> str: ...
     @overload
@@ -256,6 +275,30 @@ class Model:
     ) -> Result:
         """Writes a whole project to send, with its data embedded."""
         return self._result(self._run("pack", keywords, output=output, input=x, labels=y))
+
+    def replace_model(
+        self,
+        model: FilePath | bytes | Any = None,
+        x: Data | None = None,
+        y: Data | None = None,
+        *,
+        weights: FilePath | None = None,
+        example: Any = None,
+        **keywords: Unpack[kw.ReplaceKeywords],
+    ) -> Result:
+        """Saves the design, puts what `load` takes into the project, and scores the pinned designs again."""
+        if self.project is None:
+            raise _core.UsageError("replace_model needs a project; save() makes one")
+        incoming = None if model is None else open_source(model, weights, example)
+        if self._design._value is not None:
+            self.save()
+        answer = self._run("replace-model", keywords, model=incoming, input=x, labels=y)
+        self._reopen(self.project)
+        return self._result(answer)
+
+    def models(self, **keywords: Unpack[kw.ProjectKeywords]) -> list[dict[str, Any]]:
+        """Lists the models that a project holds."""
+        return list(self._run("models", keywords).json())
 
     def submit(self, **keywords: Unpack[kw.SubmitKeywords]) -> Any:
         """Synthesises designs of a project on a Slurm cluster, and returns the reports, or with `detach` the job."""

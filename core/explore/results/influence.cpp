@@ -93,8 +93,9 @@ bool variesInAll(const Column& column, const std::vector<int>& rows) {
            std::ranges::any_of(rows, [&](int row) { return column.values[row] != column.values[rows.front()]; });
 }
 
-Influence influenceIn(const ResultTable& table, const std::vector<int>& rows, const std::vector<std::string>& figures) {
-    Influence influence{.rows = sizeOf(rows)};
+SettingInfluence influenceIn(const ResultTable& table, const std::vector<int>& rows,
+                             const std::vector<std::string>& figures) {
+    SettingInfluence influence{.rows = sizeOf(rows)};
     for (const Column& column : table.columns()) {
         if (column.isSetting() && variesInAll(column, rows)) {
             influence.settings.push_back(&column);
@@ -121,23 +122,23 @@ std::string wholePercent(double share) {
 
 } // namespace
 
-std::vector<Influence> influencesIn(const ResultTable& table, const std::vector<int>& rows,
-                                    const std::vector<std::string>& figures) {
+std::vector<SettingInfluence> influencesIn(const ResultTable& table, const std::vector<int>& rows,
+                                           const std::vector<std::string>& figures) {
     std::map<RowId, std::vector<int>> groups;
     for (const int row : rows) {
         for (const RowId group : table.row(row).outcome.failed() ? std::vector<RowId>() : table.row(row).sweeps) {
             groups[group].push_back(row);
         }
     }
-    std::vector<Influence> influences;
+    std::vector<SettingInfluence> influences;
     for (const auto& [group, members] : groups) {
-        if (Influence influence = influenceIn(table, members, figures);
+        if (SettingInfluence influence = influenceIn(table, members, figures);
             members.size() >= leastRowsForInfluence && !influence.figures.empty()) {
             influence.group = table.captionOf(group);
             influences.push_back(std::move(influence));
         }
     }
-    std::ranges::stable_sort(influences, std::greater(), &Influence::rows);
+    std::ranges::stable_sort(influences, std::greater(), &SettingInfluence::rows);
     return influences;
 }
 
@@ -145,7 +146,7 @@ std::vector<std::string> usualFigures(const std::string& metric) {
     return {metric, "area", "latency", "ii", "lut", "dsp"};
 }
 
-std::string describe(const Influence& influence) {
+std::string describe(const SettingInfluence& influence) {
     std::vector<std::string> clauses;
     for (std::size_t figure = 0; figure < std::min<std::size_t>(influence.figures.size(), 3); ++figure) {
         const std::vector<double>& shares = influence.shares[figure];
@@ -165,7 +166,7 @@ std::string describe(const Influence& influence) {
     return fmt::format("{}: {}.", influence.group, join(clauses, "; "));
 }
 
-TextTable tableOf(const Influence& influence) {
+TextTable tableOf(const SettingInfluence& influence) {
     TextTable table{
         .headings = {"Setting"},
         .alignment = 'l' + std::string(influence.figures.size(), 'r'),

@@ -57,7 +57,7 @@ struct ResultView {
     std::vector<int> dimmedLines;
 
     /// Among the bright rows.
-    std::vector<Influence> influences;
+    std::vector<SettingInfluence> influences;
     /// The most that each metric may lose.
     MetricValues lossLimits;
 

@@ -13,7 +13,7 @@ import lutra
 
 COMMANDS = re.findall(r"^  ([a-z-]+) ", run_cli("--help").stdout, re.MULTILINE)
 # What Python has besides the options.
-OWN_KEYWORDS = {"self", "progress", "arrays", "metric"}
+OWN_KEYWORDS = {"self", "progress", "arrays", "metric", "example"}
 
 
 def options_of(command):
@@ -47,6 +47,8 @@ def test_each_command_and_option_has_a_typed_counterpart(command):
     name = command.replace("-", "_")
     verb = getattr(lutra.Model, name, None) or getattr(lutra, name)
     options, keywords = options_of(command), typed_keywords(verb)
+    # A model is replaced in its own project.
+    options -= {"project"} if command == "replace-model" else set()
     assert options - keywords == set(), "add these to app/python/lutra/keywords.py"
     assert keywords - options - OWN_KEYWORDS == set()
 

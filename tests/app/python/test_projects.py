@@ -167,3 +167,23 @@ def test_a_failing_metric_raises_its_own_error(model, x, y):
         model.evaluate(x, y, metric=accuracy)
     with pytest.raises(lutra.Error, match="has a metric named accuracy"):
         model.evaluate(x, y, metric=lutra.Metric(accuracy, higher_is_better=True))
+
+
+def test_a_retrained_model_replaces_the_projects_and_keeps_its_edits(model, x, y):
+    model.save("digits.lutra", x, y)
+    model.design.update(reuse=4)
+    retrained = ROOT / "tests/fixtures/projects/retrained.keras"
+    done = model.replace_model(retrained.read_bytes())
+    assert done["designs"][0]["after"]["auc"] == lutra.load(retrained).evaluate(x, y)["fixed"]["auc"]
+    assert model.estimate()["ii"] == 4
+    model.replace_model(bring_back=1)
+    assert [each["current"] for each in model.models()] == [True, False]
+
+
+def test_a_turn_on_curve_takes_a_column_from_memory(model, x, y):
+    brightness = x.reshape(len(x), -1).sum(axis=1)
+    edges = np.quantile(brightness, [0, 0.5, 1]).astype(float)
+    classes = y.argmax(axis=1) if y.ndim > 1 else y
+    for digit, signal in enumerate(model.trigger(x, y, turn_on=brightness, bins=edges)["signals"]):
+        counts = np.histogram(brightness[classes == digit], edges)[0]
+        assert [each["samples"] for each in signal["turn_on"]] == counts.tolist()

@@ -7,6 +7,9 @@
 #include "core/project/config/config_file.hpp"
 #include "tests/app/window/support/window_fixture.hpp"
 #include "widgets/explore/search_dialog.hpp"
+#include "widgets/explore/text_table_view.hpp"
+#include "widgets/frame/banner_stack.hpp"
+#include "widgets/plot/plot.hpp"
 
 #include <QComboBox>
 #include <QLabel>
@@ -33,6 +36,16 @@ protected:
         settle();
     }
 
+    void type(const char* field, const char* text) {
+        auto& edit = find<QLineEdit>(field);
+        edit.selectAll();
+        QTest::keyClicks(&edit, text);
+        QTest::keyClick(&edit, Qt::Key_Return);
+        settle();
+    }
+
+    const TextTable& thresholds() const { return find<TextTableView>("triggerTable").table(); }
+
     /// Empty until it shows.
     std::string card() const {
         std::string text;
@@ -46,8 +59,13 @@ protected:
 
     void openAtTheWorkingPoint() {
         openExample("anomaly-trigger");
-        document().setWorkingPoint(parseWorkingPoint("10 kHz of 40 MHz", {}));
-        settle();
+        run("showTrigger");
+        type("workingPoint", "10 kHz of 40");
+        EXPECT_THAT(errors(), HasSubstr("is no background rate"));
+        window->findChild<BannerStack*>()->clear();
+        type("workingPoint", "10 kHz of 40 MHz");
+        EXPECT_EQ(document().state().workingPoint, (WorkingPoint{0.00025, 40e6}));
+        EXPECT_EQ(thresholds().rows.at(3).at(6).text, "0.5270");
         // As scikit-learn has it, with the event weights.
         EXPECT_NEAR(floatEfficiency(), (0.982 + 0.527) / 2, 1e-6);
     }
@@ -108,6 +126,14 @@ protected:
         }
         EXPECT_NEAR(passing / background, atPoint.background.value, 1e-9);
         EXPECT_LE(passing / background, 10e3 / 40e6);
+        run("showTrigger");
+        type("turnOnBins", "0,40,80,400");
+        ASSERT_EQ(thresholds().rows.size(), 8U);
+        EXPECT_EQ(thresholds().rows[3][1].text, "design at its built-in cut");
+        EXPECT_EQ(thresholds().rows[3][4].text, thresholds().rows[1][4].text);
+        EXPECT_EQ(find<Plot>("turnOnPlot").plot().x.high, 400);
+        EXPECT_EQ(find<Plot>("ratePlot").plot().rules.front().level, 10e3);
+        type("turnOnBins", "12");
         if (const QString folder = qEnvironmentVariable("LUTRA_SCREENSHOTS"); !folder.isEmpty()) {
             QTest::qWait(500);
             settle();
@@ -128,6 +154,8 @@ protected:
         EXPECT_EQ(outcomeOf(evaluation()), outcome);
         ASSERT_TRUE(waitUntil([&] { return !card().empty(); }));
         EXPECT_EQ(card(), before);
+        EXPECT_EQ(find<QLineEdit>("workingPoint").text(), "10 kHz of 40 MHz");
+        EXPECT_TRUE(waitUntil([&] { return find<QLineEdit>("turnOnBins").text() == "12"; }));
     }
 
     void exportAndSimulate() {

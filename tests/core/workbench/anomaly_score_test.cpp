@@ -2,10 +2,10 @@
 
 #include "core/project/config/config_file.hpp"
 #include "core/project/store/project.hpp"
-#include "core/workbench/anomaly_cut.hpp"
 #include "core/workbench/exploring.hpp"
 #include "core/workbench/firmware.hpp"
 #include "core/workbench/projects.hpp"
+#include "core/workbench/trigger.hpp"
 #include "core/workbench/types.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/files.hpp"

@@ -25,19 +25,20 @@ Result madeUpPoint(RowId id, int a, int b, int c) {
     return result;
 }
 
-TEST(Influence, OfAGridIsTheMainEffectsOfAnAnalysisOfVariance) {
+TEST(SettingInfluence, OfAGridIsTheMainEffectsOfAnAnalysisOfVariance) {
     std::vector<Result> rows;
     for (int point = 0; point < 8; ++point) {
         rows.push_back(madeUpPoint(point + 1, point & 1 ? 1 : -1, point & 2 ? 1 : -1, point & 4 ? 1 : 2));
     }
     const auto results = madeUpSet(rows);
-    const Influence influence = influencesIn(results->table, results->table.filtered(), usualFigures("auc")).at(0);
+    const SettingInfluence influence =
+        influencesIn(results->table, results->table.filtered(), usualFigures("auc")).at(0);
     EXPECT_THAT(influence.shares.at(0), ElementsAre(DoubleNear(1 / 6.0, 1e-12), DoubleNear(4 / 6.0, 1e-12), 0));
     EXPECT_EQ(describe(influence), "Sweep 1: AUC depends on b (67%), a (17%); Area on c (100%); LUT on c (100%).");
     EXPECT_THAT(tableOf(influence).texts().back(), ElementsAre("Together, or other", "17%", "0%", "0%"));
 }
 
-TEST(Influence, ChanceCreditsNoIdleSettingOfARandomDraw) {
+TEST(SettingInfluence, ChanceCreditsNoIdleSettingOfARandomDraw) {
     std::mt19937 random(1);
     std::vector<Result> rows;
     for (RowId id = 1; id <= 40; ++id) {
@@ -50,9 +51,9 @@ TEST(Influence, ChanceCreditsNoIdleSettingOfARandomDraw) {
                 ElementsAre(DoubleNear(1, 1e-9), 0));
 }
 
-TEST(Influence, NeverPoolsSweepsAndLeavesOutFailures) {
+TEST(SettingInfluence, NeverPoolsSweepsAndLeavesOutFailures) {
     const auto results = sixResults();
-    const std::vector<Influence> influences = influencesIn(results->table, results->table.filtered(), {"auc"});
+    const std::vector<SettingInfluence> influences = influencesIn(results->table, results->table.filtered(), {"auc"});
     ASSERT_EQ(influences.size(), 1U);
     EXPECT_EQ(influences[0].rows, 3);
     EXPECT_THAT(influencesIn(results->table, {0, 1, 3}, {"auc"}), IsEmpty());

@@ -1,6 +1,7 @@
 // ROOT and Parquet, through the real uproot and pyarrow. make_tables.py says what the fixtures hold.
 
 #include "core/base/files.hpp"
+#include "core/read/data/columns/named_columns.hpp"
 #include "core/read/data/preview.hpp"
 #include "core/read/data/truth.hpp"
 #include "tests/support/errors.hpp"
@@ -36,6 +37,14 @@ std::vector<double> eventOf(const ColumnTable& table, std::size_t row, const cha
 
 std::string refusalOf(const ColumnTable& table, const char* columns, const std::optional<Shape>& wanted) {
     return errorOf([&] { table.read(table.parse(columns), wanted, {}); });
+}
+
+TEST(Tables, OfferTheirOtherColumnsAndTheFirstOfEachList) {
+    const DataSource source{.inputs = {{fixture("data/ttree.root"), "selected/events:met"}},
+                            .more = {{.inputs = {{fixture("data/events.parquet"), "met"}}}}};
+    EXPECT_THAT(columnNamesOf(source), ::testing::IsSupersetOf({"met", "weight", "pt[0]"}));
+    EXPECT_THAT(readNamedColumn(source, "pt[1]"), ElementsAre(0, 0, 21, 31, 0, 0, 0, 0, 21, 31, 0, 0));
+    EXPECT_THAT(errorOf([&] { readNamedColumn(source, "pt"); }), HasSubstr("as in pt[0]"));
 }
 
 TEST(Tables, GiveFlatColumnsAndArraysByNamesListsAndRanges) {
