@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/explore/results/pareto.hpp"
 #include "core/project/config/config_file.hpp"
+#include "core/project/store/records.hpp"
 #include "core/workbench/outputs.hpp"
 
 #include <pybind11/stl.h>

@@ -74,7 +74,7 @@ protected:
         const double plain = floatEfficiency();
         const std::int64_t latency = evaluation().estimate->hls.total.latency;
         run("score_mse");
-        ASSERT_EQ(document().model().outputShapes(), std::vector{Shape{1}});
+        ASSERT_EQ(document().model().outputShapes(), std::vector<Shape>(1, Shape{1}));
         EXPECT_NEAR(floatEfficiency(), plain, 1e-6);
         EXPECT_GT(evaluation().estimate->hls.total.latency, latency);
 

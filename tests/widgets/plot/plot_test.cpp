@@ -132,8 +132,7 @@ TEST_F(PlotTest, LongTickLabelsKeepClearOfEachOtherBesideAWideLegend) {
         data.series.append({.name = name, .points = {{0.947511, 0}, {0.947569, 1}}});
     }
     show(data);
-    const auto* axis =
-        qobject_cast<QCategoryAxis*>(plot.findChild<QChartView*>()->chart()->axes(Qt::Horizontal).front());
+    auto* axis = qobject_cast<QCategoryAxis*>(plot.findChild<QChartView*>()->chart()->axes(Qt::Horizontal).front());
     const QStringList labels = axis->categoriesLabels();
     ASSERT_GE(labels.size(), 2);
     const int gap = plot.positionOf({labels[1].toDouble(), 0}).x() - plot.positionOf({labels[0].toDouble(), 0}).x();

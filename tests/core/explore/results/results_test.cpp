@@ -72,7 +72,7 @@ TEST(ResultTable, MarksTheRowsOfAnotherEngineAndKeepsThemOffThisOnesFront) {
         return Result{.id = id, .outcome = {.metrics = {{"auc", auc}}}, .engine = engine};
     };
     const ResultTable table(shareRows({row(1, 0.5, 1), row(2, 0.5, engineVersion), row(3, 0.625, 1)}), {}, 0,
-                            FloatScore{"auc", 1, {{1, 0.75}}});
+                            FloatScore{"auc", 1, {{{firstModel, 1}, 0.75}}});
     EXPECT_THAT(table.filtered({.query = "status=outdated"}), ElementsAre(0, 2));
     EXPECT_THAT(toCsv(table, {0}), HasSubstr(",outdated,"));
     EXPECT_THAT(table.column("loss").values, ElementsAre(0.25, 0.5, 0.125));

@@ -156,7 +156,7 @@ TEST(StreamedVerilog, YosysCountsTheBlockRamsOfLongLines) {
     const Report report = readReport(synthesiseVerilog(folder.path(), {}));
     EXPECT_GT(counted.bram18, 0);
     EXPECT_EQ(report.total.figures.bram18, counted.bram18);
-    EXPECT_NEAR(report.total.figures.lut.value(), counted.lut, 0.15 * counted.lut);
+    EXPECT_LE(std::abs(report.total.figures.lut.value() - counted.lut), counted.lut * 15 / 100);
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include "core/run/reference/reference.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/random_models.hpp"
+#include "tests/support/small_models.hpp"
 
 #include <gtest/gtest.h>
 
