@@ -51,5 +51,7 @@ class Metric:
             "targets": targets,
             "float_output": float_output,
         }
+        if labels is not None and labels.shape[1:] == (1,):
+            labels = labels[:, 0]
         truth = next(values for values in (labels, targets, float_output) if values is not None)
         return float(self.function(truth, output, **{key: offered[key] for key in offered.keys() & self._parameters}))

@@ -10,6 +10,7 @@ if {[info exists ::env(LUTRA_STEPS)]} {
 open_project -reset vitis
 add_files firmware/network.cpp -cflags {-std=c++14 -DNDEBUG}
 add_files -tb tb_data
+set_top @TOP@
 # Under io_stream, LUTRA_PORTS=axi builds the top function that has ports for a DMA engine.
 if {[info exists ::env(LUTRA_PORTS)] && $::env(LUTRA_PORTS) eq "axi"} {
     add_files firmware/axi_ports.cpp -cflags {-std=c++14 -DNDEBUG}
@@ -17,7 +18,6 @@ if {[info exists ::env(LUTRA_PORTS)] && $::env(LUTRA_PORTS) eq "axi"} {
     set_top @TOP@_axi
 } else {
     add_files -tb testbench.cpp -cflags {-std=c++14 -DNDEBUG}
-    set_top @TOP@
 }
 open_solution -reset solution -flow_target vivado
 set_part {@PART@}

@@ -37,7 +37,8 @@ double Ladder::distortionFor(double aim) const {
     for (const Rung& rung : rungs_) {
         // The loss is only roughly in proportion to the distortion, so the rungs near the aim count most.
         constexpr double scatter = 0.3;
-        const double step = std::log(std::clamp(aim / rung.testedShare, 0.1, 3.0));
+        // A test that found next to no loss is not taken at its word.
+        const double step = std::log(std::clamp(aim / rung.testedShare, 0.1, std::max(3.0, aim / rung.aim)));
         const double weight = 1 / std::pow(scatter * scatter + step * step, 2);
         logarithms += weight * (std::log(rung.distortion()) + step);
         weights += weight;

@@ -11,6 +11,7 @@ struct Rung {
     TrainedDesign trained;
     /// What the design's test found, as a share of what is allowed.
     double testedShare = 0;
+    double aim = 1;
 
     /// What the thinning was steered to.
     double distortion() const { return thinning.bargain().distortion; }

@@ -205,7 +205,9 @@ private:
         parallelFor(rungs.size(), job.quiet(), [&](std::size_t climber, int worker) {
             const bool reports = worker == 0 && std::exchange(isFirstOnCaller, false);
             const Hash seed = Hasher().add("rung").add(task_.seed).add(ladder_.rungs().size() + climber).value();
-            rungs[climber] = (ladder_.*climb)(aimAt(turn * climbers + climber), seed, reports ? job : job.quiet());
+            const double aim = aimAt(turn * climbers + climber);
+            rungs[climber] = (ladder_.*climb)(aim, seed, reports ? job : job.quiet());
+            rungs[climber]->aim = aim;
         });
         for (std::optional<Rung>& rung : rungs) {
             const double share = test_(rung->trained);

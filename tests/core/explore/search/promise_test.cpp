@@ -25,6 +25,7 @@ const std::vector<Promise> promises{
     {"agreement", 0.005},
     {"pixel_accuracy", 0.005},
     {"miou", 0.005},
+    {"anomaly_auc", 0.002},
     {"anomaly_auc_mse", 0.002},
     {"anomaly_auc_mae", 0.002},
     {"anomaly_efficiency", 0.01},
@@ -39,7 +40,8 @@ const std::vector<Promise> promises{
 /// than its labels bear out, as sure, or surer.
 class MadeUpTask {
 public:
-    MadeUpTask(const Metric& metric, unsigned seed) : needs_(metric.needs), seed_(seed), random_(seed) {}
+    MadeUpTask(const Metric& metric, unsigned seed)
+        : needs_(metric.needs), givesScore_(metric.id == "anomaly_auc"), seed_(seed), random_(seed) {}
 
     std::shared_ptr<const Model> model() const {
         const Function scoring = outputs() == 1 ? Function::Sigmoid : Function::Softmax;
@@ -60,7 +62,7 @@ public:
         }
         DataSet data{.inputs = {Array(inputShape(), std::move(features))}};
         if (needs_ == AnomalyLabels) {
-            data.targets = data.inputs[0];
+            data.targets = givesScore_ ? std::nullopt : std::optional(data.inputs[0]);
             data.labels = labelsOf(Labels::Kind::Anomalies, {}, classes);
         } else if (classifies()) {
             const bool hasPixels = needs_ == PixelLabels;
@@ -87,7 +89,10 @@ private:
     Shape inputShape() const { return needs_ == Metric::Needs::PixelLabels ? Shape{pixels, 8} : Shape{8}; }
     int outputs() const {
         using enum Metric::Needs;
-        return needs_ == AnomalyLabels ? 8 : needs_ == ClassLabels && seed_ % 3 == 0 ? 1 : 3;
+        if (needs_ == AnomalyLabels) {
+            return givesScore_ ? 1 : 8;
+        }
+        return needs_ == ClassLabels && seed_ % 3 == 0 ? 1 : 3;
     }
 
     Model network(unsigned seed, Function last) const {
@@ -126,6 +131,7 @@ private:
     }
 
     Metric::Needs needs_;
+    bool givesScore_;
     unsigned seed_;
     std::mt19937 random_;
     std::normal_distribution<double> normal_;
@@ -165,7 +171,7 @@ TEST(SearchPromise, NinePicksInTenKeepTheLimitOnNewRows) {
             tight += loss > 0.25 ? 1 : 0;
         }
     }
-    EXPECT_GE(kept, 27);
+    EXPECT_GE(kept, 29);
     // A search that never left the widest design would keep every limit too.
     EXPECT_GE(tight, 10);
 }

@@ -81,14 +81,19 @@ TEST_F(SearchTest, HeldToHls4mlItFindsADesignThatItsConfigReproduces) {
 }
 
 TEST(SearchStructure, FoldsNormalisationsEitherWayButOnlyAsHls4mlDoesIfHeldToIt) {
-    const auto model =
-        std::make_shared<const Model>(Chain({6})
-                                          .batchNorm("first")
-                                          .dense("fc", 6)
-                                          .batchNorm("second")
-                                          .add("relu", layers::Identity(), Activation::of(Function::Relu))
-                                          .dense("out", 2)
-                                          .finish());
+    Model network = Chain({6})
+                        .batchNorm("first")
+                        .dense("fc", 6)
+                        .batchNorm("second")
+                        .add("relu", layers::Identity(), Activation::of(Function::Relu))
+                        .dense("out", 2)
+                        .finish();
+    // hls4ml goes by the names of Keras's classes.
+    const std::array kinds{"InputLayer", "BatchNormalization", "Dense", "BatchNormalization", "Activation", "Dense"};
+    for (std::size_t index = 0; index < kinds.size(); ++index) {
+        network.layers[index].kind = kinds[index];
+    }
+    const auto model = std::make_shared<const Model>(std::move(network));
     const Evaluator evaluator(model, DataSet{.inputs = normalInputs(*model, 256)});
     SearchGoal goal{.limits = {{"relative_error", 0.05}}, .effort = 0};
     const auto foldsOf = [&] {

@@ -185,8 +185,9 @@ TEST(Project, UsersNamesNeverReachTheScripts) {
         EXPECT_EQ(hostile.findFile(script)->content, harmless.findFile(script)->content);
     }
     EXPECT_THAT(hostile.findFile("README.md")->content, HasSubstr(R"(| \$(y) \| @TOP@ | `layer_y_TOP` |)"));
+    EXPECT_THAT(hostile.findFile("build.tcl")->content, HasSubstr("\nset_top x_exit_top\n"));
     EXPECT_THAT(hostile.findFile("build.tcl")->content,
-                HasSubstr("set_top x_exit_top\n}\nopen_solution -reset solution -flow_target vivado\n"
+                HasSubstr("}\nopen_solution -reset solution -flow_target vivado\n"
                           "set_part {xcvu13p-flga2577-2-e}\ncreate_clock -period 5\n"));
 
     Design design;

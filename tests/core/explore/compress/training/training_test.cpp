@@ -141,13 +141,13 @@ TEST(Training, ServesTheRowsThatWeighMost) {
         }
         weights.push_back(feature > 1.3 ? 1000 : 1);
     }
-    const auto errorAndPrice = [&] {
-        const TestedDesign result = test.run().front();
-        return test.errorOn(test.task.rows.taken(heavy).inputs, result.design) * result.price;
+    const auto heavyErrorOverUsual = [&] {
+        const Design design = test.run().front().design;
+        return test.errorOn(test.task.rows.taken(heavy).inputs, design) / test.errorOn(test.task.rows.inputs, design);
     };
-    const double unweighted = errorAndPrice();
+    const double unweighted = heavyErrorOverUsual();
     test.task.rows.eventWeights = Array({}, weights);
-    EXPECT_LT(errorAndPrice(), 0.7 * unweighted);
+    EXPECT_LT(heavyErrorOverUsual(), 0.7 * unweighted);
 }
 
 TEST(Training, NeedsNoScalingOfTheData) {
