@@ -64,6 +64,18 @@ QTableWidgetItem* putCell(QTableWidget* table, int row, int column, const QVaria
     return item;
 }
 
+/// Qt's own hint includes the stretch of the last column, and so would grow without end in a scroll area.
+int widthOfContents(const QTableWidget& table) {
+    const QAbstractItemView& view = table;
+    int width = 2 * table.frameWidth();
+    for (int column = 0; column < table.columnCount(); ++column) {
+        if (!table.isColumnHidden(column)) {
+            width += std::max(view.sizeHintForColumn(column), table.horizontalHeader()->sectionSizeHint(column));
+        }
+    }
+    return width;
+}
+
 } // namespace
 
 EstimatePanel::EstimatePanel(QWidget* parent)
@@ -80,8 +92,6 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     totals_->setFixedHeight(totals_->horizontalHeader()->sizeHint().height() + 2 * totals_->frameWidth() +
                             sizeOf(allFigures) * totals_->verticalHeader()->defaultSectionSize());
     totals_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    totals_->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
-    totals_->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
 
     layers_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     layers_->horizontalHeader()->setResizeContentsPrecision(-1);
@@ -247,6 +257,7 @@ void EstimatePanel::showTotals() {
         }
         ++row;
     }
+    totals_->setMinimumWidth(widthOfContents(*totals_));
 }
 
 void EstimatePanel::showLayers() {

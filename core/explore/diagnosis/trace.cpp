@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t mostPairs = 8192;
 /// Following a layer's error to the outputs costs a few blocks, so in a deep model only the largest are followed.
 constexpr std::size_t mostFollowed = 32;
+/// The blocks are dealt into so many sums, whatever the threads, so that even the last digits repeat.
+constexpr std::size_t mostShares = 32;
 
 /// A Tracer for each worker that turns up.
 class Tracers {
@@ -23,15 +25,7 @@ public:
         return tracers_[worker] ? *tracers_[worker] : tracers_[worker].emplace(prepared_);
     }
     std::size_t blocks() const { return prepared_.blocks(); }
-    Tally tally() const {
-        Tally sum = prepared_.tally();
-        for (const std::optional<Tracer>& tracer : tracers_) {
-            if (tracer) {
-                sum += tracer->tally();
-            }
-        }
-        return sum;
-    }
+    const Tally& emptyTally() const { return prepared_.tally(); }
 
 private:
     const Tracer& prepared_;
@@ -57,23 +51,33 @@ std::vector<Array> tracedInputs(const Model& model, std::vector<Array> inputs, c
     return inputs;
 }
 
-void traceBlocks(Trace& trace, Tracers& tracers, const Job& job) {
+Tally traceBlocks(Trace& trace, Tracers& tracers, const Job& job) {
     const std::size_t blocks = tracers.blocks();
     const std::size_t pairedBlocks = std::min<std::size_t>(blocks, 256);
     const std::size_t spacing = blocks / pairedBlocks;
     std::vector<std::vector<std::vector<LayerTrace::Pair>>> pairs(pairedBlocks);
-    parallelFor(blocks, job, [&](std::size_t block, int worker) {
-        if (block % spacing == 0 && block / spacing < pairedBlocks) {
-            pairs[block / spacing] = tracers[worker].trace(block, static_cast<int>(mostPairs / pairedBlocks));
-        } else {
-            tracers[worker].trace(block, 0);
+    std::vector<std::optional<Tally>> shares(std::min(blocks, mostShares));
+    parallelFor(shares.size(), job, [&](std::size_t share, int worker) {
+        for (std::size_t block = share; block < blocks; block += shares.size()) {
+            job.throwIfStopped();
+            if (block % spacing == 0 && block / spacing < pairedBlocks) {
+                pairs[block / spacing] = tracers[worker].trace(block, static_cast<int>(mostPairs / pairedBlocks));
+            } else {
+                tracers[worker].trace(block, 0);
+            }
         }
+        shares[share] = tracers[worker].exchangeTally(tracers.emptyTally());
     });
     for (const auto& ofBlock : pairs) {
         for (std::size_t layer = 0; layer < ofBlock.size(); ++layer) {
             std::ranges::copy(ofBlock[layer], std::back_inserter(trace.layers[layer].pairs));
         }
     }
+    Tally sum = tracers.emptyTally();
+    for (const std::optional<Tally>& share : shares) {
+        sum += share.value();
+    }
+    return sum;
 }
 
 void takeTally(Trace& trace, const Tally& tally, const TraceLayout& layout) {
@@ -253,8 +257,7 @@ Trace traceModel(const Model& model, std::shared_ptr<const Plan> plan, const std
     const TraceLayout layout(model, *trace.plan);
     const Tracer prepared(layout, traced, options);
     Tracers tracers(prepared, job);
-    traceBlocks(trace, tracers, job.part(0, 0.9));
-    const Tally tally = tracers.tally();
+    const Tally tally = traceBlocks(trace, tracers, job.part(0, 0.9));
     takeTally(trace, tally, layout);
     markWholeInputs(trace, traced);
     followErrors(trace, tally, layout, tracers, job.part(0.9, 1));

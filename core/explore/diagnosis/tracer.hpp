@@ -4,6 +4,8 @@
 #include "core/explore/diagnosis/trace_layout.hpp"
 #include "core/run/reference/float_trace.hpp"
 
+#include <utility>
+
 namespace lutra {
 
 /// The sums that a trace gathers over blocks of samples.
@@ -51,6 +53,8 @@ public:
     /// Adds a block to the tally, and gives about `pairsEach` of each layer's outputs.
     std::vector<std::vector<LayerTrace::Pair>> trace(std::size_t block, int pairsEach);
     const Tally& tally() const { return tally_; }
+    /// Gives the tally so far, and goes on with another.
+    Tally exchangeTally(Tally next) { return std::exchange(tally_, std::move(next)); }
 
     /// For each output of the model, what errors do to it in one block if all later layers run in float.
     struct Impact {

@@ -96,7 +96,8 @@ def test_a_trace_holds_the_arrays_that_the_command_writes(model, x):
     ours = {f"{kind}/{layer}": array for kind in ("float", "fixed") for layer, array in getattr(trace, kind).items()}
     np.testing.assert_equal(ours, dict(np.load("t.npz")))
     assert model.trace(x, arrays=False).fixed == {}
-    assert model.trace(x[:50], reference=trace.fixed)["output_error"] == 0
+    against_itself = model.trace(x[:50], reference=trace.fixed)
+    assert [layer["error"]["largest"] for layer in against_itself["layers"]] == [0, 0, 0, 0]
 
 
 def test_a_fit_is_the_design_that_the_command_writes(model, x):
@@ -147,6 +148,6 @@ def test_wrong_keywords_are_named(model, x):
 
 
 def test_notices_are_logged_and_kept(model, caplog):
-    notices = model.estimate(reuse=7).notices
+    notices = model.estimate(reuse=7, strategy="resource").notices
     assert any("reuse" in notice for notice in notices)
     assert caplog.messages == notices

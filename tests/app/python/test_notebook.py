@@ -9,7 +9,8 @@ from nbclient import NotebookClient
 import lutra
 
 
-def test_the_example_notebook_runs():
+def test_the_example_notebook_runs(monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
     folder = ROOT / "resources/examples"
     notebook = nbformat.read(folder / "digits.ipynb", as_version=4)
     NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}}).execute()

@@ -103,9 +103,12 @@ Rung Ladder::climbOn(double aim, std::uint64_t seed, const Job& job) const {
     }
     Thinning thinning = footing->thinning;
     thinning.reseed(seed);
-    for (int stint = 0; stint < furtherStints; ++stint) {
+    constexpr double longestUsualStep = 3;
+    const double steps = std::log(distortion / footing->distortion()) / std::log(longestUsualStep);
+    const int stints = static_cast<int>(furtherStints * std::clamp(steps, 1.0, 3.0));
+    for (int stint = 0; stint < stints; ++stint) {
         // The network keeps its shape, so it joins the schedule late.
-        const double progress = static_cast<double>(stint) / furtherStints;
+        const double progress = static_cast<double>(stint) / stints;
         thinning.stint(distortion, std::lerp(0.6, 1.0, progress), job);
         job.report(shareOfThinning * progress);
     }
