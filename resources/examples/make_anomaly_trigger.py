@@ -36,8 +36,8 @@ def background_momenta(random: np.random.Generator, energy: Floats) -> Floats:
     count = len(energy)
     shares = np.zeros((count, OBJECTS))
     shares[:, MISSING_ENERGY] = 0.3
-    shares[:, ELECTRONS] = [0.4, 0.2] * (random.random((count, 2)) < [0.5, 0.2])
-    shares[:, MUONS] = [0.15, 0.1] * (random.random((count, 2)) < [0.1, 0.02])
+    shares[:, ELECTRONS] = np.array([0.4, 0.2]) * (random.random((count, 2)) < [0.5, 0.2])
+    shares[:, MUONS] = np.array([0.15, 0.1]) * (random.random((count, 2)) < [0.1, 0.02])
     shares[:, JETS] = [1.0, 0.7, 0.35]
     return shares * energy[:, None] * random.lognormal(0, 0.2, shares.shape)
 
@@ -61,7 +61,7 @@ def digitised(random: np.random.Generator, momenta: Floats) -> Events:
     phi = np.round(random.normal(PHI_STEPS / 2, 8, pt.shape)) % PHI_STEPS
     phi[:, JETS.start] = 0
     objects = np.stack([pt, eta, phi], axis=-1) * (pt > 0)[..., None]
-    return objects.reshape(len(pt), -1).astype(np.int16)
+    return np.asarray(objects.reshape(len(pt), -1), np.int16)
 
 
 def autoencoder() -> keras.Model:

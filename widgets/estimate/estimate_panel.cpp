@@ -64,18 +64,6 @@ QTableWidgetItem* putCell(QTableWidget* table, int row, int column, const QVaria
     return item;
 }
 
-/// Qt's own hint includes the stretch of the last column, and so would grow without end in a scroll area.
-int widthOfContents(const QTableWidget& table) {
-    const QAbstractItemView& view = table;
-    int width = 2 * table.frameWidth();
-    for (int column = 0; column < table.columnCount(); ++column) {
-        if (!table.isColumnHidden(column)) {
-            width += std::max(view.sizeHintForColumn(column), table.horizontalHeader()->sectionSizeHint(column));
-        }
-    }
-    return width;
-}
-
 } // namespace
 
 EstimatePanel::EstimatePanel(QWidget* parent)
@@ -88,10 +76,12 @@ EstimatePanel::EstimatePanel(QWidget* parent)
 
     totals_->setSelectionMode(QAbstractItemView::NoSelection);
     totals_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    totals_->horizontalHeader()->setStretchLastSection(true);
     totals_->setFixedHeight(totals_->horizontalHeader()->sizeHint().height() + 2 * totals_->frameWidth() +
                             sizeOf(allFigures) * totals_->verticalHeader()->defaultSectionSize());
     totals_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // No column may stretch: the hint would follow it, and grow without end in the scroll area.
+    totals_->setSizeAdjustPolicy(QAbstractScrollArea::AdjustToContents);
+    totals_->setSizePolicy(QSizePolicy::Minimum, QSizePolicy::Fixed);
 
     layers_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     layers_->horizontalHeader()->setResizeContentsPrecision(-1);
@@ -121,7 +111,7 @@ EstimatePanel::EstimatePanel(QWidget* parent)
     auto* splitter = new QSplitter;
     splitter->addWidget(scroller);
     splitter->addWidget(details);
-    splitter->setSizes({4800, 5200});
+    splitter->setSizes({5100, 4900});
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -257,7 +247,6 @@ void EstimatePanel::showTotals() {
         }
         ++row;
     }
-    totals_->setMinimumWidth(widthOfContents(*totals_));
 }
 
 void EstimatePanel::showLayers() {

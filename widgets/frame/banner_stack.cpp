@@ -36,10 +36,11 @@ public:
         auto* row = new QHBoxLayout(this);
         row->setContentsMargins(14, 7, 6, 7);
         QLabel* label = plainLabel(opening(message));
-        label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        // A long path has nowhere to wrap, and must not widen the window.
+        // A long path has nowhere to wrap, and must not widen the banner.
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        // This comes after the policy, to which it adds that the height follows the width.
+        label->setWordWrap(true);
         row->addWidget(label, 1);
         if (label->text() != message) {
             connect(addButton(BannerStack::tr("Show all")), &QPushButton::clicked, this, [this] { showWhole(); });

@@ -109,7 +109,9 @@ class Model:
         return self._result(self._run("evaluate", keywords, input=x, labels=y))
 
     @overload
-    def trigger(self, x: Data | None = None, y: Data | None = None, **keywords: Unpack[kw.TriggerKeywords]) -> Result: ...
+    def trigger(
+        self, x: Data | None = None, y: Data | None = None, **keywords: Unpack[kw.TriggerKeywords]
+    ) -> Result: ...
     @overload
     def trigger(
         self,

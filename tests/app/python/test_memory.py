@@ -27,9 +27,9 @@ LAYOUTS = {
 }
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-def test_every_layout_gives_the_same_bits(model, x, layout):
-    np.testing.assert_array_equal(model.predict(LAYOUTS[layout](x)), model.predict(x))
+@pytest.mark.parametrize("arrange", LAYOUTS.values(), ids=list(LAYOUTS))
+def test_every_layout_gives_the_same_bits(model, x, arrange):
+    np.testing.assert_array_equal(model.predict(arrange(x)), model.predict(x))
 
 
 def test_rows_are_used_where_they_lie_and_then_let_go(model, x, y):

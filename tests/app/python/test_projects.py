@@ -160,7 +160,8 @@ def test_a_search_keeps_the_limit_on_an_own_metric(model, x, y):
 
 
 def test_a_failing_metric_raises_its_own_error(model, x, y):
-    broken = lutra.Metric(lambda truth, output: {}["missing"], higher_is_better=True)
+    scores = {"present": 1.0}
+    broken = lutra.Metric(lambda truth, output: scores["missing"], higher_is_better=True)
     with pytest.raises(KeyError, match="missing"):
         model.search(x, y, max_loss={broken: 0.1})
     with pytest.raises(TypeError, match="lutra.Metric"):

@@ -75,7 +75,7 @@ protected:
 
 TEST_F(Files, EachExampleOpensFromTheStartPageWithItsScores) {
     EXPECT_FALSE(find<QAction>("save").isEnabled());
-    ASSERT_EQ(cards("exampleCard").size(), 3);
+    ASSERT_EQ(cards("exampleCard").size(), 4);
     for (const auto& [index, accuracy] : {std::pair(0, 0.965), {1, 0.972}, {2, 0.940}}) {
         ASSERT_TRUE(find<StartPage>().isVisible());
         cards("exampleCard").at(index)->click();
@@ -85,6 +85,9 @@ TEST_F(Files, EachExampleOpensFromTheStartPageWithItsScores) {
         EXPECT_NEAR(document().evaluation().fixedScores.at("accuracy").value, accuracy, 0.01);
         trigger("close");
     }
+    cards("exampleCard").at(3)->click();
+    settle();
+    EXPECT_GT(document().evaluation().fixedScores.at("anomaly_auc_mse").value, 0.8);
 }
 
 TEST_F(Files, AllIsAsItWasAfterSavingQuittingAndReopening) {

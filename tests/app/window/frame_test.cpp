@@ -138,6 +138,7 @@ TEST_F(Frame, ABannerMovesNothingNotEvenTheOtherBanners) {
     QCoreApplication::processEvents();
     const QWidget& closing = *find<BannerStack>().findChildren<QWidget*>("dismiss").back();
     const QRect first = placeOf(closing);
+    EXPECT_GT(first.height(), 10);
     window->showNotices({"second", "and long"});
     QCoreApplication::processEvents();
     EXPECT_EQ(placeOf(find<WorkArea>()), before);

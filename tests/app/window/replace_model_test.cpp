@@ -14,6 +14,7 @@ protected:
     void replaceBy(std::string_view file) {
         prompts.paths = {fixture(file)};
         trigger("replaceModel");
+        settle();
     }
     bool showsRetrained() const { return document().model().find("hidden") != noLayer; }
 };
