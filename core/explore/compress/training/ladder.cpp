@@ -67,7 +67,7 @@ double Ladder::sound(const Thinning& thinning, double distortion, double aim, co
     Trainee copy = thinning.trainee();
     settleGrids(copy, thinning.bargain(), 1, job);
     const double share = task_.lossShare(student_.designOf(copy.network()), job.quiet());
-    constexpr double addedByRounding = 1.2;
+    constexpr double addedByRounding = 1.4;
     const double allowed = aim * copy.distortion() / addedByRounding / (std::isnan(share) ? HUGE_VAL : share);
     // Measures are noisy, so each corrects only so much of an error's logarithm.
     constexpr double trust = 0.7;
