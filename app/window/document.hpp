@@ -60,9 +60,9 @@ public:
     void store(Work work, Done done) {
         if (isOpen()) {
             storeQueue_.post([work = std::move(work), project = project()] { return work(*project); },
-                             [this, done = std::move(done), opening = openings_](auto result) {
+                             [this, done = std::move(done), opening = openings_](auto&& result) {
                                  if (opening == openings_) {
-                                     done(std::move(result));
+                                     done(std::forward<decltype(result)>(result));
                                  }
                              });
         }

@@ -14,13 +14,13 @@ module testbench (
 @BENCH_CONNECTIONS@
     );
 
-    integer sent = 0, first_in = 0, last_out = 0;
+    integer sent = 0, first_sent = 0, last_received = 0;
 
     task send;
         begin
             if (sent == SAMPLES) start_again(inputs);
 @BENCH_SEND@
-            if (sent == 0) first_in = cycle + 1;
+            if (sent == 0) first_sent = cycle + 1;
             sent = sent + 1;
         end
     endtask
@@ -38,9 +38,9 @@ module testbench (
             starts_line = 1'b1;
 @BENCH_RECEIVE@
             if (received < SAMPLES) $fwrite(outputs, "\n");
-            if (received == 0) latency = cycle - first_in;
-            else if (received <= SAMPLES && cycle - last_out > ii) ii = cycle - last_out;
-            last_out = cycle;
+            if (received == 0) latency = cycle - first_sent;
+            else if (received <= SAMPLES && cycle - last_received > ii) ii = cycle - last_received;
+            last_received = cycle;
             received = received + 1;
         end
     endtask

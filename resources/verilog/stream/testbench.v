@@ -38,7 +38,7 @@ module testbench (
     // The place in its stream of each element of the model file's layout.
     reg [31:0] order [0:INPUT_SIZE+OUTPUT_SIZE-1];
 
-    integer p, lane, sample, complete, first_in = -1, halfway = 0, quiet = 0;
+    integer p, lane, sample, complete, first_sent = -1, halfway = 0, quiet = 0;
     reg [BEAT+BITS-1:0] beat, wide;
     reg [31:0] dice = 1;
 
@@ -78,7 +78,7 @@ module testbench (
         reg goes;
         begin
             if (in_valid[p]) begin
-                if (first_in < 0) first_in = cycle;
+                if (first_sent < 0) first_sent = cycle;
                 passed[p] = passed[p] + 1;
                 quiet = 0;
             end
@@ -127,7 +127,7 @@ module testbench (
                     check(names[p], results[received*OUTPUT_SIZE+first[p]+order[INPUT_SIZE+first[p]+element]],
                           widths[p], fractions[p], are_signed[p]);
             if (received < SAMPLES) $fwrite(outputs, "\n");
-            if (received == 0) latency = cycle - first_in;
+            if (received == 0) latency = cycle - first_sent;
             received = received + 1;
             if (received == TIMED / 2) halfway = cycle;
             if (received == TIMED) ii = (cycle - halfway + TIMED / 2 - 1) / (TIMED / 2);

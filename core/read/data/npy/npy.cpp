@@ -127,7 +127,7 @@ std::vector<std::size_t> itemOffsets(const NpyHeader& header, const Shape& shape
     return offsets;
 }
 
-Sheet converted(const char* values, const NpyHeader& header, Shape shape) {
+Sheet converted(std::string_view values, const NpyHeader& header, Shape shape) {
     const std::vector<std::size_t> offsets = itemOffsets(header, shape);
     const std::size_t rows = header.shape.front();
     const std::size_t rowStride = header.fortranOrder ? 1 : offsets.size();
@@ -140,7 +140,7 @@ Sheet converted(const char* values, const NpyHeader& header, Shape shape) {
     numbers.reserve(rows * offsets.size() * header.fields.size());
     for (std::size_t row = 0; row < rows; ++row) {
         for (const std::size_t offset : offsets) {
-            const char* item = values + (row * rowStride + offset) * header.itemBytes;
+            const char* item = values.data() + (row * rowStride + offset) * header.itemBytes;
             for (int column = 0; column < sizeOf(header.fields); ++column) {
                 const NpyField& field = header.fields[column];
                 if (field.isText()) {
@@ -177,7 +177,7 @@ Sheet readNpyValues(const NpyHeader& header, const FileBytes& values) {
     if (auto view = viewInPlace(values, header, shape)) {
         return {.numbers = std::move(*view)};
     }
-    return converted(values.view.data(), header, shape);
+    return converted(values.view, header, shape);
 }
 
 std::string npyHeader(const Array& array) {

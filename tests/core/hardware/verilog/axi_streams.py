@@ -107,7 +107,8 @@ def main():
         build_dir=project / "cocotb",
         timescale=("1ns", "1ps"),
     )
-    environment = {"PROJECT": str(project), "COCOTB_LOG_LEVEL": "WARNING", "PYTHONDONTWRITEBYTECODE": "1"}
+    quiet = {"COCOTB_LOG_LEVEL": "ERROR", "PYTHONWARNINGS": "ignore::DeprecationWarning"}
+    environment = {"PROJECT": str(project), "PYTHONDONTWRITEBYTECODE": "1", **quiet}
     tests, failures = get_results(runner.test(Path(__file__).stem, "graph_top", extra_env=environment))
     print(f"{tests - failures} of {tests} passed")
     sys.exit(failures)

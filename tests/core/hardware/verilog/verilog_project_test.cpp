@@ -92,11 +92,13 @@ TEST(VerilogProject, AWrongBitALateValidBitOrAShortFileFailsTheSimulation) {
 TEST(VerilogProject, UsersNamesStayText) {
     Chain chain({2});
     for (const char* name : {"module", "a/b", "A_b", "2x", "größe", "*/ `define x\nendmodule", "$(y); exit",
-                             "verilator lint_off", "synthesis translate_off", "valid", "x_in", "@TOP@"}) {
+                             "verilator lint_off", "synthesis translate_off", "valid", "x_in", "@TOP@", "last"}) {
         chain.dense(name, 2);
     }
     Model model = chain.finish();
     model.name = "$(x]; exit)";
+    // The ports first_in and last_out must not meet the test bench's own names.
+    model.layers.front().name = "first";
     const FirmwareProject project = generateProject(model, forVerilog(inEightBits()));
     EXPECT_EQ(project.findLayer(2)->path, "rtl/x_exit_layer_a_b.v");
     EXPECT_EQ(project.findLayer(3)->path, "rtl/x_exit_layer_A_b_2.v");

@@ -238,7 +238,7 @@ TEST(Training, TakesEveryKindOfLayer) {
             double share = test.run().front().lossShare;
             if (share > 2 && !mayWrap) {
                 // The rows have wild outliers. Later designs learn from the first.
-                test.task.aims = {1, 1, 1};
+                test.task.aims.assign(5, 1);
                 share = test.run().back().lossShare;
             }
             EXPECT_LT(share, mayWrap ? HUGE_VAL : 2) << "seed " << seed;
