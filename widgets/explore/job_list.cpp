@@ -27,6 +27,7 @@ public:
         lines->setContentsMargins(8, 3, 4, 3);
         lines->setSpacing(2);
         lines->addLayout(layout_);
+        layout_->setSpacing(8);
         layout_->addWidget(title_);
         layout_->addWidget(status_, 1);
         layout_->addWidget(progress_);

@@ -10,6 +10,7 @@
 
 #include <QHeaderView>
 #include <QScopedValueRollback>
+#include <QTimer>
 
 #include <algorithm>
 #include <set>
@@ -212,6 +213,8 @@ void ResultList::choose(int row, bool toggle) {
             cell,
             QItemSelectionModel::Rows | (toggle ? QItemSelectionModel::Toggle : QItemSelectionModel::ClearAndSelect));
         scrollTo(cell);
+        // A card may open above the list just now, and take some of its room.
+        QTimer::singleShot(0, this, [this] { scrollTo(currentIndex()); });
     }
 }
 

@@ -63,6 +63,9 @@ void TextTableView::setTable(TextTable table) {
         }
     }
     resizeColumnsToContents();
+    for (int column = 0; column < columnCount(); ++column) {
+        setColumnWidth(column, columnWidth(column) + fontMetrics().averageCharWidth() * 2);
+    }
 }
 
 int TextTableView::wholeWidth() const {

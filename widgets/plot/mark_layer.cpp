@@ -71,37 +71,40 @@ void MarkLayer::refresh() {
 }
 
 void MarkLayer::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) {
-    const QList<QLineF> bars = errorBars();
     painter->save();
     painter->setClipRect(area_, Qt::IntersectClip);
-    painter->setPen(QPen(chart_.titleBrush(), 1));
-    for (const QLineF& bar : bars) {
-        const QPointF cap = bar.dx() == 0 ? QPointF(capReach, 0) : QPointF(0, capReach);
-        painter->drawLines({bar, {bar.p1() - cap, bar.p1() + cap}, {bar.p2() - cap, bar.p2() + cap}});
+    QList<QLineF> bars;
+    for (const PlotSeries& series : plot_.series) {
+        // Where every point has a bar, only the colour tells the series apart.
+        painter->setPen(QPen(series.bars.isEmpty() ? chart_.titleBrush() : QBrush(series.color), 1));
+        for (const QLineF& bar : errorBars(series)) {
+            const QPointF cap = bar.dx() == 0 ? QPointF(capReach, 0) : QPointF(0, capReach);
+            painter->drawLines({bar, {bar.p1() - cap, bar.p1() + cap}, {bar.p2() - cap, bar.p2() + cap}});
+            bars.append(bar);
+        }
     }
+    painter->setPen(QPen(chart_.titleBrush(), 1));
     paintLabels(*painter, bars);
     painter->restore();
 }
 
-QList<QLineF> MarkLayer::errorBars() const {
+QList<QLineF> MarkLayer::errorBars(const PlotSeries& series) const {
     QList<QLineF> bars;
-    for (const PlotSeries& series : plot_.series) {
-        for (const QLineF& bar : series.bars) {
-            const auto from = scale_.toPlane(bar.p1());
-            if (const auto to = scale_.toPlane(bar.p2()); from && to) {
-                bars.append({scale_.toPixel(*from, area_), scale_.toPixel(*to, area_)});
-            }
+    for (const QLineF& bar : series.bars) {
+        const auto from = scale_.toPlane(bar.p1());
+        if (const auto to = scale_.toPlane(bar.p2()); from && to) {
+            bars.append({scale_.toPixel(*from, area_), scale_.toPixel(*to, area_)});
         }
-        for (qsizetype i = 0; i < series.errors.size(); ++i) {
-            const QPointF point = series.points[i];
-            for (const QPointF reach : {QPointF(series.errors[i].x(), 0), QPointF(0, series.errors[i].y())}) {
-                const auto high = scale_.toPlane(point + reach);
-                if (high && reach.manhattanLength() > 0) {
-                    const QPointF edge = reach.x() > 0 ? QPointF(scale_.window.left(), high->y())
-                                                       : QPointF(high->x(), scale_.window.top());
-                    bars.append({scale_.toPixel(scale_.toPlane(point - reach).value_or(edge), area_),
-                                 scale_.toPixel(*high, area_)});
-                }
+    }
+    for (qsizetype i = 0; i < series.errors.size(); ++i) {
+        const QPointF point = series.points[i];
+        for (const QPointF reach : {QPointF(series.errors[i].x(), 0), QPointF(0, series.errors[i].y())}) {
+            const auto high = scale_.toPlane(point + reach);
+            if (high && reach.manhattanLength() > 0) {
+                const QPointF edge =
+                    reach.x() > 0 ? QPointF(scale_.window.left(), high->y()) : QPointF(high->x(), scale_.window.top());
+                bars.append({scale_.toPixel(scale_.toPlane(point - reach).value_or(edge), area_),
+                             scale_.toPixel(*high, area_)});
             }
         }
     }

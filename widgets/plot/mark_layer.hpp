@@ -27,7 +27,7 @@ public:
 
 private:
     /// Ends that a logarithmic axis cannot show lie on the plot's edge.
-    QList<QLineF> errorBars() const;
+    QList<QLineF> errorBars(const PlotSeries& series) const;
     QList<QPointF> obstacles(const QList<QLineF>& bars) const;
     void paintLabels(QPainter& painter, const QList<QLineF>& bars) const;
 

@@ -31,6 +31,10 @@ std::string remedyFor(const Sheet& sheet, const Shape& wanted) {
         return "; the samples must be on axis 0";
     }
     if (given.size() == 1 && given.front() > elementCount(wanted)) {
+        if (!sheet.columnNames.empty()) {
+            return fmt::format("; choose {} of the columns {}, as in {}:FIRST-LAST", wantedSize,
+                               excerpt(join(sheet.columnNames, ", ")), sheet.name);
+        }
         return fmt::format("; choose the columns, as in {}:1-{}", sheet.name, wantedSize);
     }
     return "";

@@ -177,6 +177,8 @@ TEST_F(Sources, ColumnsAreNotGuessed) {
     EXPECT_THAT(errorOf([&] { load(path, ""); }), HasSubstr("choose the columns"));
     EXPECT_THAT(errorOf([&] { load(path, path); }), HasSubstr("name the columns of the labels"));
     EXPECT_THAT(classesOf(load(path, path + ":4")), ElementsAre(0, 1));
+    EXPECT_THAT(errorOf([&] { load(file("named.csv", "w,a,b,c\n9,1,2,3\n9,4,5,6\n"), ""); }),
+                HasSubstr("choose 3 of the columns w, a, b, c"));
 }
 
 TEST_F(Sources, ClassNamesFollowTheGivenOrder) {
