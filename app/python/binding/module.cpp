@@ -53,8 +53,23 @@ Design withoutSetting(Design design, const std::string& layer, const std::string
     return design;
 }
 
-void saveDesign(const Design& design, const std::string& path) {
-    checkOutputFile(path, {});
+Design settledLike(Design design, const Design& other) {
+    design.settleLike(other);
+    return design;
+}
+
+std::vector<py::str> knobsOfLayer(const Design& design, const std::string& layer) {
+    std::vector<std::string> knobs;
+    for (const auto& [key, value] : design.entries()) {
+        if (key.scope == Scope::layer(layer)) {
+            knobs.push_back(key.knob);
+        }
+    }
+    return textsOf(knobs);
+}
+
+void saveDesign(const Design& design, const std::string& path, const Workbench& source) {
+    checkOutputFile(path, filesInUse(source));
     writeFileAtomically(path, toConfigText(design, syntaxOf(path)));
 }
 
@@ -130,12 +145,18 @@ void bindValues(py::module_& module) {
             WithoutGil())
         .def_property_readonly("is_project", [](const Workbench& bench) { return bench.project() != nullptr; })
         .def_property_readonly("notices", [](const Workbench& bench) { return textsOf(bench.model().notices); })
+        .def_property_readonly("design", [](const Workbench& bench) { return bench.design(); })
+        .def_property_readonly("model_number", [](const Workbench& bench) { return bench.state().model; })
+        .def_property_readonly("input_rank",
+                               [](const Workbench& bench) { return bench.model().inputShapes().front().size(); })
         .def_property_readonly("inputs", inputNamesOf);
     py::class_<Design>(module, "Design")
         .def_property_readonly("key", [](const Design& design) { return toHex(hashOf(design)); })
         .def_property_readonly("retrained", &Design::isRetrained)
         .def("text", [](const Design& design) { return textOf(toConfigText(design)); })
         .def("without", withoutSetting)
+        .def("settled_like", settledLike)
+        .def("knobs_of", knobsOfLayer)
         .def("save", saveDesign, WithoutGil());
     py::class_<OwnMetric, std::shared_ptr<OwnMetric>>(module, "OwnMetric")
         .def(py::init([](const std::string& name, bool higherIsBetter, const py::function& function) {
@@ -151,6 +172,9 @@ void bindHandover(py::module_& module) {
         .def_readwrite("source", &Handover::source)
         .def_readwrite("design", &Handover::design)
         .def_readwrite("wants_arrays", &Handover::wantsArrays)
+        .def_readwrite("project_model", &Handover::projectModel)
+        .def_readwrite("settled_rows", &Handover::settledRows)
+        .def_readonly("settled_design", &Handover::settledDesign)
         .def("add_array", [](Handover& self, const std::string& name, std::string header,
                              const py::array& values) { self.arrays[name] = heldArrayOf(std::move(header), values); })
         .def("add_config",

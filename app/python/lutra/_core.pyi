@@ -24,6 +24,9 @@ class Source:
     is_project: bool
     notices: list[str]
     inputs: list[str]
+    design: Design
+    model_number: int
+    input_rank: int
     @staticmethod
     def open(path: bytes, weights: bytes, /) -> Source: ...
     @staticmethod
@@ -34,7 +37,9 @@ class Design:
     retrained: bool
     def text(self) -> str: ...
     def without(self, layer: str, knob: str, /) -> Design: ...
-    def save(self, path: bytes, /) -> None: ...
+    def settled_like(self, other: Design, /) -> Design: ...
+    def knobs_of(self, layer: str, /) -> list[str]: ...
+    def save(self, path: bytes, source: Source, /) -> None: ...
 
 class OwnMetric:
     id: str
@@ -44,6 +49,9 @@ class Handover:
     source: Source | None
     design: Design | None
     wants_arrays: bool
+    project_model: int | None
+    settled_rows: int
+    settled_design: Design | None
     made_design: Design | None
     made_arrays: list[tuple[str, NDArray[Any]]]
     def add_array(self, name: str, npy_header: bytes, values: NDArray[Any], /) -> None: ...

@@ -25,12 +25,13 @@ OPTIONS = {command.name: {keyword_of(each): each for each in command.options} fo
 class Request:
     """The options of one command, with what passes in memory. `<keyword>` stands for that in options and messages."""
 
-    def __init__(self, command: str, input_names: Sequence[str] = ()) -> None:
+    def __init__(self, command: str, input_names: Sequence[str] = (), input_rank: int = 1) -> None:
         self.command = command
         self.options: dict[str, list[bytes]] = {}
         self.handover = _core.Handover()
         self._metric_ids: dict[Metric, str] = {}
         self._input_names = input_names
+        self._input_rank = input_rank
 
     def add(self, keyword: str, value: Any) -> None:
         declared = OPTIONS[self.command]
@@ -91,7 +92,7 @@ class Request:
                 self.handover.add_metric(declared)
                 self._metric_ids[value] = declared.id
             return [self._metric_ids[value]]
-        if isinstance(value, str | os.PathLike):
+        if isinstance(value, str | bytes | os.PathLike):
             return [os.fsdecode(value)]
         if isinstance(value, Source):
             return [self.model_named(value)]
@@ -111,7 +112,7 @@ class Request:
 
     def _array_words(self, keyword: str, value: Any) -> list[str]:
         if keyword == "input":
-            parts = _inputs_in(value, self._input_names)
+            parts = _inputs_in(value, self._input_names, self._input_rank)
         else:
             # A list holds labels or weights, unless x names several files and so needs as many of these.
             has_parts = len(self.options.get("--input", ())) > len(self._input_names)
@@ -132,13 +133,18 @@ class Request:
         return name
 
 
-def _inputs_in(x: Any, names: Sequence[str]) -> list[Any]:
+def _is_a_part(first: Any, rank: int) -> bool:
+    """Whether a list that starts so holds files or whole arrays, and not samples of this rank."""
+    return isinstance(first, str | os.PathLike) or getattr(first, "ndim", 0) > rank
+
+
+def _inputs_in(x: Any, names: Sequence[str], rank: int) -> list[Any]:
     """The arrays or files, as `--input` takes them."""
     if isinstance(x, Mapping):
         if set(x) != set(names):
             raise _core.UsageError(f"the model's inputs are {', '.join(names)}, but x has {', '.join(map(str, x))}")
         return [x[name] for name in names]
-    if isinstance(x, list | tuple) and x and (len(names) > 1 or isinstance(x[0], str | os.PathLike)):
+    if isinstance(x, list | tuple) and x and (len(names) > 1 or _is_a_part(x[0], rank)):
         return list(x)
     return [x]
 
@@ -150,8 +156,8 @@ def _as_array(name: str, value: Any) -> NDArray[Any]:
     try:
         array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value, order="C")
         if array.dtype.kind in "OT":
-            has_words = array.size == len(array) and all(isinstance(each, str) for each in array.flat)
-            array = np.array(array.tolist(), dtype=str) if has_words else array.astype(np.float64)
+            has_words = array.size == len(array) and all(isinstance(each, str | bytes) for each in array.flat)
+            array = np.array([os.fsdecode(each) for each in array.flat]) if has_words else array.astype(np.float64)
     except (TypeError, ValueError) as error:
         raise _core.Error(f"{name}: it is no array of numbers, and no list of class names: {error}") from None
     return array

@@ -21,9 +21,21 @@ class Source:
 
     name: str
     inputs: list[str]
+    # The axes of a sample of the first input.
+    input_rank: int
     notices: list[str]
     model: _core.Source | None
     project: Path | None
+    # What a project held when it was loaded.
+    saved_design: _core.Design | None = None
+    model_number: int | None = None
+
+    def opened(self) -> _core.Source:
+        return self.model or _core.Source.open(os.fsencode(self.project or ""), b"")
+
+    def is_as_loaded(self) -> bool:
+        """False once another program has saved another design in the project."""
+        return self.saved_design is None or self.opened().design.text() == self.saved_design.text()
 
 
 def open_source(model: Any, weights: str | os.PathLike[str] | None = None, example: Any = None) -> Source:
@@ -36,8 +48,17 @@ def open_source(model: Any, weights: str | os.PathLike[str] | None = None, examp
     if weights is not None and (opened.is_project or name == "<model>"):
         raise _core.UsageError("weights= is for a model in a JSON file")
     if opened.is_project:
-        return Source(name, opened.inputs, opened.notices, None, Path(name).absolute())
-    return Source(name, opened.inputs, opened.notices, opened, None)
+        return Source(
+            name,
+            opened.inputs,
+            opened.input_rank,
+            opened.notices,
+            None,
+            Path(name).absolute(),
+            opened.design,
+            opened.model_number,
+        )
+    return Source(name, opened.inputs, opened.input_rank, opened.notices, opened, None)
 
 
 def _files_of(model: Any, example: Any) -> Files:

@@ -18,6 +18,8 @@ from lutra.result import Result
 if TYPE_CHECKING:
     import pandas as pd
 
+# The keywords after which a call's settled types are those of another design.
+NUMERIC_KEYWORDS = ("config", "precision", "set", "score", "cut", "match", "unlock", "original_weights")
 # The keywords that ask for text in place of JSON.
 TEXT_FORMS = ("csv", "markdown", "latex")
 
@@ -72,6 +74,8 @@ class Design(Mapping[str, "LayerSettings"]):
     def update(self, **keywords: Unpack[DesignKeywords]) -> None:
         """Keeps what these keywords would do for one call."""
         self._adopt(self._inspect(keywords))
+        if keywords.get("config") is not None:
+            self._settled_rows = 0
 
     def copy(self) -> Design:
         return copy.copy(self)
@@ -88,13 +92,14 @@ class Design(Mapping[str, "LayerSettings"]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a config, as JSON or by its suffix as YAML."""
-        self._resolved().save(os.fsencode(path))
+        self._resolved().save(os.fsencode(path), self._source.opened())
 
     def _start_from(self, source: Source, value: _core.Design | None = None) -> None:
         self._source = source
         # None stands for the source's own.
         self._value = value
         self._inspected: _call.Answer | None = None
+        self._settled_rows = 0
 
     def _rows(self) -> list[dict[str, Any]]:
         return [{"layer": layer["name"], **_values_of(layer)} for layer in self._description()["layers"]]
@@ -125,13 +130,22 @@ class Design(Mapping[str, "LayerSettings"]):
         return answer
 
     def _adopt(self, answer: _call.Answer) -> None:
-        self._start_from(self._source, answer.handover.made_design)
+        self._value, self._inspected = answer.handover.made_design, None
+
+    def _keep_settled_types(self, answer: _call.Answer, keywords: Mapping[str, Any]) -> None:
+        """So that an export without data, or a prediction for one row, has the types that were scored."""
+        settled = answer.handover.settled_design
+        if settled is not None and all(keywords.get(keyword) is None for keyword in NUMERIC_KEYWORDS):
+            self._value, self._inspected = self._resolved().settled_like(settled), None
+            self._settled_rows = answer.handover.settled_rows
 
     def _request(self, command: str, keywords: Mapping[str, Any]) -> Request:
         """A command on this design."""
-        request = Request(command, self._source.inputs)
+        request = Request(command, self._source.inputs, self._source.input_rank)
         request.handover.source = self._source.model
-        request.handover.design = self._value
+        request.handover.design = self._value or self._source.saved_design
+        request.handover.project_model = self._source.model_number
+        request.handover.settled_rows = self._settled_rows if keywords.get("config") is None else 0
         for keyword, value in keywords.items():
             request.add(keyword, _config_for(request, value) if keyword == "config" else value)
         request.add_default("json", not any(keywords.get(form) for form in TEXT_FORMS))
@@ -159,7 +173,8 @@ class LayerSettings(MutableMapping[str, Any]):
         self._design.update(set={self._name: {knob: value}})
 
     def __delitem__(self, knob: str) -> None:
-        self.details(knob)
+        if knob not in self._design._resolved().knobs_of(self._name):
+            self.details(knob)
         reduced = Design(self._design._source, self._design._resolved().without(self._name, knob))
         self._design._adopt(reduced._inspect({}))
 
@@ -177,7 +192,7 @@ class LayerSettings(MutableMapping[str, Any]):
 
     def clear(self) -> None:
         """Takes away all of the layer's own settings."""
-        for knob in list(self):
+        for knob in self._design._resolved().knobs_of(self._name):
             del self[knob]
 
     def details(self, knob: str) -> dict[str, Any]:

@@ -177,6 +177,8 @@ class ResultsKeywords(ScoringKeywords, ProjectKeywords, total=False):
     sort: str | None
     compare: Names | None
     influence: bool
+    score: str | None
+    config: Any
 
 
 class ReplaceKeywords(TruthKeywords, total=False):

@@ -26,7 +26,7 @@ class Metric:
         self.function = function
         self.higher_is_better = higher_is_better
         self.name = name or re.sub(r"\W", "", getattr(function, "__name__", ""), flags=re.ASCII) or "own_metric"
-        self._parameters = set(inspect.signature(function).parameters)
+        self._parameters = set(list(inspect.signature(function).parameters)[2:])
 
     def __repr__(self) -> str:
         return f"<lutra.Metric {self.name}>"

@@ -6,7 +6,7 @@ import inspect
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -69,12 +69,15 @@ class Model:
 
     @property
     def design(self) -> Design:
-        """It can be edited in place, or set to anything that `config=` takes."""
+        """It can be edited in place, or set to anything that `config=` takes. None restores what the source has."""
         return self._design
 
     @design.setter
-    def design(self, config: FilePath | Mapping[str, Any]) -> None:
-        self._design.update(config=config)
+    def design(self, config: FilePath | Mapping[str, Any] | None) -> None:
+        if config is None:
+            self._design._start_from(self._source)
+        else:
+            self._design.update(config=config)
 
     @property
     def project(self) -> Path | None:
@@ -86,11 +89,26 @@ class Model:
         path: FilePath | None = None,
         x: Data | None = None,
         y: Data | None = None,
+        *,
+        overwrite: bool = False,
         **keywords: Unpack[kw.ScoredRunKeywords],
     ) -> None:
-        """Saves the design, and any data that is given, in the model's project or in a new one that becomes that."""
+        """Saves the design, and any data that is given, in the model's project or in a new one that becomes that.
+
+        `path` may also be a project that this model's sweeps or searches have filled. `overwrite` lets the design
+        replace one that another program has saved meanwhile.
+        """
         if path is None or (self.project is not None and Path(path).resolve() == self.project.resolve()):
+            if not (overwrite or self._source.is_as_loaded()):
+                raise _core.Error(
+                    f"{self.project}: another program has saved a design in it since it was loaded here; "
+                    "save under another name to keep both, or give overwrite=True"
+                )
             self._run("save", keywords, input=x, labels=y)
+        elif self._has_filled(Path(path)):
+            filled = Model(open_source(path))
+            filled._design._value = self._design._resolved()
+            filled.save(None, x, y, **keywords)
         else:
             self.pack(path, x, y, **keywords)
         self._reopen(path or self.project)
@@ -124,6 +142,9 @@ class Model:
     ) -> str: ...
     def trigger(self, x: Data | None = None, y: Data | None = None, **keywords: Any) -> Any:
         """Gives thresholds, rates and efficiencies at the working point, and turn-on curves."""
+        column = keywords.get("turn_on")
+        if isinstance(column, str) and column in getattr(x, "columns", ()):
+            keywords["turn_on"] = cast("pd.DataFrame", x)[column]
         answer = self._run("trigger", keywords, input=x, labels=y)
         return answer.output if any(keywords.get(form) for form in TEXT_FORMS) else self._result(answer)
 
@@ -183,24 +204,26 @@ class Model:
         Without a project, the designs are kept for `find_design` as long as this model is.
         """
         metrics = _own_metrics(keywords.pop("metric", None))
-        if not (keywords.get("project") or self.project or keywords.get("slurm")):
-            self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="lutra-")
-            keywords["project"] = Path(tempfile.mkdtemp(dir=self._scratch.name), "sweep.lutra")
+        keywords = keywords if keywords.get("slurm") else self._with_project(keywords)
         summary = self._result(self._run("sweep", keywords, input=x, labels=y))
         if keywords.get("dry_run"):
             return summary
         listed = {**_data_among(keywords), "project": summary["project"], "sweep": summary["sweep"]}
+        if summary.design.settings["score"] != "none":
+            listed["config"] = summary.design
         frame = self._results(x, y, metrics, listed)
         frame.attrs.update(summary)
         return frame
 
     def search(self, x: Data | None = None, y: Data | None = None, **keywords: Unpack[kw.SearchKeywords]) -> Result:
         """Finds the cheapest design that loses at most `max_loss`. That is the result's `design`."""
-        return self._result(self._run("search", keywords, input=x, labels=y))
+        stored = self._with_project(keywords) if keywords.get("front") else keywords
+        return self._result(self._run("search", stored, input=x, labels=y))
 
     def compress(self, x: Data | None = None, y: Data | None = None, **keywords: Unpack[kw.GoalKeywords]) -> Result:
         """Retrains a copy of the weights for far fewer LUTs. The result's `design` holds them."""
-        return self._result(self._run("compress", keywords, input=x, labels=y))
+        stored = self._with_project(keywords) if keywords.get("front") else keywords
+        return self._result(self._run("compress", stored, input=x, labels=y))
 
     @overload
     def results(
@@ -227,7 +250,9 @@ class Model:
         self, *, design: str, output: FilePath | None = None, **keywords: Unpack[kw.ProjectKeywords]
     ) -> Design: ...
     def results(self, x: Data | None = None, y: Data | None = None, **keywords: Any) -> Any:
-        """Lists a project's results, with a column for each `metric` of your own."""
+        """Lists the results of the model's project or latest sweep, with a column for each `metric` of your own."""
+        if not (keywords.get("project") or self.project) and self._projects:
+            keywords["project"] = self._projects[-1]
         if keywords.get("design"):
             return self._result(self._run("results", keywords, input=x, labels=y)).design
         if any(keywords.get(form) for form in TEXT_FORMS):
@@ -314,6 +339,16 @@ class Model:
     def _source(self) -> Source:
         return self._design._source
 
+    def _with_project(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """With a temporary one if there is no other, so that `find_design` has somewhere to look."""
+        if keywords.get("project") or self.project:
+            return dict(keywords)
+        self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="lutra-")
+        return {**keywords, "project": Path(tempfile.mkdtemp(dir=self._scratch.name), "results.lutra")}
+
+    def _has_filled(self, path: Path) -> bool:
+        return path.exists() and any(path.resolve() == project.resolve() for project in self._projects)
+
     def _reopen(self, project: FilePath | None) -> None:
         self._design._start_from(open_source(project))
 
@@ -322,9 +357,12 @@ class Model:
         progress = given.pop("progress", True)
         request = self._design._request(command, given)
         request.handover.wants_arrays = wants_arrays
-        if command in ("sweep", "search", "compress") and given.get("project"):
-            self._projects.append(Path(given["project"]).absolute())
-        answer = _call.run(request, progress=progress, said=self._source.notices)
+        try:
+            answer = _call.run(request, progress=progress, said=self._source.notices)
+        finally:
+            if command in ("sweep", "search", "compress") and Path(given.get("project") or "").is_file():
+                self._projects.append(Path(given["project"]).absolute())
+        self._design._keep_settled_types(answer, given)
         if answer.interrupted:
             raise _call.Interrupted(result=self._result(answer) if command in ("search", "compress") else None)
         return answer
@@ -346,13 +384,19 @@ class Model:
         frame = pd.DataFrame(self._run("results", keywords, input=x, labels=y).json())
         if not metrics or frame.empty:
             return frame
-        scored = frame["design"][frame["status"] != "failed"].unique()
         stored = Model(open_source(keywords.get("project") or self.project))
+        # Rows of other data or of an earlier model would get values that are not theirs.
+        is_current = frame["status"].isin(["ok", "outdated"])
+        if "model" in frame:
+            is_current &= frame["model"].str.startswith(f"{stored._source.model_number}:")
+        if not is_current.any():
+            return frame
+        scored = frame["design"][is_current].unique()
         values = stored._run("rescore", _data_among(keywords), input=x, labels=y, design=scored, metric=metrics).json()
         frame.attrs["higher_is_better"] = {}
         for metric, (name, by_design) in zip(metrics, values.items(), strict=True):
             column = f"own_{name}" if name in frame else name
-            frame[column] = frame["design"].map(by_design).astype(float)
+            frame[column] = frame["design"].map(by_design).astype(float).where(is_current)
             frame.attrs["higher_is_better"][column] = metric.higher_is_better
         return frame
 

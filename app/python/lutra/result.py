@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import copy
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import NDArray
 
@@ -24,6 +25,16 @@ class Result(dict[str, Any]):
     def __reduce__(self) -> tuple[type[dict[str, Any]], tuple[dict[str, Any]]]:
         """Only the JSON can go to another process."""
         return dict, (dict(self),)
+
+    def __copy__(self) -> Self:
+        twin = type(self)(self)
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = type(self)(copy.deepcopy(dict(self), memo))
+        twin.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return twin
 
     def _repr_html_(self) -> str:
         lists = {key: value for key, value in self.items() if _html.is_records(value)}
