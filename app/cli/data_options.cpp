@@ -55,12 +55,6 @@ std::vector<DataSource> listedParts(const Arguments& arguments, const Model& mod
     }
 }
 
-LabelChoices labelChoicesOf(const Arguments& arguments, const Workbench& bench) {
-    const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()));
-    return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt,
-            arraySourcesOf(arguments, "--event-weights")};
-}
-
 WorkingPoint workingPointOf(const Arguments& arguments, const WorkingPoint& present) {
     try {
         return arguments.has("--background-rate") ? parseWorkingPoint(arguments.text("--background-rate"), present)
@@ -115,6 +109,12 @@ Options truthOptions() {
     });
 }
 
+LabelChoices labelChoicesOf(const Arguments& arguments, const Workbench& bench) {
+    const auto output = arguments.integer("--scored-output", 1, static_cast<int>(bench.model().outputs.size()));
+    return {commaSeparated(arguments, "--classes"), output ? std::optional(*output - 1) : std::nullopt,
+            arraySourcesOf(arguments, "--event-weights")};
+}
+
 std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workbench& bench) {
     const bool hasFiles = arguments.has("--input");
     if (!hasFiles && (arguments.has("--labels") || arguments.has("--targets"))) {
@@ -141,15 +141,17 @@ std::optional<DataSource> dataSourceOf(const Arguments& arguments, const Workben
     return hasFiles ? withParts(data, listedParts(arguments, bench.model())) : data;
 }
 
-void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {
+Notices loadNamedOrSavedData(const Arguments& arguments, Workbench& bench, const Job& job) {
     const std::optional<DataSource> given = dataSourceOf(arguments, bench);
     bench.setWorkingPoint(workingPointOf(arguments, bench.state().workingPoint));
-    const Job job = console.job("Reading data");
-    console.notices(given ? bench.loadData(*given, job) : loadSavedData(bench, labelChoicesOf(arguments, bench), job));
+    return given ? bench.loadData(*given, job) : loadSavedData(bench, labelChoicesOf(arguments, bench), job);
+}
+
+void loadOptionalData(const Arguments& arguments, Workbench& bench, Console& console) {
+    console.notices(loadNamedOrSavedData(arguments, bench, console.job("Reading data")));
     allowOwnMetrics(bench, arguments);
     if (!arguments.has("--float")) {
-        const auto settle = arguments.has("--settle") ? settleTypesAgain : settleTypes;
-        console.notices(settle(bench, console.job("Settling the types")));
+        console.notices(settleAsAsked(bench, arguments, console.job("Settling the types")));
         handBack(bench.design(), arguments);
     }
 }

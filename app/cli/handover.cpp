@@ -1,6 +1,7 @@
 #include "app/cli/handover.hpp"
 
 #include "core/base/files.hpp"
+#include "core/workbench/types.hpp"
 
 namespace lutra::cli {
 
@@ -10,6 +11,10 @@ Workbench benchNamed(const Arguments& arguments, Workbench::Use use) {
                           ? *handover->source
                           : Workbench::open(arguments.text("SOURCE"), arguments.text("--weights"));
     bench.setUse(use);
+    if (handover != nullptr && handover->projectModel.value_or(bench.state().model) != bench.state().model) {
+        fail("{}: another program has replaced the project's model since it was loaded; load it again",
+             arguments.text("SOURCE"));
+    }
     if (handover != nullptr && handover->design) {
         bench.setDesign(*handover->design);
     }
@@ -43,6 +48,28 @@ void allowOwnMetrics(Workbench& bench, const Arguments& arguments) {
         data.ownMetrics = handover->metrics;
         bench.setData(DataSource(*bench.state().data), std::move(data), bench.state().dataHash);
     }
+}
+
+Notices settleAsAsked(Workbench& bench, const Arguments& arguments, const Job& job) {
+    Handover* handover = arguments.handover();
+    if (arguments.has("--settle")) {
+        return settleTypesAgain(bench, job);
+    }
+    if (handover == nullptr || !bench.data() || bench.state().data->inputs.empty()) {
+        return settleTypes(bench, job);
+    }
+    const bool isOutgrown = handover->settledRows > 0 && bench.data()->samples() > handover->settledRows;
+    if (isOutgrown) {
+        Design open = bench.design();
+        open.unsettle();
+        bench.setDesign(std::move(open));
+    }
+    const Notices line = settleTypes(bench, job);
+    if (isOutgrown || !line.empty()) {
+        handover->settledDesign = bench.design();
+        handover->settledRows = bench.data()->samples();
+    }
+    return line;
 }
 
 void handBack(const Design& design, const Arguments& arguments) {

@@ -19,7 +19,13 @@ struct Handover {
     std::map<std::string, ModelSource> models;
     std::vector<std::shared_ptr<const OwnMetric>> metrics;
     bool wantsArrays = false;
+    /// If SOURCE is a project, the model that it must still have.
+    std::optional<ModelNumber> projectModel;
+    /// The rows on which an earlier command has settled the design's types. A command with more settles them again.
+    std::size_t settledRows = 0;
 
+    /// The design with the types that this command has settled on `settledRows`, if they differ from the defaults'.
+    std::optional<Design> settledDesign;
     /// The design that the command made, or else the one that it worked on.
     std::optional<Design> madeDesign;
     std::vector<NamedArray> madeArrays;
@@ -34,6 +40,9 @@ ModelSource modelSourceNamed(const std::string& text, const Arguments& arguments
 
 /// Lets the bench's data allow the metrics that are handed over.
 void allowOwnMetrics(Workbench& bench, const Arguments& arguments);
+
+/// Settles the design's types on the bench's data, afresh with --settle.
+Notices settleAsAsked(Workbench& bench, const Arguments& arguments, const Job& job);
 
 /// Hands the design back, if there is a program to take it.
 void handBack(const Design& design, const Arguments& arguments);

@@ -114,6 +114,8 @@ void noteIdleAssignments(const std::set<Design::Key>& assigned, const Workbench&
     }
 }
 
+} // namespace
+
 void applyDesignOptions(const Arguments& arguments, Console& console, Workbench& bench) {
     if (arguments.has("--config")) {
         LoadedConfig config = configNamed(arguments.text("--config"), arguments, bench.model());
@@ -149,8 +151,6 @@ void applyDesignOptions(const Arguments& arguments, Console& console, Workbench&
     apply(false);
     noteIdleAssignments(assigned, bench, console);
 }
-
-} // namespace
 
 Options sourceOptions() {
     Options options{

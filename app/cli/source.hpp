@@ -13,5 +13,7 @@ Workbench openSource(const Arguments& arguments, Console& console, Workbench::Us
 
 /// What the design comes to for every layer. Passes on the notices of Plan and Schedule.
 std::vector<EffectiveSetting> effectiveSettings(const Workbench& bench, Console& console);
+/// Changes the design as those of the options of SOURCE say that are given.
+void applyDesignOptions(const Arguments& arguments, Console& console, Workbench& bench);
 
 } // namespace lutra::cli

@@ -1,6 +1,7 @@
 #include "core/workbench/comparing.hpp"
 
 #include "core/base/text.hpp"
+#include "core/explore/results/result_text.hpp"
 #include "core/project/store/project.hpp"
 #include "core/workbench/models.hpp"
 
@@ -32,12 +33,13 @@ std::vector<Contender> contendersOf(const Workbench& bench, const ResultTable& t
 
 int findResult(const ResultTable& table, const std::string& name) {
     const std::vector<int> all = table.filtered();
-    std::vector<std::string> titles;
-    for (const int row : all) {
-        titles.push_back(table.titleOf(row));
-    }
+    const std::vector<std::string> titles = titlesOf(table, all);
     std::vector<int> rows = all;
-    std::erase_if(rows, [&](int row) { return titles[row] != name; });
+    // A title may go on to say which model or sweep it is of.
+    std::erase_if(rows, [&](int row) {
+        return table.titleOf(row) != name && titles[row] != name &&
+               !(name.size() > table.titleOf(row).size() && titles[row].starts_with(name + ", "));
+    });
     if (rows.empty() && !name.empty()) {
         rows = all;
         std::erase_if(rows, [&](int row) { return !toHex(table.row(row).design).starts_with(name); });
@@ -46,7 +48,8 @@ int findResult(const ResultTable& table, const std::string& name) {
         fail("no result has the name or key '{}'{}", name, didYouMean(name, titles));
     }
     if (std::ranges::any_of(rows, [&](int row) { return table.row(row).design != table.row(rows.front()).design; })) {
-        fail("'{}' stands for several designs; give the key of one", name);
+        fail("'{}' stands for several designs; give the key of one, or a whole title such as '{}'", name,
+             titles[rows.back()]);
     }
     const std::vector<int> current = table.comparable(rows);
     return current.empty() ? rows.back() : current.back();

@@ -12,17 +12,19 @@ LoadedData tryData(const Model& model, const DataSource& source, const Job& job)
     return {source, std::move(data), hash};
 }
 
+DataSource withChoices(DataSource source, const LabelChoices& choices) {
+    source.classNames = choices.classNames.empty() ? source.classNames : choices.classNames;
+    source.output = choices.output ? choices.output : source.output;
+    return choices.eventWeights.empty() ? source : withEventWeights(source, choices.eventWeights);
+}
+
 Notices loadSavedData(Workbench& bench, const LabelChoices& choices, const Job& job) {
     ProjectState state = bench.state();
     if (!bench.project() || !state.data ||
         (choices.classNames.empty() && !choices.output && choices.eventWeights.empty())) {
         return bench.loadSavedData(job);
     }
-    state.data->classNames = choices.classNames.empty() ? state.data->classNames : choices.classNames;
-    state.data->output = choices.output ? choices.output : state.data->output;
-    if (!choices.eventWeights.empty()) {
-        state.data = withEventWeights(*state.data, choices.eventWeights);
-    }
+    state.data = withChoices(*state.data, choices);
     DataSet data = bench.project()->loadData(state, job);
     const Hash hash = data.hash();
     bench.setData(*state.data, std::move(data), hash);

@@ -22,6 +22,7 @@ struct LabelChoices {
     std::vector<ArraySource> eventWeights;
 };
 
+DataSource withChoices(DataSource source, const LabelChoices& choices);
 /// Workbench::loadSavedData, with the labels read by these choices.
 Notices loadSavedData(Workbench& bench, const LabelChoices& choices, const Job& job = {});
 

@@ -90,6 +90,10 @@ void Destination::adoptData(const ProjectState& wanted) {
         state.data = wanted.data;
         state.dataHash = wanted.dataHash;
         project_->save(state);
+    } else if (!isSame && addedScoreOf(state.design) != addedScoreOf(wanted.design) &&
+               (state.data == wanted.data || state.embedData)) {
+        notices_.emplace_back("the project's design has another anomaly score, so these results count as stale in it; "
+                              "give `results` the same --score to list them as current");
     } else if (!isSame) {
         notices_.emplace_back("the project keeps its own data, so these results count as stale in it; give `results` "
                               "the same data to list them as current");

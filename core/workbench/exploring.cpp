@@ -5,6 +5,7 @@
 #include "core/explore/results/pareto.hpp"
 #include "core/project/store/schema.hpp"
 #include "core/workbench/result_group.hpp"
+#include "core/workbench/trigger.hpp"
 #include "core/workbench/types.hpp"
 
 #include <algorithm>
@@ -138,6 +139,11 @@ SearchReport searchDesigns(const Workbench& bench, SearchGoal goal, Destination&
         report.notices.push_back(fmt::format("the estimates are corrected by {} imported report{}", goal.reports.size(),
                                              goal.reports.size() == 1 ? "" : "s"));
     }
+    if (report.best) {
+        Workbench best = bench;
+        best.setDesign(report.best->design);
+        std::ranges::move(cutNotices(best, {.threads = job.threads}), std::back_inserter(report.notices));
+    }
     if (report.best && destination.exists()) {
         if (!goal.wholeFront) {
             group.pinAsBest(report.best->design);
@@ -191,15 +197,18 @@ LossLimits latestLimits(const Project& project) {
 
 ResultSet resultsOf(const Workbench& bench, ResultTable::Rows rows) {
     const Metric* metric = bench.headlineMetric();
-    return resultSetOf(*bench.project(), std::move(rows), bench.state().scoringKey(),
-                       metric != nullptr ? metric->id : bench.state().headlineMetric, bench.comparisons());
+    ResultSet results = resultSetOf(*bench.project(), std::move(rows), bench.state().scoringKey(),
+                                    metric != nullptr ? metric->id : bench.state().headlineMetric, bench.comparisons());
+    results.workingPoint = bench.state().workingPoint;
+    return results;
 }
 
 std::vector<int> chosenRows(const ResultTable& table, const ResultQuery& query, Notices& notices) {
     std::vector<int> rows = table.filtered({.query = query.where});
     if (const auto stale = std::ranges::count_if(rows, [&](int row) { return table.isStale(row); }); stale > 0) {
-        notices.push_back(
-            fmt::format("{} results are stale: they were measured on other data, or at another working point", stale));
+        notices.push_back(fmt::format("{} results are stale: they were measured on other data, at another working "
+                                      "point or by another anomaly score",
+                                      stale));
     }
     if (const auto old = std::ranges::count_if(rows, [&](int row) { return table.isOutdated(row); }); old > 0) {
         notices.push_back(fmt::format("{} results are outdated: another version of Lutra made them, so they share no "

@@ -4,6 +4,7 @@
 #include "core/hardware/hls/vendor_tools.hpp"
 #include "core/hardware/verilog/project.hpp"
 #include "core/project/exported_project.hpp"
+#include "core/workbench/trigger.hpp"
 #include "core/workbench/types.hpp"
 
 #include <algorithm>
@@ -16,12 +17,13 @@ namespace {
 std::string describeSamples(const Workbench& bench) {
     const DataSet& data = bench.requireData();
     const bool isRandom = bench.state().data && bench.state().data->inputs.empty();
-    return fmt::format("{} {}samples", data.samples(), isRandom ? "seeded random " : data.labels ? "labelled " : "");
+    const char* kind = isRandom ? "seeded random " : data.labels ? "labelled " : "";
+    return fmt::format("{} {}samples{}", data.samples(), kind, data.eventWeights ? " with weights" : "");
 }
 
-std::vector<ExportWarning> wrapWarnings(const Workbench& bench, const Job& job) {
+std::vector<ExportWarning> asWarnings(Notices notices) {
     std::vector<ExportWarning> warnings;
-    for (std::string& notice : wrapNotices(bench, job)) {
+    for (std::string& notice : notices) {
         notice.front() = static_cast<char>(std::toupper(static_cast<unsigned char>(notice.front())));
         warnings.push_back({.message = std::move(notice)});
     }
@@ -35,15 +37,17 @@ ReadmeNotes scoreForExport(const Workbench& bench, Exported& exported, const Job
     const Scores& inFixed = exported.evaluation.fixedScores;
     ReadmeNotes notes{.scoredOn = describeSamples(bench)};
     for (const Metric* metric : metricsFor(*bench.data())) {
-        notes.scores.push_back({metric->label, inFloat.at(metric->id).value, inFixed.at(metric->id).value});
+        const std::string rate = isEfficiency(*metric) ? " at " + toString(bench.state().workingPoint) : "";
+        notes.scores.push_back({metric->label + rate, inFloat.at(metric->id).value, inFixed.at(metric->id).value});
     }
     const Metric& headline = *bench.headlineMetric();
     exported.score = fmt::format("{} on {}: {:#.4g}, against {:#.4g} in float", headline.label, notes.scoredOn,
                                  inFixed.at(headline.id).value, inFloat.at(headline.id).value);
-    for (const ExportWarning& warning : wrapWarnings(bench, job.part(0.6, 1))) {
+    for (const ExportWarning& warning : asWarnings(wrapNotices(bench, job.part(0.6, 1)))) {
         exported.warnings.push_back(warning);
         notes.wraps.push_back(warning.message);
     }
+    std::ranges::move(asWarnings(cutNotices(bench, job.quiet())), std::back_inserter(exported.warnings));
     return notes;
 }
 
@@ -132,7 +136,8 @@ Exported writeExport(const Workbench& bench, const fs::path& folder, const Firmw
 std::vector<ExportWarning> exportWarnings(const Workbench& bench, const Job& job) {
     std::vector<ExportWarning> warnings =
         hardwareWarnings(bench, bench.evaluator()->estimateOnly(bench.design(), job.quiet(), GraphEffort::Quick));
-    std::ranges::move(wrapWarnings(bench, job), std::back_inserter(warnings));
+    std::ranges::move(asWarnings(wrapNotices(bench, job)), std::back_inserter(warnings));
+    std::ranges::move(asWarnings(cutNotices(bench, job.quiet())), std::back_inserter(warnings));
     return warnings;
 }
 

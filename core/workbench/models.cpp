@@ -6,6 +6,7 @@
 #include "core/workbench/data.hpp"
 #include "core/workbench/following.hpp"
 #include "core/workbench/projects.hpp"
+#include "core/workbench/trigger.hpp"
 #include "core/workbench/types.hpp"
 
 #include <algorithm>
@@ -138,6 +139,7 @@ private:
             {"Current design", outcomeBefore(before, job.part(0, 0.5)), outcomeOn(after_, job.part(0.5, 1))});
         result_.floatBefore = hadData ? floatMetricsOn(before_, job.quiet()) : MetricValues();
         result_.floatAfter = floatMetricsOn(after_, job.quiet());
+        std::ranges::move(cutNotices(after_, job.quiet()), std::back_inserter(result_.notices));
     }
 
     void scorePin(const MarkedDesign& pin, const Job& job) {
@@ -168,7 +170,9 @@ private:
     }
 
     FollowedDesign follow(const Design& design) {
-        FollowedDesign next = followed(design, before_.model(), after_.model());
+        const bool lostScore = before_.model().score && !after_.model().score;
+        FollowedDesign next =
+            followed(lostScore ? scoredBy(design, "none", "") : design, before_.model(), after_.model());
         result_.unplaced.insert(next.unplaced.begin(), next.unplaced.end());
         return next;
     }
@@ -220,17 +224,29 @@ Replacement replaceModel(const Workbench& bench, const ModelSource& source, cons
     if (!bench.project()->clusterJobs().empty()) {
         fail("Slurm jobs are still at work with the present model; wait for them, or cancel them");
     }
+    Workbench carried = bench;
+    Notices notices;
+    try {
+        withScore(*model, bench.model().score);
+    } catch (const Error& error) {
+        notices.push_back(fmt::format("the anomaly score stays behind, and with it any cut: {}", error.what()));
+        ProjectState plain = bench.state();
+        plain.design = Design();
+        carried = Workbench(bench.project(), std::move(plain));
+    }
     std::optional<LoadedData> loaded;
     if (!options.withoutData && (options.data || bench.state().data)) {
         try {
-            loaded = dataFitting(withScore(*model, bench.model().score), bench,
+            loaded = dataFitting(withScore(*model, carried.model().score), bench,
                                  options.data ? *options.data : *bench.state().data, job.part(0, 0.1));
         } catch (const Error& error) {
             throw DataMisfit(fmt::format("the data cannot be used with {}: {}", name, error.what()));
         }
     }
-    const Workbench after = benchWith(bench, bench.project()->addModel(source, model), std::move(loaded));
-    return Replacer(bench, after).run(job.part(0.1, 1));
+    const Workbench after = benchWith(carried, bench.project()->addModel(source, model), std::move(loaded));
+    Replacement done = Replacer(bench, after).run(job.part(0.1, 1));
+    done.notices.insert(done.notices.begin(), notices.begin(), notices.end());
+    return done;
 }
 
 } // namespace lutra

@@ -57,6 +57,18 @@ double cutAtWorkingPoint(const Workbench& bench, const Job& job) {
     return threshold;
 }
 
+Notices cutNotices(const Workbench& bench, const Job& job) {
+    if (!bench.model().score || !bench.model().score->cut || !bench.data() || !bench.data()->labels) {
+        return {};
+    }
+    try {
+        const std::optional<std::string> excess = excessOfCut(reportTrigger(bench, job));
+        return excess ? Notices{*excess} : Notices();
+    } catch (const Error& error) {
+        return {fmt::format("the cut's rate could not be checked: {}", error.what())};
+    }
+}
+
 std::vector<std::string> turnOnColumns(const Workbench& bench, const Job& job) {
     constexpr long long mostInputsOffered = 256;
     const long long inputs = std::min(inputValuesOf(bench.requireData()), mostInputsOffered);

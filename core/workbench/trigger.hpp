@@ -12,6 +12,10 @@ TriggerReport reportTrigger(const Workbench& bench, const Job& job = {});
 /// single score.
 double cutAtWorkingPoint(const Workbench& bench, const Job& job = {});
 
+/// Says so if the design has a cut that passes more background than the working point allows. Needs no data or labels,
+/// and is empty without them.
+Notices cutNotices(const Workbench& bench, const Job& job = {});
+
 /// What to offer for a turn-on curve: the named columns of the data's files, and then the model's first inputs.
 std::vector<std::string> turnOnColumns(const Workbench& bench, const Job& job = {});
 

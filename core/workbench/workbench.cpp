@@ -104,11 +104,10 @@ void Workbench::setData(const DataSource& source, DataSet data, Hash hash) {
     state_.dataHash = hash;
 }
 
-void Workbench::useData(std::optional<DataSet> data, std::shared_ptr<const Model> model) {
+void Workbench::useData(std::optional<DataSet> data, const std::shared_ptr<const Model>& model) {
     const auto cacheBytes = use_ == Use::OneDesign ? std::optional<std::size_t>(0) : std::nullopt;
     evaluator_ = std::make_shared<const Evaluator>(
-        Evaluator(model ? std::move(model) : evaluator_->sharedModel(), std::move(data), cacheBytes),
-        state_.workingPoint);
+        Evaluator(model ? model : evaluator_->sharedModel(), std::move(data), cacheBytes), state_.workingPoint);
 }
 
 void Workbench::setWorkingPoint(const WorkingPoint& point) {

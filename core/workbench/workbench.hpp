@@ -76,7 +76,7 @@ public:
     const DataSet& requireData() const;
 
 private:
-    void useData(std::optional<DataSet> data, std::shared_ptr<const Model> model = {});
+    void useData(std::optional<DataSet> data, const std::shared_ptr<const Model>& model = {});
 
     /// Null where the project holds them.
     std::shared_ptr<const ModelSource> files_;

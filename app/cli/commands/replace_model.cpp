@@ -75,9 +75,12 @@ void replaceProjectModel(const Arguments& arguments, Console& console) {
     }
     Workbench bench = openProjectBench(arguments);
     const ModelSource source = incomingModel(arguments, *bench.project());
-    const ReplaceOptions options{dataSourceOf(arguments, bench), arguments.has("--without-data")};
+    ReplaceOptions options{dataSourceOf(arguments, bench), arguments.has("--without-data")};
     if (options.data && options.withoutData) {
         throw UsageError("give either data or --without-data");
+    }
+    if (!options.data && bench.state().data) {
+        options.data = withChoices(*bench.state().data, labelChoicesOf(arguments, bench));
     }
     try {
         console.notices(options.withoutData ? Notices() : bench.loadSavedData(console.job("Reading data")));

@@ -157,18 +157,26 @@ std::vector<Result> storedResults(const Project& project, const Arguments& argum
     return results;
 }
 
-/// Results are current if they were measured on the data that the options name, or else on the project's.
+Options dataOptionsOfResults() {
+    Options data = inputOptions() + truthOptions();
+    std::erase_if(data, [](const Option& option) { return option.name == "--settle"; });
+    return data;
+}
+
+/// Results are current if they were scored as the options say, or else as the project does.
 Workbench benchWithData(const Arguments& arguments, Console& console) {
     Workbench bench = Workbench::open(arguments.text("PROJECT"));
-    const Job job = console.job("Checking the data");
-    if (const std::optional<DataSource> given = dataSourceOf(arguments, bench)) {
-        console.notices(bench.loadData(*given, job));
-    } else {
-        try {
-            bench.loadSavedData(job);
-        } catch (const Error& error) {
-            console.notice(fmt::format("whether the results are stale cannot be checked: {}", error.what()));
+    applyDesignOptions(arguments, console, bench);
+    const bool namesData =
+        std::ranges::any_of(dataOptionsOfResults(), [&](const Option& option) { return arguments.has(option.name); });
+    try {
+        const Notices notices = loadNamedOrSavedData(arguments, bench, console.job("Checking the data"));
+        console.notices(namesData ? notices : Notices());
+    } catch (const Error& error) {
+        if (namesData) {
+            throw;
         }
+        console.notice(fmt::format("whether the results are stale cannot be checked: {}", error.what()));
     }
     return bench;
 }
@@ -220,8 +228,6 @@ void results(const Arguments& arguments, Console& console) {
 } // namespace
 
 Command resultsCommand() {
-    Options data = inputOptions() + truthOptions();
-    std::erase_if(data, [](const Option& option) { return option.name == "--settle"; });
     return {.name = "results",
             .summary = "List the results that a project holds",
             .example = "lutra-cli results p.lutra --where 'auc>0.94' --front auc,area",
@@ -241,9 +247,11 @@ Command resultsCommand() {
                                {"--sweep", "N", "Keep the rows of the sweep or search of this number"},
                                {"--front", "A,B,...", "Keep the Pareto front over these columns"},
                                {"--sort", "COLUMN", "Put the best in this column first"},
+                               {"--score", "mse|mae|squares", "Results with this anomaly score count as current"},
+                               {"--config", "FILE", "Results with this design's anomaly score count as current"},
                                {"--design", "NAME", "Print this design, by name or key, as a file for --config"},
                                {"--output", "FILE", "Write that design to a file"}} +
-                       data,
+                       dataOptionsOfResults(),
             .run = results};
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lutra {
 namespace {
@@ -36,6 +37,16 @@ double sharedAtTheTop(const std::vector<std::uint32_t>& one, const std::vector<s
     }
     const auto shared = std::count_if(other.begin(), other.begin() + rows, [&](auto row) { return isAtTheTop[row]; });
     return static_cast<double>(shared) / rows;
+}
+
+/// How many rows lie above the threshold that this share of the weight passes. Without weights, each row has the same.
+int rowsAtTheTop(const std::vector<std::uint32_t>& ranking, std::span<const double> weights, double share) {
+    if (weights.empty()) {
+        return static_cast<int>(std::lround(share * static_cast<double>(ranking.size())));
+    }
+    double left = share * std::reduce(weights.begin(), weights.end());
+    const auto isBeyond = [&](std::uint32_t row) { return (left -= weights[row]) < 0; };
+    return static_cast<int>(std::ranges::find_if(ranking, isBeyond) - ranking.begin());
 }
 
 std::string tailText(const Departures::Tail& tail, bool ranksAnomalies) {
@@ -73,19 +84,21 @@ std::vector<std::vector<std::uint32_t>> rankingsOf(const Array& outputs, const s
 }
 
 Departures departuresOf(const Array& inFloat, const Array& inFixed, std::span<const std::size_t> rows,
-                        const std::optional<Array>& reconstructed, double rate) {
+                        const std::optional<Array>& reconstructed, double rate, std::span<const double> weights) {
     Departures departures{.rows = departingRows(inFloat, inFixed, rows), .ranksAnomalies = reconstructed.has_value()};
     const auto floatRankings = rankingsOf(inFloat, reconstructed);
     const auto fixedRankings = rankingsOf(inFixed, reconstructed);
     for (const double share : rate < wideTail ? std::vector{wideTail, rate} : std::vector{rate}) {
-        Departures::Tail tail{.share = share,
-                              .rows = static_cast<int>(std::lround(share * static_cast<double>(rows.size()))),
-                              .leastKept = 1};
+        std::vector<int> counts;
+        for (const std::vector<std::uint32_t>& ranking : floatRankings) {
+            counts.push_back(rowsAtTheTop(ranking, weights, share));
+        }
+        Departures::Tail tail{.share = share, .rows = std::ranges::min(counts), .leastKept = 1};
         if (tail.rows == 0) {
             continue;
         }
         for (int score = 0; score < sizeOf(floatRankings); ++score) {
-            const double kept = sharedAtTheTop(floatRankings[score], fixedRankings[score], tail.rows);
+            const double kept = sharedAtTheTop(floatRankings[score], fixedRankings[score], counts[score]);
             tail.kept += kept / sizeOf(floatRankings);
             tail.leastScore = kept < tail.leastKept ? score : tail.leastScore;
             tail.leastKept = std::min(kept, tail.leastKept);

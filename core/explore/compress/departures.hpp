@@ -34,12 +34,10 @@ struct Departures {
     bool ranksAnomalies = false;
 };
 
-/// Each row's mean squared difference between two arrays of one size.
-
 /// `rows` gives the number of each row in the user's data. With `reconstructed`, which is what the output should be,
-/// the tails are those of the anomaly score. `rate` is the share of the narrowest tail.
+/// the tails are those of the anomaly score. `rate` is the narrowest tail's share of the rows, or of their `weights`.
 Departures departuresOf(const Array& inFloat, const Array& inFixed, std::span<const std::size_t> rows,
-                        const std::optional<Array>& reconstructed, double rate);
+                        const std::optional<Array>& reconstructed, double rate, std::span<const double> weights = {});
 
 /// A line for each tail, and one for each row.
 std::string describe(const Departures& departures);

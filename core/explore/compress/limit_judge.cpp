@@ -138,9 +138,9 @@ LimitJudge::LimitJudge(const Evaluator& evaluator, const CompressionGoal& goal, 
       fitted_(dealingOrder(*all_.data(), goal.seed)) {
     const auto forTail =
         static_cast<std::size_t>(limitsAnEfficiency() ? wantedBeyondThreshold / all_.data()->workingPoint.share : 0);
-    heldOut_ = dealOut(fitted_, std::min(fitted_.size() / 2, std::max(mostConfirmingRows, forTail)));
+    heldOut_ = dealOut(*all_.data(), fitted_, std::min(fitted_.size() / 2, std::max(mostConfirmingRows, forTail)), 0.5);
     std::vector<std::size_t> rows = fitted_;
-    steering_ = dealOut(rows, mostSteeringRows);
+    steering_ = dealOut(*all_.data(), rows, mostSteeringRows, 1);
     for (std::size_t i = 0; i < metrics_.size(); ++i) {
         gauges_.emplace_back(*this, *metrics_[i], goal.limits[i].loss, job);
     }
@@ -278,8 +278,15 @@ double LimitJudge::shareOf(const std::vector<CheckedLoss>& losses) const {
 Departures LimitJudge::departures(const Design& design, const Job& job) const {
     const Evaluator& heldOut = gauges_.front().heldOut.evaluator();
     const DataSet& data = *heldOut.data();
+    std::vector<double> weights(data.weights().begin(), data.weights().end());
+    if (data.labels && data.labels->kind == Labels::Kind::Anomalies) {
+        // The working point is a share of the background alone.
+        weights.resize(data.samples(), 1);
+        std::ranges::transform(weights, data.labels->indices(), weights.begin(),
+                               [](double weight, std::int32_t label) { return label == 0 ? weight : 0; });
+    }
     return departuresOf(heldOut.floatOutputs(job)[data.output], heldOut.fixedOutputs(design, job)[data.output],
-                        heldOut_, reconstructedIn(heldOut.model(), data), data.workingPoint.share);
+                        heldOut_, reconstructedIn(heldOut.model(), data), data.workingPoint.share, weights);
 }
 
 } // namespace lutra

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/explore/results/result_table.hpp"
+#include "core/read/data/working_point.hpp"
 
 namespace lutra {
 
@@ -18,6 +19,8 @@ struct ResultSet {
     std::map<ModelNumber, MetricValues> otherFloatMetrics;
     /// The most that the latest search was allowed to lose of each metric.
     MetricValues lossLimits;
+    /// Of the current results' efficiencies.
+    WorkingPoint workingPoint;
 
     /// The value in a column of the present model in float, or of another, if it has one.
     std::optional<double> floatValue(std::string_view column, std::optional<ModelNumber> model = {}) const;

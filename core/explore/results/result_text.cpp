@@ -35,7 +35,8 @@ std::vector<const Column*> columnsForTalk(const ResultSet& results, const std::v
     for (const Column* column : {table.find("model"), table.find("part")}) {
         add(column != nullptr && differsIn(*column, rows) ? column : nullptr);
     }
-    for (const std::string& id : {results.metric, std::string("loss"), std::string("accuracy")}) {
+    for (const std::string& id :
+         {results.metric, std::string("loss"), std::string("accuracy"), std::string("anomaly_efficiency")}) {
         add(table.find(id));
     }
     for (const auto& [metric, limit] : results.lossLimits) {
@@ -116,6 +117,10 @@ std::string describeFigures(const ResultTable& table, const std::vector<int>& ro
                                      : "");
 }
 
+std::string describeWorkingPoint(const ResultSet& results) {
+    return fmt::format("Efficiencies are at a background rate of {}.", toString(results.workingPoint));
+}
+
 std::vector<FloatModel> floatModelsOf(const ResultTable& table, const std::vector<int>& rows) {
     const Column* titles = table.find("model");
     std::vector<FloatModel> models;
@@ -139,6 +144,9 @@ TextTable tableForTalk(const ResultSet& results, const std::vector<int>& rows) {
     for (const Column* column : columns) {
         talk.headings.push_back(headingOf(*column));
         talk.alignment += column->words.empty() ? 'r' : 'l';
+    }
+    if (std::ranges::any_of(columns, [](const Column* column) { return column->id.ends_with("efficiency"); })) {
+        talk.note += ' ' + describeWorkingPoint(results);
     }
     const auto addRow = [&](const std::string& title, const auto& valueIn) {
         TextTable::Row& line = talk.rows.emplace_back(1, TextTable::Cell{title});

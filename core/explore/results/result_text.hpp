@@ -18,6 +18,8 @@ std::string headingOf(const Column& column);
 std::vector<std::string> titlesOf(const ResultTable& table, const std::vector<int>& rows);
 /// Says which figures of these rows are emulated, estimated, counted and reported.
 std::string describeFigures(const ResultTable& table, const std::vector<int>& rows);
+/// A sentence for a table that has efficiencies.
+std::string describeWorkingPoint(const ResultSet& results);
 
 /// A float model that some rows are measured against.
 struct FloatModel {

@@ -1,6 +1,7 @@
 #include "core/explore/search/loss_gauge.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/explore/search/row_dealing.hpp"
 #include "core/run/metrics/label_matching.hpp"
 
 #include <algorithm>
@@ -78,6 +79,15 @@ std::vector<Array> magnified(const std::vector<Array>& outputs, const std::vecto
     return arrays;
 }
 
+DataSet representativeRows(const DataSet& data, std::span<const std::size_t> rows) {
+    DataSet some = data.taken(rows);
+    if (std::vector<double> weights = mixRestorers(data, rows); !weights.empty()) {
+        std::ranges::transform(some.weights(), weights, weights.begin(), std::multiplies());
+        some.eventWeights = Array({}, std::move(weights));
+    }
+    return some;
+}
+
 } // namespace
 
 GaugeBasis::GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::optional<double> largestLoss,
@@ -101,8 +111,10 @@ GaugeBasis::GaugeBasis(const Evaluator& evaluator, const Metric& measured, std::
 
 LossGauge::LossGauge(const GaugeBasis& basis, std::span<const std::size_t> rows,
                      std::optional<std::size_t> layerCacheBytes)
-    : basis_(basis), evaluator_(basis.all.sharedModel(), basis.all.data()->taken(rows), layerCacheBytes),
+    : basis_(basis), evaluator_(basis.all.sharedModel(), representativeRows(*basis.all.data(), rows), layerCacheBytes),
       weights_(basis.weights.taken(rows)) {
+    std::ranges::transform(mixRestorers(*basis.all.data(), rows), weights_.ofRows, weights_.ofRows.begin(),
+                           std::multiplies());
     const DataSet& data = *evaluator_.data();
     const Metric& metric = basis.metric;
     if (effectiveRows(weights_.ofRows) < 2 || (data.labels && std::ranges::count(metricsFor(data), &metric) == 0)) {

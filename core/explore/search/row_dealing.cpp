@@ -1,10 +1,30 @@
 #include "core/explore/search/row_dealing.hpp"
 
+#include "core/base/utility.hpp"
+
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
 namespace lutra {
+namespace {
+
+/// Empty unless each sample has one class.
+std::span<const std::int32_t> sampleClassesOf(const DataSet& data) {
+    return data.labels && data.labels->kind != Labels::Kind::Pixels ? data.labels->indices()
+                                                                    : std::span<const std::int32_t>();
+}
+
+std::vector<double> classCounts(const DataSet& data, std::span<const std::size_t> rows) {
+    std::vector<double> counts(data.labels->names.size());
+    for (const std::size_t row : rows) {
+        ++counts[data.labels->indices()[row]];
+    }
+    return counts;
+}
+
+} // namespace
 
 std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
     std::vector<std::size_t> rows(data.samples());
@@ -14,22 +34,63 @@ std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
     for (std::size_t i = rows.size(); i > 1; --i) {
         std::swap(rows[i - 1], rows[random() % i]);
     }
-    if (data.labels && data.labels->kind != Labels::Kind::Pixels) {
-        const std::span<const std::int32_t> classes = data.labels->indices();
+    if (const std::span<const std::int32_t> classes = sampleClassesOf(data); !classes.empty()) {
         std::stable_sort(rows.begin(), rows.end(),
                          [&](std::size_t a, std::size_t b) { return classes[a] < classes[b]; });
     }
     return rows;
 }
 
-std::vector<std::size_t> dealOut(std::vector<std::size_t>& rows, std::size_t count) {
+std::vector<std::size_t> dealOut(const DataSet& data, std::vector<std::size_t>& rows, std::size_t count,
+                                 double largestShare) {
+    const std::span<const std::int32_t> classes = sampleClassesOf(data);
+    std::vector<double> quotas;
+    std::vector<double> sizes;
+    if (!classes.empty()) {
+        sizes = classCounts(data, rows);
+        constexpr double shareOfAnEvenSplit = 0.25;
+        const double least = shareOfAnEvenSplit * static_cast<double>(count) / sizeOf(sizes);
+        for (const double size : sizes) {
+            const double quota = std::floor(std::min(least, largestShare * size));
+            quotas.push_back(quota > size * static_cast<double>(count) / static_cast<double>(rows.size()) ? quota : 0);
+        }
+    }
     std::vector<std::size_t> dealt;
     std::vector<std::size_t> left;
+    std::vector<double> seen(quotas.size());
+    std::size_t evenlyDealt = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-        (dealt.size() * rows.size() < (i + 1) * count ? dealt : left).push_back(rows[i]);
+        bool isDealt = evenlyDealt * rows.size() < (i + 1) * count;
+        evenlyDealt += isDealt ? 1 : 0;
+        if (const int own = classes.empty() ? 0 : classes[rows[i]]; !classes.empty() && quotas[own] > 0) {
+            // The rows of a class are shuffled, so its first ones are a fair sample.
+            isDealt = ++seen[own] <= quotas[own];
+        }
+        (isDealt ? dealt : left).push_back(rows[i]);
     }
     rows = std::move(left);
     return dealt;
+}
+
+std::vector<double> mixRestorers(const DataSet& data, std::span<const std::size_t> dealt) {
+    const std::span<const std::int32_t> classes = sampleClassesOf(data);
+    if (classes.empty()) {
+        return {};
+    }
+    const std::vector<double> counts = classCounts(data, dealt);
+    std::vector<double> due(counts.size());
+    for (const std::int32_t own : classes) {
+        due[own] += static_cast<double>(dealt.size()) / static_cast<double>(classes.size());
+    }
+    constexpr double byRounding = 3;
+    if (std::ranges::equal(counts, due, [](double a, double b) { return std::abs(a - b) <= byRounding; })) {
+        return {};
+    }
+    std::vector<double> factors;
+    for (const std::size_t row : dealt) {
+        factors.push_back(due[classes[row]] / counts[classes[row]]);
+    }
+    return factors;
 }
 
 } // namespace lutra

@@ -94,9 +94,10 @@ Design SearchJudge::Gauges::gauged(const Design& design) const {
 
 SearchJudge::SearchJudge(const Evaluator& evaluator, const SearchGoal& goal, const Job& job)
     : goal_(goal), job_(job.quiet()), target_(targetOf(goal.base)), budget_(withinPart(goal.budget)), all_(evaluator) {
-    std::vector<std::size_t> rows = dealingOrder(*evaluator.data(), goal.seed);
-    const std::vector<std::size_t> searchedRows = dealOut(rows, std::min(rows.size() / 2, mostSearchedRows));
-    const std::vector<std::size_t> heldOutRows = dealOut(rows, mostHeldOutRows);
+    const DataSet& data = *evaluator.data();
+    std::vector<std::size_t> rows = dealingOrder(data, goal.seed);
+    const std::vector<std::size_t> searchedRows = dealOut(data, rows, std::min(rows.size() / 2, mostSearchedRows), 0.5);
+    const std::vector<std::size_t> heldOutRows = dealOut(data, rows, mostHeldOutRows, 1);
     for (const LossLimit& limit : goal.limits) {
         gauges_.emplace_back(evaluator, limit, searchedRows, heldOutRows, job_);
     }

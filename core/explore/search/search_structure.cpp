@@ -141,9 +141,10 @@ Notices structureNotices(const Evaluator& evaluator, const Design& base, const D
             continue;
         }
         if (setting.value == Setting("skip")) {
-            notices.push_back(fmt::format("the softmax of {} is dropped, so the outputs are logits; to keep it, lock "
-                                          "its form",
-                                          layer.name));
+            notices.push_back(
+                fmt::format("the softmax in layer {} is dropped, so the outputs are logits; to keep it, lock "
+                            "its form",
+                            layer.name));
         } else if (setting.knob == knobs::fold && setting.value != Setting("no")) {
             folded.push_back(layer.name);
         }

@@ -79,7 +79,27 @@ Notices doubtsAbout(const TriggerReport& report) {
     return notices;
 }
 
+/// Then the design's scores are on another scale than float's.
+bool replacesSoftmax(const Plan& plan) {
+    return std::ranges::any_of(plan.settings, [](const EffectiveSetting& setting) {
+        return setting.knob.ends_with(knobs::softmaxForm) &&
+               (setting.value == Setting("skip") || setting.value == Setting("argmax"));
+    });
+}
+
 } // namespace
+
+std::optional<std::string> excessOfCut(const TriggerReport& report) {
+    const std::vector<TriggerCut>& cuts = report.signalReports.front().cuts;
+    const WorkingPoint& point = report.workingPoint;
+    const double passing = cuts.back().passing.background.value;
+    if (cuts.back().kind != CutKind::BuiltIn || passing <= std::max(point.share, cuts[1].passing.background.value)) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "the design's cut passes {} of the background, but the working point is {}; a cut of {} keeps to it",
+        point.rateText(passing), point.rateText(point.share), cuts[1].passing.threshold);
+}
 
 std::string_view labelOf(CutKind kind) {
     constexpr std::array labels{"float", "design", "design at float's threshold", "design at its built-in cut"};
@@ -114,11 +134,12 @@ TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, co
         }
         SignalReport each{cuts.signal,
                           data.labels->names[cuts.signal],
-                          {{CutKind::Float, exact->own},
-                           onGridOf(report.scoreType, CutKind::Design, cuts.own),
-                           onGridOf(report.scoreType, CutKind::AtFloatThreshold, cuts.atFloatThreshold)},
+                          {{CutKind::Float, exact->own}, onGridOf(report.scoreType, CutKind::Design, cuts.own)},
                           pointsOf(floatCurves, cuts.signal),
                           pointsOf(fixedCurves, cuts.signal)};
+        if (!replacesSoftmax(*scored.plan)) {
+            each.cuts.push_back(onGridOf(report.scoreType, CutKind::AtFloatThreshold, cuts.atFloatThreshold));
+        }
         if (!decisions.empty()) {
             each.cuts.push_back(
                 onGridOf(report.scoreType, CutKind::BuiltIn, builtInCut(data, decisions, *added->cut, cuts.signal)));
@@ -130,6 +151,12 @@ TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, co
              "zero, and the float outputs must be finite");
     }
     report.notices = doubtsAbout(report);
+    if (replacesSoftmax(*scored.plan)) {
+        report.notices.emplace_back("the design has no true softmax, so float's thresholds do not apply to its scores");
+    }
+    if (const std::optional<std::string> excess = excessOfCut(report)) {
+        report.notices.push_back(*excess);
+    }
     return report;
 }
 

@@ -43,5 +43,7 @@ struct TriggerReport {
 
 /// Throws an Error unless the evaluator's data has labels of classes, or of a background and signals.
 TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, const Job& job = {});
+/// A sentence, if the design's built-in cut passes more background than the working point allows.
+std::optional<std::string> excessOfCut(const TriggerReport& report);
 
 } // namespace lutra

@@ -125,13 +125,20 @@ NamedClasses classesOfColumns(const Sheet& sheet, std::vector<std::int32_t> colu
 }
 
 bool putBackgroundFirst(NamedClasses& classes) {
+    std::optional<int> background;
     for (const char* name : {"background", "normal", "bkg", "bg", "qcd", "sm", "zerobias", "minbias"}) {
-        if (const auto background = findName(classes.names, name)) {
-            reorder(classes, placesWithFirst(*background, sizeOf(classes.names)));
-            return true;
+        const auto found = findName(classes.names, name);
+        if (found && background) {
+            fail("both '{}' and '{}' sound like the background; give them one label, or list the classes with the "
+                 "background first",
+                 classes.names[*background], classes.names[*found]);
         }
+        background = found ? found : background;
     }
-    return false;
+    if (background) {
+        reorder(classes, placesWithFirst(*background, sizeOf(classes.names)));
+    }
+    return background.has_value();
 }
 
 void reorder(NamedClasses& classes, const std::vector<int>& places) {

@@ -40,9 +40,7 @@ TEST(EstimateCommand, UnderVerilogCountsAndHasTheCyclesAskedFor) {
     EXPECT_THAT(result.err, HasSubstr("raise cycles"));
     EXPECT_THAT(estimateWith({}).out, HasSubstr("Count of the netlist"));
 
-    const CliResult refused = estimateWith({"--io", "stream", "--set", "cycles=2"});
-    EXPECT_NE(refused.exitCode, 0);
-    EXPECT_THAT(refused.err, HasSubstr("cycles"));
+    EXPECT_THAT(estimateWith({"--io", "stream", "--set", "cycles=2"}).err, HasSubstr("cycles has no effect"));
 }
 
 TEST(EstimateCommand, GivesTotalsThatItsLayersAddUpTo) {

@@ -22,6 +22,29 @@ protected:
     std::string retrained = fixture("projects/retrained.keras");
 };
 
+TEST_F(ModelsAndFiles, OneDesignOfTwoModelsIsComparedByItsTitles) {
+    create();
+    answerTo({"sweep", path, "--vary", "reuse=2"});
+    answerTo({"replace-model", path, retrained, "--classes", "a,b,c,d,e,f,g,h,i,j"});
+    EXPECT_EQ(answerTo({"evaluate", path})["classes"][0], "a");
+    answerTo({"sweep", path, "--vary", "reuse=2"});
+    const nlohmann::json rows =
+        answerTo({"results", path, "--compare", "reuse 2, model 1", "--compare", "reuse 2, model 2"});
+    EXPECT_EQ(rows[0]["model"], "1: model.keras");
+    EXPECT_EQ(rows[1]["model"], "2: retrained.keras");
+}
+
+TEST_F(ModelsAndFiles, AScoreOfALayerThatIsGoneStaysBehind) {
+    const std::string example = sourceFolder() / "resources/examples/digits-dense/";
+    answerTo({"pack", example + "model.keras", "--input", example + "x.npy", "--score", "squares", "--set",
+              "score_of=fc2", "--output", path});
+    const CliResult result = runCli({"replace-model", path, retrained});
+    EXPECT_EQ(result.exitCode, 0) << result.err;
+    EXPECT_THAT(result.err, HasSubstr("the anomaly score stays behind"));
+    answerTo({"replace-model", path, "--bring-back", "1"});
+    EXPECT_EQ(answerTo({"inspect", path})["settings"]["score"], "squares");
+}
+
 TEST_F(ModelsAndFiles, TheSameSweepRunsAgainForAReplacementAndTheFirstModelComesBack) {
     create();
     const nlohmann::json first = answerTo({"evaluate", path});

@@ -151,6 +151,60 @@ TEST_F(TriggerCommand, AColumnIsFoundByNameInEachFileWhereverItLies) {
     EXPECT_THAT(along("truth_pt").err, HasSubstr("did you mean 'truth pt'?"));
 }
 
+TEST_F(TriggerCommand, ACutThatPassesTooMuchIsNamedWhereverTheDesignIsUsed) {
+    const std::string project = folder / "p.lutra";
+    const auto pack = [&](const char* cut) {
+        std::filesystem::remove(project);
+        return runCli({"pack", fileOf("model.keras"), "--input", fileOf("x.npy"), "--labels", fileOf("y.npy"),
+                       "--background-rate", "1%", "--score", "mse", "--cut", cut, "--output", project});
+    };
+    pack("50");
+    EXPECT_THAT(runCli({"trigger", project}).err, HasSubstr("design's cut passes"));
+    EXPECT_THAT(runCli({"export", project, "--output", folder / "hls", "--json"}).out,
+                HasSubstr("design's cut passes"));
+    EXPECT_THAT(readFile(folder / "hls/README.md"), HasSubstr("efficiency at 1%"));
+    pack("5000");
+    EXPECT_THAT(runCli({"trigger", project}).err, ::testing::Not(HasSubstr("design's cut passes")));
+}
+
+TEST_F(TriggerCommand, ResultsAreCurrentForTheOptionsThatMadeThem) {
+    const std::string project = folder / "p.lutra";
+    runCli(
+        {"pack", fileOf("model.keras"), "--input", fileOf("x.npy"), "--labels", fileOf("y.npy"), "--output", project});
+    const std::vector<std::vector<std::string>> choices{
+        {"--background-rate", "5%"}, {"--event-weights", fileOf("weights.npy")}, {"--score", "mae"}};
+    const auto with = [](std::vector<std::string> words, const std::vector<std::string>& more) {
+        words.insert(words.end(), more.begin(), more.end());
+        return runCli(words);
+    };
+    for (const std::vector<std::string>& choice : choices) {
+        EXPECT_THAT(with({"sweep", project, "--vary", "bits=12"}, choice).err, HasSubstr("give `results` the same"));
+    }
+    for (std::size_t made = 0; made < choices.size(); ++made) {
+        const nlohmann::json rows = nlohmann::json::parse(with({"results", project, "--json"}, choices[made]).out);
+        for (std::size_t row = 0; row < choices.size(); ++row) {
+            EXPECT_EQ(rows.at(row)["status"], row == made ? "ok" : "stale") << choices[made].front();
+        }
+    }
+    EXPECT_THAT(with({"results", project, "--markdown"}, choices[0]).out, HasSubstr("background rate of 5%"));
+    EXPECT_EQ(runCli({"results", project, "--background-rate", "banana"}).exitCode, 2);
+}
+
+TEST_F(TriggerCommand, TwoNamesOfBackgroundsAreNotGuessedAt) {
+    EXPECT_THAT(runCli({"evaluate", fileOf("model.keras"), "--input", fileOf("x.npy"), "--input", fileOf("x.npy"),
+                        "--file-label", "qcd,minbias"})
+                    .err,
+                HasSubstr("both 'qcd' and 'minbias'"));
+}
+
+TEST(TriggerOfAClassifier, GivesLogitsNoThresholdOfProbabilities) {
+    const std::string example = sourceFolder() / "resources/examples/digits-dense/";
+    const CliResult result = runCli({"trigger", example + "model.keras", "--input", example + "x.npy", "--labels",
+                                     example + "y.npy", "--set", "softmax_form=skip"});
+    EXPECT_THAT(result.out, ::testing::AllOf(HasSubstr("design"), ::testing::Not(HasSubstr("float's threshold"))));
+    EXPECT_THAT(result.err, HasSubstr("no true softmax"));
+}
+
 TEST_F(TriggerCommand, PrintsTablesAndRatesAndNamesWhatIsWrong) {
     EXPECT_THAT(run({"--markdown"}).out, HasSubstr("design at float's threshold"));
     EXPECT_THAT(run({"--rates"}).out,

@@ -17,7 +17,7 @@ def test_the_example_notebook_runs(monkeypatch):
     shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
     assert sum("<table" in data.get("text/html", "") for data in shown) == 6
     assert sum("image/png" in data for data in shown) == 2
-    assert "rtl/digits.v" in shown[-1]["text/plain"]
+    assert "rtl/digits_top.v" in shown[-1]["text/plain"]
 
 
 def test_names_stay_text_in_tables_and_plots():

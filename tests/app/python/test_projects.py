@@ -1,5 +1,6 @@
 """Designs, and projects on their way between Python and the other front ends."""
 
+import copy
 import shutil
 import sqlite3
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from conftest import DATA, MODEL, ROOT, cli_json
 
 import lutra
+
+RETRAINED = ROOT / "tests/fixtures/projects/retrained.keras"
 
 
 def test_an_edit_of_a_layer_holds_and_is_locked(model, x):
@@ -188,3 +191,72 @@ def test_a_turn_on_curve_takes_a_column_from_memory(model, x, y):
     for digit, signal in enumerate(model.trigger(x, y, turn_on=brightness, bins=edges)["signals"]):
         counts = np.histogram(brightness[classes == digit], edges)[0]
         assert [each["samples"] for each in signal["turn_on"]] == counts.tolist()
+
+
+def test_saving_undoes_no_save_of_another_program(model, x, y):
+    model.save("p.lutra", x, y)
+    other = lutra.load("p.lutra")
+    other.design.update(reuse=4)
+    other.save()
+    assert model.estimate()["ii"] == 1
+    with pytest.raises(lutra.Error, match="another program has saved"):
+        model.save()
+    assert cli_json("estimate", "p.lutra")["ii"] == 4
+    model.save(overwrite=True)
+    assert cli_json("estimate", "p.lutra")["ii"] == 1
+    cli_json("replace-model", "p.lutra", RETRAINED)
+    with pytest.raises(lutra.Error, match="replaced the project's model"):
+        model.evaluate()
+
+
+def test_the_types_that_were_scored_are_those_of_later_calls():
+    folder = ROOT / "resources/examples/anomaly-trigger"
+    model, x = lutra.load(folder / "model.keras"), np.load(folder / "x.npy")
+    model.predict(x[:1])
+    outputs = model.predict(x)
+    np.testing.assert_array_equal(outputs, lutra.load(folder / "model.keras").predict(x))
+    np.testing.assert_array_equal(model.predict(x[:1]), outputs[:1])
+    model.export("hls")
+    np.testing.assert_array_equal(model.predict(x, config="hls/lutra_design.json"), outputs)
+    model.design = None
+    assert model.design == lutra.load(folder / "model.keras").design
+
+
+def test_an_own_metric_is_not_computed_with_another_model(model, x, y):
+    model.save("p.lutra", x, y)
+    model.sweep(vary={"reuse": [2]})
+    model.replace_model(RETRAINED)
+    model.sweep(vary={"reuse": [2]})
+    listed = model.results(metric=hits())
+    assert np.isnan(listed["hits"][0])
+    assert listed["hits"][1] == listed["accuracy"][1]
+
+
+def test_a_design_does_not_replace_its_model():
+    shutil.copy(MODEL, "mine.keras")
+    with pytest.raises(lutra.Error, match="would replace"):
+        lutra.load("mine.keras").design.save("mine.keras")
+
+
+def test_what_sweeps_and_fronts_found_stays_within_reach(model, x, y):
+    front = model.search(x, y, front=True, effort=5)["front"]
+    assert model.find_design(front[0]["design"]).key == front[0]["design"]
+    model.sweep(x, y, vary={"bits": [6, 8]}, project="p.lutra")
+    model.design.update(reuse=4)
+    assert len(model.results()) == 2
+    model.save("p.lutra")
+    assert (len(cli_json("results", "p.lutra")), cli_json("estimate", "p.lutra")["ii"]) == (2, 4)
+
+
+def test_the_precision_of_a_layer_can_be_taken_back(model):
+    untouched = model.design.copy()
+    model.design["fc1"]["precision"] = "ap_fixed<8,3>"
+    model.design["fc1"].clear()
+    assert model.design == untouched
+
+
+def test_a_list_of_arrays_is_like_several_files(model, x, y):
+    whole = model.evaluate(x, y)
+    assert copy.deepcopy(whole).design == whole.design
+    assert model.evaluate([x[:200], x[200:]], [y[:200], y[200:]]) == whole
+    np.testing.assert_array_equal(model.predict([x]), model.predict(list(x)))

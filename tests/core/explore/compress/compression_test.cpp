@@ -202,6 +202,11 @@ TEST(DeparturesOf, FindsTheWorstRowsAndWhatIsKeptOfEachTail) {
     ASSERT_EQ(departures.tails.size(), 2U);
     EXPECT_DOUBLE_EQ(departures.tails[0].kept, 0.9);
     EXPECT_DOUBLE_EQ(departures.tails[1].kept, 0.5);
+
+    // The 30 highest rows weigh so little that they all lie within 2% of the weight.
+    std::vector<double> weights(100, 1);
+    std::fill(weights.begin() + 70, weights.end(), 0.04);
+    EXPECT_EQ(departuresOf(Array({1}, exact), Array({1}, fixed), rows, {}, 0.02, weights).tails.at(1).rows, 30);
 }
 
 } // namespace
