@@ -6,6 +6,8 @@
 #include "widgets/theme/labels.hpp"
 #include "widgets/trigger/trigger_view.hpp"
 
+#include <algorithm>
+
 namespace lutra {
 namespace {
 

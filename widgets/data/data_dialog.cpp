@@ -23,6 +23,7 @@
 #include <QStackedWidget>
 #include <QTimer>
 
+#include <algorithm>
 #include <limits>
 
 namespace lutra {

@@ -11,6 +11,7 @@
 #include "core/run/emulator/caching_emulator.hpp"
 #include "core/run/reference/reference.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cmath>

@@ -145,7 +145,7 @@ private:
             break;
         case Memory:
             keep(rows[0]);
-            counts_[layer_].bram18 += blockRamsOf(sizeOf(netlist_.tables[cell.table]), cell.width);
+            counts_[layer_].bram18 += blockRomsOf(sizeOf(netlist_.tables[cell.table]), cell.width);
             break;
         case Register:
             for (int i = 0; i < cell.width; ++i) {

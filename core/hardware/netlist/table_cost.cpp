@@ -52,12 +52,22 @@ int lutsOfLargeTable(const NetTable& table, int width) {
     return std::max(width, static_cast<int>(std::lround(luts)));
 }
 
+/// The words and bits of a block of 18 Kb.
+constexpr std::array<std::pair<int, int>, 6> blockShapes{
+    {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
+
 int blockRamsOf(int entries, int width) {
-    constexpr std::array<std::pair<int, int>, 6> shapes{
-        {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
     int fewest = entries * width;
-    for (const auto& [words, bits] : shapes) {
+    for (const auto& [words, bits] : blockShapes) {
         fewest = std::min(fewest, ceilDivide(entries, words) * ceilDivide(width, bits));
+    }
+    return fewest;
+}
+
+int blockRomsOf(int entries, int width) {
+    int fewest = entries * width;
+    for (const auto& [words, bits] : blockShapes) {
+        fewest = std::min(fewest, ceilDivide(ceilDivide(entries, words) * width, bits));
     }
     return fewest;
 }

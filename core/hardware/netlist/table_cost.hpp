@@ -10,5 +10,7 @@ std::vector<int> supportOf(const NetTable& table, int column);
 int lutsOfLargeTable(const NetTable& table, int width);
 /// The 18-kbit blocks that hold a memory.
 int blockRamsOf(int entries, int width);
+/// The same for a memory that is never written, whose parts may lie side by side in one block's words.
+int blockRomsOf(int entries, int width);
 
 } // namespace lutra::netlisting

@@ -15,7 +15,7 @@ using ::onnx::FunctionProto;
 using ::onnx::GraphProto;
 using ::onnx::NodeProto;
 
-/// Fields that are newer than the ONNX library, by their numbers.
+/// Fields that are newer than Debian's ONNX library, by their numbers.
 constexpr int overloadOfNode = 8;
 constexpr int defaultsOfFunction = 11;
 constexpr int overloadOfFunction = 13;
@@ -26,11 +26,14 @@ constexpr std::size_t mostInlinedBytes = std::size_t{1} << 30;
 
 template <typename Message>
 std::vector<std::string> newerFields(const Message& message, int number) {
+    // From the bytes, since another build's library may well know the field.
+    google::protobuf::UnknownFieldSet fields;
     std::vector<std::string> contents;
-    for (int i = 0; i < message.unknown_fields().field_count(); ++i) {
-        const google::protobuf::UnknownField& field = message.unknown_fields().field(i);
+    const int count = fields.ParseFromString(message.SerializeAsString()) ? fields.field_count() : 0;
+    for (int i = 0; i < count; ++i) {
+        const google::protobuf::UnknownField& field = fields.field(i);
         if (field.number() == number && field.type() == google::protobuf::UnknownField::TYPE_LENGTH_DELIMITED) {
-            contents.push_back(field.length_delimited());
+            contents.emplace_back(field.length_delimited());
         }
     }
     return contents;

@@ -3,6 +3,7 @@
 #include "core/base/number/cast.hpp"
 #include "core/run/block/simd.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
