@@ -94,7 +94,9 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> int:
     ratios: list[tuple[float, float]] = []
     for design in map(json.loads, arguments.designs.read_text().splitlines()):
         is_chain = all(LAYER_KINDS.fullmatch(layer["kind"]) for layer in design["layers"])
-        if design["io_type"] != "io_stream" or not is_chain or not design["layers"][0]["in_size"]:
+        # Under the Latency strategy the tool keeps more multipliers than the reuse factor says, so no design matches.
+        is_vague = any(layer["strategy"] == "latency" and layer["reuse"] > 1 for layer in design["layers"])
+        if design["io_type"] != "io_stream" or not is_chain or is_vague or not design["layers"][0]["in_size"]:
             continue
         stage = "cosim" if (design["results"].get("cosim") or {}).get("ii_max") else "hls"
         theirs = design["results"][stage]
