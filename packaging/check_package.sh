@@ -60,7 +60,8 @@ run_main_job() {
     "${cli[@]}" --version
     "${cli[@]}" sweep "$example/model.keras" --input "$example/x.npy" --labels "$example/y.npy" \
         --vary bits=4,8,12 --vary reuse=1,4 --project digits.lutra
-    design=$("${cli[@]}" results digits.lutra --where 'auc>0.99' --sort area --csv | sed -n '2s/.*,//p')
+    design=$("${cli[@]}" results digits.lutra --where 'auc>0.99' --sort area --json |
+        python3 -c 'import json, sys; print(*[row["design"] for row in json.load(sys.stdin)][:1])')
     [[ -n $design ]] || refuse "no design of the sweep has an AUC above 0.99"
     "${cli[@]}" results digits.lutra --design "$design" --output design.json
     "${cli[@]}" export digits.lutra --config design.json --output hls
