@@ -108,7 +108,7 @@ QWidget* TriggerView::makeResults() {
     auto* results = new QSplitter(Qt::Vertical);
     results->addWidget(thresholds);
     results->addWidget(plots);
-    results->setSizes({600, 1400});
+    results->setSizes({740, 1260});
     return results;
 }
 
