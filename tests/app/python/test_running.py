@@ -20,7 +20,7 @@ ENDLESS = {"bits": range(4, 25), "reuse": [1, 2], "clock": range(2, 200), "round
 
 
 def test_a_long_call_lets_python_run_shows_progress_and_stops_on_ctrl_c(model, x, y, monkeypatch, capsys):
-    class PressingCtrlC(tqdm):
+    class PressingCtrlC(tqdm):  # type: ignore[type-arg]  # Only its stubs are generic.
         def update(self, n=1):
             if self.desc == "Sweeping" and not pressed and len(model.results(project="p.lutra")) > 0:
                 pressed.append(True)
