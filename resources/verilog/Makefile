@@ -6,21 +6,24 @@
 #   make vivado   synthesise, place and route in Vivado, out of context (untried)
 
 TOP = @TOP@
-RTL = @RTL@
+RTL = rtl/*.v
 BENCH = testbench/testbench.v
 
 # A few samples take less time to run than to compile. For many thousands, try OPT=-O1.
 OPT ?= -O0
 OBJCACHE ?= $(shell command -v ccache)
+# Clang compiles Verilator's C++ in a third of the time that g++ takes.
+SIM_CXX ?= $(shell clang++ -include cstdio -fsyntax-only -x c++ /dev/null 2>/dev/null && echo clang++)
 
 .PHONY: sim icarus lint synth vivado clean
 
 # CURDIR lets Verilator's makefile work in a folder with a space in its path.
 sim:
 	@rm -f sim_output.txt sim_timing.json
-	verilator --cc --exe --Mdir verilator --unroll-count 1 --top-module testbench $(BENCH) $(RTL) ../testbench/main.cpp
+	verilator --cc --exe --Mdir verilator --unroll-count 1 -fno-dfg --no-decoration --output-split-cfuncs 500 \
+	    -CFLAGS -w --top-module testbench $(BENCH) $(RTL) ../testbench/main.cpp
 	@$(MAKE) -s -C verilator -f Vtestbench.mk CURDIR=. VM_PARALLEL_BUILDS=0 OBJCACHE="$(OBJCACHE)" \
-	    OPT_FAST=$(OPT) OPT_GLOBAL=-O0 > /dev/null
+	    $(if $(SIM_CXX),CXX=$(SIM_CXX) LINK=$(SIM_CXX)) OPT_FAST=$(OPT) OPT_GLOBAL=-O0 > /dev/null
 	verilator/Vtestbench
 
 icarus:
