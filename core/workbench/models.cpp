@@ -226,8 +226,9 @@ Replacement replaceModel(const Workbench& bench, const ModelSource& source, cons
     }
     Workbench carried = bench;
     Notices notices;
+    std::optional<Model> scored;
     try {
-        withScore(*model, bench.model().score);
+        scored = withScore(*model, bench.model().score);
     } catch (const Error& error) {
         notices.push_back(fmt::format("the anomaly score stays behind, and with it any cut: {}", error.what()));
         ProjectState plain = bench.state();
@@ -237,8 +238,8 @@ Replacement replaceModel(const Workbench& bench, const ModelSource& source, cons
     std::optional<LoadedData> loaded;
     if (!options.withoutData && (options.data || bench.state().data)) {
         try {
-            loaded = dataFitting(withScore(*model, carried.model().score), bench,
-                                 options.data ? *options.data : *bench.state().data, job.part(0, 0.1));
+            loaded = dataFitting(scored ? *scored : *model, bench, options.data ? *options.data : *bench.state().data,
+                                 job.part(0, 0.1));
         } catch (const Error& error) {
             throw DataMisfit(fmt::format("the data cannot be used with {}: {}", name, error.what()));
         }

@@ -9,6 +9,7 @@
 #include "widgets/plot/plot.hpp"
 #include "widgets/plot/plot_export.hpp"
 #include "widgets/plot/roc_plot.hpp"
+#include "widgets/theme/empty_page.hpp"
 #include "widgets/theme/labels.hpp"
 
 #include <QBoxLayout>
@@ -55,9 +56,8 @@ DiagnoseView::DiagnoseView(QWidget* parent)
       export_(new QPushButton(tr("Export"))), errors_(new Plot), scatter_(new Plot), roc_(new Plot),
       ranges_(new RangeChart), scroller_(new QScrollArea), selectedOnly_(new QCheckBox(tr("Selection only"))),
       errorRows_(new LayerRows(errorColumns())), typeRows_(new LayerRows(typeColumns())),
-      sensitivity_(new SensitivityView), pages_(new QTabWidget), reason_(hintLabel()),
-      attach_(new QPushButton(tr("Attach data…"))), states_(new QStackedLayout(this)), finding_(plainLabel()),
-      fix_(new QPushButton) {
+      sensitivity_(new SensitivityView), pages_(new QTabWidget), empty_(new EmptyPage("diagnose")),
+      states_(new QStackedLayout(this)), finding_(plainLabel()), fix_(new QPushButton) {
     pages_->setDocumentMode(true);
     pages_->addTab(makePlots(), tr("Plots"));
     pages_->addTab(makeTables(), tr("Numbers"));
@@ -69,25 +69,12 @@ DiagnoseView::DiagnoseView(QWidget* parent)
     layout->addLayout(makeBar());
     layout->addLayout(makeFindingLine());
     layout->addWidget(pages_, 1);
-    states_->addWidget(makeEmptyPage());
+    connect(empty_, &EmptyPage::dataRequested, this, &DiagnoseView::dataRequested);
+    states_->addWidget(empty_);
     states_->addWidget(traced);
     connect(sensitivity_, &SensitivityView::layerChosen, this, &DiagnoseView::layerChosen);
     setReferenceName({});
     clear({});
-}
-
-QWidget* DiagnoseView::makeEmptyPage() {
-    reason_->setObjectName("diagnoseReason");
-    reason_->setAlignment(Qt::AlignCenter);
-    attach_->setObjectName("attachToDiagnose");
-    connect(attach_, &QPushButton::clicked, this, &DiagnoseView::dataRequested);
-    auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->addStretch();
-    layout->addWidget(reason_);
-    layout->addWidget(attach_, 0, Qt::AlignCenter);
-    layout->addStretch();
-    return page;
 }
 
 QLayout* DiagnoseView::makeBar() {
@@ -195,14 +182,14 @@ void DiagnoseView::setDiagnosis(std::shared_ptr<const Diagnosis> diagnosis) {
 
 void DiagnoseView::setOutdated(const QString& reason) {
     summary_->setText(reason);
-    reason_->setText(reason);
+    empty_->setReason(reason);
     setCurrent(false);
 }
 
 void DiagnoseView::clear(const QString& reason, bool lacksData) {
     diagnosis_.reset();
     states_->setCurrentIndex(0);
-    attach_->setVisible(lacksData);
+    empty_->setLacksData(lacksData);
     setOutdated(reason);
 }
 

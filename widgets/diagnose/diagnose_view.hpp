@@ -15,6 +15,7 @@ class QTabWidget;
 
 namespace lutra {
 
+class EmptyPage;
 class LayerRows;
 class Plot;
 class RangeChart;
@@ -56,7 +57,6 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    QWidget* makeEmptyPage();
     QLayout* makeBar();
     QLayout* makeFindingLine();
     void showTopFinding();
@@ -87,8 +87,7 @@ private:
     LayerRows* typeRows_;
     SensitivityView* sensitivity_;
     QTabWidget* pages_;
-    QLabel* reason_;
-    QPushButton* attach_;
+    EmptyPage* empty_;
     QStackedLayout* states_;
     QLabel* finding_;
     QPushButton* fix_;

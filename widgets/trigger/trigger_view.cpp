@@ -4,6 +4,7 @@
 #include "widgets/design/input_manners.hpp"
 #include "widgets/explore/text_table_view.hpp"
 #include "widgets/plot/plot.hpp"
+#include "widgets/theme/empty_page.hpp"
 #include "widgets/theme/labels.hpp"
 #include "widgets/trigger/trigger_plots.hpp"
 
@@ -37,14 +38,15 @@ void addField(QBoxLayout& row, const QString& text, QWidget* field, const char* 
 } // namespace
 
 TriggerView::TriggerView(QWidget* parent)
-    : QWidget(parent), workingPoint_(new QLineEdit), export_(new QPushButton(tr("Export"))), reason_(hintLabel()),
-      attach_(new QPushButton(tr("Attach data…"))), table_(new TextTableView), note_(hintLabel()), rates_(new Plot),
+    : QWidget(parent), workingPoint_(new QLineEdit), export_(new QPushButton(tr("Export"))),
+      empty_(new EmptyPage("trigger")), table_(new TextTableView), note_(hintLabel()), rates_(new Plot),
       turnOnPlot_(new Plot), column_(new QComboBox), bins_(new QLineEdit), states_(new QStackedLayout) {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(6, 6, 6, 4);
     layout->addLayout(makeBar());
     layout->addLayout(states_, 1);
-    states_->addWidget(makeEmptyPage());
+    connect(empty_, &EmptyPage::dataRequested, this, &TriggerView::dataRequested);
+    states_->addWidget(empty_);
     states_->addWidget(makeResults());
     clear({});
 }
@@ -76,19 +78,6 @@ QLayout* TriggerView::makeBar() {
     export_->setMenu(exports);
     bar->addWidget(export_);
     return bar;
-}
-
-QWidget* TriggerView::makeEmptyPage() {
-    reason_->setObjectName("triggerReason");
-    reason_->setAlignment(Qt::AlignCenter);
-    connect(attach_, &QPushButton::clicked, this, &TriggerView::dataRequested);
-    auto* page = new QWidget;
-    auto* layout = new QVBoxLayout(page);
-    layout->addStretch();
-    layout->addWidget(reason_);
-    layout->addWidget(attach_, 0, Qt::AlignCenter);
-    layout->addStretch();
-    return page;
 }
 
 QWidget* TriggerView::makeResults() {
@@ -166,8 +155,8 @@ void TriggerView::setOutdated() {
 void TriggerView::clear(const QString& reason, bool lacksData) {
     report_.reset();
     clearTurnOn({});
-    reason_->setText(reason);
-    attach_->setVisible(lacksData);
+    empty_->setReason(reason);
+    empty_->setLacksData(lacksData);
     export_->setEnabled(false);
     states_->setCurrentIndex(0);
 }

@@ -12,6 +12,7 @@ class QStackedLayout;
 
 namespace lutra {
 
+class EmptyPage;
 class Plot;
 class TextTableView;
 struct TriggerReport;
@@ -51,15 +52,13 @@ protected:
 
 private:
     QLayout* makeBar();
-    QWidget* makeEmptyPage();
     QWidget* makeResults();
     QWidget* makeTurnOn();
     void redraw();
 
     QLineEdit* workingPoint_;
     QPushButton* export_;
-    QLabel* reason_;
-    QPushButton* attach_;
+    EmptyPage* empty_;
     TextTableView* table_;
     QLabel* note_;
     Plot* rates_;

@@ -47,7 +47,7 @@ private:
         }
         text_.alignment = 'l' + std::string(text_.headings.size() - 1, 'r');
         text_.note = describeFigures(table_, rows_) + " A ± gives the paired 95% confidence interval.";
-        if (table_.find("efficiency") != nullptr || table_.find("anomaly_efficiency") != nullptr) {
+        if (std::ranges::any_of(table_.columns(), &Column::isEfficiency)) {
             text_.note += ' ' + describeWorkingPoint(results_);
         }
     }

@@ -231,6 +231,11 @@ bool Column::isSetting() const {
     return kind == Kind::Knob && id != "sweep" && id != "basis" && id != searchedLossId && id != heldOutLossId;
 }
 
+bool Column::isEfficiency() const {
+    const Metric* metric = findMetric(id);
+    return metric != nullptr && lutra::isEfficiency(*metric);
+}
+
 std::string Column::textAt(int row) const {
     const double value = values[row];
     return std::isnan(value) ? "" : words.empty() ? fmt::format("{}", value) : words[static_cast<std::size_t>(value)];

@@ -35,6 +35,8 @@ struct Column {
 
     /// It says what a design is like, not what came of it.
     bool isSetting() const;
+    /// Its values hold at the working point only.
+    bool isEfficiency() const;
     /// A word, a number with all its digits, or nothing.
     std::string textAt(int row) const;
 };

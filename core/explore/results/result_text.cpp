@@ -145,7 +145,7 @@ TextTable tableForTalk(const ResultSet& results, const std::vector<int>& rows) {
         talk.headings.push_back(headingOf(*column));
         talk.alignment += column->words.empty() ? 'r' : 'l';
     }
-    if (std::ranges::any_of(columns, [](const Column* column) { return column->id.ends_with("efficiency"); })) {
+    if (std::ranges::any_of(columns, &Column::isEfficiency)) {
         talk.note += ' ' + describeWorkingPoint(results);
     }
     const auto addRow = [&](const std::string& title, const auto& valueIn) {

@@ -10,18 +10,25 @@
 namespace lutra {
 namespace {
 
-/// Empty unless each sample has one class.
-std::span<const std::int32_t> sampleClassesOf(const DataSet& data) {
-    return data.labels && data.labels->kind != Labels::Kind::Pixels ? data.labels->indices()
-                                                                    : std::span<const std::int32_t>();
-}
-
 std::vector<double> classCounts(const DataSet& data, std::span<const std::size_t> rows) {
     std::vector<double> counts(data.labels->names.size());
     for (const std::size_t row : rows) {
         ++counts[data.labels->indices()[row]];
     }
     return counts;
+}
+
+/// The rows that each class gets among `count`, or 0 where its plain share is enough.
+std::vector<double> quotasOfRareClasses(const std::vector<double>& sizes, std::size_t count, double largestShare) {
+    constexpr double shareOfAnEvenSplit = 0.25;
+    const double least = shareOfAnEvenSplit * static_cast<double>(count) / sizeOf(sizes);
+    const double rows = std::reduce(sizes.begin(), sizes.end());
+    std::vector<double> quotas;
+    for (const double size : sizes) {
+        const double quota = std::floor(std::min(least, largestShare * size));
+        quotas.push_back(quota > size * static_cast<double>(count) / rows ? quota : 0);
+    }
+    return quotas;
 }
 
 } // namespace
@@ -34,7 +41,7 @@ std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
     for (std::size_t i = rows.size(); i > 1; --i) {
         std::swap(rows[i - 1], rows[random() % i]);
     }
-    if (const std::span<const std::int32_t> classes = sampleClassesOf(data); !classes.empty()) {
+    if (const std::span<const std::int32_t> classes = data.sampleClasses(); !classes.empty()) {
         std::stable_sort(rows.begin(), rows.end(),
                          [&](std::size_t a, std::size_t b) { return classes[a] < classes[b]; });
     }
@@ -43,18 +50,9 @@ std::vector<std::size_t> dealingOrder(const DataSet& data, int seed) {
 
 std::vector<std::size_t> dealOut(const DataSet& data, std::vector<std::size_t>& rows, std::size_t count,
                                  double largestShare) {
-    const std::span<const std::int32_t> classes = sampleClassesOf(data);
-    std::vector<double> quotas;
-    std::vector<double> sizes;
-    if (!classes.empty()) {
-        sizes = classCounts(data, rows);
-        constexpr double shareOfAnEvenSplit = 0.25;
-        const double least = shareOfAnEvenSplit * static_cast<double>(count) / sizeOf(sizes);
-        for (const double size : sizes) {
-            const double quota = std::floor(std::min(least, largestShare * size));
-            quotas.push_back(quota > size * static_cast<double>(count) / static_cast<double>(rows.size()) ? quota : 0);
-        }
-    }
+    const std::span<const std::int32_t> classes = data.sampleClasses();
+    const std::vector<double> quotas =
+        classes.empty() ? std::vector<double>(1) : quotasOfRareClasses(classCounts(data, rows), count, largestShare);
     std::vector<std::size_t> dealt;
     std::vector<std::size_t> left;
     std::vector<double> seen(quotas.size());
@@ -62,7 +60,7 @@ std::vector<std::size_t> dealOut(const DataSet& data, std::vector<std::size_t>& 
     for (std::size_t i = 0; i < rows.size(); ++i) {
         bool isDealt = evenlyDealt * rows.size() < (i + 1) * count;
         evenlyDealt += isDealt ? 1 : 0;
-        if (const int own = classes.empty() ? 0 : classes[rows[i]]; !classes.empty() && quotas[own] > 0) {
+        if (const int own = classOf(classes, rows[i]); quotas[own] > 0) {
             // The rows of a class are shuffled, so its first ones are a fair sample.
             isDealt = ++seen[own] <= quotas[own];
         }
@@ -73,7 +71,7 @@ std::vector<std::size_t> dealOut(const DataSet& data, std::vector<std::size_t>& 
 }
 
 std::vector<double> mixRestorers(const DataSet& data, std::span<const std::size_t> dealt) {
-    const std::span<const std::int32_t> classes = sampleClassesOf(data);
+    const std::span<const std::int32_t> classes = data.sampleClasses();
     if (classes.empty()) {
         return {};
     }

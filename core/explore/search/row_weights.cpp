@@ -11,21 +11,19 @@ RowWeights RowWeights::of(const DataSet& data, int classes) {
     if (weights.empty()) {
         return result;
     }
-    const bool hasClasses = data.labels && data.labels->kind != Labels::Kind::Pixels;
-    const auto classOf = [labels = hasClasses ? data.labels->indices() : std::span<const std::int32_t>()](
-                             std::size_t row) { return labels.empty() ? 0 : labels[row]; };
+    const std::span<const std::int32_t> labels = data.sampleClasses();
     std::vector<double> sums(classes);
     std::vector<double> counts(classes);
     for (std::size_t row = 0; row < weights.size(); ++row) {
-        sums[classOf(row)] += weights[row];
-        ++counts[classOf(row)];
+        sums[classOf(labels, row)] += weights[row];
+        ++counts[classOf(labels, row)];
     }
     for (std::size_t row = 0; row < weights.size(); ++row) {
-        const int own = classOf(row);
+        const int own = classOf(labels, row);
         result.ofRows[row] = sums[own] > 0 ? weights[row] * counts[own] / sums[own] : 0;
     }
     const double mean = std::reduce(sums.begin(), sums.end()) / static_cast<double>(weights.size());
-    for (int index = 0; index < classes && hasClasses; ++index) {
+    for (int index = 0; index < classes && !labels.empty(); ++index) {
         result.ofClasses[index] = sums[index] > 0 ? sums[index] / counts[index] / mean : 0;
     }
     return result;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 namespace lutra {
 namespace {
@@ -79,10 +80,18 @@ Notices doubtsAbout(const TriggerReport& report) {
     return notices;
 }
 
-/// Then the design's scores are on another scale than float's.
-bool replacesSoftmax(const Plan& plan) {
-    return std::ranges::any_of(plan.settings, [](const EffectiveSetting& setting) {
-        return setting.knob.ends_with(knobs::softmaxForm) &&
+/// Then the design's values of that output are on another scale than float's.
+bool replacesSoftmax(const Model& model, const Plan& plan, int output) {
+    std::set<LayerId> feeding{model.outputs[output].layer};
+    for (LayerId layer = model.outputs[output].layer; layer >= 0; --layer) {
+        for (const Operand& operand : model.layers[layer].operands) {
+            if (feeding.contains(layer)) {
+                feeding.insert(operand.layer);
+            }
+        }
+    }
+    return std::ranges::any_of(plan.settings, [&](const EffectiveSetting& setting) {
+        return setting.knob.ends_with(knobs::softmaxForm) && feeding.contains(setting.layer) &&
                (setting.value == Setting("skip") || setting.value == Setting("argmax"));
     });
 }
@@ -126,6 +135,7 @@ TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, co
     if (data.labels->kind != Labels::Kind::Anomalies || !data.targets) {
         report.scoreType = scored.plan->typeOf(scored.plan->program.outputs[data.output].value);
     }
+    const bool isOnFloatScale = !replacesSoftmax(evaluator.model(), *scored.plan, data.output);
     const std::vector<SignalCuts>& ofFloat = scored.floatScores.at(id).cuts;
     for (const SignalCuts& cuts : scored.fixedScores.at(id).cuts) {
         const auto exact = std::ranges::find(ofFloat, cuts.signal, &SignalCuts::signal);
@@ -137,7 +147,7 @@ TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, co
                           {{CutKind::Float, exact->own}, onGridOf(report.scoreType, CutKind::Design, cuts.own)},
                           pointsOf(floatCurves, cuts.signal),
                           pointsOf(fixedCurves, cuts.signal)};
-        if (!replacesSoftmax(*scored.plan)) {
+        if (isOnFloatScale) {
             each.cuts.push_back(onGridOf(report.scoreType, CutKind::AtFloatThreshold, cuts.atFloatThreshold));
         }
         if (!decisions.empty()) {
@@ -151,7 +161,7 @@ TriggerReport reportTrigger(const Evaluator& evaluator, const Design& design, co
              "zero, and the float outputs must be finite");
     }
     report.notices = doubtsAbout(report);
-    if (replacesSoftmax(*scored.plan)) {
+    if (!isOnFloatScale) {
         report.notices.emplace_back("the design has no true softmax, so float's thresholds do not apply to its scores");
     }
     if (const std::optional<std::string> excess = excessOfCut(report)) {

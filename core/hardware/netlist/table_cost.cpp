@@ -8,6 +8,13 @@
 #include <map>
 
 namespace lutra::netlisting {
+namespace {
+
+/// The words and bits of a block of 18 Kb.
+constexpr std::array<std::pair<int, int>, 6> blockShapes{
+    {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
+
+} // namespace
 
 std::vector<int> supportOf(const NetTable& table, int column) {
     std::vector<int> support;
@@ -51,10 +58,6 @@ int lutsOfLargeTable(const NetTable& table, int width) {
     }
     return std::max(width, static_cast<int>(std::lround(luts)));
 }
-
-/// The words and bits of a block of 18 Kb.
-constexpr std::array<std::pair<int, int>, 6> blockShapes{
-    {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
 
 int blockRamsOf(int entries, int width) {
     int fewest = entries * width;

@@ -44,6 +44,10 @@ ClassLayout ClassLayout::of(const Shape& shape, int classAxis) {
             elementCount(shape, classAxis + 1, sizeOf(shape))};
 }
 
+std::span<const std::int32_t> DataSet::sampleClasses() const {
+    return labels && labels->kind != Labels::Kind::Pixels ? labels->indices() : std::span<const std::int32_t>();
+}
+
 DataSet DataSet::slice(std::size_t first, std::size_t count) const {
     return transformed(*this, [&](const Array& array) { return array.slice(first, count); });
 }

@@ -67,6 +67,11 @@ inline double weightOf(std::span<const double> weights, std::size_t sample) {
     return weights.empty() ? 1 : weights[sample];
 }
 
+/// The class of one of DataSet::sampleClasses(). Samples without classes are all of one.
+inline int classOf(std::span<const std::int32_t> classes, std::size_t sample) {
+    return classes.empty() ? 0 : classes[sample];
+}
+
 /// Samples that fit a model, with what is known to be true of them. Copies share their values.
 struct DataSet {
     /// Says that the targets are one of the inputs.
@@ -100,6 +105,8 @@ struct DataSet {
     std::size_t samples() const { return inputs.empty() ? 0 : inputs.front().samples(); }
     /// Empty if all samples count alike.
     std::span<const double> weights() const { return eventWeights ? eventWeights->doubles() : std::span<double>(); }
+    /// Empty unless each sample has one class.
+    std::span<const std::int32_t> sampleClasses() const;
     /// A view of up to `count` samples.
     DataSet slice(std::size_t first, std::size_t count) const;
     /// A copy of the given samples.

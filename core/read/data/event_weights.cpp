@@ -26,7 +26,7 @@ Notices checkEventWeights(const DataSet& data) {
     if (const double sum = std::accumulate(weights.begin(), weights.end(), 0.0); !(sum > 0) || std::isinf(sum)) {
         fail("the event weights sum to {:g}, so no share of them is defined; the sum must be above 0", sum);
     }
-    if (!data.labels || data.labels->kind == Labels::Kind::Pixels) {
+    if (data.sampleClasses().empty()) {
         return {};
     }
     Notices notices;

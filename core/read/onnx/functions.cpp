@@ -107,7 +107,7 @@ class Inliner {
 public:
     explicit Inliner(const ::onnx::ModelProto& model) {
         for (const FunctionProto& function : model.functions()) {
-            functions_[{function.domain(), function.name(), newerFields(function, overloadOfFunction)}] = &function;
+            functions_[{function.domain(), function.name()}][newerFields(function, overloadOfFunction)] = &function;
         }
     }
 
@@ -124,10 +124,12 @@ private:
         if (depth > deepestCalls) {
             fail("the model's functions call each other without end, at '{}'", node.op_type());
         }
-        const auto found = functions_.find({node.domain(), node.op_type(), newerFields(node, overloadOfNode)});
-        if (found != functions_.end()) {
-            appendCall(*found->second, node, graph, depth + 1);
-            return;
+        if (const auto named = functions_.find({node.domain(), node.op_type()}); named != functions_.end()) {
+            if (const auto found = named->second.find(newerFields(node, overloadOfNode));
+                found != named->second.end()) {
+                appendCall(*found->second, node, graph, depth + 1);
+                return;
+            }
         }
         for (AttributeProto& attribute : *node.mutable_attribute()) {
             if (attribute.has_g()) {
@@ -157,8 +159,8 @@ private:
         }
     }
 
-    /// By domain, name and overload.
-    std::map<std::tuple<std::string, std::string, std::vector<std::string>>, const FunctionProto*> functions_;
+    /// By domain and name, and then by overload.
+    std::map<std::pair<std::string, std::string>, std::map<std::vector<std::string>, const FunctionProto*>> functions_;
     int nodes_ = 0;
     std::size_t bytes_ = 0;
 };

@@ -175,7 +175,7 @@ std::optional<DataSet> otherReading(const DataSet& data, SamplesAndTruth read, c
 
 DataSet withLikeliestTruth(const SamplesAndTruth& read, const Model& model, const Job& job) {
     DataSet data = withTruth(read.samples, model, read.truth);
-    if (!data.labels || data.labels->kind == Labels::Kind::Pixels) {
+    if (data.sampleClasses().empty()) {
         return data;
     }
     std::optional<DataSet> other = otherReading(data, read, model);

@@ -195,7 +195,7 @@ TEST_F(Diagnosing, FirstDataBringsATraceAndTheOfferOfAFit) {
     openFiles({exampleFile("digits-dense/model.keras")});
     showTab();
     EXPECT_THAT(textOf("diagnoseReason"), HasSubstr("Attach data"));
-    EXPECT_TRUE(find<QPushButton>("attachToDiagnose").isVisible());
+    EXPECT_TRUE(find<QPushButton>("diagnoseAttach").isVisible());
     attachByDialog();
     EXPECT_GT(score(), 0.9);
     EXPECT_TRUE(find<Plot>("errorPlot").isVisible());

@@ -86,17 +86,16 @@ std::vector<double> frequenciesOf(const DataSet& rows) {
     // Rows that weigh next to nothing here may stand for some that weigh more.
     constexpr double evenShare = 0.2;
     const std::span<const double> weights = rows.weights();
-    const bool hasClasses = rows.labels && rows.labels->kind != Labels::Kind::Pixels;
-    const auto classOf = [&](std::size_t row) { return hasClasses ? rows.labels->indices()[row] : 0; };
+    const std::span<const std::int32_t> classes = rows.sampleClasses();
     std::map<int, double> sums;
     std::map<int, double> counts;
     for (std::size_t row = 0; row < weights.size(); ++row) {
-        sums[classOf(row)] += std::abs(weights[row]);
-        ++counts[classOf(row)];
+        sums[classOf(classes, row)] += std::abs(weights[row]);
+        ++counts[classOf(classes, row)];
     }
     std::vector<double> frequencies;
     for (std::size_t row = 0; row < weights.size(); ++row) {
-        const double mean = sums[classOf(row)] / counts[classOf(row)];
+        const double mean = sums[classOf(classes, row)] / counts[classOf(classes, row)];
         frequencies.push_back(std::lerp(mean > 0 ? std::abs(weights[row]) / mean : 0, 1.0, evenShare));
     }
     return frequencies;
