@@ -21,7 +21,7 @@ verilog_packages=(verilator yosys python3)
 reader_packages=(python3-venv)
 test_packages=(
     libgtest-dev libgmock-dev libonnx-testdata
-    git python3-dev tcl iverilog clang-format-19 clang-tidy-19 dpkg-dev file
+    git python3-dev tcl iverilog clang clang-format-19 clang-tidy-19 dpkg-dev file
     slurmctld slurmd slurm-client munge
 )
 

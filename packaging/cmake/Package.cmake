@@ -28,7 +28,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make, verilator (>= 5), yosys, python3
 # With python3-venv, these fetch the packages that read ROOT and Parquet, and remove them again.
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
     "${PROJECT_SOURCE_DIR}/packaging/debian/postinst" "${PROJECT_SOURCE_DIR}/packaging/debian/postrm")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ccache, iverilog, slurm-client, sqlite3")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ccache, clang, iverilog, slurm-client, sqlite3")
 # dpkg-shlibdeps sees the functions that are called, but not the SQL.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsqlite3-0 (>= 3.35)")
 if(LUTRA_WINDOW)
