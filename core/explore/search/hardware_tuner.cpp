@@ -191,7 +191,6 @@ std::vector<Design> HardwareTuner::dialVariants(const Design& design, const Sche
     return designs;
 }
 
-/// Writes down the factors that the schedule came to, so that the design raises no notice about moving them.
 Design HardwareTuner::withLegalReuse(Design design) const {
     const std::shared_ptr<const Schedule> schedule = outlineOf(design);
     for (const EffectiveSetting& setting : schedule->settings) {

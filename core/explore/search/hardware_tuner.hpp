@@ -17,6 +17,8 @@ public:
     /// The design with each strategy and each of a ladder of reuse factors and of parallel positions, for all layers
     /// alike.
     std::vector<Design> uniformVariants(const Design& design, bool variesReuse) const;
+    /// Writes down the factors that the schedule came to, so that the design raises no notice about moving them.
+    Design withLegalReuse(Design design) const;
 
 private:
     Design tuned(const Design& design, bool variesReuse) const;
@@ -24,7 +26,6 @@ private:
                                      bool variesReuse) const;
     std::vector<std::string> strategies() const;
     std::shared_ptr<const Schedule> outlineOf(const Design& design) const;
-    Design withLegalReuse(Design design) const;
     Standing standingOf(const Design& design) const;
     Standing standingOf(const Costing& costing) const;
     VerilogTuner verilogTuner() const;

@@ -180,7 +180,8 @@ private:
     }
 
     StepVerdict step(const Trial& trial) {
-        const Pick pick = judge_.confirm(trial.design);
+        // Narrower inputs leave an adder graph other reuse factors.
+        const Pick pick = judge_.confirm(goal_.holdsInterval() ? trial.design : tuner_.withLegalReuse(trial.design));
         offer(pick);
         // Below the harm of a design that has passed, a miss is the luck of single rows, and the walk goes on.
         if (!meetsLoss(pick) && trial.harm > passedHarm_) {

@@ -14,6 +14,8 @@ constexpr std::array verilogStrategies{"resource", "latency", "distributed"};
 constexpr std::array hardwareKnobs{knobs::strategy, knobs::reuse, knobs::recurrentReuse, knobs::parallel};
 /// An adder graph holds every weight. Beside multipliers that are reused more often than this, it is far larger.
 constexpr int mostReuseBesideGraphs = 32;
+/// But a graph of so few weights may cost less than one DSP.
+constexpr int fewWeights = 512;
 constexpr int mostCorrections = 3;
 
 /// Both designs come from one, and so agree in all but their layers' own settings.
@@ -28,11 +30,13 @@ void copyHardware(const Layer& layer, const Design& from, Design& to) {
     }
 }
 
-/// In the layers whose reuse factor is at most `mostReuse`.
+/// In the layers that have few weights, or a reuse factor of at most `mostReuse`.
 Design withStrategy(const Evaluator& evaluator, Design design, const char* strategy,
                     int mostReuse = std::numeric_limits<int>::max()) {
     const std::shared_ptr<const Schedule> outline = evaluator.outlined(design).schedule;
-    const auto isSlower = [&](const ProductSchedule& product) { return product.reuse > mostReuse; };
+    const auto isSlower = [&](const ProductSchedule& product) {
+        return product.reuse > mostReuse && product.inputs * product.outputs > fewWeights;
+    };
     for (const EffectiveSetting& setting : outline->settings) {
         const Layer& layer = evaluator.model().layers[setting.layer];
         if (setting.knob == knobs::strategy && setting.value != Setting(strategy) &&
@@ -168,6 +172,18 @@ VerilogTuner::Counted VerilogTuner::mixOf(const std::vector<Counted>& designs) c
     return mix.design == best.design ? best : std::ranges::min({best, counted(mix.design)}, {}, &Counted::standing);
 }
 
+/// Folding costs counters, choosers and registers. In a small layer they may outweigh what it saves.
+VerilogTuner::Counted VerilogTuner::withQuickerLayers(const Design& design, Counted slow) const {
+    for (std::int64_t period = slow.estimate ? slow.estimate->hls.total.ii / 2 : 0; period > 0; period /= 2) {
+        Counted mix = mixOf({slow, bestAt(design, period)});
+        if (mix.standing >= slow.standing) {
+            break;
+        }
+        slow = std::move(mix);
+    }
+    return slow;
+}
+
 Design VerilogTuner::withBestStrategies(const Design& design) const {
     std::vector<Design> designs = variantsOf(design, false);
     designs.insert(designs.begin(), design);
@@ -179,10 +195,13 @@ Design VerilogTuner::withBestPace(const Design& design) const {
     const std::int64_t slowest =
         Paces(judge_.searched(), withStrategy(judge_.searched(), design, "resource")).slowest().period();
     const std::optional<std::int64_t> allowed = allowanceOf(judge_.budget(), Figure::Ii, judge_.target());
-    // The slowest design that keeps the interval is the smallest, so only other aims make it worth going faster.
+    // Where only size counts, the best design is near the slowest that keeps the interval.
     const bool isSettled = allowed && !minimisesTime(goal_) && !goal_.budget.latency;
     std::int64_t period = given.estimate && !isSettled ? given.estimate->hls.total.ii : allowed.value_or(slowest);
     Counted best = bestAt(design, period);
+    if (isSettled) {
+        best = withQuickerLayers(design, std::move(best));
+    }
     for (const double step : isSettled ? std::vector<double>() : std::vector{4.0, 2.0, 1.4}) {
         for (const double factor : {1 / step, step}) {
             const auto next = [&] {

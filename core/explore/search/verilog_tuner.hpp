@@ -35,6 +35,7 @@ private:
     Counted counted(const Design& design) const;
     Counted keepingPeriod(const Design& design, std::int64_t period) const;
     Counted bestAt(const Design& design, std::int64_t period) const;
+    Counted withQuickerLayers(const Design& design, Counted slow) const;
     Counted mixOf(const std::vector<Counted>& designs) const;
     const Model& model() const { return judge_.searched().model(); }
 
