@@ -45,6 +45,25 @@ NetBit majorityOf(NetRow bits) {
     return bits[0] == bits[1] ? bits[0] : bits[2];
 }
 
+/// Without the zeros on top.
+int lengthOf(std::span<const NetBit> row) {
+    return static_cast<int>(row.rend() -
+                            std::find_if(row.rbegin(), row.rend(), [](NetBit bit) { return bit != zeroBit; }));
+}
+
+/// The runs of constants, and of neighbouring bits of one cell, that a row is made of.
+int slicesOf(const NetRow& row) {
+    int slices = 1;
+    for (int i = 1; i < lengthOf(row); ++i) {
+        const NetBit below = row[i - 1];
+        const bool goesOn = row[i].isConstant() ? below.isConstant()
+                                                : row[i].cell == below.cell && row[i].index == below.index + 1 &&
+                                                      row[i].inverted == below.inverted;
+        slices += goesOn ? 0 : 1;
+    }
+    return slices;
+}
+
 class CellCounter {
 public:
     CellCounter(const Netlist& netlist, bool holdsOutputs)
@@ -174,14 +193,10 @@ private:
     }
 
     /// Besides a LUT's sum of both rows, the chain reads one of them as it is. That is the first in a subtraction, and
-    /// else the shorter. Between equals Yosys chooses by a hash, so each counts half.
+    /// else the simpler. Between equals Yosys chooses by a hash, so each counts half.
     void countTwoRows(const NetRow& a, const NetRow& b, NetBit carry) {
-        const auto lengthOf = [](const NetRow& row) {
-            return row.rend() - std::find_if(row.rbegin(), row.rend(), [](NetBit bit) { return bit != zeroBit; });
-        };
-        const double shareOfFirst = carry == oneBit || lengthOf(a) < lengthOf(b) ? 1
-                                    : lengthOf(a) == lengthOf(b)                 ? 0.5
-                                                                                 : 0;
+        const auto order = std::pair(lengthOf(a), slicesOf(a)) <=> std::pair(lengthOf(b), slicesOf(b));
+        const double shareOfFirst = carry == oneBit || std::is_lt(order) ? 1 : std::is_eq(order) ? 0.5 : 0;
         const auto isGate = [&](NetBit bit) { return !bit.isConstant() && cover_.isGate(netOf(bit)); };
         keep(carry);
         for (int i = 0; i < sizeOf(a); ++i) {
@@ -199,23 +214,32 @@ private:
         }
     }
 
-    /// The chain adds each column's parity to the majority of the column below, and reads either of the two as it is.
+    /// The chain adds each column's parity to the majority of the column below, and reads one of the two as it is.
+    /// That is the parity, unless the row of majorities is shorter.
     void countThreeRows(std::span<const NetRow> rows, NetBit carry) {
+        const int width = sizeOf(rows[0]);
+        int parities = 0;
+        int majorities = 0;
+        for (const std::span<const NetBit> row : rows) {
+            parities = std::max(parities, lengthOf(row));
+            majorities = std::max(majorities, lengthOf(row.first(width - 1)) + 1);
+        }
+        const bool readsParity = majorities >= parities;
         keepPlain(carry);
         std::optional<NetBit> majority = carry;
-        for (int i = 0; i < sizeOf(rows[0]); ++i) {
+        for (int i = 0; i < width; ++i) {
             const NetRow column{rows[0][i], rows[1][i], rows[2][i]};
             std::ranges::for_each(column, [&](NetBit bit) { keepPlain(bit); });
             const int constants = static_cast<int>(std::ranges::count_if(column, &NetBit::isConstant));
             const bool majorityVaries = !majority || !majority->isConstant();
             counts_[layer_].lut += constants < 3 || majorityVaries ? 1 : 0;
-            noteDirectRead(majority.value_or(zeroBit), 0.5);
+            noteDirectRead(majority.value_or(zeroBit), readsParity ? 0 : 1);
             if (constants < 2) {
                 majority.reset();
                 continue;
             }
             const NetBit parity = parityOf(column);
-            noteDirectRead(parity, 0.5);
+            noteDirectRead(parity, readsParity ? 1 : 0);
             if (majority && majority->isConstant() != parity.isConstant()) {
                 noteLoneBit(parityOf({*majority, parity}));
             }
@@ -292,17 +316,13 @@ private:
             std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
             return;
         }
-        int fullColumns = 0;
         for (int column = 0; column < cell.width; ++column) {
             NetRow read;
             for (const int bit : supportOf(table, column)) {
                 read.push_back(address[bit]);
             }
             cover_.addGate(net + column, netsOf(read), layer_);
-            fullColumns += sizeOf(read) == GateCover::lutInputs ? 1 : 0;
         }
-        // Synthesis misses about every second function that would just fill one LUT, and takes two for it.
-        counts_[layer_].lut += fullColumns / 2;
     }
 
     void noteFlipFlop(NetBit input, int net, bool hasEnable) {

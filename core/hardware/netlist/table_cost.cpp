@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -13,6 +14,13 @@ namespace {
 /// The words and bits of a block of 18 Kb.
 constexpr std::array<std::pair<int, int>, 6> blockShapes{
     {{16384, 1}, {8192, 2}, {4096, 4}, {2048, 9}, {1024, 18}, {512, 36}}};
+
+/// What a node of a table's decision diagram costs, by the address bits that it depends on. Fitted to Yosys on the
+/// tables of activations. A choice between two other nodes is cheap, since one LUT holds several.
+double lutsOfNode(unsigned support, bool choosesBetweenNodes) {
+    const int bits = std::popcount(support);
+    return bits < 5 ? 0 : bits <= 6 ? 0.44 : choosesBetweenNodes ? 0.21 : 0.41;
+}
 
 } // namespace
 
@@ -30,8 +38,6 @@ std::vector<int> supportOf(const NetTable& table, int column) {
 }
 
 int lutsOfLargeTable(const NetTable& table, int width) {
-    // What a node of the decision diagram costs, by the address bits below it. Fitted to Yosys on smooth tables.
-    const auto lutsPerNode = [](int level) { return level < 5 ? 0 : level == 5 ? 0.33 : level == 6 ? 0.5 : 0.44; };
     // A function of the low address bits is twice the number of its node, and one more if it is that node's inverse.
     std::vector<int> functions;
     for (int column = 0; column < width; ++column) {
@@ -40,7 +46,8 @@ int lutsOfLargeTable(const NetTable& table, int width) {
         }
     }
     double luts = 0;
-    int nodeCount = 1;
+    // By node, a mask of address bits. The first node is the constant.
+    std::vector<unsigned> supports{0};
     for (int level = 1; sizeOf(functions) > width; ++level) {
         std::map<std::pair<int, int>, int> nodes;
         std::vector<int> joined;
@@ -48,9 +55,9 @@ int lutsOfLargeTable(const NetTable& table, int width) {
             const int isInverse = functions[i] & 1;
             const int low = functions[i] ^ isInverse;
             const int high = functions[i + 1] ^ isInverse;
-            if (low != high && nodes.try_emplace({low, high}, nodeCount).second) {
-                ++nodeCount;
-                luts += low > 1 || high > 1 ? lutsPerNode(level) : 0;
+            if (low != high && nodes.try_emplace({low, high}, sizeOf(supports)).second) {
+                supports.push_back(supports[low / 2] | supports[high / 2] | 1U << level);
+                luts += lutsOfNode(supports.back(), low > 1 && high > 1 && low / 2 != high / 2);
             }
             joined.push_back(low == high ? functions[i] : 2 * nodes.at({low, high}) + isInverse);
         }

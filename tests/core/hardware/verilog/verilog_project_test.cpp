@@ -149,6 +149,18 @@ TEST(VerilogProject, TheVivadoScriptIsTclThatReadsEveryFile) {
     EXPECT_THAT(said, HasSubstr("create_clock -name clk -period 5 "));
 }
 
+TEST(VerilogProject, TheCountOfAddersAndTablesIsNearYosyss) {
+    const Model model = Chain({5}).dense("fc", 4, Function::Tanh).dense("out", 3, Function::Sigmoid).finish();
+    const Design design = forVerilog(inEightBits());
+    const Plan plan = compile(model, design);
+    const CellCount counted =
+        buildMachine(model, plan, outlineSchedule(model, plan, design), GraphEffort::Full).count.total;
+    const VerilogFolder folder(generateProject(model, design));
+    const ReportedFigures yosys = readReport(synthesiseVerilog(folder.path(), {})).total.figures;
+    EXPECT_LE(std::abs(yosys.lut.value() - counted.lut), yosys.lut.value() / 10);
+    EXPECT_EQ(yosys.ff, counted.ff);
+}
+
 TEST(VerilogProject, ThreeInputsTakeOnePhysicalLutABit) {
     const VerilogFolder folder(generateProject(tinyNetwork(), forVerilog(inEightBits())));
     folder.write("rtl/chain_top.v", R"(
