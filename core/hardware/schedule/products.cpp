@@ -111,6 +111,13 @@ public:
                                                                     : nearestOf(legal(product), wanted);
     }
 
+    /// What decides which factors are legal.
+    std::string limitOf(const ProductSchedule& product) const {
+        return product.strategy == Strategy::Distributed
+                   ? fmt::format("an adder graph with inputs of {} bits", mostDigits(product))
+                   : fmt::format("{} x {} weights", product.inputs, product.outputs);
+    }
+
 private:
     bool isVerilog_;
     std::map<ValueId, int> mostDigits_;
@@ -163,8 +170,8 @@ std::optional<EffectiveSetting> applyReuse(const Layer& layer, const Design& des
             product.strategy == Strategy::Distributed ? 0 : ceilDivide(product.inputs * product.outputs, product.reuse);
         if (product.reuse != wanted) {
             addOnce(remarks.moves,
-                    fmt::format("{}: {}reuse factor {} is not legal for {} x {} weights; using {}", layer.name,
-                                recurrent ? "recurrent " : "", wanted, product.inputs, product.outputs, product.reuse));
+                    fmt::format("{}: {}reuse factor {} is not legal for {}; using {}", layer.name,
+                                recurrent ? "recurrent " : "", wanted, rules.limitOf(product), product.reuse));
         }
         if (largest == nullptr || product.inputs * product.outputs > largest->inputs * largest->outputs) {
             largest = &product;
@@ -296,9 +303,12 @@ void addProducts(const Model& model, const Plan& plan, const Design& design, Sch
     }
     addFirstNotices(std::move(remarks.moves), "reuse factors moved to the nearest legal one", schedule.notices);
     if (!remarks.distributed.empty()) {
-        schedule.notices.push_back(fmt::format("The distributed strategy has no multipliers to reuse, so the reuse "
-                                               "factor has no effect on {}",
-                                               firstFewOf(remarks.distributed)));
+        const char* cause = schedule.target.isVerilog()
+                                ? "An adder graph cannot be folded if its accumulator rounds each term or its inputs "
+                                  "have one bit"
+                                : "The distributed strategy has no multipliers to reuse";
+        schedule.notices.push_back(
+            fmt::format("{}, so the reuse factor has no effect on {}", cause, firstFewOf(remarks.distributed)));
     }
     std::ranges::stable_sort(schedule.products, {}, &ProductSchedule::layer);
     schedule.productIndices.assign(program.values.size(), -1);

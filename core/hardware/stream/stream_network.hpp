@@ -19,7 +19,7 @@ struct StreamChannel {
     ValueId value = noValue;
     int lanes = 1;
     int laneBits = 1;
-    /// The share of its bits that vary. Synthesis keeps no others.
+    /// The share of its bits that vary. Synthesis keeps no others in registers.
     double liveShare = 1;
     /// The words of one sample.
     int words = 1;

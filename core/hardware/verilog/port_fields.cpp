@@ -127,6 +127,7 @@ Fields tensorFields(const Model& model, const std::vector<TensorPort>& ports, co
     Fields fields = benchFields(ports, hasReady);
     fields.insert({{"VHDL_PORTS", vhdlPortsOf(tensorSignalsOf(ports, hasReady))},
                    {"PORTS", tensorPortTable(model, ports)},
+                   {"READY_ROW", hasReady ? "| `in_ready` | out | The block can take a sample in this cycle |\n" : ""},
                    {"TIMING", timingText(machine, hasReady)}});
     return fields;
 }

@@ -45,19 +45,30 @@ std::string streamPortTable(const Model& model, const Plan& plan, const std::vec
     return markdownTable({"Port", "Direction", "Layer", "Shape", "Beats a sample", "Value", "Type"}, rows);
 }
 
+/// The unit that makes a channel's words. Forks only pass them on.
+int sourceOf(const StreamNetwork& network, const StreamChannel& channel) {
+    const StreamUnit& writer = network.units[channel.from];
+    const auto* starter = std::get_if<streaming::Starter>(&writer.kind);
+    return starter != nullptr && std::holds_alternative<streaming::Copier>(starter->work)
+               ? sourceOf(network, network.channels[writer.inputs.front()])
+               : channel.from;
+}
+
 std::string fifoTable(const Model& model, const StreamNetwork& network) {
-    const auto nameOf = [&](int unit) {
+    const auto nameOf = [&](int unit, const char* port) {
         const LayerId layer = network.units[unit].layer;
-        return layer == noLayer ? "a port" : markdownText(model.layers[layer].name);
+        return layer == noLayer ? port : markdownText(model.layers[layer].name);
     };
     std::vector<TableRow> rows;
     for (int index = 0; index < sizeOf(network.channels); ++index) {
         if (const StreamChannel& fifo = network.channels[index]; fifo.hasFifo()) {
-            rows.push_back({fmt::format("`link{}`", index), nameOf(fifo.from), nameOf(fifo.to),
-                            std::to_string(fifo.depth), std::to_string(fifo.bits()),
-                            fifo.depth == 1                         ? "a register"
-                            : isInBlockRam(fifo.depth, fifo.bits()) ? "block RAM"
-                                                                    : "LUTs"});
+            rows.push_back(
+                {fmt::format("`link{}`", index),
+                 nameOf(sourceOf(network, fifo), fifo.value == noValue ? "TLAST of the first input" : "an input"),
+                 nameOf(fifo.to, "an output"), std::to_string(fifo.depth), std::to_string(fifo.bits()),
+                 fifo.depth == 1                         ? "a register"
+                 : isInBlockRam(fifo.depth, fifo.bits()) ? "block RAM"
+                                                         : "LUTs"});
         }
     }
     return markdownTable({"FIFO", "From", "To", "Words", "Bits a word", "In"}, rows);

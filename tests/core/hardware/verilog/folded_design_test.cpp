@@ -94,6 +94,16 @@ TEST(FoldedDesign, AnAdderGraphShrinksWithItsDigitsAndIsTheDefaultWhileItCan) {
     EXPECT_EQ(outlineOfFolded(model, at(16)).findSetting(1, knobs::strategy)->value, Setting("resource"));
 }
 
+TEST(FoldedDesign, TheNoticesSayWhatLimitsTheFoldingOfAnAdderGraph) {
+    Design design =
+        foldedWith({{knobs::precision, parseFixedType("<8,3>")}, {knobs::strategy, "distributed"}, {knobs::reuse, 7}});
+    EXPECT_THAT(outlineOfFolded(oneDenseLayer(7, 2), design).notices,
+                ::testing::Contains(HasSubstr("7 is not legal for an adder graph with inputs of 8 bits; using 8")));
+    design.set(Scope::model(), knobs::accum, parseFixedType("<10,5>"));
+    EXPECT_THAT(outlineOfFolded(oneDenseLayer(7, 2), design).notices,
+                ::testing::Contains(HasSubstr("cannot be folded if its accumulator rounds each term")));
+}
+
 TEST(FoldedDesign, TheInputProductIsOutsideTheRecurrentLoop) {
     const Model model = Chain({5, 8}).lstm("memory", 2).finish();
     const auto intervalAt = [&](int reuse) {

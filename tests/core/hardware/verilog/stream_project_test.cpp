@@ -149,12 +149,15 @@ TEST(StreamedVerilog, TheTestBenchFailsOnAWrongBitALostLastBeatOrAWrongEnd) {
 }
 
 TEST(StreamedVerilog, YosysCountsTheBlockRamsOfLongLines) {
-    const Window window(2, {.size = 2, .stride = 2});
-    const Model model = Chain({2, 600, 4}).add("pool", layers::Pool{layers::Pool::Kind::Max, window}).finish();
+    // The lines hold the ReLU's constant sign bits too, which take them past a block's 36 bits.
+    const Model model = Chain({2, 400, 4})
+                            .add("relu", layers::Identity{}, {Function::Relu})
+                            .pool("pool", layers::Pool::Kind::Max)
+                            .finish();
     const CellCount counted = streamedMachineOf(model, streamedInTenBits()).count.total;
     const VerilogFolder folder(generateProject(model, streamedInTenBits()));
     const Report report = readReport(synthesiseVerilog(folder.path(), {}));
-    EXPECT_GT(counted.bram18, 0);
+    EXPECT_EQ(counted.bram18, 2);
     EXPECT_EQ(report.total.figures.bram18, counted.bram18);
     EXPECT_LE(std::abs(report.total.figures.lut.value() - counted.lut), counted.lut * 15 / 100);
 }
