@@ -309,20 +309,25 @@ private:
     void countTable(const NetCell& cell, int net) {
         const NetTable& table = netlist_.tables[cell.table];
         const NetRow& address = cell.operands[0];
+        // Synthesis merges a table with the gates before it, and then maps it less well.
+        const bool followsGates = std::ranges::any_of(netsOf(address), [&](int bit) { return cover_.isGate(bit); });
         if (sizeOf(address) > GateCover::lutInputs) {
             const auto [known, isNew] = tableLuts_.try_emplace({cell.table, cell.width});
             known->second = isNew ? lutsOfLargeTable(table, cell.width) : known->second;
-            counts_[layer_].lut += known->second;
+            counts_[layer_].lut += known->second + (followsGates ? known->second / 4 : 0);
             std::ranges::for_each(address, [&](NetBit bit) { keepPlain(bit); });
             return;
         }
+        int fullColumns = 0;
         for (int column = 0; column < cell.width; ++column) {
             NetRow read;
             for (const int bit : supportOf(table, column)) {
                 read.push_back(address[bit]);
             }
             cover_.addGate(net + column, netsOf(read), layer_);
+            fullColumns += sizeOf(read) == GateCover::lutInputs ? 1 : 0;
         }
+        counts_[layer_].lut += followsGates ? fullColumns / 2 : 0;
     }
 
     void noteFlipFlop(NetBit input, int net, bool hasEnable) {
