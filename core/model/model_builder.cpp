@@ -1,6 +1,7 @@
 #include "core/model/model_builder.hpp"
 
 #include "core/base/utility.hpp"
+#include "core/model/ancestry.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -25,21 +26,15 @@ bool isInput(const Layer& layer) {
 }
 
 std::vector<bool> neededLayers(const Model& model) {
-    std::vector<bool> needed(model.layers.size());
     for (const Operand& output : model.outputs) {
         if (output.constant) {
             fail("an output of the model is a constant");
         }
         model.shapeOf(output);
-        needed[output.layer] = true;
     }
-    for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
+    std::vector<bool> needed = layersBehind(model, model.outputs);
+    for (LayerId id = 0; id < sizeOf(model.layers); ++id) {
         needed[id] = needed[id] || isInput(model.layers[id]);
-        for (const Operand& operand : model.layers[id].operands) {
-            if (needed[id] && !operand.constant) {
-                needed[operand.layer] = true;
-            }
-        }
     }
     return needed;
 }

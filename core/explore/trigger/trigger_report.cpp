@@ -1,10 +1,10 @@
 #include "core/explore/trigger/trigger_report.hpp"
 
+#include "core/model/ancestry.hpp"
 #include "core/run/metrics/shares.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 namespace lutra {
 namespace {
@@ -82,16 +82,9 @@ Notices doubtsAbout(const TriggerReport& report) {
 
 /// Then the design's values of that output are on another scale than float's.
 bool replacesSoftmax(const Model& model, const Plan& plan, int output) {
-    std::set<LayerId> feeding{model.outputs[output].layer};
-    for (LayerId layer = model.outputs[output].layer; layer >= 0; --layer) {
-        for (const Operand& operand : model.layers[layer].operands) {
-            if (feeding.contains(layer)) {
-                feeding.insert(operand.layer);
-            }
-        }
-    }
+    const std::vector<bool> feeds = layersBehind(model, {&model.outputs[output], 1});
     return std::ranges::any_of(plan.settings, [&](const EffectiveSetting& setting) {
-        return setting.knob.ends_with(knobs::softmaxForm) && feeding.contains(setting.layer) &&
+        return setting.knob.ends_with(knobs::softmaxForm) && feeds[setting.layer] &&
                (setting.value == Setting("skip") || setting.value == Setting("argmax"));
     });
 }

@@ -1,0 +1,25 @@
+#include "core/model/ancestry.hpp"
+
+#include "core/base/utility.hpp"
+
+namespace lutra {
+
+std::vector<bool> layersBehind(const Model& model, std::span<const Operand> ends) {
+    std::vector<bool> isBehind(model.layers.size());
+    const auto mark = [&](std::span<const Operand> operands) {
+        for (const Operand& operand : operands) {
+            if (!operand.constant) {
+                isBehind[operand.layer] = true;
+            }
+        }
+    };
+    mark(ends);
+    for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
+        if (isBehind[id]) {
+            mark(model.layers[id].operands);
+        }
+    }
+    return isBehind;
+}
+
+} // namespace lutra
