@@ -3,6 +3,7 @@
 #include "core/base/utility.hpp"
 #include "core/hardware/netlist/cell_builder.hpp"
 #include "core/hardware/netlist/gate_cover.hpp"
+#include "core/hardware/netlist/row_runs.hpp"
 #include "core/hardware/netlist/table_cost.hpp"
 #include "core/hardware/schedule/schedule.hpp"
 
@@ -51,17 +52,14 @@ int lengthOf(std::span<const NetBit> row) {
                             std::find_if(row.rbegin(), row.rend(), [](NetBit bit) { return bit != zeroBit; }));
 }
 
-/// The runs of constants, and of neighbouring bits of one cell, that a row is made of.
-int slicesOf(const NetRow& row) {
-    int slices = 1;
-    for (int i = 1; i < lengthOf(row); ++i) {
-        const NetBit below = row[i - 1];
-        const bool goesOn = row[i].isConstant() ? below.isConstant()
-                                                : row[i].cell == below.cell && row[i].index == below.index + 1 &&
-                                                      row[i].inverted == below.inverted;
-        slices += goesOn ? 0 : 1;
+/// A row's length, and then the number of its runs of constants and of neighbouring bits.
+std::pair<int, int> intricacyOf(std::span<const NetBit> row) {
+    const int length = lengthOf(row);
+    int runs = 0;
+    for (row = row.first(length); !row.empty(); ++runs) {
+        row = row.subspan(row.front().isConstant() ? constantRunOf(row) : runOf(row, 1));
     }
-    return slices;
+    return {length, runs};
 }
 
 class CellCounter {
@@ -195,7 +193,7 @@ private:
     /// Besides a LUT's sum of both rows, the chain reads one of them as it is. That is the first in a subtraction, and
     /// else the simpler. Between equals Yosys chooses by a hash, so each counts half.
     void countTwoRows(const NetRow& a, const NetRow& b, NetBit carry) {
-        const auto order = std::pair(lengthOf(a), slicesOf(a)) <=> std::pair(lengthOf(b), slicesOf(b));
+        const auto order = intricacyOf(a) <=> intricacyOf(b);
         const double shareOfFirst = carry == oneBit || std::is_lt(order) ? 1 : std::is_eq(order) ? 0.5 : 0;
         const auto isGate = [&](NetBit bit) { return !bit.isConstant() && cover_.isGate(netOf(bit)); };
         keep(carry);

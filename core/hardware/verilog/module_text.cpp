@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/base/utility.hpp"
 #include "core/hardware/export/names.hpp"
+#include "core/hardware/netlist/row_runs.hpp"
 #include "core/hardware/verilog/bus_text.hpp"
 
 #include <algorithm>
@@ -12,21 +13,11 @@ namespace {
 
 constexpr int widestLiteralPiece = 128;
 
-/// How many bits from the start are of one word, with indices that rise by `step`.
-int runOf(std::span<const NetBit> bits, int step) {
-    int count = 1;
-    while (count < sizeOf(bits) && bits[count].cell == bits[0].cell && bits[count].inverted == bits[0].inverted &&
-           bits[count].index == bits[0].index + count * step) {
-        ++count;
-    }
-    return count;
-}
-
 std::string takeConstant(std::span<const NetBit>& bits) {
     UnsignedWide value = 0;
-    int count = 0;
-    for (; count < std::min(sizeOf(bits), widestLiteralPiece) && bits[count].isConstant(); ++count) {
-        value |= static_cast<UnsignedWide>(bits[count].inverted) << count;
+    const int count = std::min(constantRunOf(bits), widestLiteralPiece);
+    for (int place = 0; place < count; ++place) {
+        value |= static_cast<UnsignedWide>(bits[place].inverted) << place;
     }
     bits = bits.subspan(count);
     return literalOf(value, count);
