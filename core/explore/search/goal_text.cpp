@@ -35,15 +35,10 @@ std::string describe(const SearchReport& report, const SearchGoal& goal) {
 std::vector<GoalLine> goalLinesOf(const Pick& pick, const SearchGoal& goal) {
     std::vector<GoalLine> lines;
     for (const PickLoss& loss : pick.losses) {
-        // The far tail of a bell curve gives figures such as 1e-150, which no sample can back.
-        const auto shown = [&](double value) {
-            constexpr double leastShareOfLimit = 1e-9;
-            return std::abs(value) < leastShareOfLimit * loss.limit.loss.value_or(0) ? 0 : value;
-        };
         lines.push_back({metricOf(loss.limit.metric).label + " loss", fmt::format("{:.3g}", loss.counted.value),
                          loss.limit.loss ? fmt::format("{}", *loss.limit.loss) : "",
-                         fmt::format("on new rows expect {:.3g}, and hardly more than {:.3g}",
-                                     shown(loss.heldOut.value), shown(worstCaseOf(loss.heldOut)))});
+                         fmt::format("on new rows expect {:.3g}, and hardly more than {:.3g}", loss.heldOut.value,
+                                     worstCaseOf(loss.heldOut))});
     }
     const Target target = targetOf(goal.base);
     const Budget budget = withinPart(goal.budget);

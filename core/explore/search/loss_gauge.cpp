@@ -27,13 +27,13 @@ bool isOfWorstClass(const Metric& metric) {
 Loss withMargin(const SampledLoss& loss) {
     const auto rows = static_cast<double>(loss.pulls.size());
     const double mean = std::accumulate(loss.pulls.begin(), loss.pulls.end(), 0.0) / rows;
-    double squares = std::numeric_limits<double>::min();
+    double squares = 0;
     double cubes = 0;
     for (const double pull : loss.pulls) {
         squares += (pull - mean) * (pull - mean);
         cubes += std::abs(pull - mean) * (pull - mean) * (pull - mean);
     }
-    const double skew = marginErrors * cubes / squares / 2;
+    const double skew = squares == 0 ? 0 : marginErrors * cubes / squares / 2;
     return {loss.value, marginErrors * (skew + std::sqrt(squares * rows / (rows - 1) + skew * skew))};
 }
 

@@ -112,15 +112,14 @@ private:
         if (!start.keepsLimits) {
             return start.design;
         }
-        const Pick pick = judge_.confirm(tuner_.tuned(start.design));
-        offer(pick);
+        const Pick pick = propose(tuner_.tuned(start.design));
         // Where locks hold every type, a fit has no width to speak of.
         const bool hasWidth = start.design.numericHash() != start.wider.numericHash();
         report_.uniform = start.refinesTables || !hasWidth ? std::nullopt : std::optional(pick);
         report_.uniformBits = start.bits;
         if (std::optional<UniformFits> fits = restructured(start, ceilingAfter(judge_.tryDesign(start.design), pick))) {
             if (Uniform other = narrowestOf(*fits); other.keepsLimits) {
-                offer(judge_.confirm(tuner_.tuned(other.design)));
+                propose(tuner_.tuned(other.design));
                 fits_ = std::move(*fits);
                 start = std::move(other);
             }
@@ -161,16 +160,14 @@ private:
         if (moves.all().empty()) {
             report_.notices.emplace_back("every type is locked or trained, so the search has no width to vary");
         }
-        Pick pick = judge_.confirm(here.design);
-        offer(pick);
+        propose(here.design);
         if (std::ranges::any_of(picks_, meetsLoss)) {
             here = descend(judge_, moves, here, [&](const Trial& trial) { return step(trial); });
         }
         Refiner refiner(judge_, moves, goal_.seed);
         for (int left = refiningRounds;; --left) {
             const Trial tuned = judge_.tryDesign(tuner_.tuned(here.design));
-            pick = judge_.confirm(tuned.design);
-            offer(pick);
+            const Pick pick = propose(tuned.design);
             const int tried = judge_.evaluations();
             if (left == 0 || tried >= goal_.effort || !limitsLoss()) {
                 return;
@@ -180,9 +177,7 @@ private:
     }
 
     StepVerdict step(const Trial& trial) {
-        // Narrower inputs leave an adder graph other reuse factors.
-        const Pick pick = judge_.confirm(goal_.holdsInterval() ? trial.design : tuner_.withLegalReuse(trial.design));
-        offer(pick);
+        const Pick pick = propose(trial.design);
         // Below the harm of a design that has passed, a miss is the luck of single rows, and the walk goes on.
         if (!meetsLoss(pick) && trial.harm > passedHarm_) {
             // If only the labels speak against this step, that is its own bad luck and no sign of the limit.
@@ -194,10 +189,18 @@ private:
         }
         if (goal_.wholeFront && goal_.objectives.size() > 1) {
             for (const Design& variant : tuner_.uniformVariants(trial.design, !goal_.holdsInterval())) {
-                offer(judge_.confirm(variant));
+                propose(variant);
             }
         }
         return {};
+    }
+
+    /// Confirms a design and offers it. Its reuse factors may have become illegal, as narrower inputs leave an adder
+    /// graph other ones.
+    Pick propose(const Design& design) {
+        Pick pick = judge_.confirm(goal_.holdsInterval() ? design : tuner_.withLegalReuse(design));
+        offer(pick);
+        return pick;
     }
 
     /// Keeps a pick unless one that is at least as admissible is as good in every way.

@@ -34,14 +34,14 @@ void copyHardware(const Layer& layer, const Design& from, Design& to) {
 Design withStrategy(const Evaluator& evaluator, Design design, const char* strategy,
                     int mostReuse = std::numeric_limits<int>::max()) {
     const std::shared_ptr<const Schedule> outline = evaluator.outlined(design).schedule;
-    const auto isSlower = [&](const ProductSchedule& product) {
+    const auto isTooLargeAsGraph = [&](const ProductSchedule& product) {
         return product.reuse > mostReuse && product.inputs * product.outputs > fewWeights;
     };
     for (const EffectiveSetting& setting : outline->settings) {
         const Layer& layer = evaluator.model().layers[setting.layer];
         if (setting.knob == knobs::strategy && setting.value != Setting(strategy) &&
             !design.isLocked(layer, setting.knob) &&
-            std::ranges::none_of(outline->productsOf(setting.layer), isSlower)) {
+            std::ranges::none_of(outline->productsOf(setting.layer), isTooLargeAsGraph)) {
             design.set(Scope::layer(layer.name), knobs::strategy, strategy);
         }
     }
@@ -190,19 +190,9 @@ Design VerilogTuner::withBestStrategies(const Design& design) const {
     return mixOf(judge_.tryAll(designs.size(), [&](std::size_t i) { return counted(designs[i]); })).design;
 }
 
-Design VerilogTuner::withBestPace(const Design& design) const {
-    const Counted given = counted(design);
-    const std::int64_t slowest =
-        Paces(judge_.searched(), withStrategy(judge_.searched(), design, "resource")).slowest().period();
-    const std::optional<std::int64_t> allowed = allowanceOf(judge_.budget(), Figure::Ii, judge_.target());
-    // Where only size counts, the best design is near the slowest that keeps the interval.
-    const bool isSettled = allowed && !minimisesTime(goal_) && !goal_.budget.latency;
-    std::int64_t period = given.estimate && !isSettled ? given.estimate->hls.total.ii : allowed.value_or(slowest);
+VerilogTuner::Counted VerilogTuner::bestFrom(const Design& design, std::int64_t period, std::int64_t slowest) const {
     Counted best = bestAt(design, period);
-    if (isSettled) {
-        best = withQuickerLayers(design, std::move(best));
-    }
-    for (const double step : isSettled ? std::vector<double>() : std::vector{4.0, 2.0, 1.4}) {
+    for (const double step : {4.0, 2.0, 1.4}) {
         for (const double factor : {1 / step, step}) {
             const auto next = [&] {
                 return std::clamp<std::int64_t>(std::llround(static_cast<double>(period) * factor), 1, 2 * slowest);
@@ -216,7 +206,21 @@ Design VerilogTuner::withBestPace(const Design& design) const {
             }
         }
     }
-    return best.standing <= given.standing ? best.design : design;
+    return best;
+}
+
+Design VerilogTuner::withBestPace(const Design& design) const {
+    const Counted given = counted(design);
+    const std::optional<std::int64_t> allowed = allowanceOf(judge_.budget(), Figure::Ii, judge_.target());
+    const auto betterOf = [&](const Counted& best) { return best.standing <= given.standing ? best.design : design; };
+    // Where only size counts, the best design is near the slowest that keeps the interval.
+    if (allowed && !minimisesTime(goal_) && !goal_.budget.latency) {
+        return betterOf(withQuickerLayers(design, bestAt(design, *allowed)));
+    }
+    const std::int64_t slowest =
+        Paces(judge_.searched(), withStrategy(judge_.searched(), design, "resource")).slowest().period();
+    return betterOf(
+        bestFrom(design, given.estimate ? given.estimate->hls.total.ii : allowed.value_or(slowest), slowest));
 }
 
 std::vector<Design> VerilogTuner::variantsOf(const Design& design, bool variesPace) const {

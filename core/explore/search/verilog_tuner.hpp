@@ -35,6 +35,8 @@ private:
     Counted counted(const Design& design) const;
     Counted keepingPeriod(const Design& design, std::int64_t period) const;
     Counted bestAt(const Design& design, std::int64_t period) const;
+    /// Steps away from a period, ever more finely, while the design gets better.
+    Counted bestFrom(const Design& design, std::int64_t period, std::int64_t slowest) const;
     Counted withQuickerLayers(const Design& design, Counted slow) const;
     Counted mixOf(const std::vector<Counted>& designs) const;
     const Model& model() const { return judge_.searched().model(); }
