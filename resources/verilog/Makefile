@@ -9,8 +9,8 @@ TOP = @TOP@
 RTL = rtl/*.v
 BENCH = testbench/testbench.v
 
-# A few samples take less time to run than to compile. For many thousands, try OPT=-O1.
-OPT ?= -O0
+# -O1 takes longer to compile, and pays for a simulation of many cycles.
+OPT ?= @OPTIMISATION@
 OBJCACHE ?= $(shell command -v ccache)
 # Clang compiles Verilator's C++ in a third of the time that g++ takes.
 SIM_CXX ?= $(shell clang++ -include cstdio -fsyntax-only -x c++ /dev/null 2>/dev/null && echo clang++)

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/hardware/export/names.hpp"
 #include "core/hardware/hls/twin.hpp"
+#include "core/hardware/stream/stream_network.hpp"
 #include "core/hardware/verilog/open_tools.hpp"
 #include "core/hardware/verilog/port_fields.hpp"
 #include "core/hardware/verilog/stream_ports.hpp"
@@ -26,6 +27,17 @@ constexpr std::array verilogTemplatePaths{"README.md",
 constexpr const char* verilogBenchPath = "testbench/testbench.v";
 constexpr const char* hexInputsPath = "tb_data/inputs.hex";
 constexpr const char* hexExpectedPath = "tb_data/expected.hex";
+/// Optimising doubles the time to compile and takes nine tenths off that of a cycle. Both grow with the design, so the
+/// cycles alone decide whether it pays.
+constexpr std::int64_t mostUnoptimisedCycles = 80'000;
+
+/// Roughly. The bench of a stream sends at least the samples that it times, and the other sends all of them twice.
+std::int64_t benchCyclesOf(const Machine& machine, const TestInputs& inputs) {
+    const auto samples = static_cast<std::int64_t>(inputs.count());
+    const StreamNetwork* network = machine.streams();
+    const std::int64_t sent = network != nullptr ? std::max<std::int64_t>(samples, network->timedSamples) : 2 * samples;
+    return sent * machine.interval + machine.latency;
+}
 
 std::string hexadecimalCode(Wide code, const FixedType& type) {
     return fmt::format("{:x}", static_cast<UnsignedWide>(code & (shiftLeft(1, type.width) - 1)));
@@ -44,12 +56,8 @@ std::string moduleTable(const Model& model, const Estimate& counted, const Firmw
 
 Fields projectFields(const Model& model, const Machine& machine, const Estimate& counted, const ProjectOrder& order,
                      const FirmwareProject& project) {
-    std::vector<std::string> sources;
-    for (const ProjectFile& file : project.files) {
-        sources.push_back(file.path);
-    }
     return {{"TOP", project.top},
-            {"RTL", join(sources, " ")},
+            {"OPTIMISATION", benchCyclesOf(machine, order.inputs) > mostUnoptimisedCycles ? "-O1" : "-O0"},
             {"MODEL", markdownText(quotedName(model.name))},
             {"PART", checkedPartName(counted.target.part.name)},
             {"CLOCK", fmt::format("{}", counted.target.clockNs)},

@@ -2,7 +2,7 @@
 # UNTRIED: this script has never been run in Vivado.
 # Synthesises, places and routes the design as a block inside a larger one. Run it with `make vivado`.
 file mkdir vivado
-read_verilog {@RTL@}
+read_verilog [glob rtl/*.v]
 read_xdc -mode out_of_context scripts/constraints.xdc
 
 synth_design -mode out_of_context -top @TOP@ -part {@PART@}

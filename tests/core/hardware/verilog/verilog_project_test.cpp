@@ -134,6 +134,17 @@ TEST(VerilogProject, IsTheSameEachTimeAndDescribesItsPorts) {
                   "outputs                                   ...       < A  >< B  >      < C  >\n"));
 }
 
+TEST(VerilogProject, OnlyASimulationOfManyCyclesIsOptimised) {
+    const Model model = Chain({32}).dense("fc", 32).finish();
+    Design design = forVerilog(inEightBits());
+    design.setEverywhere(knobs::strategy, "resource");
+    design.setEverywhere(knobs::reuse, 1024);
+    EXPECT_THAT(generateProject(model, design).findFile("Makefile")->content, HasSubstr("OPT ?= -O0"));
+    const FirmwareProject longer = generateProject(model, design, {.samples = 64});
+    EXPECT_THAT(longer.findFile("Makefile")->content, HasSubstr("OPT ?= -O1"));
+    EXPECT_TRUE(VerilogFolder(longer).make("sim"));
+}
+
 TEST(VerilogProject, TheVivadoScriptIsTclThatReadsEveryFile) {
     const FirmwareProject project = generateProject(tinyNetwork(), forVerilog(inEightBits()));
     const VerilogFolder folder(project);
