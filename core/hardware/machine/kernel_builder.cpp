@@ -36,7 +36,7 @@ KernelOrder orderOfSteps(const Node& node, std::vector<ValueId> inputs, std::vec
 class KernelAssembler {
 public:
     KernelAssembler(KernelSite& site, const KernelOrder& order)
-        : site_(site), program_(site.plan.program), order_(order), tasks_(tasksOf(program_, site.schedule, order)) {}
+        : site_(site), program_(site.plan.program), order_(order), tasks_(tasksOf(site.plan, site.schedule, order)) {}
 
     Kernel run() && {
         for (const ValueId value : order_.inputs) {
@@ -110,7 +110,7 @@ private:
         } else {
             const Node& head = *task.nodes.front();
             Repetition loop = factorsOf(program_, head) ? loopOfProduct(task, reads)
-                              : bodyOf(head).empty()    ? loopOfGates(task, reads)
+                              : bodyOf(head).empty()    ? loopOfElements(task, reads)
                                                         : loopOfScan(task, reads);
             for (int index = 0; index < sizeOf(reads); ++index) {
                 traceBack(reads[index], loop.feeds[index].places);
@@ -157,27 +157,30 @@ private:
         return loop;
     }
 
-    Repetition loopOfGates(const KernelTask& task, std::vector<ValueId>& reads) {
-        const Slicing slicing{.turns = passesOfGates(program_, site_.schedule, order_)};
-        Repetition loop{.counts = {slicing.turns}};
+    Repetition loopOfElements(const KernelTask& task, std::vector<ValueId>& reads) {
+        const Slicing slicing{.turns = order_.slicing.turns * task.passes};
+        Repetition loop{.counts = {task.passes}};
         std::set<ValueId> known;
         for (const Node* node : task.nodes) {
             for (const ValueId value : inputsOf(*node)) {
                 if (!program_.isConstant(value) && known.insert(value).second) {
                     reads.push_back(value);
-                    loop.feeds.push_back(slicingFeed(slicing.turns, slicing.lanesOf(program_.sizeOf(value))));
+                    const int size = program_.sizeOf(value);
+                    loop.feeds.push_back(size < slicing.turns ? stillFeed(1, 1)
+                                                              : slicingFeed(task.passes, slicing.lanesOf(size)));
                 }
             }
             known.insert(node->output);
         }
         for (const ValueId value : task.exports) {
-            loop.harvests.push_back(harvestOf(program_, value, slicing, slicing.turns));
+            loop.harvests.push_back(harvestOf(program_, value, slicing, task.passes));
         }
         const KernelOrder inner{.nodes = {task.nodes.front(), task.nodes.back() + 1},
                                 .slicing = slicing,
                                 .inputs = reads,
                                 .outputs = task.exports,
-                                .terms = {.inputsStay = true}};
+                                .terms = {.inputsStay = true},
+                                .isElementLoop = true};
         loop.body = std::make_shared<const Kernel>(KernelAssembler(site_, inner).run());
         return loop;
     }

@@ -2,6 +2,7 @@
 
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
+#include "core/hardware/machine/element_loops.hpp"
 #include "core/hardware/schedule/products.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
@@ -23,10 +24,6 @@ bool isMove(const Node& node) {
     return std::holds_alternative<Move>(node.primitive);
 }
 
-bool isElementwise(const Node& node) {
-    return std::holds_alternative<Elementwise>(node.primitive) || std::holds_alternative<Table>(node.primitive);
-}
-
 /// Whether the node is of a recurrent cell, and makes one element for each unit out of one of each variable.
 bool worksOnUnits(const Program& program, const KernelOrder& order, const Node& node) {
     const auto hasUnits = [&](ValueId value) {
@@ -36,10 +33,22 @@ bool worksOnUnits(const Program& program, const KernelOrder& order, const Node& 
            std::ranges::all_of(inputsOf(node), hasUnits);
 }
 
+/// Those in which the gates of a recurrent cell serve its units. The order is of a Scan's body.
+int passesOfGates(const Program& program, const Schedule& schedule, const KernelOrder& order) {
+    int most = 1;
+    for (const Node& node : order.nodes) {
+        if (factorsOf(program, node) && schedule.productOf(node.output).recurrent) {
+            most = std::max(most, schedule.productOf(node.output).reuse / partOfProductsTime);
+        }
+    }
+    const std::vector<int> divisors = divisorsOf(program.sizeOf(order.states().front().current));
+    return *std::prev(std::ranges::upper_bound(divisors, most));
+}
+
 class TaskPlanner {
 public:
-    TaskPlanner(const Program& program, const Schedule& schedule, const KernelOrder& order)
-        : program_(program), schedule_(schedule), order_(order) {}
+    TaskPlanner(const Plan& plan, const Schedule& schedule, const KernelOrder& order)
+        : plan_(plan), program_(plan.program), schedule_(schedule), order_(order) {}
 
     KernelTasks run() && {
         for (const Scan::State& state : order_.states()) {
@@ -111,6 +120,17 @@ private:
         }
     }
 
+    int loopOverElements(const Node& head, int passes) {
+        const int task = slowTask(KernelTask::Kind::Loop, head);
+        drafts_[task].task.passes = passes;
+        return task;
+    }
+
+    void addAwaiting(int task, const Node& node) {
+        drafts_[task].awaited.merge(awaitedBy(inputsOf(node)));
+        add(task, node);
+    }
+
     /// Puts the output of a Move, or a constant, on a bus of its own.
     void giveHome(ValueId value) {
         if (const auto move = moves_.find(value); move != moves_.end()) {
@@ -130,6 +150,11 @@ private:
         }
         if (worksOnUnits(program_, order_, node) && passesOfGates(program_, schedule_, order_) > 1) {
             return placeGates(nodes);
+        }
+        if (const ElementLoop loop = elementLoopOf(plan_, schedule_, order_, nodes); loop.passes > 1) {
+            const int task = loopOverElements(node, loop.passes);
+            std::ranges::for_each(nodes.first(loop.length), [&](const Node& inner) { addAwaiting(task, inner); });
+            return loop.length;
         }
         if (const auto* scan = std::get_if<Scan>(&node.primitive)) {
             if (program_.isConstant(rootOf(scan->sequence))) {
@@ -157,14 +182,13 @@ private:
 
     /// One loop takes all that works on the cell's units one by one. It is fed what Moves pick out for it meanwhile.
     int placeGates(std::span<const Node> nodes) {
-        const int task = slowTask(KernelTask::Kind::Loop, nodes.front());
+        const int task = loopOverElements(nodes.front(), passesOfGates(program_, schedule_, order_));
         int length = 0;
         for (const Node& node : nodes) {
             if (isMove(node) && homeOf(streamedInputOf(node)) != task && !program_.isConstant(streamedInputOf(node))) {
                 moves_[node.output] = &node;
             } else if (worksOnUnits(program_, order_, node)) {
-                drafts_[task].awaited.merge(awaitedBy(inputsOf(node)));
-                add(task, node);
+                addAwaiting(task, node);
             } else {
                 break;
             }
@@ -262,6 +286,7 @@ private:
         return tasks;
     }
 
+    const Plan& plan_;
     const Program& program_;
     const Schedule& schedule_;
     const KernelOrder& order_;
@@ -310,21 +335,8 @@ ProductFold foldOf(const Program& program, const Schedule& schedule, const netli
     return passes > 1 ? ProductFold{.passes = passes} : ProductFold{.rounds = rounds, .steps = product.reuse / rounds};
 }
 
-int passesOfGates(const Program& program, const Schedule& schedule, const KernelOrder& order) {
-    // They may take this share of the time of the state's product.
-    constexpr int share = 4;
-    int most = 1;
-    for (const Node& node : order.nodes) {
-        if (factorsOf(program, node) && schedule.productOf(node.output).recurrent) {
-            most = std::max(most, schedule.productOf(node.output).reuse / share);
-        }
-    }
-    const std::vector<int> divisors = divisorsOf(program.sizeOf(order.states().front().current));
-    return *std::prev(std::ranges::upper_bound(divisors, most));
-}
-
-KernelTasks tasksOf(const Program& program, const Schedule& schedule, const KernelOrder& order) {
-    return TaskPlanner(program, schedule, order).run();
+KernelTasks tasksOf(const Plan& plan, const Schedule& schedule, const KernelOrder& order) {
+    return TaskPlanner(plan, schedule, order).run();
 }
 
 } // namespace lutra::folding

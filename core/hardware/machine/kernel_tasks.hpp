@@ -23,6 +23,8 @@ struct KernelOrder {
     std::vector<ValueId> inputs;
     std::vector<ValueId> outputs;
     KernelTerms terms;
+    /// The nodes are the body of a loop over their elements, which holds no further one.
+    bool isElementLoop = false;
 
     /// Whether the node reads operandOf() in place of its operands.
     bool gathers(const Node& node) const { return head != Head::Slice && &node == nodes.data(); }
@@ -39,9 +41,6 @@ struct ProductFold {
 ProductFold foldOf(const Program& program, const Schedule& schedule, const netlisting::Slicing& slicing,
                    const Node& node);
 
-/// Those in which the gates of a recurrent cell serve its units. The order is of a Scan's body.
-int passesOfGates(const Program& program, const Schedule& schedule, const KernelOrder& order);
-
 /// The sides on which a product or a Reduce has variables.
 std::vector<int> variableSidesOf(const Program& program, const Node& node);
 
@@ -52,12 +51,14 @@ struct KernelTask {
         Logic,
         /// The sums of a product, or the running results of a Reduce, which are then the value of its accumulator.
         Steps,
-        /// A product that takes passes or rounds, with the nodes after it that can follow suit; a Scan; or the
-        /// gates of one.
+        /// A product that takes passes or rounds, with the nodes after it that can follow suit; a Scan; or nodes
+        /// that serve their elements in turn, such as its gates.
         Loop,
     };
     Kind kind = Kind::Logic;
     std::vector<const Node*> nodes;
+    /// Of a loop over elements.
+    int passes = 1;
     /// It gives the states their current values.
     bool startsStates = false;
     /// The values that are read outside it.
@@ -72,6 +73,6 @@ struct KernelTasks {
 };
 
 /// Nodes share a netlist if they wait for the same steps and loops. Those that need no state stay out of its loop.
-KernelTasks tasksOf(const Program& program, const Schedule& schedule, const KernelOrder& order);
+KernelTasks tasksOf(const Plan& plan, const Schedule& schedule, const KernelOrder& order);
 
 } // namespace lutra::folding

@@ -8,6 +8,9 @@
 namespace lutra::netlisting {
 
 int Slicing::elementOf(int size, int turn, int lane) const {
+    if (size < turns) {
+        return turn / (turns / size);
+    }
     const int share = outputs / rounds;
     const int position = turn / rounds * (lanesOf(size) / share) + lane / share;
     return position * outputs + turn % rounds * share + lane % share;

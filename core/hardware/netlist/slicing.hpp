@@ -14,7 +14,8 @@ struct Slicing {
     /// The cycles in which a netlist is fed for one turn.
     int feeds = 1;
 
-    int lanesOf(int size) const { return size / turns; }
+    /// A value with fewer elements than there are turns has one lane, in which each stays for several.
+    int lanesOf(int size) const { return size < turns ? 1 : size / turns; }
     int elementOf(int size, int turn, int lane) const;
     /// Of an element of the first turn.
     int laneOf(int element) const { return element / outputs * (outputs / rounds) + element % outputs; }

@@ -124,6 +124,38 @@ TEST(FoldedDesign, TheGatesOfASlowCellServeItsUnitsInTurn) {
     EXPECT_TRUE(VerilogFolder(generateProject(model, design, {.samples = 2})).make("icarus"));
 }
 
+TEST(FoldedDesign, ASoftmaxServesItsClassesInAQuarterOfTheReuseFactor) {
+    const Model model = Chain({8}).dense("fc", 6, Function::Softmax).finish();
+    for (const auto& [reuse, multipliers] : {std::pair(4, 6), {8, 3}, {16, 2}, {24, 1}, {48, 1}}) {
+        const Machine machine =
+            quickMachineOf(model, foldedWith({{knobs::strategy, "resource"}, {knobs::reuse, reuse}}));
+        EXPECT_EQ(machine.interval, reuse);
+        EXPECT_EQ(machine.count.total.dsp, 48 / reuse + multipliers) << reuse;
+    }
+}
+
+TEST(FoldedDesign, ScalingsTablesAndSoftmaxesOfManyRowsAreSharedWithTheSameBits) {
+    const Model model = Chain({4, 8})
+                            .dense("fc", 6, Function::Softmax)
+                            .batchNorm("norm")
+                            .add("squash", layers::Identity{}, Activation::of(Function::Tanh))
+                            .finish();
+    // Of the product, the softmax and the scaling. Rows that come side by side take their turns whole.
+    for (const auto& [io, parallel, multipliers] :
+         {std::tuple("parallel", 1, 3), {"parallel", 4, 16}, {"stream", 1, 3}}) {
+        SCOPED_TRACE(fmt::format("{}, {} at once", io, parallel));
+        const Design design = foldedWith({{knobs::strategy, "resource"},
+                                          {knobs::reuse, 48},
+                                          {knobs::ioType, io},
+                                          {knobs::parallel, parallel},
+                                          {knobs::fold, "no"}});
+        EXPECT_EQ(quickMachineOf(model, design).count.total.dsp, multipliers);
+        const VerilogFolder folder(generateProject(model, design, {.samples = 3}));
+        EXPECT_TRUE(folder.make("lint"));
+        EXPECT_TRUE(folder.make("icarus"));
+    }
+}
+
 TEST(FoldedDesign, AModelTooLargeToUnrollTakesOnePositionAtATimeUnlessToldOtherwise) {
     const Model model = Chain({400, 40}).dense("each", 40).finish();
     EXPECT_EQ(outlineOfFolded(model, foldedWith({})).products.front().parallel, 1);
