@@ -159,7 +159,8 @@ void TypeFields::setTypes(const std::vector<Setting>& values) {
     range_->setText(types.size() == 1 ? rangeText(types.front()) : QString());
     range_->setHidden(types.size() != 1);
     if (types.empty()) {
-        types.emplace_back();
+        // An edit of one field starts from this type.
+        types.push_back(std::get<FixedType>(knobOf(knobs::result).fallback));
     }
     showIndex(sign_, common(types, &FixedType::isSigned));
     width_->showBits(common(types, &FixedType::width));

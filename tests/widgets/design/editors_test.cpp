@@ -171,6 +171,13 @@ TEST_F(InspectorTest, SaysThatATypeIsSettledFromTheData) {
     EXPECT_EQ(label("result", "origin"), "this layer");
 }
 
+TEST_F(InspectorTest, AnUnsetPrecisionShowsTheTypeThatAnEditStartsFrom) {
+    select({});
+    EXPECT_EQ(part<QComboBox>("precision", "overflow")->currentText(), "SAT");
+    enter(part<QSpinBox>("precision", "width"), "12");
+    EXPECT_EQ(typed("precision"), "ap_fixed<12,6,AP_TRN,AP_SAT>");
+}
+
 TEST_F(InspectorTest, EveryFieldAndModeReachesTheDesign) {
     select({"fc1"});
     part<QComboBox>("result", "sign")->setCurrentText("unsigned");
