@@ -57,9 +57,13 @@ bool isUnrolled(const Program& program, const Schedule& schedule) {
 
 void requireFewOperations(const Model& model, const std::vector<std::int64_t>& byLayer) {
     if (const auto most = std::ranges::max_element(byLayer); allOperations(byLayer) > mostOperations) {
+        const Layer& layer = model.layers[most - byLayer.begin()];
+        const bool hasNoReuse = std::holds_alternative<layers::Pool>(layer.operation) ||
+                                std::holds_alternative<layers::Input>(layer.operation);
         fail("{}: this layer builds {} operations side by side, and the Verilog back end builds at most {} in a "
-             "design; set strategy to resource and raise reuse, lower parallel, or set io_type to stream",
-             model.layers[most - byLayer.begin()].name, *most, mostOperations);
+             "design; {}set io_type to stream",
+             layer.name, *most, mostOperations,
+             hasNoReuse ? "" : "set strategy to resource and raise reuse, lower parallel, or ");
     }
 }
 

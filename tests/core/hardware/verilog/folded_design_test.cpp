@@ -162,6 +162,13 @@ TEST(FoldedDesign, AModelTooLargeToUnrollTakesOnePositionAtATimeUnlessToldOtherw
     EXPECT_THAT(errorOf([&] { quickMachineOf(model, foldedWith({{knobs::parallel, 200}})); }), HasSubstr("each: "));
 }
 
+TEST(FoldedDesign, APoolThatIsTooLargeIsSentToStreams) {
+    const Model model = Chain({130, 130, 1}).convolution("conv", 8).pool("pool", layers::Pool::Kind::Max).finish();
+    EXPECT_THAT(errorOf([&] { quickMachineOf(model, foldedWith({})); }),
+                ::testing::AllOf(HasSubstr("pool: "), HasSubstr("; set io_type to stream")));
+    EXPECT_EQ(quickMachineOf(model, foldedWith({{knobs::ioType, "stream"}})).interval, 130 * 130);
+}
+
 TEST(FoldedDesign, CyclesAreOnlyForUnrolledDesigns) {
     const Schedule outline = outlineOfFolded(oneDenseLayer(4, 4), forVerilog(foldedWith({{knobs::reuse, 2}}), 3));
     EXPECT_THAT(outline.notices, ::testing::ElementsAre(HasSubstr("cycles has no effect")));
