@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 # C is enabled for FindHDF5, which compiles a C probe.
-project(Lutra VERSION 0.1.0 LANGUAGES C CXX)
+project(Lutra VERSION 0.2.0 LANGUAGES C CXX)
 
 option(LUTRA_WINDOW "Build the window, which needs Qt" ON)
 option(LUTRA_TESTS "Build the tests and benchmarks" ON)
