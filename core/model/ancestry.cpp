@@ -4,22 +4,22 @@
 
 namespace lutra {
 
-std::vector<bool> layersBehind(const Model& model, std::span<const Operand> ends) {
-    std::vector<bool> isBehind(model.layers.size());
+std::vector<bool> layersFeeding(const Model& model, std::span<const Operand> ends) {
+    std::vector<bool> feeds(model.layers.size());
     const auto mark = [&](std::span<const Operand> operands) {
         for (const Operand& operand : operands) {
             if (!operand.constant) {
-                isBehind[operand.layer] = true;
+                feeds[operand.layer] = true;
             }
         }
     };
     mark(ends);
     for (LayerId id = sizeOf(model.layers) - 1; id >= 0; --id) {
-        if (isBehind[id]) {
+        if (feeds[id]) {
             mark(model.layers[id].operands);
         }
     }
-    return isBehind;
+    return feeds;
 }
 
 } // namespace lutra

@@ -7,6 +7,6 @@
 namespace lutra {
 
 /// For each layer, whether it gives one of these operands, or feeds a layer that does.
-std::vector<bool> layersBehind(const Model& model, std::span<const Operand> ends);
+std::vector<bool> layersFeeding(const Model& model, std::span<const Operand> ends);
 
 } // namespace lutra

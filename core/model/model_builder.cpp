@@ -32,7 +32,7 @@ std::vector<bool> neededLayers(const Model& model) {
         }
         model.shapeOf(output);
     }
-    std::vector<bool> needed = layersBehind(model, model.outputs);
+    std::vector<bool> needed = layersFeeding(model, model.outputs);
     for (LayerId id = 0; id < sizeOf(model.layers); ++id) {
         needed[id] = needed[id] || isInput(model.layers[id]);
     }

@@ -82,7 +82,7 @@ Notices doubtsAbout(const TriggerReport& report) {
 
 /// Then the design's values of that output are on another scale than float's.
 bool replacesSoftmax(const Model& model, const Plan& plan, int output) {
-    const std::vector<bool> feeds = layersBehind(model, {&model.outputs[output], 1});
+    const std::vector<bool> feeds = layersFeeding(model, {&model.outputs[output], 1});
     return std::ranges::any_of(plan.settings, [&](const EffectiveSetting& setting) {
         return setting.knob.ends_with(knobs::softmaxForm) && feeds[setting.layer] &&
                (setting.value == Setting("skip") || setting.value == Setting("argmax"));

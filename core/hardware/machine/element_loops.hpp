@@ -2,13 +2,11 @@
 
 #include "core/hardware/machine/kernel_tasks.hpp"
 
-/// Behind a folded product there is time to serve the elements of a softmax, a scaling or a table in turn.
+/// After a folded product there is time to serve the elements of a softmax, a scaling or a table in turn.
 namespace lutra::folding {
 
-/// Such a loop may take this part of the cycles of the product before it.
-inline constexpr int partOfProductsTime = 4;
-
-bool isElementwise(const Node& node);
+/// Such a loop may take one pass for so many cycles of the product.
+inline constexpr int productCyclesPerPass = 4;
 
 struct ElementLoop {
     /// The number of its nodes.
@@ -17,7 +15,6 @@ struct ElementLoop {
 };
 
 /// The loop that starts with the first of these nodes of the order. With one pass there is none.
-ElementLoop elementLoopOf(const Plan& plan, const Schedule& schedule, const KernelOrder& order,
-                          std::span<const Node> nodes);
+ElementLoop elementLoopOf(const KernelSite& site, const KernelOrder& order, std::span<const Node> nodes);
 
 } // namespace lutra::folding

@@ -36,7 +36,7 @@ KernelOrder orderOfSteps(const Node& node, std::vector<ValueId> inputs, std::vec
 class KernelAssembler {
 public:
     KernelAssembler(KernelSite& site, const KernelOrder& order)
-        : site_(site), program_(site.plan.program), order_(order), tasks_(tasksOf(site.plan, site.schedule, order)) {}
+        : site_(site), program_(site.plan.program), order_(order), tasks_(tasksOf(site, order)) {}
 
     Kernel run() && {
         for (const ValueId value : order_.inputs) {

@@ -3,6 +3,7 @@
 #include "core/base/utility.hpp"
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/machine/element_loops.hpp"
+#include "core/hardware/machine/part_builder.hpp"
 #include "core/hardware/schedule/products.hpp"
 #include "core/hardware/schedule/slices.hpp"
 
@@ -29,7 +30,7 @@ bool worksOnUnits(const Program& program, const KernelOrder& order, const Node& 
     const auto hasUnits = [&](ValueId value) {
         return program.isConstant(value) || program.sizeOf(value) == program.sizeOf(order.states().front().current);
     };
-    return order.scan != nullptr && isElementwise(node) && hasUnits(node.output) &&
+    return order.scan != nullptr && worksOnElements(node) && hasUnits(node.output) &&
            std::ranges::all_of(inputsOf(node), hasUnits);
 }
 
@@ -38,7 +39,7 @@ int passesOfGates(const Program& program, const Schedule& schedule, const Kernel
     int most = 1;
     for (const Node& node : order.nodes) {
         if (factorsOf(program, node) && schedule.productOf(node.output).recurrent) {
-            most = std::max(most, schedule.productOf(node.output).reuse / partOfProductsTime);
+            most = std::max(most, schedule.productOf(node.output).reuse / productCyclesPerPass);
         }
     }
     const std::vector<int> divisors = divisorsOf(program.sizeOf(order.states().front().current));
@@ -47,8 +48,8 @@ int passesOfGates(const Program& program, const Schedule& schedule, const Kernel
 
 class TaskPlanner {
 public:
-    TaskPlanner(const Plan& plan, const Schedule& schedule, const KernelOrder& order)
-        : plan_(plan), program_(plan.program), schedule_(schedule), order_(order) {}
+    TaskPlanner(const KernelSite& site, const KernelOrder& order)
+        : site_(site), program_(site.plan.program), schedule_(site.schedule), order_(order) {}
 
     KernelTasks run() && {
         for (const Scan::State& state : order_.states()) {
@@ -151,7 +152,7 @@ private:
         if (worksOnUnits(program_, order_, node) && passesOfGates(program_, schedule_, order_) > 1) {
             return placeGates(nodes);
         }
-        if (const ElementLoop loop = elementLoopOf(plan_, schedule_, order_, nodes); loop.passes > 1) {
+        if (const ElementLoop loop = elementLoopOf(site_, order_, nodes); loop.passes > 1) {
             const int task = loopOverElements(node, loop.passes);
             std::ranges::for_each(nodes.first(loop.length), [&](const Node& inner) { addAwaiting(task, inner); });
             return loop.length;
@@ -200,7 +201,7 @@ private:
     /// Whether a node can work on each slice of a product's output as it comes.
     bool follows(const Node& node, const Node& head, const ProductFold& fold) const {
         if (fold.rounds > 1) {
-            return (isElementwise(node) || isReshape(program_, node)) &&
+            return (worksOnElements(node) || isReshape(program_, node)) &&
                    program_.sizeOf(node.output) == program_.sizeOf(head.output);
         }
         return slicesOf(program_, node) % (order_.slicing.turns * fold.passes) == 0 &&
@@ -286,7 +287,7 @@ private:
         return tasks;
     }
 
-    const Plan& plan_;
+    const KernelSite& site_;
     const Program& program_;
     const Schedule& schedule_;
     const KernelOrder& order_;
@@ -335,8 +336,8 @@ ProductFold foldOf(const Program& program, const Schedule& schedule, const netli
     return passes > 1 ? ProductFold{.passes = passes} : ProductFold{.rounds = rounds, .steps = product.reuse / rounds};
 }
 
-KernelTasks tasksOf(const Plan& plan, const Schedule& schedule, const KernelOrder& order) {
-    return TaskPlanner(plan, schedule, order).run();
+KernelTasks tasksOf(const KernelSite& site, const KernelOrder& order) {
+    return TaskPlanner(site, order).run();
 }
 
 } // namespace lutra::folding

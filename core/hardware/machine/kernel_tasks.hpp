@@ -73,6 +73,6 @@ struct KernelTasks {
 };
 
 /// Nodes share a netlist if they wait for the same steps and loops. Those that need no state stay out of its loop.
-KernelTasks tasksOf(const Plan& plan, const Schedule& schedule, const KernelOrder& order);
+KernelTasks tasksOf(const KernelSite& site, const KernelOrder& order);
 
 } // namespace lutra::folding

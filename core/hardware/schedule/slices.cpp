@@ -66,13 +66,6 @@ int slicesOfConcat(const Program& program, const Concat& concat, const Shape& ou
     return hasConstant ? 1 : elementCount(output, 0, concat.axis);
 }
 
-bool worksOnElements(const Node& node) {
-    return std::visit(
-        Overloaded{[](const OneOf<Elementwise, Table> auto&) { return true; },
-                   [](const OneOf<Contract, MatMul, Reduce, Move, Concat, Gather, Scan> auto&) { return false; }},
-        node.primitive);
-}
-
 } // namespace
 
 int slicesOf(const Program& program, const Node& node) {
@@ -99,6 +92,13 @@ ValueId streamedInputOf(const Node& node) {
 std::span<const Node> firstLayerOf(std::span<const Node> nodes) {
     const auto isOfAnother = [&](const Node& node) { return node.layer != nodes.front().layer; };
     return {nodes.begin(), std::ranges::find_if(nodes, isOfAnother)};
+}
+
+bool worksOnElements(const Node& node) {
+    return std::visit(
+        Overloaded{[](const OneOf<Elementwise, Table> auto&) { return true; },
+                   [](const OneOf<Contract, MatMul, Reduce, Move, Concat, Gather, Scan> auto&) { return false; }},
+        node.primitive);
 }
 
 std::span<const Node> firstRunOf(const Program& program, std::span<const Node> nodes) {

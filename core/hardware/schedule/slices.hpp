@@ -15,7 +15,9 @@ int slicesOf(const Program& program, const Node& node);
 ValueId streamedInputOf(const Node& node);
 /// The nodes of the first layer among these.
 std::span<const Node> firstLayerOf(std::span<const Node> nodes);
-/// The first node, with those after it that share its loop: Elementwise and Table nodes whose outputs have one size.
+/// Whether it is an Elementwise or a Table.
+bool worksOnElements(const Node& node);
+/// The first node, with those after it that share its loop: they work on elements, and their outputs have one size.
 std::span<const Node> firstRunOf(const Program& program, std::span<const Node> nodes);
 
 /// Whether the result of a Reduce depends on the order of its cells, which are then added in a chain, not a tree.

@@ -156,6 +156,43 @@ TEST(FoldedDesign, ScalingsTablesAndSoftmaxesOfManyRowsAreSharedWithTheSameBits)
     }
 }
 
+TEST(FoldedDesign, CopiesOfOneElementGetNoLoop) {
+    const auto blocksAfter = [](const std::vector<int>& rows) {
+        const Model model = Chain({2, 4})
+                                .dense("fc", 4)
+                                .add("repeat", layers::Reindex{{rows, {0, 1, 2, 3}}}, Activation::of(Function::Tanh))
+                                .finish();
+        return quickMachineOf(model, foldedWith({{knobs::strategy, "resource"}, {knobs::reuse, 8}})).count.total.bram18;
+    };
+    EXPECT_EQ(blocksAfter({1, 0}), 4);
+    EXPECT_EQ(blocksAfter({0, 0, 0, 0, 1, 1, 1, 1}), 8);
+}
+
+TEST(FoldedDesign, ALoopOverElementsTakesItsTimeFromTheProductThatFeedsIt) {
+    Chain weights({8});
+    for (const auto& [slow, multipliers] : {std::pair("head", 1), {"other", 6}}) {
+        ModelBuilder builder("heads", Framework::Keras3);
+        const Operand x = builder.add({.name = "x", .kind = "InputLayer", .operation = layers::Input{{8}}});
+        const auto dense = [&](const char* name) {
+            return builder.add({.name = name,
+                                .kind = "Dense",
+                                .operation = layers::Dense{weights.normalWeights({8, 6}, 1)},
+                                .operands = {x}});
+        };
+        const Operand head = dense("head");
+        const Operand other = dense("other");
+        const Operand classes = builder.add({.name = "classes",
+                                             .kind = "Softmax",
+                                             .operation = layers::Identity{},
+                                             .operands = {head},
+                                             .activation = Activation::of(Function::Softmax)});
+        Design design = foldedWith({{knobs::strategy, "resource"}, {knobs::reuse, 2}});
+        design.set(Scope::layer(slow), knobs::reuse, 48);
+        const Machine machine = quickMachineOf(std::move(builder).finish({classes, other}), design);
+        EXPECT_EQ(machine.count.layers.at(classes.layer).cells.dsp, multipliers) << slow;
+    }
+}
+
 TEST(FoldedDesign, AModelTooLargeToUnrollTakesOnePositionAtATimeUnlessToldOtherwise) {
     const Model model = Chain({400, 40}).dense("each", 40).finish();
     EXPECT_EQ(outlineOfFolded(model, foldedWith({})).products.front().parallel, 1);
