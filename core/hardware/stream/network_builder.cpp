@@ -4,6 +4,7 @@
 #include "core/compile/program/node_queries.hpp"
 #include "core/hardware/machine/kernel_builder.hpp"
 #include "core/hardware/schedule/axi_beats.hpp"
+#include "core/hardware/schedule/slices.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -11,6 +12,23 @@
 
 namespace lutra::streaming {
 namespace {
+
+/// For each axis of the input, the positions that some window lies over, as often as one does.
+std::vector<std::vector<int>> positionsUnder(const Window& window, const Shape& input) {
+    std::vector<std::vector<int>> positions;
+    const int outerAxes = sizeOf(input) - 1 - sizeOf(window);
+    std::ranges::transform(std::span(input).first(outerAxes), std::back_inserter(positions), countingTo);
+    for (const WindowAxis& axis : window) {
+        positions.push_back(windowSources({input[positions.size()], 1}, {axis}));
+    }
+    return positions;
+}
+
+/// Whether the pixels of each window all arrive before any of the next.
+bool comesWindowByWindow(const Window& window, const Shape& input) {
+    const std::vector<int> pixels = windowSources(input, window);
+    return !isPadded(window) && std::ranges::adjacent_find(pixels, std::greater_equal()) == pixels.end();
+}
 
 class NetworkBuilder {
 public:
@@ -150,13 +168,13 @@ private:
                         stage.trips);
     }
 
-    int resampled(const Stage& stage) {
-        const auto& move = std::get<primitives::Move>(program_.nodes[stage.head].primitive);
-        const Shape& shape = program_.shapeOf(move.input);
+    /// The stage's input with these positions on each of its axes but the last.
+    int resampled(const Stage& stage, const std::vector<std::vector<int>>& positionsByAxis) {
+        const Shape& shape = program_.shapeOf(streamedInputOf(program_.nodes[stage.head]));
         int channel = wordsOf(stage.inputs.front(), shape.back(), stage.layer);
         int repeats = 1;
         for (int axis = 0; axis + 1 < sizeOf(shape); ++axis) {
-            const std::vector<int>& positions = move.axes[axis].positions;
+            const std::vector<int>& positions = positionsByAxis[axis];
             if (positions != countingTo(shape[axis])) {
                 const Resampler resampler{resampleSteps(positions, shape[axis]),
                                           elementCount(shape, axis + 1, sizeOf(shape) - 1)};
@@ -169,12 +187,24 @@ private:
         return channel;
     }
 
+    int moved(const Stage& stage) {
+        std::vector<std::vector<int>> positions;
+        for (const auto& axis : std::get<primitives::Move>(program_.nodes[stage.head].primitive).axes) {
+            positions.push_back(axis.positions);
+        }
+        return resampled(stage, positions);
+    }
+
     std::vector<int> inputsOfKernel(const Stage& stage, const Kernel& kernel) {
         if (stage.kind == Stage::Kind::LineBuffer) {
             return {windowsOf(stage, kernel)};
         }
         if (stage.kind == Stage::Kind::Resample) {
-            return {resampled(stage)};
+            return {moved(stage)};
+        }
+        if (stage.kind == Stage::Kind::Fold) {
+            const Node& head = program_.nodes[stage.head];
+            return {resampled(stage, positionsUnder(*slidingWindowOf(head), program_.shapeOf(streamedInputOf(head))))};
         }
         std::vector<int> channels;
         for (int index = 0; index < sizeOf(stage.inputs); ++index) {
@@ -183,8 +213,26 @@ private:
         return channels;
     }
 
-    void addKernel(const Stage& stage) {
-        Kernel kernel = kernels_.ofStage(stage, {.inputsStay = true});
+    Kernel kernelOf(const Stage& stage) { return kernels_.ofStage(stage, {.inputsStay = true}); }
+
+    /// A pool whose windows come one after another needs only a running result, if that keeps up with the pixels.
+    void addWindows(const Stage& stage) {
+        constexpr int mostCellsSideBySide = 4;
+        const Node& head = program_.nodes[stage.head];
+        const Window& window = *slidingWindowOf(head);
+        if (!factorsOf(program_, head) && cellCount(window) > mostCellsSideBySide &&
+            comesWindowByWindow(window, program_.shapeOf(streamedInputOf(head)))) {
+            Stage fold = stage;
+            fold.kind = Stage::Kind::Fold;
+            if (Kernel kernel = kernelOf(fold); kernel.interval == 1) {
+                addKernel(fold, std::move(kernel));
+                return;
+            }
+        }
+        addKernel(stage, kernelOf(stage));
+    }
+
+    void addKernel(const Stage& stage, Kernel kernel) {
         const int cells = stage.kind == Stage::Kind::Fold ? cellCount(*slidingWindowOf(program_.nodes[stage.head])) : 1;
         const int steps = stage.trips * cells;
         Starter starter{.interval = kernel.interval,
@@ -214,9 +262,11 @@ private:
             channelOfLink_[stage.outputs.front()] = channelOfLink_[stage.inputs.front()];
         } else if (stage.kind == Stage::Kind::Resample && stage.endNode == stage.head + 1 &&
                    stage.outputs.size() == 1) {
-            channelOfLink_[stage.outputs.front()] = resampled(stage);
+            channelOfLink_[stage.outputs.front()] = moved(stage);
+        } else if (stage.kind == Stage::Kind::LineBuffer) {
+            addWindows(stage);
         } else {
-            addKernel(stage);
+            addKernel(stage, kernelOf(stage));
         }
     }
 

@@ -72,6 +72,25 @@ TEST(StreamedVerilog, WindowsOfAnyStrideDilationAndPaddingKeepTheBitsAndTheCycle
     }
 }
 
+TEST(StreamedVerilog, APoolWhoseWindowsComeOneAfterAnotherKeepsOnlyARunningResult) {
+    using enum layers::Pool::Kind;
+    // A last row is left over; there are gaps between the windows; there are gaps within them.
+    const std::vector<std::pair<Shape, Window>> pools{
+        {{7, 3, 2}, {{6, 6}, {3, 3}}}, {{20, 2}, {{5, 7}}}, {{9, 6, 2}, {{2, 4, 2}, {3, 3, 2}}}};
+    for (const auto& [image, window] : pools) {
+        for (const auto kind : {Max, Average}) {
+            SCOPED_TRACE(toString(image));
+            const Model model = Chain(image).add("pool", layers::Pool{kind, window}).finish();
+            const Machine machine = streamedMachineOf(model, streamedInTenBits());
+            EXPECT_EQ(machine.interval, elementCount(image) / image.back());
+            EXPECT_TRUE(std::ranges::none_of(machine.streams()->units, [](const StreamUnit& unit) {
+                return std::holds_alternative<streaming::LineBuffer>(unit.kind);
+            }));
+            expectStreamsToPass(model, streamedInTenBits());
+        }
+    }
+}
+
 TEST(StreamedVerilog, EveryKindOfStageAndSeveralPortsPassInBothSimulators) {
     expectStreamsToPass(modelOfEverything(), streamedInTenBits("resource", 4), "sim");
     expectStreamsToPass(modelOfEverything(), streamedInTenBits("latency", 1));
