@@ -39,6 +39,17 @@ TEST_F(SearchTest, BeatsTheSmallestUniformDesignAtTheSameInterval) {
     EXPECT_NE(report.best->loss().heldOut.value, report.best->loss().searched.value);
 }
 
+TEST(SearchOfAnExactModel, ExpectsNoLossAtAll) {
+    const auto model = std::make_shared<const Model>(Chain({2}).add("same", layers::Identity{}).finish());
+    std::vector<double> wholeNumbers;
+    for (int row = 0; row < 100; ++row) {
+        wholeNumbers.insert(wholeNumbers.end(), {row % 2 * 2.0, 1});
+    }
+    const Evaluator evaluator(model, DataSet{.inputs = {Array({2}, wholeNumbers)}, .classAxis = 0});
+    const SearchReport report = search(evaluator, {.limits = {{"agreement", 0.01}}, .effort = 0});
+    EXPECT_EQ(report.best.value().loss().heldOut.margin, 0);
+}
+
 TEST_F(SearchTest, KeepsEveryLimit) {
     goal.limits = {{"auc", 0.01}};
     const Design byAucAlone = search(*evaluator, goal).best.value().design;
