@@ -15,6 +15,8 @@ namespace {
 constexpr double marginErrors = 2;
 /// Errors are magnified until the limit amounts to so many rows that change sides.
 constexpr double countableEvents = 8;
+/// Where no row changes sides, as many other rows may well hold so many that do.
+constexpr double unseenEvents = 3;
 constexpr double mostMagnification = 1024;
 /// The largest error is forecast for so many new rows.
 constexpr double forecastRows = 1e6;
@@ -216,6 +218,10 @@ Loss LossGauge::lossOf(const Design& design, const Job& job) const {
     if (magnification_ > 1) {
         const Loss larger = lossOf(design, magnified(outputs, floatOutputs_, magnification_), magnification_, job);
         loss.margin = std::max(*loss.margin, worstCaseOf(larger) / magnification_ - loss.value);
+    }
+    const int scored = evaluator_.data()->output;
+    if (worstCaseOf(loss) == 0 && !std::ranges::equal(outputs[scored].doubles(), floatOutputs_[scored].doubles())) {
+        loss.margin = *loss.margin + unseenEvents * resolution() / magnification_;
     }
     return loss;
 }

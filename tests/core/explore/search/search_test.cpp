@@ -39,15 +39,21 @@ TEST_F(SearchTest, BeatsTheSmallestUniformDesignAtTheSameInterval) {
     EXPECT_NE(report.best->loss().heldOut.value, report.best->loss().searched.value);
 }
 
-TEST(SearchOfAnExactModel, ExpectsNoLossAtAll) {
+/// Of a model that passes on two scores, which lie far apart in every row.
+SearchReport searchOfClearRows(double score, double limit) {
     const auto model = std::make_shared<const Model>(Chain({2}).add("same", layers::Identity{}).finish());
-    std::vector<double> wholeNumbers;
+    std::vector<double> scores;
     for (int row = 0; row < 100; ++row) {
-        wholeNumbers.insert(wholeNumbers.end(), {row % 2 * 2.0, 1});
+        scores.insert(scores.end(), {row % 2 * 2 * score, score});
     }
-    const Evaluator evaluator(model, DataSet{.inputs = {Array({2}, wholeNumbers)}, .classAxis = 0});
-    const SearchReport report = search(evaluator, {.limits = {{"agreement", 0.01}}, .effort = 0});
-    EXPECT_EQ(report.best.value().loss().heldOut.margin, 0);
+    const Evaluator evaluator(model, DataSet{.inputs = {Array({2}, scores)}, .classAxis = 0});
+    return search(evaluator, {.limits = {{"agreement", limit}}, .effort = 0});
+}
+
+TEST(SearchOfClearRows, PromisesNoLossAtAllOnlyOfAnExactDesign) {
+    EXPECT_EQ(searchOfClearRows(1, 0).best.value().loss().heldOut.margin, 0);
+    EXPECT_GT(searchOfClearRows(0.1, 0.01).best.value().loss().heldOut.margin, 0.001);
+    EXPECT_THAT(searchOfClearRows(0.1, 0).obstacle, HasSubstr("the limit on the loss binds"));
 }
 
 TEST_F(SearchTest, KeepsEveryLimit) {
