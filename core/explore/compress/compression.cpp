@@ -81,6 +81,7 @@ private:
         task.base.setEverywhere(knobs::strategy, "distributed");
         task.base = task.base.withLocksOf(base, model());
         task.aims = aimsFor(goal_);
+        task.retreats = goal_.wholeFront ? std::vector<double>() : std::vector{0.5, 0.35, 0.2, 0.1};
         task.lossShare = [this](const Design& design, const Job& job) {
             return judge_.forecastShare(stage_.withFineTables(design), job);
         };

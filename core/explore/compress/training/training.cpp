@@ -188,25 +188,42 @@ public:
         for (int turn = next; turn < turns; ++turn) {
             take(turn, &Ladder::climbOn, partOf(Ladder::stintsOn));
         }
+        for (std::span left(task_.retreats); !left.empty() && !hasKeptLimit();) {
+            const std::span aims = left.first(std::min(sizeOf(left), climbers));
+            climbTo(aims, &Ladder::climbOn, job.part(1, 1));
+            left = left.subspan(aims.size());
+        }
     }
 
 private:
+    using Climb = Rung (Ladder::*)(double, std::uint64_t, const Job&) const;
+
+    bool hasKeptLimit() const {
+        return std::ranges::any_of(ladder_.rungs(), [](const Rung& rung) { return rung.testedShare <= 1; });
+    }
+
     /// Until a design has kept the limit, none aims much higher than the first did.
-    double aimAt(std::size_t index) const {
-        const auto keepsLimit = [](const Rung& rung) { return rung.testedShare <= 1; };
-        const bool isSafe = ladder_.rungs().empty() || std::ranges::any_of(ladder_.rungs(), keepsLimit);
+    double aimAt(int index) const {
+        const bool isSafe = ladder_.rungs().empty() || hasKeptLimit();
         return isSafe ? task_.aims[index] : std::min(task_.aims[index], 1.3 * task_.aims[index % climbers]);
     }
 
-    void take(int turn, Rung (Ladder::*climb)(double, std::uint64_t, const Job&) const, const Job& job) {
-        std::vector<std::optional<Rung>> rungs(std::min(sizeOf(task_.aims) - turn * climbers, climbers));
+    void take(int turn, Climb climb, const Job& job) {
+        std::vector<double> aims;
+        for (int index = turn * climbers; index < std::min(sizeOf(task_.aims), (turn + 1) * climbers); ++index) {
+            aims.push_back(aimAt(index));
+        }
+        climbTo(aims, climb, job);
+    }
+
+    void climbTo(std::span<const double> aims, Climb climb, const Job& job) {
+        std::vector<std::optional<Rung>> rungs(aims.size());
         bool isFirstOnCaller = true;
         parallelFor(rungs.size(), job.quiet(), [&](std::size_t climber, int worker) {
             const bool reports = worker == 0 && std::exchange(isFirstOnCaller, false);
             const Hash seed = Hasher().add("rung").add(task_.seed).add(ladder_.rungs().size() + climber).value();
-            const double aim = aimAt(turn * climbers + climber);
-            rungs[climber] = (ladder_.*climb)(aim, seed, reports ? job : job.quiet());
-            rungs[climber]->aim = aim;
+            rungs[climber] = (ladder_.*climb)(aims[climber], seed, reports ? job : job.quiet());
+            rungs[climber]->aim = aims[climber];
         });
         for (std::optional<Rung>& rung : rungs) {
             const double share = test_(rung->trained);

@@ -34,6 +34,8 @@ struct TrainingTask {
     /// The shares to aim at, in about ascending order. Each gives one design, which usually lands within a fifth of it.
     /// Where the work allows, the third and the fourth are tried several times.
     std::vector<double> aims;
+    /// Ever lower shares, which are aimed at after those for as long as no design has kept the limit.
+    std::vector<double> retreats;
     int seed = 1;
     /// Multiplies the work.
     double effort = 1;

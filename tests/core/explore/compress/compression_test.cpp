@@ -171,7 +171,13 @@ TEST_F(Compress, CountsTheRowsAtTheWorkingPointByTheirWeights) {
     EXPECT_TRUE(caveats().empty());
 }
 
-/// Run it with --gtest_also_run_disabled_tests. It prints the figures of docs/compress.md.
+TEST_F(Compress, AimsLowerIfAllDesignsNearTheLimitMissIt) {
+    goal = {.limits = {{"auc", 0.005}}, .seed = 10, .effort = 0.4};
+    const CompressionReport report = compress(Evaluator(model, unlabelledRows(512, goal.seed)), goal);
+    EXPECT_TRUE(report.best) << report.obstacle;
+}
+
+/// Run it with --gtest_also_run_disabled_tests.
 TEST_F(Compress, DISABLED_KeepsItsPromiseAtLength) {
     const Evaluator fresh(model, unlabelledRows(4000, 1000));
     const Array exact = fresh.floatOutputs().front();
