@@ -40,13 +40,16 @@ Ranking::Ranking(const ScoreLevels& levels, const Contest& contest)
 }
 
 Score Ranking::auc(bool withInfluence) const {
-    double twiceWins = 0;
-    for (std::size_t level = 1; level < above_.size(); ++level) {
-        twiceWins += (above_[level].background - above_[level - 1].background) *
-                     (above_[level].signal + above_[level - 1].signal);
-    }
     const Weights all = total();
-    Score score{.value = twiceWins / (2 * all.signal * all.background)};
+    double twiceWins = 0;
+    // Summed like the wins, so that both round alike and a perfect order gives exactly 1.
+    double twicePairs = 0;
+    for (std::size_t level = 1; level < above_.size(); ++level) {
+        const double background = above_[level].background - above_[level - 1].background;
+        twiceWins += background * (above_[level].signal + above_[level - 1].signal);
+        twicePairs += background * (2 * all.signal);
+    }
+    Score score{.value = twiceWins / twicePairs};
     if (withInfluence) {
         // DeLong's components: the share of the other side with which a sample is in the right order.
         score.influence = influenceOf([&](std::size_t level, bool isSignal) {

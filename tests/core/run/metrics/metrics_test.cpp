@@ -104,6 +104,25 @@ TEST(Metrics, AucCountsEveryPairWhateverTheScaleOfTheScores) {
     }
 }
 
+TEST(Metrics, APerfectOrderHasAnAucOfExactlyOneUnderAnyWeights) {
+    std::mt19937 random(1);
+    std::lognormal_distribution<double> weightOf;
+    for (int trial = 0; trial < 20; ++trial) {
+        std::vector<double> scores;
+        std::vector<double> labels;
+        std::vector<double> weights;
+        for (int i = 0; i < 200; ++i) {
+            scores.push_back(i);
+            labels.push_back(i < 120 ? 0 : 1);
+            weights.push_back(weightOf(random));
+        }
+        const std::vector outputs{Array({1}, scores)};
+        DataSet data = dataFor(outputs[0], Array({}, labels));
+        data.eventWeights = Array({}, weights);
+        EXPECT_EQ(computeScores(data, outputs, outputs).at("auc").value, 1) << trial;
+    }
+}
+
 TEST(Metrics, BackgroundTiedAtTheTopTakesAllEfficiencyButLittleAuc) {
     std::vector<double> scores(200, 0);
     std::vector<double> labels(200, 0);
