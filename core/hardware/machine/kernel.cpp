@@ -33,7 +33,9 @@ bool Repetition::copiesInputs() const {
 }
 
 int KernelPart::cue() const {
-    return start + std::visit(Overloaded{[](const Datapath& path) { return path.netlist.latency - (path.steps == 1); },
+    return start + std::visit(Overloaded{[](const Datapath& path) {
+                                             return path.netlist.latency - (path.accumulates() ? 0 : 1);
+                                         },
                                          [](const Repetition& loop) { return loop.copiesInputs() ? 1 : 0; },
                                          [](const Keeper&) { return 0; }},
                               work);
@@ -41,7 +43,7 @@ int KernelPart::cue() const {
 
 int KernelPart::latency() const {
     return std::visit(
-        Overloaded{[](const Datapath& path) { return path.netlist.latency + (path.steps == 1 ? 0 : path.steps); },
+        Overloaded{[](const Datapath& path) { return path.netlist.latency + (path.accumulates() ? path.steps : 0); },
                    [&](const Repetition& loop) {
                        return cue() - start + (loop.passes() - 1) * loop.body->interval + loop.body->latency + 1;
                    },

@@ -34,7 +34,11 @@ struct Datapath {
     int steps = 1;
     /// The bits by which the accumulators move up before each addition.
     int shift = 0;
+    /// In place of steps: accumulators add up what so many starts give. Each keeps `rounds` sums, which take turns.
+    int pieces = 1;
+    int rounds = 1;
 
+    bool accumulates() const { return steps > 1 || pieces > 1; }
     /// With that of the steps, which the netlist may not need.
     std::set<NetCounter> allCounters() const;
 };

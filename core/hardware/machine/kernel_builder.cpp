@@ -90,8 +90,8 @@ private:
                               pixelSizeOf(program_, head.output);
         return boundedBus(view.value(),
                           order_.head == KernelOrder::Head::Pixel ? pixelSizeOf(program_, view.value())
-                                                                  : positions * view.width(),
-                          netlisting::channelBoundsOf(site_.plan, *site_.bounds, head, view.value()));
+                                                                  : positions * view.width() / order_.slicing.pieces,
+                          netlisting::operandBoundsOf(site_.plan, *site_.bounds, head, view.value(), order_.slicing));
     }
 
     Bus runningBus(const Node& node) const {
@@ -137,11 +137,15 @@ private:
         const Node& head = *task.nodes.front();
         const ProductSchedule& product = site_.schedule.productOf(head.output);
         const ProductFold fold = foldOf(program_, site_.schedule, order_.slicing, head);
-        Repetition loop = repetitionOfProduct(program_, head, fold, product.parallel, order_.gathers(head));
+        const int pieces = order_.slicing.pieces;
+        Repetition loop = pieces > 1
+                              ? Repetition{.counts = {fold.rounds}, .feeds = {stillFeed(product.inputs / pieces, 1)}}
+                              : repetitionOfProduct(program_, head, fold, product.parallel, order_.gathers(head));
         KernelOrder inner{.nodes = {&head, task.nodes.size()},
                           .slicing = {.turns = order_.slicing.turns * loop.passes(),
                                       .rounds = fold.rounds,
-                                      .outputs = fold.rounds > 1 ? product.outputs : 1},
+                                      .outputs = fold.rounds > 1 ? product.outputs : 1,
+                                      .pieces = pieces},
                           .head = KernelOrder::Head::Gathered,
                           .outputs = task.exports,
                           .terms = {.inputsStay = true}};
@@ -260,6 +264,16 @@ Kernel KernelBuilder::ofStage(const Stage& stage, const KernelTerms& terms) {
         order = orderOfSteps(order.nodes.front(), order.inputs, order.outputs, terms);
         break;
     }
+    return KernelAssembler(*site_, order).run();
+}
+
+Kernel KernelBuilder::ofPieces(std::span<const Node> nodes, int pieces, const KernelTerms& terms) {
+    const KernelOrder order{.nodes = nodes,
+                            .slicing = {.pieces = pieces},
+                            .head = KernelOrder::Head::Gathered,
+                            .inputs = {operandOf(0)},
+                            .outputs = {nodes.back().output},
+                            .terms = terms};
     return KernelAssembler(*site_, order).run();
 }
 

@@ -45,6 +45,10 @@ public:
     /// and its last states are whole, and count only for the last step.
     Kernel ofStage(const Stage& stage, const KernelTerms& terms);
 
+    /// A product of one position, and nodes that follow its rounds. It is started for each piece of the product's
+    /// input, and the output of the last node counts only for the last piece.
+    Kernel ofPieces(std::span<const Node> nodes, int pieces, const KernelTerms& terms);
+
 private:
     std::shared_ptr<folding::KernelSite> site_;
 };

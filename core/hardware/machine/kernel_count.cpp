@@ -1,5 +1,6 @@
 #include "core/base/utility.hpp"
 #include "core/hardware/machine/kernel.hpp"
+#include "core/hardware/netlist/table_cost.hpp"
 
 #include <algorithm>
 #include <set>
@@ -17,21 +18,33 @@ std::int64_t liveBitsOf(const Bus& bus, std::int64_t lanes) {
     return lanes * bus.liveBits / bus.lanes;
 }
 
+/// Those of the other rounds, while the accumulators hold one round's.
+CellCount countOfWaitingSums(int rounds, const Bus& sums) {
+    CellCount cells = countOfCounter(rounds);
+    if (rounds <= 2) {
+        return cells += {.ff = std::int64_t{rounds - 1} * sums.bits()};
+    }
+    cells += countOfCounter(rounds - 1);
+    return cells += {.lut = netlisting::lutsOfMemory(rounds - 1, sums.bits(), false)};
+}
+
 class PartCounter {
 public:
     PartCounter(const Kernel& kernel, const KernelPart& part) : kernel_(kernel), part_(part) {}
 
     NetlistCount operator()(const Datapath& path) const {
-        NetlistCount count = countNetlist(path.netlist, path.steps == 1);
+        NetlistCount count = countNetlist(path.netlist, !path.accumulates());
         for (const auto& [every, modulo] : path.allCounters()) {
             count.add(part_.layer, countOfCounter(every));
             count.add(part_.layer, countOfCounter(modulo));
         }
-        if (path.steps > 1) {
+        if (path.accumulates()) {
             const Bus& sums = kernel_.buses[part_.outputs.front()];
             count.add(part_.layer, {.lut = sums.bits(), .ff = sums.bits(), .adders = sums.lanes});
             count.layers[part_.layer].latency += path.steps;
             count.layers[part_.layer].interval = path.steps;
+            count.add(part_.layer, countOfCounter(path.pieces));
+            count.add(part_.layer, countOfWaitingSums(path.rounds, sums));
         }
         return count;
     }

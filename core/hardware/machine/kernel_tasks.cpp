@@ -168,7 +168,7 @@ private:
                 add(task, inner);
             }
             return sizeOf(drafts_[task].task.nodes);
-        } else if (fold.steps > 1 || (order_.head == KernelOrder::Head::Pixel && order_.gathers(node))) {
+        } else if (fold.steps > 1 || order_.carriesOn(node)) {
             const int task = slowTask(KernelTask::Kind::Steps, node);
             drafts_[task].task.nodes = {&node};
             homes_[accumulatorOf(node)] = task;
@@ -329,11 +329,12 @@ ProductFold foldOf(const Program& program, const Schedule& schedule, const netli
     }
     // Rounds go before steps, since the nodes that follow then shrink too, and the inputs need no multiplexers.
     const int rounds = isGraph ? 1 : std::gcd(product.reuse, product.outputs);
+    const int steps = product.reuse / rounds / slicing.pieces;
     if (slicing.rounds > 1) {
-        return {.steps = product.reuse / rounds};
+        return {.steps = steps};
     }
     const int passes = product.positions / slicing.turns / product.parallel;
-    return passes > 1 ? ProductFold{.passes = passes} : ProductFold{.rounds = rounds, .steps = product.reuse / rounds};
+    return passes > 1 ? ProductFold{.passes = passes} : ProductFold{.rounds = rounds, .steps = steps};
 }
 
 KernelTasks tasksOf(const KernelSite& site, const KernelOrder& order) {

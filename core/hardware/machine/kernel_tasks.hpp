@@ -28,6 +28,8 @@ struct KernelOrder {
 
     /// Whether the node reads operandOf() in place of its operands.
     bool gathers(const Node& node) const { return head != Head::Slice && &node == nodes.data(); }
+    /// Whether the node keeps a running result from one start to the next.
+    bool carriesOn(const Node& node) const { return gathers(node) && (head == Head::Pixel || slicing.pieces > 1); }
     std::span<const primitives::Scan::State> states() const;
 };
 

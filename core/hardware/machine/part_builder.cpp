@@ -20,7 +20,8 @@ public:
         : site_(site), program_(site.plan.program), order_(order), all_(all), reads_(reads), path_{.steps = steps},
           workshop_{netlisting::CellBuilder(netlist_), portsOf(site.schedule.target.part.family), site.job},
           lowering_(site.plan, site.schedule, *site.bounds, site.effort, workshop_,
-                    {order.slicing.turns, order.slicing.rounds, order.slicing.outputs, order.slicing.feeds * steps}) {}
+                    {order.slicing.turns, order.slicing.rounds, order.slicing.outputs, order.slicing.feeds * steps,
+                     order.slicing.pieces}) {}
 
     Datapath run(const KernelTask& task, LayerId layer) && {
         workshop_.cells.source = {layer};
@@ -86,6 +87,10 @@ private:
         fetchOperands(node);
         netlist_.outputs = {lowering_.stepOfSums(node, path_.steps)};
         path_.shift = lowering_.shift();
+        if (order_.slicing.pieces > 1) {
+            path_.pieces = order_.slicing.pieces;
+            path_.rounds = order_.slicing.rounds;
+        }
     }
 
     void addLogic(const KernelTask& task) {
@@ -96,7 +101,7 @@ private:
         }
         for (const Node* node : task.nodes) {
             workshop_.cells.source = {node->layer};
-            if (isFold(*node) || foldOf(program_, site_.schedule, order_.slicing, *node).steps > 1) {
+            if (order_.carriesOn(*node) || foldOf(program_, site_.schedule, order_.slicing, *node).steps > 1) {
                 read(accumulatorOf(*node), lowering_.finish(*node));
             } else {
                 spend(*node, operationsOf(site_.plan, *node) / order_.slicing.turns);

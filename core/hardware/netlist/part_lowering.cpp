@@ -98,10 +98,10 @@ NetPort PartLowering::sliceOut(ValueId value) {
 
 NetPort PartLowering::operandIn(const Node& node, int side) {
     const OperandView view(program_, node, side);
-    NetPort port = portIn(view.value(), plan_.typeOf(view.value()), positionsOf(node) * view.width());
+    NetPort port = portIn(view.value(), plan_.typeOf(view.value()), positionsOf(node) * view.width() / slicing_.pieces);
     gathered_ = &node;
     (side == 0 ? numbers_[view.value()] : gatheredRight_) =
-        numbersOf(port, channelBoundsOf(plan_, bounds_, node, view.value()));
+        numbersOf(port, operandBoundsOf(plan_, bounds_, node, view.value(), slicing_));
     return port;
 }
 

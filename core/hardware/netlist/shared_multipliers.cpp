@@ -6,7 +6,7 @@
 namespace lutra::netlisting {
 
 /// Multiplier m of sum s at position p has the number (p * sums + s) * lanes + m. In step t of round r it works on the
-/// term t * lanes + m of the output r * sums + s.
+/// term t * lanes + m of the output r * sums + s. The steps go on from one piece to the next.
 struct NodeLowering::MultiplierArray {
     int positions = 1;
     int sums = 1;
@@ -33,13 +33,14 @@ struct NodeLowering::MultiplierArray {
 std::vector<Signal> NodeLowering::storedFactors(const Node& node, int side, const MultiplierArray& array) {
     const OperandView view(program_, node, side);
     const bool isShared = view.width() == program_.sizeOf(view.value());
-    const int passes = isShared ? 1 : slicing_.turns / slicing_.rounds;
+    const int turns = isShared ? slicing_.rounds : slicing_.turns;
     const std::vector<Wide>& codes = plan_.codesOf(view.value());
     std::vector<std::vector<Wide>> lists(isShared ? array.sums * array.lanes : array.size());
     for (int multiplier = 0; multiplier < sizeOf(lists); ++multiplier) {
-        for (int turn = 0; turn < passes * slicing_.rounds; ++turn) {
-            const int position = turn / slicing_.rounds * array.positions + array.positionOf(multiplier);
-            for (int step = 0; step < array.steps; ++step) {
+        for (int turn = 0; turn < slicing_.pieces * turns; ++turn) {
+            const int position = turn % turns / slicing_.rounds * array.positions + array.positionOf(multiplier);
+            const int firstStep = turn / turns * array.steps;
+            for (int step = firstStep; step < firstStep + array.steps; ++step) {
                 const int index = array.indexOf(side, multiplier, turn % slicing_.rounds, step);
                 lists[multiplier].push_back(codes[view.elementOf(position, index)]);
             }
@@ -86,7 +87,7 @@ NodeLowering::Numbers NodeLowering::sumsOfMultipliers(const Node& node, int step
     const Shape& right = program_.shapeOf(factors.right);
     const MultiplierArray array{.positions = positionsOf(node),
                                 .sums = product.outputs / slicing_.rounds,
-                                .lanes = product.inputs / steps,
+                                .lanes = product.inputs / steps / slicing_.pieces,
                                 .steps = steps,
                                 .outputs = product.outputs,
                                 .channels = program_.shapeOf(factors.left).back(),

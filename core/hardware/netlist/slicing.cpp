@@ -114,4 +114,10 @@ std::vector<ElementBound> channelBoundsOf(const Plan& plan, const ElementBounds&
     return channels;
 }
 
+std::vector<ElementBound> operandBoundsOf(const Plan& plan, const ElementBounds& bounds, const Node& node,
+                                          ValueId operand, const Slicing& slicing) {
+    return slicing.pieces > 1 ? laneBoundsOf(plan.program, bounds, {.turns = slicing.pieces}, operand)
+                              : channelBoundsOf(plan, bounds, node, operand);
+}
+
 } // namespace lutra::netlisting

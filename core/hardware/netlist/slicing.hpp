@@ -13,6 +13,8 @@ struct Slicing {
     int outputs = 1;
     /// The cycles in which a netlist is fed for one turn.
     int feeds = 1;
+    /// A product gets its terms in so many pieces, and takes all turns for each. Only those of the last give results.
+    int pieces = 1;
 
     /// A value with fewer elements than there are turns has one lane, in which each stays for several.
     int lanesOf(int size) const { return size < turns ? 1 : size / turns; }
@@ -68,5 +70,8 @@ Wide paddingCodeOf(const Plan& plan, const Node& node);
 /// For each index on an operand's last axis, what holds at every position of the node, and for its padding.
 std::vector<ElementBound> channelBoundsOf(const Plan& plan, const ElementBounds& bounds, const Node& node,
                                           ValueId operand);
+/// The same, or for each lane of the pieces in which it arrives.
+std::vector<ElementBound> operandBoundsOf(const Plan& plan, const ElementBounds& bounds, const Node& node,
+                                          ValueId operand, const Slicing& slicing);
 
 } // namespace lutra::netlisting

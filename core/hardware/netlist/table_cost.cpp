@@ -66,6 +66,13 @@ int lutsOfLargeTable(const NetTable& table, int width) {
     return std::max(width, static_cast<int>(std::lround(luts)));
 }
 
+// Such LUTs come in groups of eight, and a second address takes one of each group.
+int lutsOfMemory(int entries, int width, bool hasTwoAddresses) {
+    constexpr int lutsInGroup = 8;
+    const int groupBits = (hasTwoAddresses ? lutsInGroup - 1 : lutsInGroup) * (2 * entries <= bitsInLut ? 2 : 1);
+    return ceilDivide(width, groupBits) * lutsInGroup * ceilDivide(entries, bitsInLut);
+}
+
 int blockRamsOf(int entries, int width) {
     int fewest = entries * width;
     for (const auto& [words, bits] : blockShapes) {

@@ -5,6 +5,7 @@
 #include "core/hardware/machine/kernel_builder.hpp"
 #include "core/hardware/schedule/axi_beats.hpp"
 #include "core/hardware/schedule/slices.hpp"
+#include "core/hardware/stream/piecewise_products.hpp"
 #include "core/model/shape_inference.hpp"
 
 #include <algorithm>
@@ -32,9 +33,9 @@ bool comesWindowByWindow(const Window& window, const Shape& input) {
 
 class NetworkBuilder {
 public:
-    NetworkBuilder(const Model& model, const Plan& plan, const Schedule& schedule, GraphEffort effort, const Job& job)
-        : plan_(plan), program_(plan.program), schedule_(schedule), job_(job),
-          kernels_(model, plan, schedule, effort, job.quiet()), channelOfLink_(schedule.links.size()) {}
+    NetworkBuilder(const Model& model, const Plan& plan, Schedule schedule, GraphEffort effort, const Job& job)
+        : plan_(plan), program_(plan.program), schedule_(std::move(schedule)), job_(job),
+          kernels_(model, plan, schedule_, effort, job.quiet()), channelOfLink_(schedule_.links.size()) {}
 
     StreamNetwork build() && {
         for (int port = 0; port < sizeOf(schedule_.inputs); ++port) {
@@ -232,8 +233,41 @@ private:
         addKernel(stage, kernelOf(stage));
     }
 
-    void addKernel(const Stage& stage, Kernel kernel) {
-        const int cells = stage.kind == Stage::Kind::Fold ? cellCount(*slidingWindowOf(program_.nodes[stage.head])) : 1;
+    /// The nodes that have to wait for the finished sums become a stage of their own.
+    void addPiecewise(const Stage& whole, const PiecewiseProduct& product) {
+        Stage sums{.layer = whole.layer,
+                   .firstNode = whole.firstNode,
+                   .endNode = product.endNode,
+                   .head = product.head,
+                   .inputs = whole.inputs,
+                   .outputs = whole.outputs};
+        const bool isCut = sums.endNode < whole.endNode;
+        if (isCut) {
+            sums.outputs = {sizeOf(schedule_.links)};
+            schedule_.links.push_back({.value = program_.nodes[sums.endNode - 1].output});
+            channelOfLink_.emplace_back();
+        }
+        addKernel(sums, kernels_.ofPieces(sums.nodesIn(program_), product.pieces, {.inputsStay = true}),
+                  product.pieces);
+        if (isCut) {
+            addStage({.layer = program_.nodes[sums.endNode].layer,
+                      .firstNode = sums.endNode,
+                      .endNode = whole.endNode,
+                      .head = sums.endNode,
+                      .inputs = sums.outputs,
+                      .outputs = whole.outputs});
+        }
+    }
+
+    std::optional<PiecewiseProduct> piecewise(const Stage& stage) const {
+        return stage.inputs.size() == 1 ? piecewiseProductOf(plan_, schedule_, stage,
+                                                             network_.channels[channelOfLink_[stage.inputs.front()]])
+                                        : std::nullopt;
+    }
+
+    void addKernel(const Stage& stage, Kernel kernel, int pieces = 1) {
+        const int cells =
+            stage.kind == Stage::Kind::Fold ? cellCount(*slidingWindowOf(program_.nodes[stage.head])) : pieces;
         const int steps = stage.trips * cells;
         Starter starter{.interval = kernel.interval,
                         .hold = kernel.inputCycles,
@@ -263,6 +297,8 @@ private:
         } else if (stage.kind == Stage::Kind::Resample && stage.endNode == stage.head + 1 &&
                    stage.outputs.size() == 1) {
             channelOfLink_[stage.outputs.front()] = moved(stage);
+        } else if (const std::optional<PiecewiseProduct> product = piecewise(stage)) {
+            addPiecewise(stage, *product);
         } else if (stage.kind == Stage::Kind::LineBuffer) {
             addWindows(stage);
         } else {
@@ -272,7 +308,8 @@ private:
 
     const Plan& plan_;
     const Program& program_;
-    const Schedule& schedule_;
+    /// A copy, since a stage that is cut in two needs a link more.
+    Schedule schedule_;
     const Job& job_;
     KernelBuilder kernels_;
     StreamNetwork network_;

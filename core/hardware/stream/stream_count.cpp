@@ -10,9 +10,8 @@
 namespace lutra::streaming {
 namespace {
 
-/// LUT memories come in groups of eight LUTs, each of which holds 64 bits.
-constexpr int lutsInGroup = 8;
-constexpr int bitsInLut = 64;
+using netlisting::bitsInLut;
+
 /// The gates of a unit's valid and ready.
 constexpr CellCount handshake{.lut = 3, .ff = 1};
 
@@ -30,18 +29,16 @@ CellCount countersTo(std::initializer_list<int> counts) {
     return cells;
 }
 
-/// With the register that it is read into. The memory holds constant bits too, but that register does not. A second
-/// address takes one LUT of each group.
+/// With the register that it is read into. The memory holds constant bits too, but that register does not.
 CellCount memoryOf(int words, const StreamChannel& word, int copies, bool hasTwoAddresses) {
     const int bits = word.bits() * copies;
     if (isInBlockRam(words, bits)) {
         return {.bram18 = netlisting::blockRamsOf(words, bits)};
     }
     const int liveBits = liveBitsOf(word) * copies;
-    const int groupBits = (hasTwoAddresses ? lutsInGroup - 1 : lutsInGroup) * (2 * words <= bitsInLut ? 2 : 1);
     const int banks = ceilDivide(words, bitsInLut);
     const int choosers = hasTwoAddresses ? ceilDivide(banks - 1, 3) : 0;
-    return {.lut = ceilDivide(bits, groupBits) * lutsInGroup * banks + liveBits * choosers, .ff = liveBits};
+    return {.lut = netlisting::lutsOfMemory(words, bits, hasTwoAddresses) + liveBits * choosers, .ff = liveBits};
 }
 
 CellCount delayLineOf(int steps, const StreamChannel& word, int copies) {

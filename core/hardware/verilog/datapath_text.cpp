@@ -51,7 +51,8 @@ private:
         SourceText& code = text_.body;
         const std::set<NetCounter> counters = path_.allCounters();
         if (counters.empty()) {
-            unused_ = {"rst", "start"};
+            unused_ =
+                path_.accumulates() ? std::vector<std::string>{"start"} : std::vector<std::string>{"rst", "start"};
             return;
         }
         code.line("// Each counter says where the cycles in which the inputs are read have come to.");
@@ -79,25 +80,54 @@ private:
                 own.push_back(cell);
             }
         }
-        if (own.empty() && path_.steps == 1) {
+        if (own.empty() && !path_.accumulates()) {
             unused_.insert(unused_.end(), {"clk", "cue"});
         }
         const ModuleCells cells(netlist_, std::move(own));
         cells.addTo(words_);
-        cells.write(text_.body, {program_, parts_, words_, {}, path_.steps == 1 ? "cue" : ""});
+        cells.write(text_.body, {program_, parts_, words_, {}, path_.accumulates() ? "" : "cue"});
+    }
+
+    /// Gives the sums that the next cue adds to, unless its piece is the first.
+    LaneVector writeWaitingSums(const LaneVector& totals) {
+        SourceText& code = text_.body;
+        code.line("// Each sum is added to once in {} cues, and starts again after {} pieces.", path_.rounds,
+                  path_.pieces);
+        writeCounter(code, "piece", path_.pieces, writeCounter(code, "round", path_.rounds, "cue"));
+        if (path_.rounds == 1) {
+            return totals;
+        }
+        LaneVector waiting{"waiting", totals.lanes, totals.width};
+        if (path_.rounds == 2) {
+            code.line("reg {};", waiting.declared());
+            code.line("always @(posedge clk) if (cue) waiting <= {};", totals.name);
+            return waiting;
+        }
+        writeCounter(code, "place", path_.rounds - 1, "cue");
+        code.line(R"((* ram_style = "distributed" *) reg {} [0:{}];)", sized(totals.lanes * totals.width, "ring"),
+                  path_.rounds - 2);
+        code.line("always @(posedge clk) if (cue) ring[place] <= {};", totals.name);
+        code.line("wire {} = ring[place];", waiting.declared());
+        return waiting;
     }
 
     void writeOutput(const NetPort& port, const std::string& name) {
         SourceText& code = text_.body;
         const LaneVector vector = declare(port, name, "output");
+        const bool isPiecewise = path_.pieces > 1;
+        const LaneVector waiting = isPiecewise ? writeWaitingSums(vector) : vector;
         for (int lane = 0; lane < vector.lanes; ++lane) {
             std::string word = words_.row(port.elements[lane]);
-            if (path_.steps > 1) {
+            if (path_.accumulates()) {
                 const std::string total = fmt::format("total{}", lane);
+                const std::string before =
+                    isPiecewise ? fmt::format("~|piece ? {}'d0 : {}", vector.width, waiting.slice(lane))
+                                : fmt::format("cue ? {}'d0 : {}{}", vector.width, total,
+                                              path_.shift == 0 ? "" : fmt::format(" << {}", path_.shift));
                 code.line("reg {};", sized(vector.width, total));
                 // As signed, Yosys sees that the term is the shorter, and then needs one LUT a bit.
-                code.line("always @(posedge clk) {0} <= $signed(cue ? {1}'d0 : {0}{2}) + $signed({3});", total,
-                          vector.width, path_.shift == 0 ? "" : fmt::format(" << {}", path_.shift), word);
+                code.line("always @(posedge clk) {}{} <= $signed({}) + $signed({});", isPiecewise ? "if (cue) " : "",
+                          total, before, word);
                 word = total;
             }
             code.line("assign {} = {};", vector.slice(lane), word);

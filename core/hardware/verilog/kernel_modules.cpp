@@ -233,8 +233,9 @@ std::string KernelModules::add(const Kernel& kernel) {
 std::string KernelModules::addDatapath(const Datapath& path, LayerId layer) {
     std::string name = newName("layer", layer);
     const ModuleText text = datapathText(plan_.program, path, parts_);
+    const int steps = path.steps * path.pieces;
     const std::string about =
-        fmt::format("{} the layer {}", path.steps == 1 ? "logic from" : fmt::format("sums in {} steps for", path.steps),
+        fmt::format("{} the layer {}", steps == 1 ? "logic from" : fmt::format("sums in {} steps for", steps),
                     quotedName(model_.layers[layer].name));
     const ProjectFile& file = files_.emplace_back(moduleFile(model_, name, about, text.ports, text.body));
     const int lines = static_cast<int>(std::ranges::count(file.content, '\n'));

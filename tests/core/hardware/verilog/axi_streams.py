@@ -1,8 +1,8 @@
 """Drives an exported Verilog project through cocotbext-axi, as a DMA engine would, in Icarus Verilog.
 
-Usage: axi_streams.py PROJECT
+Usage: axi_streams.py PROJECT TOP OUTPUT
 
-The top is graph_top. Its port x_in takes pixels of 3 values, and add_out gives such pixels, all signed and of 10 bits.
+The top's port x_in takes pixels of 3 values, and its port OUTPUT gives such pixels, all signed and of 10 bits.
 """
 
 import itertools
@@ -50,7 +50,7 @@ class Board:
         Clock(top.clk, 10, "ns").start()
         await ClockCycles(top.clk, 2)
         self.source = AxiStreamSource(AxiStreamBus.from_prefix(top, "x_in"), top.clk, top.rst)
-        self.sink = AxiStreamSink(AxiStreamBus.from_prefix(top, "add_out"), top.clk, top.rst)
+        self.sink = AxiStreamSink(AxiStreamBus.from_prefix(top, os.environ["OUTPUT"]), top.clk, top.rst)
         await self.reset()
         return self
 
@@ -100,16 +100,17 @@ async def a_reset_in_mid_sample_leaves_nothing_behind(top):
 
 def main():
     project = Path(sys.argv[1]).resolve()
+    top, output = sys.argv[2:]
     runner = get_runner("icarus")
     runner.build(
         sources=sorted(project.glob("rtl/*.v")),
-        hdl_toplevel="graph_top",
+        hdl_toplevel=top,
         build_dir=project / "cocotb",
         timescale=("1ns", "1ps"),
     )
     quiet = {"COCOTB_LOG_LEVEL": "ERROR", "PYTHONWARNINGS": "ignore::DeprecationWarning"}
-    environment = {"PROJECT": str(project), "PYTHONDONTWRITEBYTECODE": "1", **quiet}
-    tests, failures = get_results(runner.test(Path(__file__).stem, "graph_top", extra_env=environment))
+    environment = {"PROJECT": str(project), "OUTPUT": output, "PYTHONDONTWRITEBYTECODE": "1", **quiet}
+    tests, failures = get_results(runner.test(Path(__file__).stem, top, extra_env=environment))
     print(f"{tests - failures} of {tests} passed")
     sys.exit(failures)
 

@@ -91,6 +91,63 @@ TEST(StreamedVerilog, APoolWhoseWindowsComeOneAfterAnotherKeepsOnlyARunningResul
     }
 }
 
+bool holdsAll(const Machine& machine, int elements) {
+    return std::ranges::count(machine.streams()->channels, elements, &StreamChannel::lanes) > 0;
+}
+
+Model flatClassifier(const Shape& image, int classes, Function function) {
+    return Chain(image)
+        .add("relu", layers::Identity{}, {Function::Relu})
+        .flatten("flat")
+        .dense("out", classes, function)
+        .finish();
+}
+
+TEST(StreamedVerilog, ADenseLayerAddsUpItsTermsAsThePixelsArrive) {
+    struct Case {
+        Shape image;
+        int classes;
+        Function function;
+        int reuse;
+    };
+    // One round, two, and more; pieces of several pixels, of a part of one, and across two; nodes that have to wait.
+    for (const auto& [image, classes, function, reuse] : std::vector<Case>{{{4, 4, 4}, 3, Function::Relu, 8},
+                                                                           {{4, 4, 4}, 1, Function::Sigmoid, 64},
+                                                                           {{16, 4}, 6, Function::Softmax, 32},
+                                                                           {{16, 4}, 6, Function::Tanh, 384},
+                                                                           {{8, 6}, 12, Function::Linear, 144},
+                                                                           {{12, 8}, 8, Function::Softmax, 192}}) {
+        SCOPED_TRACE(fmt::format("{} classes at reuse {}", classes, reuse));
+        const Model model = flatClassifier(image, classes, function);
+        const Design design = streamedInTenBits(reuse == 8 ? "latency" : "resource", reuse);
+        const Machine machine = streamedMachineOf(model, design);
+        EXPECT_FALSE(holdsAll(machine, elementCount(image)));
+        EXPECT_LE(machine.interval, reuse + reuse / 16 + elementCount(image) / image.back());
+        expectStreamsToPass(model, design);
+    }
+}
+
+TEST(StreamedVerilog, SoDoesAConvolutionOverAWholeImage) {
+    const Model model = oneWindow({5, 4, 3}, {{.size = 5}, {.size = 4}});
+    EXPECT_FALSE(holdsAll(streamedMachineOf(model, streamedInTenBits("resource", 20)), 60));
+    expectStreamsToPass(model, streamedInTenBits("resource", 20));
+}
+
+TEST(StreamedVerilog, RandomDenseLayersBehindAFlattenKeepTheBitsAndTheCycles) {
+    using enum Function;
+    for (const unsigned seed : seedsOr(0, 6)) {
+        SCOPED_TRACE(fmt::format("seed {}", seed));
+        Dice dice(seed);
+        const Shape image{dice.between(2, 6), dice.between(2, 4), dice.between(1, 8)};
+        const int classes = dice.between(1, 12);
+        const Model model = flatClassifier(image, classes, dice.pick({Linear, Relu, Sigmoid, Softmax}));
+        const std::vector<int> legal = legalReuseFactors(elementCount(image), classes);
+        const int reuse = legal[dice.between(sizeOf(legal) / 2, sizeOf(legal) - 1)];
+        expectStreamsToPass(model, forVerilog(scheduled(randomDesign(model, seed, 12),
+                                                        dice.pick({"latency", "resource"}), reuse, "stream")));
+    }
+}
+
 TEST(StreamedVerilog, EveryKindOfStageAndSeveralPortsPassInBothSimulators) {
     expectStreamsToPass(modelOfEverything(), streamedInTenBits("resource", 4), "sim");
     expectStreamsToPass(modelOfEverything(), streamedInTenBits("latency", 1));
@@ -142,13 +199,18 @@ TEST(StreamedVerilog, AShallowerFifoIsTimedExactlyUntilItWouldDeadlock) {
                 HasSubstr(fmt::format("would deadlock with the FIFOs that it was given: add needs {}", depth)));
 }
 
-TEST(StreamedVerilog, ADmaEngineGetsItsPacketsUnderGapsBackPressureAndResets) {
-    const Model model = residualModel(5, 4, 3);
-    const VerilogFolder folder(generateProject(model, streamedInTenBits("resource", 3), {randomInputs(model, 1, 4)}));
-    const Simulation result =
-        run({"python3", (sourceFolder() / "tests/core/hardware/verilog/axi_streams.py").string(), "."}, folder.path());
+void expectDmaToPass(const Model& model, int reuse, const std::string& top, const std::string& output) {
+    const VerilogFolder folder(
+        generateProject(model, streamedInTenBits("resource", reuse), {randomInputs(model, 1, 4)}));
+    const std::string script = (sourceFolder() / "tests/core/hardware/verilog/axi_streams.py").string();
+    const Simulation result = run({"python3", script, ".", top, output}, folder.path());
     EXPECT_EQ(result.status, 0) << result.log;
     EXPECT_THAT(result.log, HasSubstr("5 of 5 passed"));
+}
+
+TEST(StreamedVerilog, ADmaEngineGetsItsPacketsUnderGapsBackPressureAndResets) {
+    expectDmaToPass(residualModel(5, 4, 3), 3, "graph_top", "add_out");
+    expectDmaToPass(flatClassifier({24, 3}, 3, Function::Tanh), 72, "chain_top", "out_out");
 }
 
 TEST(StreamedVerilog, TheTestBenchFailsOnAWrongBitALostLastBeatOrAWrongEnd) {
@@ -179,6 +241,18 @@ TEST(StreamedVerilog, YosysCountsTheBlockRamsOfLongLines) {
     EXPECT_EQ(counted.bram18, 2);
     EXPECT_EQ(report.total.figures.bram18, counted.bram18);
     EXPECT_LE(std::abs(report.total.figures.lut.value() - counted.lut), counted.lut * 15 / 100);
+}
+
+TEST(StreamedVerilog, YosysCountsTheSumsThatWaitForTheNextPiece) {
+    const Model model = flatClassifier({16, 2}, 40, Function::Linear);
+    const Design design = streamedInTenBits("resource", 320);
+    const CellCount counted = streamedMachineOf(model, design).count.total;
+    const VerilogFolder folder(generateProject(model, design));
+    const Report report = readReport(synthesiseVerilog(folder.path(), {}));
+    EXPECT_EQ(report.total.figures.dsp, counted.dsp);
+    EXPECT_EQ(report.total.figures.bram18, counted.bram18);
+    EXPECT_LE(std::abs(report.total.figures.lut.value() - counted.lut), counted.lut * 15 / 100);
+    EXPECT_LE(std::abs(report.total.figures.ff.value() - counted.ff), counted.ff * 5 / 100);
 }
 
 } // namespace
