@@ -233,35 +233,48 @@ private:
         addKernel(stage, kernelOf(stage));
     }
 
-    /// The nodes that have to wait for the finished sums become a stage of their own.
-    void addPiecewise(const Stage& whole, const PiecewiseProduct& product) {
-        Stage sums{.layer = whole.layer,
-                   .firstNode = whole.firstNode,
-                   .endNode = product.endNode,
-                   .head = product.head,
-                   .inputs = whole.inputs,
+    /// Some of a stage's nodes, which read these links and hand on the output of the last.
+    Stage partOf(const Stage& whole, int firstNode, int endNode, std::vector<int> inputs) {
+        Stage part{.layer = program_.nodes[firstNode].layer,
+                   .firstNode = firstNode,
+                   .endNode = endNode,
+                   .head = firstNode,
+                   .inputs = std::move(inputs),
                    .outputs = whole.outputs};
-        const bool isCut = sums.endNode < whole.endNode;
-        if (isCut) {
-            sums.outputs = {sizeOf(schedule_.links)};
-            schedule_.links.push_back({.value = program_.nodes[sums.endNode - 1].output});
+        if (endNode < whole.endNode) {
+            part.outputs = {sizeOf(schedule_.links)};
+            schedule_.links.push_back({.value = program_.nodes[endNode - 1].output});
             channelOfLink_.emplace_back();
         }
-        addKernel(sums, kernels_.ofPieces(sums.nodesIn(program_), product.pieces, {.inputsStay = true}),
+        return part;
+    }
+
+    const StreamChannel& channelOf(int link) const { return network_.channels[channelOfLink_[link]]; }
+
+    /// The nodes before the product, and those that wait for its finished sums, become stages of their own.
+    void addPiecewise(const Stage& whole, const PiecewiseProduct& product) {
+        std::vector<int> links = whole.inputs;
+        if (product.head > whole.head) {
+            Stage before = partOf(whole, whole.head, product.head, links);
+            before.trips = channelOf(links.front()).words;
+            addStage(before);
+            links = before.outputs;
+        }
+        // Without a FIFO, the product would idle while a crop drops pixels.
+        if (!channelOf(links.front()).hasFifo()) {
+            addFork({.layer = program_.nodes[product.head].layer, .inputs = links, .outputs = links});
+        }
+        const Stage sums = partOf(whole, product.head, product.endNode, links);
+        addKernel(sums,
+                  kernels_.ofPieces(sums.nodesIn(program_), product.pieces, {.inputsStay = !product.copiesPieces}),
                   product.pieces);
-        if (isCut) {
-            addStage({.layer = program_.nodes[sums.endNode].layer,
-                      .firstNode = sums.endNode,
-                      .endNode = whole.endNode,
-                      .head = sums.endNode,
-                      .inputs = sums.outputs,
-                      .outputs = whole.outputs});
+        if (sums.endNode < whole.endNode) {
+            addStage(partOf(whole, sums.endNode, whole.endNode, sums.outputs));
         }
     }
 
     std::optional<PiecewiseProduct> piecewise(const Stage& stage) const {
-        return stage.inputs.size() == 1 ? piecewiseProductOf(plan_, schedule_, stage,
-                                                             network_.channels[channelOfLink_[stage.inputs.front()]])
+        return stage.inputs.size() == 1 ? piecewiseProductOf(plan_, schedule_, stage, channelOf(stage.inputs.front()))
                                         : std::nullopt;
     }
 
@@ -308,7 +321,7 @@ private:
 
     const Plan& plan_;
     const Program& program_;
-    /// A copy, since a stage that is cut in two needs a link more.
+    /// A copy, since a stage that is cut up needs more links.
     Schedule schedule_;
     const Job& job_;
     KernelBuilder kernels_;

@@ -7,14 +7,17 @@ namespace lutra::streaming {
 
 /// A stage whose folded product adds up its terms as they arrive, so that nothing has to hold all its inputs.
 struct PiecewiseProduct {
-    /// The Program's nodes from the product up to but without `endNode` can work on unfinished sums in passing. The
-    /// stage's later ones read only the output of the last.
+    /// The product, among the Program's nodes. The stage's earlier ones can work on each word as it comes.
     int head = 0;
+    /// The nodes before this one can work on unfinished sums in passing. The later ones read only the output of the
+    /// last.
     int endNode = 0;
     int pieces = 1;
+    /// It works on a copy of each piece, so that the next can be put together meanwhile.
+    bool copiesPieces = false;
 };
 
-/// Nothing if it is as good to gather the words of the stage's one input.
+/// Nothing if it is quicker, or hardly larger, to gather the words of the stage's one input.
 std::optional<PiecewiseProduct> piecewiseProductOf(const Plan& plan, const Schedule& schedule, const Stage& stage,
                                                    const StreamChannel& input);
 

@@ -91,8 +91,8 @@ private:
     /// Gives the sums that the next cue adds to, unless its piece is the first.
     LaneVector writeWaitingSums(const LaneVector& totals) {
         SourceText& code = text_.body;
-        code.line("// Each sum is added to once in {} cues, and starts again after {} pieces.", path_.rounds,
-                  path_.pieces);
+        code.line("// The sums start again after {} pieces{}.", path_.pieces,
+                  path_.rounds == 1 ? "" : fmt::format(". Each piece takes {} rounds, for other sums", path_.rounds));
         writeCounter(code, "piece", path_.pieces, writeCounter(code, "round", path_.rounds, "cue"));
         if (path_.rounds == 1) {
             return totals;

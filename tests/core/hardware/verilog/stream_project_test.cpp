@@ -122,15 +122,47 @@ TEST(StreamedVerilog, ADenseLayerAddsUpItsTermsAsThePixelsArrive) {
         const Design design = streamedInTenBits(reuse == 8 ? "latency" : "resource", reuse);
         const Machine machine = streamedMachineOf(model, design);
         EXPECT_FALSE(holdsAll(machine, elementCount(image)));
-        EXPECT_LE(machine.interval, reuse + reuse / 16 + elementCount(image) / image.back());
+        EXPECT_LT(machine.interval, reuse + elementCount(image) / image.back());
         expectStreamsToPass(model, design);
     }
 }
 
-TEST(StreamedVerilog, SoDoesAConvolutionOverAWholeImage) {
+TEST(StreamedVerilog, ADenseLayerGoesOnWhileACropDropsPixels) {
+    const Model model = Chain({32, 4})
+                            .add("crop", layers::Reindex{{{0, 1, 2, 3, 4, 5, 6, 7}, {}}})
+                            .flatten("flat")
+                            .dense("out", 3)
+                            .finish();
+    const Machine machine = streamedMachineOf(model, streamedInTenBits("resource", 32));
+    EXPECT_FALSE(holdsAll(machine, 32));
+    EXPECT_EQ(machine.interval, 32);
+    expectStreamsToPass(model, streamedInTenBits("resource", 32));
+}
+
+TEST(StreamedVerilog, AConvolutionOverAWholeImageAddsUpItsTermsAsThePixelsArrive) {
     const Model model = oneWindow({5, 4, 3}, {{.size = 5}, {.size = 4}});
     EXPECT_FALSE(holdsAll(streamedMachineOf(model, streamedInTenBits("resource", 20)), 60));
     expectStreamsToPass(model, streamedInTenBits("resource", 20));
+}
+
+/// As in HGQ2, the last layer casts each of its inputs to a type of its own.
+Model withInputQuantiser(const Model& model, Dice& dice) {
+    ModelBuilder builder(model.name, model.framework);
+    for (Layer layer : model.layers) {
+        if (layer.name == model.layers.back().name) {
+            layer.inputQuantisers = {dice.types(builder.shapeOf(layer.operands.front()), 9)};
+        }
+        layer.outputShapes.clear();
+        builder.add(std::move(layer));
+    }
+    return std::move(builder).finish(model.outputs);
+}
+
+TEST(StreamedVerilog, ADenseLayerCastsItsInputsAsThePixelsArrive) {
+    Dice dice(1);
+    const Model model = withInputQuantiser(flatClassifier({16, 4}, 3, Function::Linear), dice);
+    EXPECT_FALSE(holdsAll(streamedMachineOf(model, streamedInTenBits("resource", 32)), 64));
+    expectStreamsToPass(model, streamedInTenBits("resource", 32));
 }
 
 TEST(StreamedVerilog, RandomDenseLayersBehindAFlattenKeepTheBitsAndTheCycles) {
@@ -140,7 +172,8 @@ TEST(StreamedVerilog, RandomDenseLayersBehindAFlattenKeepTheBitsAndTheCycles) {
         Dice dice(seed);
         const Shape image{dice.between(2, 6), dice.between(2, 4), dice.between(1, 8)};
         const int classes = dice.between(1, 12);
-        const Model model = flatClassifier(image, classes, dice.pick({Linear, Relu, Sigmoid, Softmax}));
+        const Model plain = flatClassifier(image, classes, dice.pick({Linear, Relu, Sigmoid, Softmax}));
+        const Model model = seed % 3 == 2 ? withInputQuantiser(plain, dice) : plain;
         const std::vector<int> legal = legalReuseFactors(elementCount(image), classes);
         const int reuse = legal[dice.between(sizeOf(legal) / 2, sizeOf(legal) - 1)];
         expectStreamsToPass(model, forVerilog(scheduled(randomDesign(model, seed, 12),
