@@ -59,12 +59,12 @@ Repetition::Feed listingFeed(const OperandView& view, int passes, int parallel) 
 } // namespace
 
 Repetition repetitionOfProduct(const Program& program, const Node& node, const ProductFold& fold, int parallel,
-                               bool isGathered) {
+                               bool isGathered, int pieces) {
     Repetition loop;
     for (const int side : variableSidesOf(program, node)) {
         const OperandView view(program, node, side);
         const auto loops = loopsOver(view, fold.passes, parallel);
-        Repetition::Feed& feed = loop.feeds.emplace_back(isGathered ? stillFeed(parallel * view.width(), 0)
+        Repetition::Feed& feed = loop.feeds.emplace_back(isGathered ? stillFeed(parallel * view.width() / pieces, 0)
                                                          : loops    ? slidingFeed(view, *loops, parallel)
                                                                     : listingFeed(view, fold.passes, parallel));
         // Both sides have the same loops.

@@ -6,8 +6,9 @@
 namespace lutra::folding {
 
 /// For a product with so many positions at once. It has a feed for each of its variable sides, and no harvest yet.
+/// A gathered operand may come in several pieces, of which the feed holds one.
 Repetition repetitionOfProduct(const Program& program, const Node& node, const ProductFold& fold, int parallel,
-                               bool isGathered);
+                               bool isGathered, int pieces);
 /// Of a value that the body of such a repetition makes.
 Repetition::Harvest harvestOf(const Program& program, ValueId value, const netlisting::Slicing& inner, int passes);
 

@@ -138,9 +138,7 @@ private:
         const ProductSchedule& product = site_.schedule.productOf(head.output);
         const ProductFold fold = foldOf(program_, site_.schedule, order_.slicing, head);
         const int pieces = order_.slicing.pieces;
-        Repetition loop = pieces > 1
-                              ? Repetition{.counts = {fold.rounds}, .feeds = {stillFeed(product.inputs / pieces, 1)}}
-                              : repetitionOfProduct(program_, head, fold, product.parallel, order_.gathers(head));
+        Repetition loop = repetitionOfProduct(program_, head, fold, product.parallel, order_.gathers(head), pieces);
         KernelOrder inner{.nodes = {&head, task.nodes.size()},
                           .slicing = {.turns = order_.slicing.turns * loop.passes(),
                                       .rounds = fold.rounds,

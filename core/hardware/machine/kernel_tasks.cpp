@@ -201,8 +201,7 @@ private:
     /// Whether a node can work on each slice of a product's output as it comes.
     bool follows(const Node& node, const Node& head, const ProductFold& fold) const {
         if (fold.rounds > 1) {
-            return (worksOnElements(node) || isReshape(program_, node)) &&
-                   program_.sizeOf(node.output) == program_.sizeOf(head.output);
+            return followsRounds(program_, node, head);
         }
         return slicesOf(program_, node) % (order_.slicing.turns * fold.passes) == 0 &&
                (!factorsOf(program_, node) || foldOf(program_, schedule_, order_.slicing, node).passes == fold.passes);
@@ -314,6 +313,11 @@ std::vector<int> variableSidesOf(const Program& program, const Node& node) {
         sides.push_back(1);
     }
     return sides;
+}
+
+bool followsRounds(const Program& program, const Node& node, const Node& product) {
+    return (worksOnElements(node) || isReshape(program, node)) &&
+           program.sizeOf(node.output) == program.sizeOf(product.output);
 }
 
 ProductFold foldOf(const Program& program, const Schedule& schedule, const netlisting::Slicing& slicing,

@@ -43,6 +43,9 @@ struct ProductFold {
 ProductFold foldOf(const Program& program, const Schedule& schedule, const netlisting::Slicing& slicing,
                    const Node& node);
 
+/// Whether a node can work on each round's share of a product's outputs as it comes.
+bool followsRounds(const Program& program, const Node& node, const Node& product);
+
 /// The sides on which a product or a Reduce has variables.
 std::vector<int> variableSidesOf(const Program& program, const Node& node);
 

@@ -46,8 +46,7 @@ bool needOnly(const Program& program, std::span<const Node> nodes, ValueId given
 /// The most nodes, from the product on, that follow its rounds and hand only their last output to the others.
 int lengthInPassing(const Program& program, std::span<const Node> nodes, int rounds) {
     const auto follows = [&](const Node& node) {
-        return (worksOnElements(node) || isReshape(program, node)) && (rounds > 1 || !mayBeShared(node)) &&
-               program.sizeOf(node.output) == program.sizeOf(nodes.front().output);
+        return folding::followsRounds(program, node, nodes.front()) && (rounds > 1 || !mayBeShared(node));
     };
     int length = 1;
     for (int last = 1; last < sizeOf(nodes) && follows(nodes[last]); ++last) {
